@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(tenspace VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Arrays, weighted spaces, operators and solvers on CUDA, OpenMP and Serial")
+
+option(TENSPACE_BUILD_PROGRAMS "Build tenspace-denoise and tenspace-info" ${PROJECT_IS_TOP_LEVEL})
+option(TENSPACE_BUILD_TESTS "Build the tests" OFF)
+option(TENSPACE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TENSPACE_BUILD_KOKKOS "Build Debian's Kokkos and Kokkos Kernels if none is found" OFF)
+option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
+set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_BUILD_KOKKOS, such as 90")
+set(TENSPACE_CPU "" CACHE STRING "Value of -march for this project's own files, such as native")
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/find_kokkos.cmake)
+find_package(PNG REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wshadow=local $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CPU}>)
+
+add_library(tenspace)
+add_library(tenspace::tenspace ALIAS tenspace)
+add_subdirectory(src)
+add_subdirectory(backends)
+
+target_compile_features(tenspace PUBLIC cxx_std_20)
+target_compile_definitions(tenspace PRIVATE TENSPACE_VERSION="${PROJECT_VERSION}")
+target_include_directories(tenspace
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+# Users compile kernels too. These let their loops vectorise, and change no value: they give up
+# only errno and floating-point traps.
+target_compile_options(tenspace PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
+target_link_libraries(tenspace PUBLIC Kokkos::kokkos PRIVATE ${TENSPACE_KOKKOS_KERNELS} PNG::PNG ${CMAKE_DL_LIBS})
+set_target_properties(tenspace PROPERTIES POSITION_INDEPENDENT_CODE ON)

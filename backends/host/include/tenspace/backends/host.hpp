@@ -1,0 +1,23 @@
+#pragma once
+
+// Launch tuning for Serial and OpenMP.
+
+#include <tenspace/core/shape.hpp>
+
+namespace tenspace::detail::host {
+
+/// The entries in one unit of parallel work. Chunks depend on nothing but the logical index, so
+/// results do not depend on the number of threads.
+inline constexpr Index chunk_entries = 16384;
+
+/// The independent partial results of a reduction, enough to fill two 512-bit vectors of doubles.
+inline constexpr int reduce_lanes = 16;
+
+using ChunkFunction = void (*)(const void* context, Index chunk);
+
+/// Runs chunks 0 to `count - 1` and waits. Compiled once, so that a formula costs the compiler
+/// only its inner loop.
+template <class Exec>
+void run_chunks(const char* label, Index count, ChunkFunction function, const void* context);
+
+}  // namespace tenspace::detail::host

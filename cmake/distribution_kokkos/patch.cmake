@@ -1,0 +1,35 @@
+# The edits that let Kokkos 3.4.01 build with C++20, CUDA 13 and GPUs newer than itself.
+
+function(_tenspace_replace file old new)
+  file(READ "${file}" text)
+  string(FIND "${text}" "${old}" position)
+  if(position EQUAL -1)
+    message(FATAL_ERROR "Cannot adapt ${file}: it does not contain '${old}'")
+  endif()
+  string(REPLACE "${old}" "${new}" text "${text}")
+  file(WRITE "${file}" "${text}")
+endfunction()
+
+# Adds the option Kokkos_ARCH_SM<architecture> to the sources in `root`.
+function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
+  set(file "${root}/cmake/kokkos_arch.cmake")
+  _tenspace_replace("${file}" "KOKKOS_ARCH_OPTION(AMPERE86"
+    "KOKKOS_ARCH_OPTION(SM${architecture} GPU \"sm_${architecture}\")\nKOKKOS_ARCH_OPTION(AMPERE86")
+  _tenspace_replace("${file}" "CHECK_CUDA_ARCH(AMPERE86"
+    "CHECK_CUDA_ARCH(SM${architecture} sm_${architecture})\nCHECK_CUDA_ARCH(AMPERE86")
+
+  _tenspace_replace("${root}/cmake/kokkos_test_cxx_std.cmake" "-std=c++17\"" "-std=c++17;-std=c++20\"")
+  set(file "${root}/bin/nvcc_wrapper")
+  _tenspace_replace("${file}" "|-std=c++14)" "|-std=c++14|--std=c++20|-std=c++20)")
+  _tenspace_replace("${file}" "\ndefault_arch=\"sm_35\"" "\ndefault_arch=\"sm_${architecture}\"")
+
+  # Its half type no longer compiles. Without it Kokkos uses float.
+  _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Half.hpp" "#ifdef KOKKOS_ENABLE_CUDA\n" "#if 0\n")
+
+  if(cuda_version VERSION_GREATER_EQUAL 13)
+    _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Graph_Impl.hpp"
+      "&cuda_node, 1)" "&cuda_node, nullptr, 1)")
+    _tenspace_replace("${root}/core/src/Cuda/Kokkos_CudaSpace.cpp" "bytes, space.cuda_device(),"
+      "bytes, cudaMemLocation{cudaMemLocationTypeDevice, space.cuda_device()}, 0,")
+  endif()
+endfunction()

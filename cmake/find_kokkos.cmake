@@ -1,0 +1,56 @@
+# Finds Kokkos and Kokkos Kernels, and sets TENSPACE_KOKKOS_KERNELS to the latter's target.
+
+set(TENSPACE_OWN_KOKKOS_PREFIX "${PROJECT_BINARY_DIR}/kokkos")
+
+if(TENSPACE_BUILD_KOKKOS AND NOT TARGET Kokkos::kokkos)
+  if(Kokkos_DIR STREQUAL "${TENSPACE_OWN_KOKKOS_PREFIX}/lib/cmake/Kokkos")
+    unset(Kokkos_DIR CACHE) # look again: the user's own always wins
+    unset(KokkosKernels_DIR CACHE)
+  endif()
+  find_package(Kokkos QUIET NO_CMAKE_PACKAGE_REGISTRY)
+  if(NOT Kokkos_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/distribution_kokkos/build.cmake")
+    tenspace_build_distribution_kokkos("${TENSPACE_OWN_KOKKOS_PREFIX}" "${TENSPACE_CUDA_ARCHITECTURE}")
+    foreach(package Kokkos KokkosKernels)
+      set(${package}_DIR "${TENSPACE_OWN_KOKKOS_PREFIX}/lib/cmake/${package}" CACHE PATH "" FORCE)
+    endforeach()
+    set(TENSPACE_OWNS_KOKKOS ON)
+  endif()
+endif()
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+if(NOT TARGET Kokkos::kokkoskernels AND NOT TARGET KokkosKernels::all_libs)
+  find_package(KokkosKernels REQUIRED)
+endif()
+if(TARGET Kokkos::kokkoskernels)
+  set(TENSPACE_KOKKOS_KERNELS Kokkos::kokkoskernels)
+else()
+  set(TENSPACE_KOKKOS_KERNELS KokkosKernels::all_libs) # as Trilinos exports it
+endif()
+
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "tenspace needs Kokkos 3.4 or later; ${Kokkos_DIR} has ${Kokkos_VERSION}")
+endif()
+if(TENSPACE_CUDA_ARCHITECTURE AND NOT Kokkos_ENABLE_CUDA)
+  message(FATAL_ERROR "A CUDA build was asked for, but the Kokkos in ${Kokkos_DIR} has only "
+    "${Kokkos_DEVICES}. Put one with CUDA on CMAKE_PREFIX_PATH, or take this one off it.")
+endif()
+foreach(device HIP SYCL OPENMPTARGET OPENACC THREADS PTHREAD HPX)
+  if(Kokkos_ENABLE_${device})
+    message(FATAL_ERROR "tenspace runs on Serial, OpenMP and CUDA; this Kokkos has ${device}")
+  endif()
+endforeach()
+
+# Kokkos sends files to nvcc through a launcher of its own, which a second launcher such as ccache
+# would defeat. Run the second one inside it instead.
+get_property(kokkos_launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+if(PROJECT_IS_TOP_LEVEL AND kokkos_launcher AND Kokkos_NVCC_WRAPPER AND CMAKE_CXX_COMPILER_LAUNCHER)
+  list(JOIN CMAKE_CXX_COMPILER_LAUNCHER " " launcher)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/launch_nvcc" @ONLY
+    CONTENT "#!/bin/sh\nexec @launcher@ '@Kokkos_NVCC_WRAPPER@' \"$@\"\n")
+  file(CHMOD "${PROJECT_BINARY_DIR}/launch_nvcc" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  kokkos_compilation(GLOBAL COMPILER "${PROJECT_BINARY_DIR}/launch_nvcc")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()

@@ -1,0 +1,83 @@
+#pragma once
+
+// Writing an expression's values into arrays: the checks, the overlap rule and the launcher.
+
+#include <tenspace/array/expression.hpp>
+#include <tenspace/core/memory.hpp>
+#include <tenspace/kernel/map.hpp>
+#include <tenspace/kernel/stencil.hpp>
+
+namespace tenspace::detail {
+
+/// Throws unless values of `shape` fit the outputs, and those are distinct arrays of one shape.
+void check_outputs(const char* call, std::span<const RawTensor* const> outputs, const Shape& shape,
+                   bool may_broadcast);
+
+/// Whether a store could change an entry that another point has yet to read.
+bool is_unsafe_in_place(std::span<const Operand> operands, int output_count);
+
+// These two are compiled once, for the four floating types.
+
+template <class T, class Exec>
+void copy_entries(const char* call, const RawTensor& from, const RawTensor& to);
+
+template <class T, class Exec>
+void fill_entries(const T& value, const RawTensor& to);
+
+template <class Exec, Source Node, class... T>
+void launch(const char* call, const Node& node, const Outputs<T...>& outputs) {
+  if constexpr (Node::reach > 0) {
+    launch_stencil<Exec>(call, node, outputs);
+  } else {
+    launch_map<Exec>(call, node, outputs);
+  }
+}
+
+/// Stores the values of `node` as if all of its operands had been read first. `call` names the
+/// operation in errors and to Kokkos Tools.
+template <class Exec, Source Node, class... T>
+void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
+  constexpr int count = sizeof...(T);
+  static_assert(std::same_as<typename CommonBackend<Exec, typename Node::execution_space>::type, Exec>);
+  static_assert(member_count<typename Node::value_type> == count,
+                "tenspace: the numbers of values and of outputs differ");
+  check_outputs(call, outputs.arrays, node.shape(), Node::reach == 0);
+  if (!is_unsafe_in_place(operands_of(node, outputs), count)) {
+    return launch<Exec>(call, node, outputs);
+  }
+  const std::array<RawTensor, count> staged{allocate<Exec>(outputs.arrays[0]->shape, sizeof(T))...};
+  Outputs<T...> staging{};
+  for (int k = 0; k < count; ++k) staging.arrays[k] = &staged[k];
+  launch<Exec>(call, node, staging);
+  int k = 0;
+  ((copy_entries<T, Exec>(call, staged[k], *outputs.arrays[k]), ++k), ...);
+}
+
+/// The same for stored nodes, which bring their domains along.
+template <Source Node, class Exec, class... T, class... Domains>
+void assign_to(const char* call, const Node& node, const Stored<T, Exec, Domains>&... outputs) {
+  (common_domain(call, outputs.domain(), node.domain()), ...);
+  assign<Exec>(call, node, Outputs<T...>{{&outputs.array...}});
+}
+
+template <class T, class Exec, class From, class To>
+void assign_to(const char* call, const Stored<T, Exec, From>& from, const Stored<T, Exec, To>& to) {
+  common_domain(call, to.domain(), from.domain());
+  copy_entries<T, Exec>(call, from.array, to.array);
+}
+
+/// `output = values` for a Tensor or an Element.
+template <ExpressionOrScalar X, class Output>
+void store(const char* call, const X& values, const Output& output) {
+  static_assert(!std::is_const_v<typename Output::element_type>,
+                "tenspace: a Tensor<const T> is read-only");
+  const auto target = node_of(output);
+  if constexpr (Scalar<X>) {
+    using T = value_t<Output>;
+    fill_entries<T, execution_space_t<Output>>(convert<T>(values), target.array);
+  } else {
+    assign_to(call, node_of(values), target);
+  }
+}
+
+}  // namespace tenspace::detail

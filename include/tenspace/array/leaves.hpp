@@ -1,0 +1,107 @@
+#pragma once
+
+// The leaves of an expression. A node is a kernel Source that also has a shape, a domain and a
+// backend, which is `void` where any will do.
+
+#include <tenspace/array/domain.hpp>
+#include <tenspace/kernel/source.hpp>
+
+namespace tenspace::detail {
+
+/// A stored array.
+template <class T, class Exec, class Domain = NoDomain>
+struct Stored {
+  using value_type = T;
+  using execution_space = Exec;
+  static constexpr int operand_count = 1;
+  static constexpr int widest_entry = sizeof(T);
+  static constexpr int reach = 0;
+  static constexpr int grid_rank = 0;
+
+  RawTensor array;
+  Domain owner{};
+
+  const Shape& shape() const { return array.shape; }
+  const Domain& domain() const { return owner; }
+  void collect(Operand*& next, bool is_shifted) const { *next++ = {&array, is_shifted}; }
+
+  template <class Binder>
+  auto bind(const Binder& binder) const {
+    return binder.template accessor<const T>(array);
+  }
+};
+
+/// What the leaves without memory have in common.
+struct Computed {
+  using execution_space = void;
+  static constexpr int widest_entry = 1;
+  static constexpr int reach = 0;
+  static constexpr int grid_rank = 0;
+
+  static NoDomain domain() { return {}; }
+};
+
+/// The same value everywhere.
+template <class T>
+struct Constant : Computed {
+  using value_type = T;
+  static constexpr int operand_count = 0;
+
+  struct Field {
+    T value;
+
+    template <class P>
+    TENSPACE_INLINE T operator()(const P& /*point*/) const {
+      return value;
+    }
+  };
+
+  T value;
+
+  static Shape shape() { return {}; }
+  void collect(Operand*& /*next*/, bool /*is_shifted*/) const {}
+
+  template <class Binder>
+  Field bind(const Binder& /*binder*/) const {
+    return {value};
+  }
+};
+
+template <class T>
+Constant<T> constant(const T& value) {
+  return {{}, value};
+}
+
+/// Each entry's row-major position: the offsets of an array that is never read.
+class Positions : public Computed {
+ public:
+  using value_type = Index;
+  static constexpr int operand_count = 1;
+
+  template <class Offset>
+  struct Field {
+    Index start;
+    Offset offset;
+
+    template <class P>
+    TENSPACE_INLINE Index operator()(const P& point) const {
+      return start + offset(point) + point.lane();
+    }
+  };
+
+  explicit Positions(const Shape& shape) : layout_{{}, {}, 1, shape, row_major_strides(shape)} {}
+
+  const Shape& shape() const { return layout_.shape; }
+  void collect(Operand*& next, bool is_shifted) const { *next++ = {&layout_, is_shifted}; }
+
+  template <class Binder>
+  auto bind(const Binder& binder) const {
+    return Field<decltype(binder.offsets(layout_))>{binder.traversal.start(layout_),
+                                                    binder.offsets(layout_)};
+  }
+
+ private:
+  RawTensor layout_;
+};
+
+}  // namespace tenspace::detail

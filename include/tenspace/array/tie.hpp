@@ -1,0 +1,44 @@
+#pragma once
+
+#include <tenspace/array/assign.hpp>
+
+namespace tenspace {
+
+/// A Tensor or an Element whose entries can be written.
+template <class X>
+concept Writable = Expression<X> && !std::is_const_v<typename X::element_type>;
+
+/// Several outputs of one shape; see `tie`.
+template <Writable... Outputs>
+class Tied {
+ public:
+  explicit Tied(const Outputs&... outputs) : outputs_{{{detail::node_of(outputs)}...}} {}
+
+  /// Takes one expression for each output, or a single one whose values are Vectors of as many.
+  template <ExpressionOrScalar... X>
+  void assign(const X&... values) const {
+    outputs_.unpack_on_host([&](const auto&... outputs) {
+      if constexpr (sizeof...(X) == 1 && (Expression<X> && ...)) {
+        detail::assign_to("assign", detail::node_of(values)..., outputs...);
+      } else {
+        static_assert(sizeof...(X) == sizeof...(Outputs),
+                      "tenspace: the numbers of values and of outputs differ");
+        detail::assign_to(
+            "assign", detail::zip("assign", detail::operand_node<real_t<value_t<Outputs>>>(values)...),
+            outputs...);
+      }
+    });
+  }
+
+ private:
+  detail::Tuple<detail::node_t<Outputs>...> outputs_;
+};
+
+/// `tie(a, b).assign(x + y, x - y)` writes both in one kernel, as if everything on the right had
+/// been read first. So `tie(a, b).assign(b, a)` swaps their entries.
+template <Writable... Outputs>
+Tied<Outputs...> tie(const Outputs&... outputs) {
+  return Tied<Outputs...>(outputs...);
+}
+
+}  // namespace tenspace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace tenspace {
+
+/// The base of everything tenspace throws. Checks run before anything is written.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Shapes that do not fit together, or that an operation cannot take.
+class ShapeError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Elements, operators or functionals whose spaces do not fit together.
+class SpaceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An argument outside its allowed values.
+class ValueError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An index or an axis out of range.
+class IndexError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read, understood or written.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An allocation that failed. The program can go on.
+class MemoryError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A backend that was not built, a missing GPU, or a failure that the device reports.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace tenspace

@@ -1,0 +1,67 @@
+#pragma once
+
+// The one place that knows which Kokkos this is: its version and its enabled backends.
+
+#include <string>
+
+#include <Kokkos_Complex.hpp>
+#include <Kokkos_Core.hpp>
+
+/// Marks a function that kernels call.
+#define TENSPACE_INLINE KOKKOS_FORCEINLINE_FUNCTION
+
+#ifdef KOKKOS_ENABLE_SERIAL
+#define TENSPACE_IF_SERIAL(...) __VA_ARGS__
+#else
+#define TENSPACE_IF_SERIAL(...)
+#endif
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#define TENSPACE_IF_OPENMP(...) __VA_ARGS__
+#else
+#define TENSPACE_IF_OPENMP(...)
+#endif
+
+#ifdef KOKKOS_ENABLE_CUDA
+#define TENSPACE_IF_CUDA(...) __VA_ARGS__
+#else
+#define TENSPACE_IF_CUDA(...)
+#endif
+
+#define TENSPACE_FOR_EACH_HOST_BACKEND(X) \
+  TENSPACE_IF_SERIAL(X(Kokkos::Serial)) TENSPACE_IF_OPENMP(X(Kokkos::OpenMP))
+
+/// Expands `X(Exec)` for each enabled backend.
+#define TENSPACE_FOR_EACH_BACKEND(X) \
+  TENSPACE_FOR_EACH_HOST_BACKEND(X) TENSPACE_IF_CUDA(X(Kokkos::Cuda))
+
+namespace tenspace::detail {
+
+template <class Exec>
+inline constexpr bool is_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
+/// Passes the closure as a kernel argument. Otherwise Kokkos sends one of 512 bytes or more
+/// through constant memory, and waits between launches.
+using LightweightLaunch = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
+inline auto uninitialized(const std::string& label) {
+  return Kokkos::view_alloc(label, Kokkos::WithoutInitializing);
+}
+
+template <class View>
+inline constexpr int view_rank = static_cast<int>(View::traits::rank);
+
+inline std::string kokkos_version() {
+  return std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         '.' + std::to_string(KOKKOS_VERSION % 100);
+}
+
+inline bool kokkos_was_finalized() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;  // unknown
+#endif
+}
+
+}  // namespace tenspace::detail

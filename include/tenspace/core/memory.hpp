@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <tenspace/core/buffer.hpp>
+#include <tenspace/core/raw_tensor.hpp>
+
+namespace tenspace {
+
+/// The state of one memory pool. Serial and OpenMP share theirs.
+struct MemoryUsage {
+  std::size_t current_bytes = 0;  ///< held by live tensors and scratch
+  std::size_t peak_bytes = 0;     ///< the most that `current_bytes` has been
+  std::size_t cached_bytes = 0;   ///< freed, and kept for reuse
+  std::size_t allocations = 0;    ///< how often the pool has had to ask the system
+};
+
+template <class Exec = Kokkos::DefaultExecutionSpace>
+MemoryUsage memory_usage();
+
+/// Starts `peak_bytes` again from `current_bytes`.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+void reset_peak_memory();
+
+/// Returns the cached memory to the system.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+void release_cached_memory();
+
+namespace detail {
+
+/// A row-major array of unset entries from the pool. Throws MemoryError.
+template <class Exec>
+RawTensor allocate(const Shape& shape, int entry_bytes);
+
+/// Copy a contiguous array from or to host memory, on the current queue, and wait.
+template <class Exec>
+void upload(const void* from, const RawTensor& to);
+
+template <class Exec>
+void download(const RawTensor& from, void* to);
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <tenspace/core/shape.hpp>
+#include <tenspace/core/slice.hpp>
+
+namespace tenspace::detail {
+
+class Buffer;
+
+using Strides = std::array<Index, max_rank>;
+
+Strides row_major_strides(const Shape& shape);
+
+/// A strided array without its entry type and backend, so that all the work on views is compiled
+/// once. Strides count entries.
+struct RawTensor {
+  std::shared_ptr<Buffer> buffer;
+  std::byte* data = nullptr;
+  int entry_bytes = 1;
+  Shape shape;
+  Strides strides{};
+
+  /// The stride along `axis` of an array of rank `rank` that this one is broadcast to.
+  Index broadcast_stride(int axis, int rank) const {
+    const int own_axis = axis - (rank - shape.rank());
+    return own_axis < 0 || shape.begin()[own_axis] == 1 ? 0 : strides[own_axis];
+  }
+
+  bool is_contiguous() const;
+  RawTensor selected(const Selection& selection) const;
+  RawTensor transposed() const;
+
+  /// Throws ShapeError unless the sizes agree and the entries are contiguous.
+  RawTensor reshaped(const Shape& new_shape) const;
+};
+
+/// Whether both visit the same addresses in the same order, once `input` is broadcast.
+bool same_entries(const RawTensor& input, const RawTensor& output);
+
+/// Whether any byte belongs to both. Exact, except that a pair of layouts too tangled to decide
+/// quickly counts as sharing.
+bool shares_memory(const RawTensor& a, const RawTensor& b);
+
+}  // namespace tenspace::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+namespace tenspace {
+
+/// Starts Kokkos and stops it again, unless the host program has already started it. Make one at
+/// the top of `main`. Throws DeviceError if the build needs a GPU and none is usable.
+class Runtime {
+ public:
+  Runtime();
+
+  /// Also reads Kokkos's own arguments, and removes them.
+  Runtime(int& argc, char** argv);
+
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+ private:
+  void start(int& argc, char** argv);
+
+  bool owns_kokkos_ = false;
+};
+
+/// The version of tenspace, such as "1.2.3".
+std::string version();
+
+/// The version of the Kokkos that tenspace was built with.
+std::string kokkos_version();
+
+namespace detail {
+
+/// Throws Error before Kokkos has started and after it has stopped.
+void require_running();
+
+/// Whether this thread started Kokkos, whose OpenMP backend serves no other.
+bool on_starting_thread();
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <iosfwd>
+#include <span>
+#include <string>
+
+namespace tenspace {
+
+/// The type of all extents, strides and indices.
+using Index = std::int64_t;
+
+inline constexpr int max_rank = 8;
+
+/// The extents of an array, outermost axis first. `Shape{}` has rank 0 and holds one entry.
+class Shape {
+ public:
+  Shape() = default;
+
+  /// Throws ShapeError for a negative extent, more than `max_rank` axes, or a size beyond Index.
+  explicit Shape(std::span<const Index> extents);
+
+  template <std::integral... Extents>
+  Shape(Extents... extents)  // NOLINT(google-explicit-constructor): `zeros<T>({2, 3})`
+      : Shape(std::span<const Index>(
+            std::array<Index, sizeof...(Extents)>{static_cast<Index>(extents)...})) {}
+
+  int rank() const { return rank_; }
+  Index size() const { return size_; }
+
+  /// The extent of `axis`; negative axes count from the last. Throws IndexError.
+  Index operator[](int axis) const {
+    return extents_[axis >= 0 && axis < rank_ ? axis : resolve_axis(axis)];
+  }
+
+  const Index* begin() const { return extents_.data(); }
+  const Index* end() const { return extents_.data() + rank_; }
+
+  bool operator==(const Shape&) const = default;
+
+ private:
+  int resolve_axis(int axis) const;
+
+  std::array<Index, max_rank> extents_{};
+  Index size_ = 1;
+  int rank_ = 0;
+};
+
+/// Prints as NumPy does: `(2, 3)`, `(2,)`, `()`.
+std::string to_string(const Shape& shape);
+std::ostream& operator<<(std::ostream& stream, const Shape& shape);
+
+namespace detail {
+
+/// The shape that both broadcast to, by NumPy's rule. Throws ShapeError, naming `call`.
+Shape broadcast(const char* call, const Shape& a, const Shape& b);
+
+/// Throws ShapeError unless `from` broadcasts to exactly `to`.
+void require_broadcastable(const char* call, const Shape& from, const Shape& to);
+
+void require_same_shape(const char* call, const Shape& expected, const Shape& given);
+
+Shape concatenate(const Shape& outer, const Shape& inner);
+
+}  // namespace detail
+}  // namespace tenspace

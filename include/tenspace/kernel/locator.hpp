@@ -1,0 +1,131 @@
+#pragma once
+
+// From a GPU thread's flat index to a point.
+
+#include <bit>
+#include <cstdint>
+
+#include <tenspace/kernel/source.hpp>
+
+namespace tenspace::detail {
+
+/// Divides numbers below 2^31 by a fixed one with a multiplication and a shift
+/// (Granlund and Montgomery, 1994).
+class Divisor {
+ public:
+  Divisor() = default;
+
+  explicit Divisor(std::uint32_t value) : shift_(std::bit_width(value - 1)) {
+    const std::uint64_t excess = (std::uint64_t{1} << shift_) - value;
+    multiplier_ = static_cast<std::uint32_t>((excess << 32) / value + 1);
+  }
+
+  TENSPACE_INLINE std::int32_t quotient(std::int32_t number) const {
+    const auto n = static_cast<std::uint32_t>(number);
+    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * multiplier_ >> 32);
+    return static_cast<std::int32_t>((high + n) >> shift_);
+  }
+
+ private:
+  std::uint32_t multiplier_ = 1;
+  std::uint32_t shift_ = 0;
+};
+
+/// The row-major index along each axis.
+template <int Rank>
+TENSPACE_INLINE Vector<Index, Rank> unravel(Index flat, const Vector<Index, Rank>& extents) {
+  Vector<Index, Rank> index{};
+  repeat<Rank - 1>([&](int back) TENSPACE_FLAT {
+    const Index extent = extents[Rank - 1 - back];
+    const Index outer = flat / extent;
+    index.entries[Rank - 1 - back] = flat - outer * extent;
+    flat = outer;
+  });
+  index.entries[0] = flat;
+  return index;
+}
+
+/// For operands that are contiguous and aligned.
+template <int Width>
+struct PacketLocator {
+  using binder = Binder<1>;
+
+  static bool suits(const Traversal& traversal) {
+    return traversal.loop_count <= 1 && traversal.is_aligned;
+  }
+
+  explicit PacketLocator(const Traversal& /*traversal*/) {}
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    return Point<1, Index, unit_stride>{{{flat}}};
+  }
+
+  /// `first` is a multiple of the width.
+  TENSPACE_INLINE auto operator()(Index first, int lane) const {
+    return Point<1, Index, Width>{{{first}}, lane};
+  }
+};
+
+/// For nearly all other views and broadcasts. In 32 bits the indexing hides behind the loads.
+class CompactLocator {
+  static constexpr int rank = 4;
+
+ public:
+  using binder = Binder<rank, std::int32_t>;
+
+  static bool suits(const Traversal& traversal) {
+    return traversal.loop_count <= rank && traversal.fits_32_bits;
+  }
+
+  explicit CompactLocator(const Traversal& traversal)
+      : extents_(innermost<rank, std::int32_t>(traversal.extents.data())) {
+    for (int axis = 0; axis < rank; ++axis) divisors_.entries[axis] = Divisor(extents_[axis]);
+  }
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    Point<rank, std::int32_t, any_stride> point{};
+    auto rest = static_cast<std::int32_t>(flat);
+    repeat<rank - 1>([&](int back) TENSPACE_FLAT {
+      const int axis = rank - 1 - back;
+      const std::int32_t outer = divisors_[axis].quotient(rest);
+      point.origin.entries[axis] = rest - outer * extents_[axis];
+      rest = outer;
+    });
+    point.origin.entries[0] = rest;
+    return point;
+  }
+
+  TENSPACE_INLINE auto operator()(Index first, int lane) const { return (*this)(first + lane); }
+
+ private:
+  Vector<std::int32_t, rank> extents_;
+  Vector<Divisor, rank> divisors_{};
+};
+
+/// For any operands at all. With a `GridRank`, its points serve stencils of that rank.
+template <int GridRank = 0>
+struct GeneralLocator {
+  static constexpr int rank = GridRank > 0 ? GridRank : max_rank;
+  using binder = Binder<rank>;
+
+  explicit GeneralLocator(const Traversal& traversal)
+      : extents(innermost<rank>(traversal.extents.data())) {}
+
+  template <int Width = any_stride>
+  TENSPACE_INLINE static auto point(const Vector<Index, rank>& index,
+                                    [[maybe_unused]] const Vector<Index, rank>& extents) {
+    if constexpr (GridRank > 0) {
+      return GridPoint<rank, Width>(index, extents);
+    } else {
+      return Point<rank, Index, Width>{index};
+    }
+  }
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    return point(unravel(flat, extents), extents);
+  }
+
+  Vector<Index, rank> extents;
+};
+
+}  // namespace tenspace::detail

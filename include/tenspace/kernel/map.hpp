@@ -1,0 +1,103 @@
+#pragma once
+
+// The map launcher: outputs[i] = source[i].
+
+#include <tenspace/kernel/locator.hpp>
+
+namespace tenspace::detail {
+
+template <class Assign>
+struct MapRows {
+  Assign assign;
+  bool has_unit_stride;
+
+  void operator()(const Index* index, Index begin, Index end, Index /*chunk*/) const {
+    has_unit_stride ? run<unit_stride>(index, begin, end) : run<any_stride>(index, begin, end);
+  }
+
+  template <int Width>
+  [[gnu::flatten]] void run(const Index* index, Index begin, Index end) const {
+    const Assign local = assign;  // which no store can change
+    const auto row = innermost<max_rank>(index);
+    const auto assign_at = [&](Index column) {
+      Point<max_rank, Index, Width> point{row};
+      point.origin.entries[max_rank - 1] = column;
+      local(point);
+    };
+#pragma omp simd
+    for (Index column = begin; column < end; ++column) assign_at(column);
+  }
+};
+
+/// One packet for each thread, then one thread for each entry that is left over.
+template <class Assign, int Width>
+struct MapPackets {
+  Assign assign;
+  PacketLocator<Width> locate;
+  Index packets;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    if (thread < packets) {
+      assign.template assign_packet<Width>(
+          [&](int lane) TENSPACE_FLAT { return locate(thread * Width, lane); });
+    } else {
+      assign(locate(packets * Width + (thread - packets)));
+    }
+  }
+};
+
+/// A thread's entries lie a warp apart, so that each of the warp's loads is one run of memory.
+template <class Assign, class Locator, int Lanes>
+struct MapStrided {
+  Assign assign;
+  Locator locate;
+  Index size;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    const Index in_warp = thread & (gpu::warp_size - 1);
+    const Index first = (thread - in_warp) * Lanes + in_warp;
+    if (first >= size) return;
+    const auto point_at = [&](int lane) TENSPACE_FLAT {
+      const Index flat = first + Index{lane} * gpu::warp_size;
+      return locate(flat < size ? flat : first);
+    };
+    assign.template assign_lanes<Lanes>(point_at, (size - first - 1) / gpu::warp_size + 1);
+  }
+};
+
+template <int Lanes, class Locator, class Exec, Source S, class... T>
+void map_strided(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
+                 const Outputs<T...>& outputs) {
+  auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
+  const Index warps = divide_up(traversal.size(), Index{gpu::warp_size} * Lanes);
+  run_threads(label, exec, warps * gpu::warp_size,
+              MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
+}
+
+/// `GpuShape` can be forced on a host backend, to test it where there is no GPU.
+template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
+void launch_map(const char* label, const S& source, const Outputs<T...>& outputs) {
+  constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
+  const auto operands = operands_of(source, outputs);
+  const Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
+  if (traversal.size() == 0) return;
+
+  if constexpr (GpuShape) {
+    const Exec& exec = queue_for<Exec>(operands, sizeof...(T)).exec();
+    if (PacketLocator<width>::suits(traversal)) {
+      auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
+      const Index packets = traversal.size() / width;
+      run_threads(label, exec, packets + traversal.size() % width,
+                  MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
+    } else if (CompactLocator::suits(traversal)) {
+      map_strided<gpu::strided_lanes, CompactLocator>(label, exec, traversal, source, outputs);
+    } else {
+      map_strided<1, GeneralLocator<>>(label, exec, traversal, source, outputs);
+    }
+  } else {
+    auto assign = bind_assignment(Binder<max_rank>{traversal}, source, outputs);
+    run_rows<Exec>(label, traversal, MapRows<decltype(assign)>{assign, traversal.has_unit_stride});
+  }
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,228 @@
+#pragma once
+
+// The reduce launcher. Which entries meet in which order follows from the shape and the strides
+// alone, not from threads, timing or alignment, so a result has the same bits on every run.
+
+#include <tenspace/backends/host.hpp>
+#include <tenspace/core/memory.hpp>
+#include <tenspace/kernel/locator.hpp>
+
+namespace tenspace::detail {
+
+/// `join` is associative up to rounding. `lift` turns a source's value into a `value_type`.
+template <class R>
+concept Reducer = requires(const R& reducer, const typename R::value_type& value) {
+  { reducer.identity() } -> std::same_as<typename R::value_type>;
+  { reducer.join(value, value) } -> std::same_as<typename R::value_type>;
+};
+
+/// Adds each row to its chunk's partial result.
+template <class Formula, class Locator, Reducer R>
+struct ReduceRows {
+  using Value = typename R::value_type;
+  static constexpr int lanes = host::reduce_lanes;
+
+  Formula formula;
+  Locator locator;
+  R reducer;
+  Value* partials;
+  bool has_unit_stride;
+
+  void operator()(const Index* index, Index begin, Index end, Index chunk) const {
+    Value total = partials[chunk];
+    const Index rest = end - (end - begin) % lanes;
+    if (rest > begin) {
+      total = reducer.join(total, has_unit_stride ? in_lanes<unit_stride>(index, begin, rest)
+                                                  : in_lanes<any_stride>(index, begin, rest));
+    }
+    const auto row = innermost<Locator::rank>(index);
+    for (Index column = rest; column < end; ++column) {
+      total = reducer.join(total, term<any_stride>(row, column));
+    }
+    partials[chunk] = total;
+  }
+
+  template <int Width>
+  Value term(Vector<Index, Locator::rank> index, Index column) const {
+    index.entries[Locator::rank - 1] = column;
+    return reducer.lift(formula(Locator::template point<Width>(index, locator.extents)));
+  }
+
+  template <int Width>
+  [[gnu::flatten]] Value in_lanes(const Index* index, Index begin, Index end) const {
+    const ReduceRows local = *this;  // which no store can change
+    const auto row = innermost<Locator::rank>(index);
+    std::array<Value, lanes> totals;
+    totals.fill(reducer.identity());
+    const auto add = [&](Index first, int lane) {
+      totals[lane] = local.reducer.join(totals[lane], local.template term<Width>(row, first + lane));
+    };
+    for (Index first = begin; first < end; first += lanes) {
+#pragma omp simd
+      for (int lane = 0; lane < lanes; ++lane) add(first, lane);
+    }
+    Value total = totals[0];
+    for (int lane = 1; lane < lanes; ++lane) total = reducer.join(total, totals[lane]);
+    return total;
+  }
+};
+
+/// Joins the values of a team's threads in a fixed tree, and stores the result.
+template <class Team, Reducer R>
+TENSPACE_INLINE void store_team_total(const Team& team, const R& reducer,
+                                      const typename R::value_type& own,
+                                      typename R::value_type* result) {
+  using Value = typename R::value_type;
+  auto* shared = static_cast<Value*>(
+      team.team_shmem().get_shmem_aligned(team.team_size() * sizeof(Value), alignof(Value)));
+  const int rank = team.team_rank();
+  shared[rank] = own;
+  for (int half = team.team_size() / 2; half > 0; half /= 2) {
+    team.team_barrier();
+    if (rank < half) shared[rank] = reducer.join(shared[rank], shared[rank + half]);
+  }
+  if (rank == 0) *result = shared[0];
+}
+
+/// One partial result for each team. A thread takes `Width` neighbouring entries at a time.
+template <class Formula, class Locator, Reducer R, int Width>
+struct ReduceTeams {
+  using Value = typename R::value_type;
+
+  Formula formula;
+  Locator locate;
+  R reducer;
+  Value* partials;
+  Index size;
+  Index packets_per_thread;  // even
+
+  template <class Team>
+  TENSPACE_INLINE void operator()(const Team& team) const {
+    const Index step = Index{team.team_size()} * Width;
+    const Index end = (team.league_rank() + 1) * packets_per_thread * step;
+    Index first = end - packets_per_thread * step + Index{team.team_rank()} * Width;
+    Value total = reducer.identity();
+    if constexpr (requires { locate(first, 0); }) {
+      for (; end <= size && first < end; first += 2 * step) {
+        const auto values = tabulate<2 * Width>([&](int k) TENSPACE_FLAT {
+          return formula(locate(first + k / Width * step, k % Width));
+        });
+        repeat<2 * Width>([&](int k) TENSPACE_FLAT { total = reducer.join(total, reducer.lift(values[k])); });
+      }
+    }
+    for (; first < end && first < size; first += step) {
+      const Index last = first + Width < size ? first + Width : size;
+      TENSPACE_DO_NOT_UNROLL
+      for (Index flat = first; flat < last; ++flat) {
+        total = reducer.join(total, reducer.lift(formula(locate(flat))));
+      }
+    }
+    store_team_total(team, reducer, total, partials + team.league_rank());
+  }
+};
+
+/// One team joins the partial results into the place after them.
+template <Reducer R>
+struct ReducePartials {
+  R reducer;
+  typename R::value_type* partials;
+  int count;
+
+  template <class Team>
+  TENSPACE_INLINE void operator()(const Team& team) const {
+    auto total = reducer.identity();
+    for (int k = team.team_rank(); k < count; k += team.team_size()) {
+      total = reducer.join(total, partials[k]);
+    }
+    store_team_total(team, reducer, total, partials + count);
+  }
+};
+
+template <class Exec>
+inline constexpr int reduce_team_size = is_host<Exec> ? 1 : gpu::reduce_team_size;
+
+template <class Value, class Exec, class Kernel>
+void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
+  constexpr int team_size = reduce_team_size<Exec>;
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size>, LightweightLaunch> teams(
+      exec, static_cast<int>(count), team_size);
+  teams.set_scratch_size(0, Kokkos::PerTeam((team_size + 1) * sizeof(Value)));
+  Kokkos::parallel_for(label, teams, kernel);
+}
+
+template <class Exec, class Locator, int Width, Source S, Reducer R>
+auto reduce_in_teams(const char* label, std::span<const Operand> operands,
+                     const Traversal& traversal, const S& source, const R& reducer) {
+  using Value = typename R::value_type;
+  const Index round = Index{reduce_team_size<Exec>} * Width * gpu::reduce_packets_per_thread;
+  const Index rounds = divide_up(traversal.size(), round * gpu::reduce_max_teams);
+  const Index teams = divide_up(traversal.size(), round * rounds);
+
+  const RawTensor scratch = allocate<Exec>(teams + 1, sizeof(Value));
+  auto* partials = reinterpret_cast<Value*>(scratch.data);
+  const auto& queue = queue_for<Exec>(operands, 0);
+  acquire(queue, scratch.buffer.get(), Access::write);
+
+  auto formula = source.bind(typename Locator::binder{traversal});
+  run_teams<Value>(label, queue.exec(), teams,
+                   ReduceTeams<decltype(formula), Locator, R, Width>{
+                       formula, Locator(traversal), reducer, partials, traversal.size(),
+                       rounds * gpu::reduce_packets_per_thread});
+  if (teams > 1) {
+    run_teams<Value>(label, queue.exec(), 1,
+                     ReducePartials<R>{reducer, partials, static_cast<int>(teams)});
+  }
+  Value total{};
+  download<Exec>(scratch.selected(resolve(scratch.shape, teams > 1 ? teams : 0)), &total);
+  return total;
+}
+
+template <class Exec, class Locator, Source S, Reducer R>
+auto reduce_in_rows(const char* label, const Traversal& traversal, const S& source,
+                    const R& reducer) {
+  using Value = typename R::value_type;
+  const Index chunks = chunk_count(traversal);
+  Value total = reducer.identity();
+  const RawTensor scratch = allocate<Exec>(chunks > 1 ? chunks : 0, sizeof(Value));
+  const std::span partials(reinterpret_cast<Value*>(scratch.data), scratch.shape.size());
+  std::uninitialized_fill(partials.begin(), partials.end(), total);
+
+  auto formula = source.bind(typename Locator::binder{traversal});
+  run_rows<Exec>(label, traversal,
+                 ReduceRows<decltype(formula), Locator, R>{formula, Locator(traversal), reducer,
+                                                           chunks > 1 ? partials.data() : &total,
+                                                           traversal.has_unit_stride});
+  for (const Value& partial : partials) total = reducer.join(total, partial);
+  return total;
+}
+
+/// A reducer for rare cases can ask for one general kernel instead of three tuned ones.
+template <class R>
+concept RarelyUsed = R::is_rarely_used;
+
+/// Reduces `source` over `window`, and waits for the result.
+template <class Exec, bool GpuShape = !is_host<Exec>, Source S, Reducer R>
+typename R::value_type launch_reduce(const char* label, const Window& window, const S& source,
+                                     const R& reducer) {
+  constexpr int width = packet_width(S::widest_entry);
+  using General = GeneralLocator<S::grid_rank>;
+  const auto operands = operands_of(source);
+  const Traversal traversal = (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
+  if (traversal.size() == 0) return reducer.identity();
+
+  if constexpr (GpuShape) {
+    if constexpr (S::reach == 0 && !RarelyUsed<R>) {
+      if (PacketLocator<width>::suits(traversal)) {
+        return reduce_in_teams<Exec, PacketLocator<width>, width>(label, operands, traversal, source, reducer);
+      }
+      if (CompactLocator::suits(traversal)) {
+        return reduce_in_teams<Exec, CompactLocator, width>(label, operands, traversal, source, reducer);
+      }
+    }
+    return reduce_in_teams<Exec, General, width>(label, operands, traversal, source, reducer);
+  } else {
+    return reduce_in_rows<Exec, General>(label, traversal, source, reducer);
+  }
+}
+
+}  // namespace tenspace::detail

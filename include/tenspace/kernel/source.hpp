@@ -1,0 +1,153 @@
+#pragma once
+
+// What the launchers ask of the thing they evaluate, and the pieces they share.
+
+#include <algorithm>
+
+#include <tenspace/backends/cuda.hpp>
+#include <tenspace/core/buffer.hpp>
+#include <tenspace/kernel/point.hpp>
+#include <tenspace/kernel/traversal.hpp>
+
+namespace tenspace::detail {
+
+/// The last `Rank` of `max_rank` values.
+template <int Rank, class Int = Index>
+Vector<Int, Rank> innermost(const Index* values) {
+  Vector<Int, Rank> result{};
+  std::copy_n(values + (max_rank - Rank), Rank, result.entries);
+  return result;
+}
+
+/// Turns arrays into accessors over the innermost `Rank` loops of a traversal.
+template <int Rank, class Int = Index>
+struct Binder {
+  const Traversal& traversal;
+
+  Offsets<Rank, Int> offsets(const RawTensor& array) const {
+    Offsets<Rank, Int> result{};
+    for (int k = 0; k < Rank; ++k) {
+      result.strides.entries[k] = static_cast<Int>(traversal.stride(array, max_rank - Rank + k));
+    }
+    return result;
+  }
+
+  template <class T>
+  Accessor<T, Rank, Int> accessor(const RawTensor& array) const {
+    return {reinterpret_cast<T*>(array.data) + traversal.start(array), offsets(array)};
+  }
+};
+
+/// The host's description of a formula. `bind` gives the formula itself: a small, trivially
+/// copyable function of a point.
+template <class S>
+concept Source = requires(const S& source, Operand* operands, const Binder<1>& binder) {
+  typename S::value_type;
+  { S::operand_count } -> std::convertible_to<int>;
+  { S::widest_entry } -> std::convertible_to<int>;  // in bytes
+  { S::reach } -> std::convertible_to<int>;         // the furthest shift along any axis
+  { S::grid_rank } -> std::convertible_to<int>;     // what its stencils were written for
+  source.collect(operands, false);
+  source.bind(binder);
+};
+
+/// The arrays that a kernel writes, of one shape, with entry types `T...`.
+template <class... T>
+struct Outputs {
+  static constexpr int count = sizeof...(T);
+
+  std::array<const RawTensor*, count> arrays;
+};
+
+constexpr int packet_width(int widest_entry) {
+  return std::max(gpu::packet_bytes / std::max(widest_entry, 4), 1);
+}
+
+/// The operands of a launch, outputs first.
+template <Source S, class... T>
+auto operands_of(const S& source, const Outputs<T...>& outputs = {}) {
+  std::array<Operand, sizeof...(T) + S::operand_count> operands;
+  Operand* next = operands.data();
+  for (const RawTensor* array : outputs.arrays) *next++ = {array};
+  source.collect(next, false);
+  return operands;
+}
+
+/// The current queue, ordered after whatever the operands wait for.
+template <class Exec>
+const QueueState<Exec>& queue_for(std::span<const Operand> operands, int output_count) {
+  const auto& queue = current_queue_state<Exec>();
+  for (const Operand& operand : operands) {
+    acquire(queue, operand.array->buffer.get(), output_count-- > 0 ? Access::write : Access::read);
+  }
+  return queue;
+}
+
+/// A formula and where its values go.
+template <class Formula, class... Sinks>
+struct Assignment {
+  Formula formula;
+  Tuple<Sinks...> sinks;
+
+  template <class P, class Value, int Lanes>
+  TENSPACE_INLINE void store(const P& point, const Vector<Value, Lanes>& values) const {
+    store(point, values, std::make_integer_sequence<int, sizeof...(Sinks)>{});
+  }
+
+  template <class P>
+  TENSPACE_INLINE void operator()(const P& point) const {
+    store(point, Vector<decltype(formula(point)), 1>{{formula(point)}});
+  }
+
+  /// Evaluates every lane before it stores any, so that their loads are in flight together.
+  /// Lanes from `live` on are evaluated and dropped.
+  template <int Lanes, class PointAt>
+  TENSPACE_INLINE void assign_lanes(const PointAt& point_at, Index live) const {
+    const auto values = tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
+    repeat<Lanes>([&](int lane) TENSPACE_FLAT {
+      if (lane < live) store(point_at(lane), Vector<decltype(formula(point_at(0))), 1>{{values[lane]}});
+    });
+  }
+
+  /// The same for the lanes of one packet.
+  template <int Width, class PointAt>
+  TENSPACE_INLINE void assign_packet(const PointAt& point_at) const {
+    store(point_at(0), tabulate<Width>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); }));
+  }
+
+ private:
+  template <class P, class Values, int... K>
+  TENSPACE_INLINE void store(const P& point, const Values& values,
+                             std::integer_sequence<int, K...> /*outputs*/) const {
+    (member<K>(sinks).template store<K>(point, values), ...);
+  }
+};
+
+template <int Rank, class Int, Source S, class... T>
+auto bind_assignment(const Binder<Rank, Int>& binder, const S& source,
+                     const Outputs<T...>& outputs) {
+  const auto* next = outputs.arrays.data();
+  return Assignment<decltype(source.bind(binder)), Accessor<T, Rank, Int>...>{
+      source.bind(binder), {{{binder.template accessor<T>(**next++)}...}}};
+}
+
+/// Runs `kernel(index, begin, end, chunk)` over the rows of a traversal.
+template <class Exec, class Kernel>
+void run_rows(const char* label, const Traversal& traversal, const Kernel& kernel) {
+  const RowFunction call = [](const void* context, const Index* index, Index begin, Index end,
+                              Index chunk) {
+    (*static_cast<const Kernel*>(context))(index, begin, end, chunk);
+  };
+  for_each_row<Exec>(label, traversal, call, &kernel);
+}
+
+/// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils.
+template <class Exec, class Kernel>
+void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
+  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, LightweightLaunch>;
+  Kokkos::parallel_for(label, Threads(exec, 0, count), kernel);
+}
+
+constexpr Index divide_up(Index count, Index group) { return (count + group - 1) / group; }
+
+}  // namespace tenspace::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+// The part of a launch that does not depend on the formula: in what order to visit the entries,
+// and which fast paths the operands allow.
+
+#include <span>
+
+#include <tenspace/core/raw_tensor.hpp>
+
+namespace tenspace::detail {
+
+/// An array that a kernel touches.
+struct Operand {
+  const RawTensor* array = nullptr;
+  bool is_shifted = false;  ///< read at other points than the one being written
+};
+
+/// The block of `shape` that starts at `origin`.
+struct Window {
+  Shape shape;
+  std::array<Index, max_rank> origin{};
+};
+
+struct Traversal {
+  Window window;
+
+  /// The loops, innermost last, after leading loops of extent 1.
+  std::array<Index, max_rank> extents{};
+  /// For each loop, the axis of the window whose strides it follows, or -1.
+  std::array<int, max_rank> axes{};
+  int loop_count = 0;
+
+  bool has_unit_stride = false;  ///< in every operand, along the innermost loop
+  bool is_aligned = false;       ///< every row of every operand starts on a packet
+  bool fits_32_bits = false;     ///< every index and every offset
+
+  Index size() const { return window.shape.size(); }
+
+  Index stride(const RawTensor& array, int loop) const {
+    return axes[loop] < 0 ? 0 : array.broadcast_stride(axes[loop], window.shape.rank());
+  }
+
+  /// The offset of the window's first entry in `array`.
+  Index start(const RawTensor& array) const;
+};
+
+/// Orders the axes as the operands lie in memory and merges those that are contiguous in all.
+Traversal plan_entrywise(const Window& window, std::span<const Operand> operands, int packet_width);
+
+/// Keeps the axes as they are, since a stencil tells them apart.
+Traversal plan_stencil(const Window& window, std::span<const Operand> operands, int packet_width);
+
+/// Receives entries `begin` to `end - 1` of the row at `index`, which has one entry for each loop.
+using RowFunction = void (*)(const void* context, const Index* index, Index begin, Index end,
+                             Index chunk);
+
+Index chunk_count(const Traversal& traversal);
+
+/// The CPU shape of every launcher: chunks in parallel, and each one's rows in order.
+template <class Exec>
+void for_each_row(const char* label, const Traversal& traversal, RowFunction function,
+                  const void* context);
+
+}  // namespace tenspace::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+// The compound values that formulas pass around inside a kernel.
+
+#include <utility>
+
+#include <tenspace/core/scalar.hpp>
+
+/// Follows a lambda's parameters in a kernel. Formulas are fast only once they are flattened, so
+/// that their lanes, axes and shifts become constants.
+#define TENSPACE_FLAT __attribute__((always_inline))
+
+namespace tenspace {
+
+/// `N` numbers at one point, such as the components of a gradient. A functor that returns one
+/// fills `N` outputs.
+template <class T, int N>
+struct Vector {
+  T entries[N];  // NOLINT(modernize-avoid-c-arrays): std::array is not device code
+
+  TENSPACE_INLINE const T& operator[](int k) const { return entries[k]; }
+};
+
+namespace detail {
+
+template <class F, int... K>
+TENSPACE_INLINE auto tabulate(const F& f, std::integer_sequence<int, K...> /*indices*/) {
+  return Vector<std::decay_t<decltype(f(0))>, sizeof...(K)>{{f(K)...}};
+}
+
+/// `{f(0), ..., f(N - 1)}`, unrolled whatever the size of `f`.
+template <int N, class F>
+TENSPACE_INLINE auto tabulate(const F& f) {
+  return tabulate(f, std::make_integer_sequence<int, N>{});
+}
+
+template <class F, int... K>
+TENSPACE_INLINE void repeat(const F& f, std::integer_sequence<int, K...> /*indices*/) {
+  (f(K), ...);
+}
+
+/// `f(0); ...; f(N - 1);`, unrolled.
+template <int N, class F>
+TENSPACE_INLINE void repeat(const F& f) {
+  repeat(f, std::make_integer_sequence<int, N>{});
+}
+
+template <int K, class T>
+struct Slot {
+  T value;
+};
+
+template <class Indices, class... T>
+struct Slots;
+
+template <int... K, class... T>
+struct Slots<std::integer_sequence<int, K...>, T...> : Slot<K, T>... {
+  /// `f(leading..., members...)`, inside a kernel.
+  template <class F, class... Leading>
+  TENSPACE_INLINE auto unpack(const F& f, const Leading&... leading) const {
+    return f(leading..., Slot<K, T>::value...);
+  }
+
+  /// The same for a function that exists on the host alone.
+  template <class F>
+  auto unpack_on_host(const F& f) const {
+    return f(Slot<K, T>::value...);
+  }
+};
+
+/// A tuple that is an aggregate, trivially copyable where its members are, and device code.
+template <class... T>
+struct Tuple : Slots<std::make_integer_sequence<int, sizeof...(T)>, T...> {};
+
+template <class... T>
+TENSPACE_INLINE Tuple<T...> tuple_of(const T&... members) {
+  return {{{members}...}};
+}
+
+template <int K, class T>
+TENSPACE_INLINE const T& member(const Slot<K, T>& slot) {
+  return slot.value;
+}
+
+template <int K, class T, int N>
+TENSPACE_INLINE const T& member(const Vector<T, N>& vector) {
+  return vector[K];
+}
+
+template <int K, Scalar T>
+TENSPACE_INLINE const T& member(const T& number) {
+  return number;
+}
+
+/// How many outputs a value fills.
+template <class Value>
+inline constexpr int member_count = 1;
+
+template <class T, int N>
+inline constexpr int member_count<Vector<T, N>> = N;
+
+template <class... T>
+inline constexpr int member_count<Tuple<T...>> = sizeof...(T);
+
+}  // namespace detail
+
+template <class T, int N>
+TENSPACE_INLINE Vector<T, N> operator+(const Vector<T, N>& a, const Vector<T, N>& b) {
+  return detail::tabulate<N>([&](int k) TENSPACE_FLAT { return a[k] + b[k]; });
+}
+
+template <class T, int N>
+TENSPACE_INLINE Vector<T, N> operator-(const Vector<T, N>& a, const Vector<T, N>& b) {
+  return detail::tabulate<N>([&](int k) TENSPACE_FLAT { return a[k] - b[k]; });
+}
+
+template <Scalar Factor, class T, int N>
+TENSPACE_INLINE Vector<T, N> operator*(const Factor& factor, const Vector<T, N>& v) {
+  return detail::tabulate<N>([&](int k) TENSPACE_FLAT -> T { return factor * v[k]; });
+}
+
+}  // namespace tenspace

@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include <tenspace/core/raw_tensor.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+
+Strides row_major_strides(const Shape& shape) {
+  Strides strides{};
+  Index stride = 1;
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    stride *= std::max<Index>(shape[axis], 1);
+  }
+  return strides;
+}
+
+bool RawTensor::is_contiguous() const {
+  if (shape.size() == 0) return true;
+  const Strides dense = row_major_strides(shape);
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] > 1 && strides[axis] != dense[axis]) return false;
+  }
+  return true;
+}
+
+RawTensor RawTensor::selected(const Selection& selection) const {
+  RawTensor view{buffer, data, entry_bytes, selected_shape(shape, selection), {}};
+  int kept = 0;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (view.shape.size() > 0) view.data += selection[axis].start * strides[axis] * entry_bytes;
+    if (selection[axis].keeps_axis) view.strides[kept++] = strides[axis] * selection[axis].step;
+  }
+  return view;
+}
+
+RawTensor RawTensor::transposed() const {
+  std::array<Index, max_rank> extents{};
+  std::reverse_copy(shape.begin(), shape.end(), extents.begin());
+  RawTensor view = *this;
+  view.shape = Shape(std::span<const Index>(extents).first(shape.rank()));
+  std::reverse(view.strides.begin(), view.strides.begin() + shape.rank());
+  return view;
+}
+
+RawTensor RawTensor::reshaped(const Shape& new_shape) const {
+  if (new_shape.size() != shape.size()) {
+    throw ShapeError(message("reshape: shapes ", shape, " and ", new_shape, " differ in size"));
+  }
+  if (!is_contiguous()) {
+    throw ShapeError(message("reshape: this view of shape ", shape,
+                             " is not contiguous; reshape its copy() instead"));
+  }
+  return {buffer, data, entry_bytes, new_shape, row_major_strides(new_shape)};
+}
+
+}  // namespace tenspace::detail
