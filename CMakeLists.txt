@@ -27,7 +27,9 @@ add_subdirectory(src)
 add_subdirectory(backends)
 
 target_compile_features(tenspace PUBLIC cxx_std_20)
-target_compile_definitions(tenspace PRIVATE TENSPACE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/core/runtime.cpp PROPERTIES COMPILE_DEFINITIONS TENSPACE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES
+  COMPILE_DEFINITIONS TENSPACE_KOKKOS_KERNELS_VERSION="${KokkosKernels_VERSION}")
 target_include_directories(tenspace
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)

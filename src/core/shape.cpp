@@ -26,13 +26,6 @@ Shape::Shape(std::span<const Index> extents) : rank_(static_cast<int>(extents.si
   std::copy(extents.begin(), extents.end(), extents_.begin());
 }
 
-int Shape::resolve_axis(int axis) const {
-  if (axis < -rank_ || axis >= rank_) {
-    throw IndexError(message("axis ", axis, " is out of range for shape ", *this));
-  }
-  return axis < 0 ? axis + rank_ : axis;
-}
-
 std::string to_string(const Shape& shape) {
   return message('(', joined(shape), shape.rank() == 1 ? ",)" : ")");
 }
@@ -42,6 +35,13 @@ std::ostream& operator<<(std::ostream& stream, const Shape& shape) {
 }
 
 namespace detail {
+
+int resolve_axis(const Shape& shape, int axis) {
+  if (axis < -shape.rank() || axis >= shape.rank()) {
+    throw IndexError(message("axis ", axis, " is out of range for shape ", shape));
+  }
+  return axis < 0 ? axis + shape.rank() : axis;
+}
 
 Shape broadcast(const char* call, const Shape& a, const Shape& b) {
   if (b.rank() == 0 || a == b) return a;

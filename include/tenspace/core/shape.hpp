@@ -14,6 +14,15 @@ using Index = std::int64_t;
 
 inline constexpr int max_rank = 8;
 
+class Shape;
+
+namespace detail {
+
+/// Turns a negative axis into the one it stands for. Throws IndexError.
+int resolve_axis(const Shape& shape, int axis);
+
+}  // namespace detail
+
 /// The extents of an array, outermost axis first. `Shape{}` has rank 0 and holds one entry.
 class Shape {
  public:
@@ -32,7 +41,7 @@ class Shape {
 
   /// The extent of `axis`; negative axes count from the last. Throws IndexError.
   Index operator[](int axis) const {
-    return extents_[axis >= 0 && axis < rank_ ? axis : resolve_axis(axis)];
+    return extents_[axis >= 0 && axis < rank_ ? axis : detail::resolve_axis(*this, axis)];
   }
 
   const Index* begin() const { return extents_.data(); }
@@ -41,8 +50,6 @@ class Shape {
   bool operator==(const Shape&) const = default;
 
  private:
-  int resolve_axis(int axis) const;
-
   std::array<Index, max_rank> extents_{};
   Index size_ = 1;
   int rank_ = 0;

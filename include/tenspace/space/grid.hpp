@@ -1,0 +1,41 @@
+#pragma once
+
+#include <tenspace/space/tensor_space.hpp>
+
+namespace tenspace {
+
+/// Whether the first and the last node of an axis lie on the box instead of in a cell's middle.
+struct BoundaryNodes {
+  bool lower = false;
+  bool upper = false;
+};
+
+struct GridOptions {
+  /// Nothing, one entry for all axes, or one for each axis.
+  std::vector<BoundaryNodes> nodes_on_boundary = {};
+};
+
+namespace detail {
+
+Grid make_grid(const std::vector<double>& lower, const std::vector<double>& upper,
+               const Shape& shape, const GridOptions& options);
+
+}  // namespace detail
+
+/// The functions on the box between two corners, sampled at `shape` evenly spaced nodes. Each
+/// weight is the volume of its node's cell inside the box, so sums approximate integrals.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower, const std::vector<double>& upper,
+                                  const Shape& shape, const GridOptions& options = {}) {
+  return {std::in_place, detail::Structure<real_t<T>, Exec>::on_grid(
+                             shape, detail::make_grid(lower, upper, shape, options))};
+}
+
+/// The grid of unit cells from the origin: the pixels of an image.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+TensorSpace<T, Exec> uniform_grid(const Shape& shape) {
+  return {std::in_place, detail::Structure<real_t<T>, Exec>::on_grid(
+                             shape, detail::Grid(shape.rank(), {.first_node = 0.5}))};
+}
+
+}  // namespace tenspace

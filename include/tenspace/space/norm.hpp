@@ -1,0 +1,179 @@
+#pragma once
+
+#include <tenspace/space/element.hpp>
+#include <tenspace/space/weighted_sum.hpp>
+
+namespace tenspace {
+namespace detail {
+
+// A norm is the distance from a constant 0, so every term takes two values.
+
+struct Gap {
+  template <class A, class B>
+  TENSPACE_INLINE auto operator()(const A& x, const B& y) const {
+    return math::absolute(Promoting<op::subtract>{}(x, y));
+  }
+};
+
+struct SquareTerm {
+  template <class A, class B>
+  TENSPACE_INLINE double operator()(double weight, const A& x, const B& y) const {
+    const auto difference = Promoting<op::subtract>{}(x, y);
+    using T = decltype(difference);
+    const double term = weight * math::squared_modulus(convert<wide_t<T>>(difference));
+    if constexpr (std::same_as<real_t<T>, float>) return term;  // far inside the range of double
+    return unless_underflow<double>(term, math::largest_part(difference) != 0);
+  }
+};
+
+template <class Real>
+struct PowerTerm {
+  Real p;
+
+  template <class A, class B>
+  TENSPACE_INLINE double operator()(double weight, const A& x, const B& y) const {
+    const auto gap = static_cast<Real>(Gap{}(x, y));
+    return unless_underflow<Real>(weight * (p == 1 ? gap : std::pow(gap, p)), gap != 0);
+  }
+};
+
+/// Accumulates (Σ t^p)^(1/p) relative to the largest t so far, where nothing can overflow.
+struct RescaledNorm {
+  static constexpr bool is_rarely_used = true;
+
+  struct value_type {
+    double largest;
+    double sum;
+  };
+
+  double p;
+
+  TENSPACE_INLINE static value_type identity() { return {0, 0}; }
+  TENSPACE_INLINE static value_type lift(double t) { return {t, 1}; }
+
+  KOKKOS_FUNCTION value_type join(const value_type& a, const value_type& b) const {
+    const value_type& high = a.largest < b.largest ? b : a;
+    const value_type& low = a.largest < b.largest ? a : b;
+    const double ratio = low.largest == high.largest ? 1 : low.largest / high.largest;
+    return {high.largest, high.sum + low.sum * std::pow(ratio, p)};
+  }
+
+  double finish(const value_type& total) const { return total.largest * std::pow(total.sum, 1 / p); }
+};
+
+/// t = w^(1/p) |x - y|, which is finite whenever the norm is.
+struct RescaledTerm {
+  double inverse_p;
+  double root_of_constant;
+
+  template <class A, class B>
+  KOKKOS_FUNCTION double operator()(double weight, const A& x, const B& y) const {
+    const double root = root_of_constant * std::pow(weight, inverse_p);
+    const auto a = convert<wide_t<A>>(x);
+    const auto b = convert<wide_t<B>>(y);
+    const double gap = Gap{}(a, b);
+    return gap <= math::largest<double> ? root * gap : root * Gap{}(0.25 * a, 0.25 * b) * 4;
+  }
+};
+
+/// The distance in a space whose norm is a single sum or maximum.
+template <class Real, class Exec, class X, class Y>
+double flat_distance(const char* call, const Structure<Real, Exec>& space, const Window& window,
+                     const X& x, const Y& y) {
+  const auto& weights = space.flat;
+  const Index count = window.shape.size();
+  if (count == 0) return 0;
+  if (std::isinf(space.exponent)) {
+    const auto gaps = pointwise(call, Gap{}, x, y);
+    return launch_reduce<Exec>(call, window, gaps, Maximum<value_t<decltype(gaps)>>{});
+  }
+  if (space.exponent == 2) {
+    const double sum = weighted_sum(call, weights, window, SquareTerm{}, x, y);
+    if (is_reliable<double>(sum, count, weights.factor_bound)) {
+      return std::sqrt(weights.constant) * std::sqrt(sum);
+    }
+  } else {
+    const auto p = static_cast<Real>(space.exponent);
+    const double sum = weighted_sum(call, weights, window, PowerTerm<Real>{p}, x, y);
+    if (is_reliable<Real>(sum, count, weights.factor_bound)) {
+      return std::pow(weights.constant, 1.0 / p) * std::pow(sum, 1.0 / p);
+    }
+  }
+  const RescaledNorm reducer{space.exponent};
+  const RescaledTerm term{1 / space.exponent, std::pow(weights.constant, 1 / space.exponent)};
+  return reducer.finish(
+      launch_reduce<Exec>(call, window, pointwise(call, term, general_factors(weights), x, y), reducer));
+}
+
+/// The block of `window` that has index `part` along `axis`.
+Window narrowed(const Window& window, int axis, Index part);
+
+/// Where exponents differ between the levels of a power space, takes its components one by one.
+template <class Real, class Exec, class X, class Y>
+double distance(const char* call, const Structure<Real, Exec>& space, const Window& window,
+                const X& x, const Y& y) {
+  if (space.has_one_exponent) return flat_distance(call, space, window, x, y);
+  const RescaledNorm reducer{space.exponent};
+  const int axis = window.shape.rank() - space.shape.rank();
+  auto total = RescaledNorm::identity();
+  for (Index part = 0; part < space.shape[0]; ++part) {
+    const double of_part = distance(call, *space.component, narrowed(window, axis, part), x, y);
+    const double root = std::pow(space.component_weight(part), 1 / space.exponent);
+    total = reducer.join(total, RescaledNorm::lift(root * of_part));
+  }
+  return std::isnan(total.sum) ? total.sum : reducer.finish(total);
+}
+
+// These two are compiled once.
+
+template <class T, class Exec>
+double element_norm(const Element<T, Exec>& x);
+
+template <class T, class Exec>
+double element_distance(const Element<T, Exec>& x, const Element<T, Exec>& y);
+
+template <class X>
+inline constexpr bool is_element = false;
+
+template <class T, class Exec>
+inline constexpr bool is_element<Element<T, Exec>> = true;
+
+/// The space that the operands of an inner product, a norm or a distance share.
+template <Expression... X>
+auto shared_structure(const char* call, const X&... x) {
+  const auto domain = common_domain(call, node_of(x).domain()...);
+  static_assert(requires { domain.structure; },
+                "tenspace: inner, norm and dist need a space; make an Element with space.element(tensor)");
+  (domain.require_shape(call, x.shape()), ...);
+  return domain.structure;
+}
+
+}  // namespace detail
+
+/// ‖x‖ in the space of an Element or of an expression of Elements. One pass, and a second, rescaled
+/// one if that over- or underflows.
+template <Expression X>
+real_t<value_t<X>> norm(const X& x) {
+  using Real = real_t<value_t<X>>;
+  if constexpr (detail::is_element<X>) {
+    return static_cast<Real>(detail::element_norm(x));
+  } else {
+    const auto space = detail::shared_structure("norm", x);
+    return static_cast<Real>(
+        detail::distance("norm", *space, {space->shape}, x, detail::constant(Real(0))));
+  }
+}
+
+/// ‖x - y‖, without a temporary.
+template <Expression X, Expression Y>
+auto dist(const X& x, const Y& y) {
+  using Real = detail::precision_t<X, Y>;
+  const auto space = detail::shared_structure("dist", x, y);
+  if constexpr (detail::is_element<X> && std::same_as<X, Y>) {
+    return static_cast<Real>(detail::element_distance(x, y));
+  } else {
+    return static_cast<Real>(detail::distance("dist", *space, {space->shape}, x, y));
+  }
+}
+
+}  // namespace tenspace

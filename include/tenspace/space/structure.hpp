@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <tenspace/space/weighting.hpp>
+
+namespace tenspace::detail {
+
+struct GridAxis {
+  double first_node = 0;
+  double spacing = 1;  // negative in a reversed view
+  bool starts_on_boundary = false;
+  bool ends_on_boundary = false;
+
+  /// The share of each node's cell that lies inside the box, times `scale`.
+  AxisWeights cell_fractions(Index extent, double scale = 1) const;
+
+  GridAxis selected(Index extent, const AxisSelection& selection) const;
+
+  bool operator==(const GridAxis&) const = default;
+};
+
+using Grid = std::vector<GridAxis>;
+
+/// A space without its entry type, so a real space and its complex counterpart share one.
+template <class Real, class Exec>
+struct Structure {
+  using Handle = std::shared_ptr<const Structure>;
+
+  static Handle plain(const Shape& shape);
+  static Handle on_grid(const Shape& shape, const Grid& grid);
+  static Handle power(const Handle& component, Index count);
+
+  Handle with_weight(double weight) const;
+  Handle with_weights(const Tensor<const Real, Exec>& weights) const;
+  Handle with_axis_weights(std::vector<AxisWeights> weights) const;
+  Handle with_exponent(double p) const;
+  Handle selected(const Selection& selection) const;
+
+  /// The weight of one component of a power space.
+  double component_weight(Index part) const {
+    return weighting.axes.empty() ? weighting.constant : weighting.axes.front()[part];
+  }
+
+  bool has_inner_product() const { return exponent == 2 && has_one_exponent; }
+  void require_inner_product(const char* call) const;
+  void require_power(const char* call) const;
+  void require_grid(const char* call) const;
+  void require_shape(const char* call, const Shape& given) const;
+  void require_equal(const char* call, const Structure& other) const;
+
+  bool operator==(const Structure& other) const;
+  std::string describe() const;
+
+  Shape shape;
+  double exponent = 2;
+  Weighting<Real, Exec> weighting{};  ///< of a power space, that of its components
+  std::optional<Grid> grid{};
+  Handle component{};  ///< set in a power space
+
+  // These follow from the members above.
+  FlatWeights<Real, Exec> flat{};
+  bool has_one_exponent = true;  ///< at every level, so that the norm is a single sum
+};
+
+}  // namespace tenspace::detail

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <ostream>
+
+#include <tenspace/array/factories.hpp>
+#include <tenspace/array/functions.hpp>
+#include <tenspace/space/structure.hpp>
+
+namespace tenspace {
+
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+class Element;
+
+/// The arrays of one shape and entry type, with weights w and an exponent p that define
+/// ⟨x, y⟩ = Σ w x conj(y) and ‖x‖ = (Σ w |x|^p)^(1/p). An immutable handle that is cheap to copy.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+class TensorSpace {
+  static_assert(Floating<T> && !std::is_const_v<T>,
+                "tenspace: a space holds float, double, or ts::complex of either");
+  using Structure = detail::Structure<real_t<T>, Exec>;
+
+ public:
+  using value_type = T;
+  using execution_space = Exec;
+  using element_type = Element<T, Exec>;
+
+  /// Weight 1 and exponent 2.
+  explicit TensorSpace(const Shape& shape) : structure_(Structure::plain(shape)) {}
+
+  /// The first parameter only keeps `TensorSpace({})` unambiguous.
+  TensorSpace(std::in_place_t /*internal*/, typename Structure::Handle structure)
+      : structure_(std::move(structure)) {}
+
+  // There are no moves, which would leave a handle on nothing.
+  TensorSpace(const TensorSpace&) = default;
+  TensorSpace& operator=(const TensorSpace&) & = default;
+  ~TensorSpace() = default;
+
+  // Each of the next three replaces the weights, which must be finite and positive. On a grid they
+  // replace the cell volume. On a power space they are the weights of the components.
+
+  TensorSpace with_weight(double weight) const { return {std::in_place, structure_->with_weight(weight)}; }
+
+  /// One weight for each entry. They are copied.
+  TensorSpace with_weights(const Tensor<const real_t<T>, Exec>& weights) const {
+    return {std::in_place, structure_->with_weights(weights)};
+  }
+
+  /// The product of one factor for each axis: `with_axis_weights({0.5, {1, 2, 1}})`.
+  TensorSpace with_axis_weights(std::vector<AxisWeights> weights) const {
+    return {std::in_place, structure_->with_axis_weights(std::move(weights))};
+  }
+
+  /// Any `p` > 0. For infinity the norm is max |x|, without weights.
+  TensorSpace with_exponent(double p) const { return {std::in_place, structure_->with_exponent(p)}; }
+
+  const Shape& shape() const { return structure_->shape; }
+  int rank() const { return shape().rank(); }
+  Index size() const { return shape().size(); }
+  double exponent() const { return structure_->exponent; }
+
+  /// A new tensor with the weight of every entry.
+  Tensor<real_t<T>, Exec> weights() const {
+    const auto result = full<real_t<T>, Exec>(shape(), structure_->flat.constant);
+    for (const auto& factor : structure_->flat.factors) result *= factor;
+    return result;
+  }
+
+  bool is_power() const { return structure_->component != nullptr; }
+
+  /// The space of one component of a power space.
+  TensorSpace part(Index index) const {
+    structure_->require_power("part");
+    return {std::in_place, structure_->selected(detail::resolve(shape(), index))};
+  }
+
+  bool is_grid() const { return structure_->grid.has_value(); }
+
+  /// The distance between the nodes of a grid along `axis`.
+  double cell_side(int axis) const { return std::abs(grid_axis("cell_side", axis).spacing); }
+
+  /// The coordinates of a grid's nodes along `axis`.
+  Tensor<real_t<T>, Exec> nodes(int axis) const {
+    const detail::GridAxis& line = grid_axis("nodes", axis);
+    return detail::ramp<real_t<T>, Exec>("nodes", shape()[axis],
+                                         {line.first_node, line.spacing, 0, line.first_node});
+  }
+
+  /// An element whose entries are not set.
+  element_type empty() const { return {*this, tenspace::empty<T, Exec>(shape())}; }
+  element_type zero() const { return {*this, zeros<T, Exec>(shape())}; }
+  element_type one() const { return {*this, ones<T, Exec>(shape())}; }
+
+  /// An element with a copy of `values`, in row-major order.
+  element_type element(std::span<const T> values) const {
+    return {*this, tensor<T, Exec>(shape(), values)};
+  }
+
+  element_type element(std::initializer_list<T> values) const {
+    return {*this, tensor<T, Exec>(shape(), values)};
+  }
+
+  /// A `Tensor<T, Exec>` or an element of this space is shared. Anything else is evaluated.
+  template <Expression X>
+  element_type element(const X& values) const {
+    if constexpr (std::same_as<X, Tensor<T, Exec>>) {
+      return {*this, values};
+    } else if constexpr (std::same_as<X, element_type>) {
+      structure_->require_equal("element", *structure_of(values.space()));
+      return values;
+    } else {
+      const element_type result = empty();
+      detail::store("element", values, result);
+      return result;
+    }
+  }
+
+  bool contains(const element_type& x) const { return *this == x.space(); }
+
+  /// Equal in kind, shape, weights and exponent. Never touches the device.
+  bool operator==(const TensorSpace& other) const { return *structure_ == *other.structure_; }
+
+  friend std::string to_string(const TensorSpace& space) {
+    return detail::scalar_name<T>() + (' ' + space.structure_->describe());
+  }
+
+  friend std::ostream& operator<<(std::ostream& stream, const TensorSpace& space) {
+    return stream << to_string(space);
+  }
+
+ private:
+  friend const typename Structure::Handle& structure_of(const TensorSpace& space) {
+    return space.structure_;
+  }
+
+  const detail::GridAxis& grid_axis(const char* call, int axis) const {
+    structure_->require_grid(call);
+    return (*structure_->grid)[detail::resolve_axis(shape(), axis)];
+  }
+
+  typename Structure::Handle structure_;
+};
+
+/// `space` to the power `counts`, with the component indices first: `power_space(U, 2)` holds the
+/// vector fields on U, and `power_space(U, {3, 4})` has shape (3, 4, ...).
+template <class T, class Exec>
+TensorSpace<T, Exec> power_space(const TensorSpace<T, Exec>& space, const Shape& counts) {
+  auto structure = structure_of(space);
+  for (int axis = counts.rank() - 1; axis >= 0; --axis) {
+    structure = detail::Structure<real_t<T>, Exec>::power(structure, counts[axis]);
+  }
+  return {std::in_place, structure};
+}
+
+namespace detail {
+
+/// Throws SpaceError, with both spaces in its message, unless they are equal.
+template <class T, class Exec>
+void require_same_space(const char* call, const TensorSpace<T, Exec>& expected,
+                        const TensorSpace<T, Exec>& given) {
+  structure_of(expected)->require_equal(call, *structure_of(given));
+}
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tenspace/array/tensor.hpp>
+
+namespace tenspace {
+
+/// The weights along one axis: one number for all of it, or one for each index.
+class AxisWeights {
+ public:
+  AxisWeights(double weight) : values_{weight} {}  // NOLINT(google-explicit-constructor)
+
+  AxisWeights(std::vector<double> weights)  // NOLINT(google-explicit-constructor)
+      : values_(std::move(weights)), is_uniform_(false) {}
+
+  AxisWeights(std::initializer_list<double> weights) : AxisWeights(std::vector<double>(weights)) {}
+
+  bool is_uniform() const { return is_uniform_; }
+  const std::vector<double>& values() const { return values_; }
+  double operator[](Index index) const { return values_[is_uniform_ ? 0 : index]; }
+
+  bool operator==(const AxisWeights&) const = default;
+
+ private:
+  std::vector<double> values_;
+  bool is_uniform_ = true;
+};
+
+namespace detail {
+
+/// The weights of a space as its user gave them: checked, immutable, and compared on the host.
+template <class Real, class Exec>
+struct Weighting {
+  enum class Kind { constant, per_axis, array };
+
+  static Weighting from_constant(double weight);
+  static Weighting from_axes(const Shape& shape, std::vector<AxisWeights> axes, double constant = 1);
+
+  /// Keeps `weights` without a copy, so nothing else may write them.
+  static Weighting from_array(const Tensor<const Real, Exec>& weights);
+
+  Weighting selected(const Shape& shape, const Selection& selection) const;
+  std::string describe() const;
+
+  bool operator==(const Weighting& other) const {
+    return kind == other.kind && constant == other.constant && axes == other.axes &&
+           array_hash == other.array_hash;
+  }
+
+  Kind kind = Kind::constant;
+  double constant = 1;
+  std::vector<AxisWeights> axes;
+  Tensor<const Real, Exec> array;
+  std::array<std::uint64_t, 2> array_hash{};
+  double array_min = 1;
+  double array_max = 1;
+};
+
+/// All weights of a space as kernels want them: a constant times at most two tensors that
+/// broadcast to its shape.
+template <class Real, class Exec>
+struct FlatWeights {
+  double constant = 1;
+  std::vector<Tensor<const Real, Exec>> factors;
+  double factor_bound = 1;  ///< no product of the factors is larger
+
+  bool is_constant() const { return factors.empty(); }
+};
+
+/// Folds per-axis weights, and an array over the axes after them if there is one.
+template <class Real, class Exec>
+FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeights>& axes,
+                                double constant, const Weighting<Real, Exec>* trailing_array);
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,7 @@
+// Expands the including file's TENSPACE_INSTANTIATE(Real, Exec) for each real type and backend.
+
+#define TENSPACE_INSTANTIATE_ON(Exec) \
+  TENSPACE_INSTANTIATE(float, Exec) TENSPACE_INSTANTIATE(double, Exec)
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE_ON)
+#undef TENSPACE_INSTANTIATE_ON
+#undef TENSPACE_INSTANTIATE

@@ -1,0 +1,14 @@
+#include <tenspace/space/norm.hpp>
+
+namespace tenspace::detail {
+
+template <class T, class Exec>
+double element_distance(const Element<T, Exec>& x, const Element<T, Exec>& y) {
+  return distance("dist", *structure_of(x.space()), {x.shape()}, x.tensor(), y.tensor());
+}
+
+#define TENSPACE_INSTANTIATE(T, Exec) \
+  template double element_distance(const Element<T, Exec>&, const Element<T, Exec>&);
+#include "core/instantiate_for_scalars.inc"
+
+}  // namespace tenspace::detail

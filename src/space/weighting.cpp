@@ -1,0 +1,207 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include <tenspace/array/factories.hpp>
+#include <tenspace/array/reductions.hpp>
+#include <tenspace/core/hash.hpp>
+#include <tenspace/space/weighting.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+void require_positive(double weight) {
+  if (!(weight > 0 && std::isfinite(weight))) {
+    throw ValueError(message("weights must be finite and positive, got ", weight));
+  }
+}
+
+/// Equal values become one number, so that equal weights compare equal however they were given.
+AxisWeights canonical(const AxisWeights& weights) {
+  const auto& values = weights.values();
+  std::for_each(values.begin(), values.end(), require_positive);
+  if (values.empty()) return 1.0;
+  const bool varies = std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end();
+  return varies ? weights : AxisWeights(values.front());
+}
+
+/// The range of an array of weights, and a 128-bit hash of its values in their places.
+struct Summary {
+  double min;
+  double max;
+  std::uint64_t low_hash;
+  std::uint64_t high_hash;
+};
+
+struct SummarizeEntry {
+  TENSPACE_INLINE Summary operator()(double weight, Index position) const {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &weight, sizeof bits);
+    const auto place = static_cast<std::uint64_t>(position);
+    return {weight, weight, scramble(scramble(place) ^ bits), scramble(scramble(bits) - place)};
+  }
+};
+
+struct JoinSummaries {
+  using value_type = Summary;
+  static constexpr bool is_rarely_used = true;
+
+  TENSPACE_INLINE static Summary identity() { return {math::infinity<double>, -math::infinity<double>, 0, 0}; }
+  TENSPACE_INLINE static Summary lift(const Summary& entry) { return entry; }
+
+  TENSPACE_INLINE static Summary join(const Summary& a, const Summary& b) {
+    return {math::minimum(a.min, b.min), math::maximum(a.max, b.max), a.low_hash + b.low_hash,
+            a.high_hash + b.high_hash};
+  }
+};
+
+std::string describe(const AxisWeights& weights) {
+  const auto& values = weights.values();
+  if (weights.is_uniform()) return message(values.front());
+  constexpr std::size_t most_shown = 6;
+  if (values.size() <= most_shown) return message('[', joined(values), ']');
+  return message('[', joined(std::span(values).first(most_shown - 1)), ", ..., ", values.back(), ']');
+}
+
+/// The product of the weights along `axes`, which are ascending, as a tensor that broadcasts to
+/// `shape`. A power of two moves to `constant`, so that float holds the rest without more rounding.
+template <class Real, class Exec>
+Tensor<Real, Exec> outer_product(const Shape& shape, const std::vector<AxisWeights>& weights,
+                                 std::span<const int> axes, double& constant) {
+  std::vector<Index> extents(shape.rank(), 1);
+  std::vector<double> product{1};
+  for (const int axis : axes) {
+    const auto& values = weights[axis].values();
+    const double unit = std::ldexp(1, std::ilogb(*std::max_element(values.begin(), values.end())));
+    constant *= unit;
+    extents[axis] = shape[axis];
+    std::vector<double> longer;
+    for (const double outer : product) {
+      for (const double inner : values) longer.push_back(outer * (inner / unit));
+    }
+    product = std::move(longer);
+  }
+  if (*std::min_element(product.begin(), product.end()) < math::smallest_normal<Real>) {
+    throw ValueError(message("the weights span a wider range than ", scalar_name<Real>(), " can hold"));
+  }
+  return tensor<Real, Exec>(Shape(extents), std::vector<Real>(product.begin(), product.end()));
+}
+
+}  // namespace
+
+template <class Real, class Exec>
+Weighting<Real, Exec> Weighting<Real, Exec>::from_constant(double weight) {
+  require_positive(weight);
+  Weighting result;
+  result.constant = weight;
+  return result;
+}
+
+template <class Real, class Exec>
+Weighting<Real, Exec> Weighting<Real, Exec>::from_axes(const Shape& shape, std::vector<AxisWeights> axes,
+                                                       double constant) {
+  if (static_cast<int>(axes.size()) != shape.rank()) {
+    throw ShapeError(message("shape ", shape, " needs weights for ", shape.rank(), " axes, got ", axes.size()));
+  }
+  Weighting result = from_constant(constant);
+  result.kind = Kind::per_axis;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const auto count = static_cast<Index>(axes[axis].values().size());
+    if (!axes[axis].is_uniform() && count != shape[axis]) {
+      throw ShapeError(message("axis ", axis, " of shape ", shape, " cannot take ", count, " weights"));
+    }
+    result.axes.push_back(canonical(axes[axis]));
+  }
+  return result;
+}
+
+template <class Real, class Exec>
+Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real, Exec>& weights) {
+  Weighting result;
+  result.kind = Kind::array;
+  result.array = weights;
+  if (weights.size() == 0) return result;
+  const auto entries = pointwise("weights", SummarizeEntry{}, weights, Positions(weights.shape()));
+  const Summary summary = reduce("weights", entries, JoinSummaries{});
+  require_positive(summary.min);
+  require_positive(summary.max);
+  result.array_hash = {summary.low_hash, summary.high_hash};
+  result.array_min = summary.min;
+  result.array_max = summary.max;
+  return result;
+}
+
+template <class Real, class Exec>
+Weighting<Real, Exec> Weighting<Real, Exec>::selected(const Shape& shape, const Selection& selection) const {
+  if (kind == Kind::constant) return *this;
+  if (kind == Kind::array) return from_array(Tensor<const Real, Exec>(raw_of(array).selected(selection)));
+  std::vector<AxisWeights> kept;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const AxisSelection& range = selection[axis];
+    if (!range.keeps_axis) continue;
+    std::vector<double> values(axes[axis].is_uniform() ? 0 : range.count);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      values[k] = axes[axis][range.start + static_cast<Index>(k) * range.step];
+    }
+    kept.push_back(axes[axis].is_uniform() ? axes[axis] : AxisWeights(values));
+  }
+  return from_axes(selected_shape(shape, selection), kept, constant);
+}
+
+template <class Real, class Exec>
+std::string Weighting<Real, Exec>::describe() const {
+  if (kind == Kind::constant) return message("weight ", constant);
+  if (kind == Kind::array) {
+    return message("array weights from ", array_min, " to ", array_max, " (hash ", std::hex,
+                   array_hash[0] >> 32, ')');
+  }
+  std::vector<std::string> factors;
+  for (const AxisWeights& axis : axes) factors.push_back(detail::describe(axis));
+  return message("axis weights (", joined(factors), ')', constant == 1 ? "" : message(" times ", constant));
+}
+
+template <class Real, class Exec>
+FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeights>& axes,
+                                double constant, const Weighting<Real, Exec>* trailing_array) {
+  FlatWeights<Real, Exec> flat;
+  flat.constant = constant;
+  std::vector<int> varying;
+  double entries = 1;
+  for (int axis = 0; axis < static_cast<int>(axes.size()); ++axis) {
+    if (axes[axis].is_uniform()) {
+      flat.constant *= axes[axis][0];
+    } else {
+      varying.push_back(axis);
+      entries *= static_cast<double>(shape[axis]);
+    }
+  }
+
+  // Two factors of about equal size take far less memory than one with all the weights.
+  std::size_t split = varying.size();
+  if (trailing_array != nullptr) {
+    flat.factors.push_back(trailing_array->array);
+    flat.factor_bound = trailing_array->array_max;
+  } else {
+    for (double inner = 1; split > 1 && inner * inner < entries;) {
+      inner *= static_cast<double>(shape[varying[--split]]);
+    }
+  }
+  const std::span<const int> all(varying);
+  for (const auto group : {all.first(split), all.subspan(split)}) {
+    if (!group.empty()) flat.factors.push_back(outer_product<Real, Exec>(shape, axes, group, flat.constant));
+  }
+  flat.factor_bound = std::ldexp(flat.factor_bound, static_cast<int>(varying.size()));
+  require_positive(flat.constant);
+  return flat;
+}
+
+#define TENSPACE_INSTANTIATE(Real, Exec)                                                 \
+  template struct Weighting<Real, Exec>;                                                 \
+  template FlatWeights<Real, Exec> flatten(const Shape&, const std::vector<AxisWeights>&, \
+                                           double, const Weighting<Real, Exec>*);
+#include "core/instantiate_for_reals.inc"
+
+}  // namespace tenspace::detail
