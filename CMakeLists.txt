@@ -38,3 +38,9 @@ target_include_directories(tenspace
 target_compile_options(tenspace PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
 target_link_libraries(tenspace PUBLIC Kokkos::kokkos PRIVATE ${TENSPACE_KOKKOS_KERNELS} PNG::PNG ${CMAKE_DL_LIBS})
 set_target_properties(tenspace PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/install.cmake)
+
+if(TENSPACE_BUILD_PROGRAMS)
+  add_subdirectory(programs)
+endif()

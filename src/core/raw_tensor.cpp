@@ -36,10 +36,8 @@ RawTensor RawTensor::selected(const Selection& selection) const {
 }
 
 RawTensor RawTensor::transposed() const {
-  std::array<Index, max_rank> extents{};
-  std::reverse_copy(shape.begin(), shape.end(), extents.begin());
   RawTensor view = *this;
-  view.shape = Shape(std::span<const Index>(extents).first(shape.rank()));
+  view.shape = reversed(shape);
   std::reverse(view.strides.begin(), view.strides.begin() + shape.rank());
   return view;
 }

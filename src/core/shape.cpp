@@ -77,5 +77,11 @@ Shape concatenate(const Shape& outer, const Shape& inner) {
   return Shape(extents);
 }
 
+Shape reversed(const Shape& shape) {
+  std::array<Index, max_rank> extents{};
+  std::reverse_copy(shape.begin(), shape.end(), extents.begin());
+  return Shape(std::span<const Index>(extents).first(shape.rank()));
+}
+
 }  // namespace detail
 }  // namespace tenspace

@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include <tenspace/core/error.hpp>
+
 namespace tenspace {
 
 /// The type of all extents, strides and indices.
@@ -70,6 +72,8 @@ void require_broadcastable(const char* call, const Shape& from, const Shape& to)
 void require_same_shape(const char* call, const Shape& expected, const Shape& given);
 
 Shape concatenate(const Shape& outer, const Shape& inner);
+
+Shape reversed(const Shape& shape);
 
 }  // namespace detail
 }  // namespace tenspace

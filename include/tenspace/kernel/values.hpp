@@ -45,6 +45,11 @@ TENSPACE_INLINE void repeat(const F& f) {
   repeat(f, std::make_integer_sequence<int, N>{});
 }
 
+template <class T, int N>
+TENSPACE_INLINE Vector<T, N + 1> prepend(const T& first, const Vector<T, N>& rest) {
+  return tabulate<N + 1>([&](int k) TENSPACE_FLAT { return k == 0 ? first : rest[k - 1]; });
+}
+
 template <int K, class T>
 struct Slot {
   T value;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tenspace/core/backend.hpp>
+#include <tenspace/core/buffer.hpp>
+#include <tenspace/core/error.hpp>
+#include <tenspace/core/hash.hpp>
+#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/memory.hpp>
+#include <tenspace/core/queue.hpp>
+#include <tenspace/core/raw_tensor.hpp>
+#include <tenspace/core/runtime.hpp>
+#include <tenspace/core/scalar.hpp>
+#include <tenspace/core/shape.hpp>
+#include <tenspace/core/slice.hpp>

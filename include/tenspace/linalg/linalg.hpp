@@ -1,0 +1,4 @@
+#pragma once
+
+#include <tenspace/linalg/combine.hpp>
+#include <tenspace/linalg/matmul.hpp>

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <tenspace/solvers/report.hpp>
+
+namespace tenspace {
+
+/// A solver callback that draws a bar on standard error if that is a terminal, and erases it when
+/// it goes.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string label = "solving");
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  template <class Iterate>
+  void operator()(const Iterate& /*x*/, const Progress& progress) {
+    draw(progress);
+  }
+
+ private:
+  void draw(const Progress& progress);
+
+  std::string label_;
+  bool is_terminal_;
+  std::chrono::steady_clock::time_point next_draw_;
+};
+
+}  // namespace tenspace

@@ -1,0 +1,13 @@
+# CLI11 is header-only, so it can travel with the packed sources to a node that lacks it.
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${PROJECT_SOURCE_DIR}/build/sources/include" REQUIRED)
+
+foreach(program denoise info)
+  add_executable(tenspace-${program} ${program}.cpp)
+  target_link_libraries(tenspace-${program} PRIVATE tenspace::tenspace)
+  set_target_properties(tenspace-${program} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+    INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tenspace-${program})
+endforeach()
+target_include_directories(tenspace-denoise SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")

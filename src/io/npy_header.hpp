@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include <tenspace/core/shape.hpp>
+
+#include "io/file.hpp"
+
+namespace tenspace::detail {
+
+struct NpyHeader {
+  char kind = 'f';  ///< NumPy's letter: b, i, u, f or c
+  int entry_bytes = 0;
+  bool is_byte_swapped = false;
+  bool is_fortran_order = false;
+  Shape shape;
+};
+
+/// Reads everything before the entries, in format versions 1 to 3.
+NpyHeader read_npy_header(InputFile& file);
+
+/// Everything before the entries of a row-major array in this machine's byte order.
+std::string format_npy_header(char kind, int entry_bytes, const Shape& shape);
+
+}  // namespace tenspace::detail

@@ -1,0 +1,177 @@
+#include <png.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csetjmp>
+#include <cstring>
+
+#include <tenspace/io/png.hpp>
+
+#include "core/message.hpp"
+#include "io/file.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+/// Owns libpng's state and turns its long jumps into exceptions. Files are held in memory, so that
+/// no exception has to cross libpng.
+template <class File>
+class Codec {
+  static constexpr bool is_reading = std::same_as<File, InputFile>;
+
+ public:
+  explicit Codec(const File& file)
+      : png((is_reading ? png_create_read_struct : png_create_write_struct)(
+            PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {})),
+        info(png_create_info_struct(png)),
+        file_(file) {
+    if (info == nullptr) file.fail("libpng could not start");
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  }
+
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+
+  ~Codec() {
+    if constexpr (is_reading) {
+      png_destroy_read_struct(&png, &info, nullptr);
+    } else {
+      png_destroy_write_struct(&png, &info);
+    }
+  }
+
+  /// A failure jumps out of `calls`, so they must hold nothing that has a destructor.
+  template <class Calls>
+  void run(const Calls& calls) {
+    if (setjmp(png_jmpbuf(png)) != 0) file_.fail(error_.data());  // NOLINT(cert-err52-cpp)
+    calls();
+  }
+
+  png_structp png;
+  png_infop info;
+
+ private:
+  static void on_error(png_structp png, png_const_charp text) {
+    auto& error = static_cast<Codec*>(png_get_error_ptr(png))->error_;
+    static_cast<void>(std::snprintf(error.data(), error.size(), "%s%s", is_reading ? "damaged PNG: " : "", text));
+    png_longjmp(png, 1);
+  }
+
+  const File& file_;
+  std::array<char, 256> error_{};
+};
+
+void read_from_memory(png_structp png, png_bytep into, std::size_t bytes) {
+  auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
+  if (bytes > rest.size()) png_error(png, "the file is cut short");
+  std::memcpy(into, rest.data(), bytes);
+  rest.remove_prefix(bytes);
+}
+
+void write_to_memory(png_structp png, png_bytep from, std::size_t bytes) {
+  try {
+    static_cast<std::string*>(png_get_io_ptr(png))->append(from, from + bytes);
+    return;
+  } catch (const std::bad_alloc&) {
+    // The jump below must not start inside a handler.
+  }
+  png_error(png, "out of memory");
+}
+
+std::vector<png_bytep> row_starts(std::vector<png_byte>& pixels, std::size_t rows) {
+  std::vector<png_bytep> starts(rows);
+  for (std::size_t row = 0; row < rows; ++row) starts[row] = pixels.data() + row * (pixels.size() / rows);
+  return starts;
+}
+
+}  // namespace
+
+template <class Real>
+PngContents<Real> read_png(const std::filesystem::path& path) {
+  InputFile file(path);
+  const std::string bytes = file.read_up_to(file.bytes_left());
+  if (!png_signature.starts_with(bytes.substr(0, png_signature.size()))) file.fail("it is not a PNG file");
+
+  Codec codec(file);
+  std::string_view rest = bytes;
+  codec.run([&] {
+    png_set_read_fn(codec.png, &rest, read_from_memory);
+    png_read_info(codec.png, codec.info);
+  });
+  const std::size_t rows = png_get_image_height(codec.png, codec.info);
+  const std::size_t columns = png_get_image_width(codec.png, codec.info);
+  constexpr std::size_t best_deflate_ratio = 1032;
+  if (png_get_rowbytes(codec.png, codec.info) > best_deflate_ratio * bytes.size() / rows) {
+    file.fail(message("the file is cut short: ", bytes.size(), " bytes cannot hold ", columns, " x ", rows, " pixels"));
+  }
+  codec.run([&] {
+    png_set_expand(codec.png);  // palettes, transparency and depths below 8
+    png_set_interlace_handling(codec.png);
+    png_read_update_info(codec.png, codec.info);
+  });
+  std::vector<png_byte> pixels(rows * png_get_rowbytes(codec.png, codec.info));
+  auto starts = row_starts(pixels, rows);
+  codec.run([&] {
+    png_read_image(codec.png, starts.data());
+    png_read_end(codec.png, nullptr);
+  });
+
+  const int channels = png_get_channels(codec.png, codec.info);
+  const int depth = png_get_bit_depth(codec.png, codec.info);
+  const Shape shape = channels == 1 ? Shape(rows, columns) : Shape(rows, columns, channels);
+  std::vector<Real> values(shape.size());
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    values[k] = depth == 8 ? static_cast<Real>(pixels[k]) / 255
+                           : static_cast<Real>(pixels[2 * k] << 8 | pixels[2 * k + 1]) / 65535;
+  }
+  return {{shape, std::move(values)}, depth};
+}
+
+template <class Real>
+Index write_png(const std::filesystem::path& path, const HostArray<Real>& array, const PngOptions& options) {
+  const Shape& shape = array.shape;
+  const Index channels = shape.rank() == 2 ? 1 : shape.rank() == 3 ? shape[2] : 0;
+  if (channels < 1 || channels > 4 || shape.size() == 0 || std::max(shape[0], shape[1]) > PNG_UINT_31_MAX) {
+    throw ShapeError(message("save_png: needs (rows, columns) or (rows, columns, 1 to 4 channels), got shape ", shape));
+  }
+  const int depth = options.bit_depth;
+  if (depth != 8 && depth != 16) throw ValueError(message("save_png: the bit depth must be 8 or 16, got ", depth));
+
+  const double white = (1 << depth) - 1;
+  Index clipped = 0;
+  std::vector<png_byte> pixels;
+  pixels.reserve(array.values.size() * depth / 8);
+  for (const Real value : array.values) {
+    if (std::isnan(value)) throw ValueError("save_png: the values include NaN, which a PNG cannot hold");
+    const double level = std::round(value * white);
+    const auto kept = static_cast<int>(std::clamp(level, 0.0, white));
+    clipped += static_cast<Index>(kept != level);
+    if (depth == 16) pixels.push_back(kept >> 8);
+    pixels.push_back(kept & 255);
+  }
+
+  OutputFile file(path);
+  Codec codec(file);
+  std::string bytes;
+  auto starts = row_starts(pixels, shape[0]);
+  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                                    PNG_COLOR_TYPE_RGB_ALPHA};
+  codec.run([&] {
+    png_set_write_fn(codec.png, &bytes, write_to_memory, [](png_structp) {});
+    png_set_IHDR(codec.png, codec.info, shape[1], shape[0], depth, colour_types[channels - 1], PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_write_info(codec.png, codec.info);
+    png_write_image(codec.png, starts.data());
+    png_write_end(codec.png, nullptr);
+  });
+  file.write(bytes.data(), bytes.size());
+  file.commit();
+  return clipped;
+}
+
+template PngContents<float> read_png(const std::filesystem::path&);
+template PngContents<double> read_png(const std::filesystem::path&);
+template Index write_png(const std::filesystem::path&, const HostArray<float>&, const PngOptions&);
+template Index write_png(const std::filesystem::path&, const HostArray<double>&, const PngOptions&);
+
+}  // namespace tenspace::detail
