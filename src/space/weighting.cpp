@@ -47,7 +47,7 @@ struct SummarizeEntry {
 
 struct JoinSummaries {
   using value_type = Summary;
-  static constexpr bool is_rarely_used = true;
+  using is_rarely_used = void;
 
   TENSPACE_INLINE static Summary identity() { return {math::infinity<double>, -math::infinity<double>, 0, 0}; }
   TENSPACE_INLINE static Summary lift(const Summary& entry) { return entry; }

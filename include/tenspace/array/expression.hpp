@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenspace/array/leaves.hpp>
+#include <tenspace/kernel/grid_point.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -131,7 +132,7 @@ void require_grid_rank(const char* call, int grid_rank, const Shape& shape);
 template <class Rule, class... Nodes>
 class Formula {
   using Domain = decltype(detail::common_domain("", std::declval<Nodes>().domain()...));
-  using AnyPoint = detail::GridPoint<std::max(Rule::grid_rank, 1), detail::any_stride>;
+  using AnyPoint = detail::GridPoint<detail::Surroundings<max_rank, 1, detail::any_stride>>;
 
  public:
   using value_type = decltype(std::declval<const Rule&>()(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenspace/kernel/grid_point.hpp>
 #include <tenspace/kernel/locator.hpp>
 #include <tenspace/kernel/map.hpp>
 #include <tenspace/kernel/point.hpp>

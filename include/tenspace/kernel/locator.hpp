@@ -102,30 +102,18 @@ class CompactLocator {
   Vector<Divisor, rank> divisors_{};
 };
 
-/// For any operands at all. With a `GridRank`, its points serve stencils of that rank.
-template <int GridRank = 0>
+/// For any operands at all.
 struct GeneralLocator {
-  static constexpr int rank = GridRank > 0 ? GridRank : max_rank;
-  using binder = Binder<rank>;
+  using binder = Binder<max_rank>;
 
   explicit GeneralLocator(const Traversal& traversal)
-      : extents(innermost<rank>(traversal.extents.data())) {}
-
-  template <int Width = any_stride>
-  TENSPACE_INLINE static auto point(const Vector<Index, rank>& index,
-                                    [[maybe_unused]] const Vector<Index, rank>& extents) {
-    if constexpr (GridRank > 0) {
-      return GridPoint<rank, Width>(index, extents);
-    } else {
-      return Point<rank, Index, Width>{index};
-    }
-  }
+      : extents(innermost<max_rank>(traversal.extents.data())) {}
 
   TENSPACE_INLINE auto operator()(Index flat) const {
-    return point(unravel(flat, extents), extents);
+    return Point<max_rank, Index, any_stride>{unravel(flat, extents)};
   }
 
-  Vector<Index, rank> extents;
+  Vector<Index, max_rank> extents;
 };
 
 }  // namespace tenspace::detail

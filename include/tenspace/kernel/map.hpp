@@ -19,11 +19,7 @@ struct MapRows {
   [[gnu::flatten]] void run(const Index* index, Index begin, Index end) const {
     const Assign local = assign;  // which no store can change
     const auto row = innermost<max_rank>(index);
-    const auto assign_at = [&](Index column) {
-      Point<max_rank, Index, Width> point{row};
-      point.origin.entries[max_rank - 1] = column;
-      local(point);
-    };
+    const auto assign_at = [&](Index column) { local(in_row<Width>(row, column)); };
 #pragma omp simd
     for (Index column = begin; column < end; ++column) assign_at(column);
   }
@@ -92,7 +88,7 @@ void launch_map(const char* label, const S& source, const Outputs<T...>& outputs
     } else if (CompactLocator::suits(traversal)) {
       map_strided<gpu::strided_lanes, CompactLocator>(label, exec, traversal, source, outputs);
     } else {
-      map_strided<1, GeneralLocator<>>(label, exec, traversal, source, outputs);
+      map_strided<1, GeneralLocator>(label, exec, traversal, source, outputs);
     }
   } else {
     auto assign = bind_assignment(Binder<max_rank>{traversal}, source, outputs);

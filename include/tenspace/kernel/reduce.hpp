@@ -5,7 +5,7 @@
 
 #include <tenspace/backends/host.hpp>
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/locator.hpp>
+#include <tenspace/kernel/stencil.hpp>
 
 namespace tenspace::detail {
 
@@ -16,46 +16,56 @@ concept Reducer = requires(const R& reducer, const typename R::value_type& value
   { reducer.join(value, value) } -> std::same_as<typename R::value_type>;
 };
 
+/// A reducer for rare cases can ask for one plain loop instead of several tuned ones.
+template <class R>
+concept RarelyUsed = requires { typename R::is_rarely_used; };
+
+template <class Binder, Source S>
+auto bind_terms(const Binder& binder, const S& source) {
+  if constexpr (S::reach == 0) {
+    return source.bind(binder);
+  } else {
+    auto formula = source.bind(detail::Binder<S::grid_rank>{binder.traversal});
+    return StencilAtPoint<decltype(formula), S::grid_rank, S::reach>{
+        formula, innermost<S::grid_rank>(binder.traversal.extents.data())};
+  }
+}
+
 /// Adds each row to its chunk's partial result.
-template <class Formula, class Locator, Reducer R>
+template <class Formula, Reducer R>
 struct ReduceRows {
   using Value = typename R::value_type;
   static constexpr int lanes = host::reduce_lanes;
 
   Formula formula;
-  Locator locator;
   R reducer;
   Value* partials;
   bool has_unit_stride;
 
   void operator()(const Index* index, Index begin, Index end, Index chunk) const {
     Value total = partials[chunk];
-    const Index rest = end - (end - begin) % lanes;
-    if (rest > begin) {
-      total = reducer.join(total, has_unit_stride ? in_lanes<unit_stride>(index, begin, rest)
-                                                  : in_lanes<any_stride>(index, begin, rest));
+    if constexpr (!RarelyUsed<R>) {
+      if (has_unit_stride && end - begin >= lanes) {
+        const Index rest = end - (end - begin) % lanes;
+        total = reducer.join(total, in_lanes(index, begin, rest));
+        begin = rest;
+      }
     }
-    const auto row = innermost<Locator::rank>(index);
-    for (Index column = rest; column < end; ++column) {
-      total = reducer.join(total, term<any_stride>(row, column));
+    const auto row = innermost<max_rank>(index);
+    for (Index column = begin; column < end; ++column) {
+      total = reducer.join(total, reducer.lift(formula(in_row<any_stride>(row, column))));
     }
     partials[chunk] = total;
   }
 
-  template <int Width>
-  Value term(Vector<Index, Locator::rank> index, Index column) const {
-    index.entries[Locator::rank - 1] = column;
-    return reducer.lift(formula(Locator::template point<Width>(index, locator.extents)));
-  }
-
-  template <int Width>
   [[gnu::flatten]] Value in_lanes(const Index* index, Index begin, Index end) const {
     const ReduceRows local = *this;  // which no store can change
-    const auto row = innermost<Locator::rank>(index);
+    const auto row = innermost<max_rank>(index);
     std::array<Value, lanes> totals;
     totals.fill(reducer.identity());
     const auto add = [&](Index first, int lane) {
-      totals[lane] = local.reducer.join(totals[lane], local.template term<Width>(row, first + lane));
+      const auto term = local.formula(in_row<unit_stride>(row, first + lane));
+      totals[lane] = local.reducer.join(totals[lane], local.reducer.lift(term));
     };
     for (Index first = begin; first < end; first += lanes) {
 #pragma omp simd
@@ -163,7 +173,7 @@ auto reduce_in_teams(const char* label, std::span<const Operand> operands,
   const auto& queue = queue_for<Exec>(operands, 0);
   acquire(queue, scratch.buffer.get(), Access::write);
 
-  auto formula = source.bind(typename Locator::binder{traversal});
+  auto formula = bind_terms(typename Locator::binder{traversal}, source);
   run_teams<Value>(label, queue.exec(), teams,
                    ReduceTeams<decltype(formula), Locator, R, Width>{
                        formula, Locator(traversal), reducer, partials, traversal.size(),
@@ -177,7 +187,7 @@ auto reduce_in_teams(const char* label, std::span<const Operand> operands,
   return total;
 }
 
-template <class Exec, class Locator, Source S, Reducer R>
+template <class Exec, Source S, Reducer R>
 auto reduce_in_rows(const char* label, const Traversal& traversal, const S& source,
                     const R& reducer) {
   using Value = typename R::value_type;
@@ -187,25 +197,20 @@ auto reduce_in_rows(const char* label, const Traversal& traversal, const S& sour
   const std::span partials(reinterpret_cast<Value*>(scratch.data), scratch.shape.size());
   std::uninitialized_fill(partials.begin(), partials.end(), total);
 
-  auto formula = source.bind(typename Locator::binder{traversal});
+  auto formula = bind_terms(Binder<max_rank>{traversal}, source);
   run_rows<Exec>(label, traversal,
-                 ReduceRows<decltype(formula), Locator, R>{formula, Locator(traversal), reducer,
+                 ReduceRows<decltype(formula), R>{formula, reducer,
                                                            chunks > 1 ? partials.data() : &total,
                                                            traversal.has_unit_stride});
   for (const Value& partial : partials) total = reducer.join(total, partial);
   return total;
 }
 
-/// A reducer for rare cases can ask for one general kernel instead of three tuned ones.
-template <class R>
-concept RarelyUsed = R::is_rarely_used;
-
 /// Reduces `source` over `window`, and waits for the result.
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, Reducer R>
 typename R::value_type launch_reduce(const char* label, const Window& window, const S& source,
                                      const R& reducer) {
   constexpr int width = packet_width(S::widest_entry);
-  using General = GeneralLocator<S::grid_rank>;
   const auto operands = operands_of(source);
   const Traversal traversal = (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
   if (traversal.size() == 0) return reducer.identity();
@@ -219,9 +224,9 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
         return reduce_in_teams<Exec, CompactLocator, width>(label, operands, traversal, source, reducer);
       }
     }
-    return reduce_in_teams<Exec, General, width>(label, operands, traversal, source, reducer);
+    return reduce_in_teams<Exec, GeneralLocator, width>(label, operands, traversal, source, reducer);
   } else {
-    return reduce_in_rows<Exec, General>(label, traversal, source, reducer);
+    return reduce_in_rows<Exec>(label, traversal, source, reducer);
   }
 }
 

@@ -2,6 +2,7 @@
 
 // The stencil launcher: a map whose source also reads neighbouring points.
 
+#include <tenspace/kernel/grid_point.hpp>
 #include <tenspace/kernel/locator.hpp>
 
 namespace tenspace::detail {
@@ -26,39 +27,37 @@ struct StencilRows {
     auto origin = innermost<Rank>(index);
     for (Index column = begin; column < end; ++column) {
       origin.entries[Rank - 1] = column;
-      assign(GridPoint<Rank, any_stride>(origin, extents));
+      const Surroundings<Rank, Reach, any_stride> around(origin, extents);
+      assign(GridPoint(around));
     }
   }
 
   [[gnu::flatten, gnu::noinline]] void run_inside(const Index* index, Index begin, Index end) const {
-    const StencilRows local = *this;  // which no store can change
-    const auto row = innermost<Rank>(index);
-    const auto assign_at = [&](Index column) {
-      auto origin = row;
-      origin.entries[Rank - 1] = column;
-      local.assign(GridPoint<Rank, unit_stride, Reach>(origin, local.extents));
-    };
+    const Assign local = assign;  // which no store can change
+    using Around = Surroundings<Rank, Reach, unit_stride>;
+    const Around row(innermost<Rank>(index), extents);
+    const auto assign_at = [&](Index column) { local(GridPoint<Around, true>(row, column)); };
 #pragma omp simd
     for (Index column = begin; column < end; ++column) assign_at(column);
   }
 };
 
 /// One packet for each thread. Neighbours within the packet share its loads and its arithmetic.
-template <class Assign, int Rank, int Width>
+template <class Assign, int Rank, int Reach, int Width>
 struct StencilPackets {
   Assign assign;
   Vector<Index, Rank> extents;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    const GridPoint<Rank, Width> first(unravel(thread * Width, extents), extents);
+    const Surroundings<Rank, Reach, Width> around(unravel(thread * Width, extents), extents);
     assign.template assign_packet<Width>(
-        [&](int lane) TENSPACE_FLAT { return first.shifted(Rank - 1, lane); });
+        [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(Rank - 1, lane); });
   }
 };
 
 /// Without packets, a thread takes the same column of a few rows: they share as much, and a warp
 /// still reads runs of memory.
-template <class Assign, int Rank>
+template <class Assign, int Rank, int Reach>
 struct StencilColumns {
   static constexpr int lanes = gpu::strided_lanes;
   static constexpr int axis = Rank > 1 ? Rank - 2 : 0;
@@ -81,15 +80,30 @@ struct StencilColumns {
   TENSPACE_INLINE void operator()(Index thread) const {
     auto origin = unravel(thread, tiles());
     origin.entries[axis] *= lanes;
-    const GridPoint<Rank, any_stride> first(origin, extents);
+    const Surroundings<Rank, Reach, any_stride, lanes> around(origin, extents);
     assign.template assign_lanes<lanes>(
-        [&](int lane) TENSPACE_FLAT { return first.shifted(axis, lane); }, extents[axis] - origin[axis]);
+        [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); }, extents[axis] - origin[axis]);
+  }
+};
+
+/// A stencil's formula as a function of a plain point, which the other launchers can evaluate.
+template <class Formula, int Rank, int Reach>
+struct StencilAtPoint {
+  Formula formula;
+  Vector<Index, Rank> extents;
+
+  template <class P>
+  TENSPACE_INLINE auto operator()(const P& point) const {
+    const auto origin = tabulate<Rank>([&](int axis) TENSPACE_FLAT { return point.index(max_rank - Rank + axis); });
+    const Surroundings<Rank, Reach, any_stride> around(origin, extents);
+    return formula(GridPoint(around));
   }
 };
 
 /// No output may share memory with an operand that is read shifted.
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
 void launch_stencil(const char* label, const S& source, const Outputs<T...>& outputs) {
+  static_assert(S::reach <= max_reach, "tenspace: this stencil reaches too far");
   constexpr int rank = S::grid_rank;
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
   const auto operands = operands_of(source, outputs);
@@ -103,9 +117,9 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
     const Exec& exec = queue_for<Exec>(operands, sizeof...(T)).exec();
     if (traversal.is_aligned && extents[rank - 1] % width == 0) {
       run_threads(label, exec, traversal.size() / width,
-                  StencilPackets<Assign, rank, width>{assign, extents});
+                  StencilPackets<Assign, rank, S::reach, width>{assign, extents});
     } else {
-      const StencilColumns<Assign, rank> kernel{assign, extents};
+      const StencilColumns<Assign, rank, S::reach> kernel{assign, extents};
       run_threads(label, exec, kernel.thread_count(), kernel);
     }
   } else {

@@ -2,6 +2,8 @@
 
 // The compound values that formulas pass around inside a kernel.
 
+#include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include <tenspace/core/scalar.hpp>
@@ -48,6 +50,23 @@ TENSPACE_INLINE void repeat(const F& f) {
 template <class T, int N>
 TENSPACE_INLINE Vector<T, N + 1> prepend(const T& first, const Vector<T, N>& rest) {
   return tabulate<N + 1>([&](int k) TENSPACE_FLAT { return k == 0 ? first : rest[k - 1]; });
+}
+
+/// `condition ? 0 : value`, by masking bits. g++ 12 does not vectorise a loop that selects on a
+/// condition from outside it, such as whether its row lies on an edge.
+template <Floating T>
+TENSPACE_INLINE T zero_if(bool condition, const T& value) {
+  if constexpr (is_complex<T>) {
+    return {zero_if(condition, value.real()), zero_if(condition, value.imag())};
+  } else {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    Bits bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    bits &= static_cast<Bits>(condition) - 1;
+    T masked = 0;
+    std::memcpy(&masked, &bits, sizeof bits);
+    return masked;
+  }
 }
 
 template <int K, class T>

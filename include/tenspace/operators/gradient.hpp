@@ -26,22 +26,20 @@ struct Difference {
 
   template <class P, class Field>
   TENSPACE_INLINE auto forward(int axis, const P& p, const Field& u) const {
-    using T = decltype(u(p));
-    const T here = u(p);
-    const T ahead = u(p.shifted(axis, 1));
-    const T upper = p.is_last(axis) & (pad != Pad::periodic) ? T(0) : ahead;
-    const T lower = p.is_last(axis) & (pad == Pad::symmetric) ? T(0) : here;
-    return inverse_spacing * (upper - lower);
+    const auto ahead = zero_if(p.is_last(axis) & (pad != Pad::periodic), u(p.shifted(axis, 1)));
+    return inverse_spacing * (ahead - own_term(axis, p, u));
   }
 
   template <class P, class Field>
   TENSPACE_INLINE auto transposed(int axis, const P& p, const Field& v) const {
-    using T = decltype(v(p));
-    const T here = v(p);
-    const T behind = v(p.shifted(axis, -1));
-    const T upper = p.is_first(axis) & (pad != Pad::periodic) ? T(0) : behind;
-    const T lower = p.is_last(axis) & (pad == Pad::symmetric) ? T(0) : here;
-    return inverse_spacing * (upper - lower);
+    const auto behind = zero_if(p.is_first(axis) & (pad != Pad::periodic), v(p.shifted(axis, -1)));
+    return inverse_spacing * (behind - own_term(axis, p, v));
+  }
+
+  /// The matrix's diagonal, which its transpose shares.
+  template <class P, class Field>
+  TENSPACE_INLINE auto own_term(int axis, const P& p, const Field& u) const {
+    return zero_if(p.is_last(axis) & (pad == Pad::symmetric), u(p));
   }
 };
 

@@ -59,7 +59,7 @@ struct UnboundedInnerTerm {
 template <class T>
 struct UnboundedSum {
   using value_type = Unbounded<T>;
-  static constexpr bool is_rarely_used = true;
+  using is_rarely_used = void;
 
   TENSPACE_INLINE static value_type identity() { return {T(0), value_type::zero_exponent}; }
   TENSPACE_INLINE static value_type lift(const value_type& term) { return term; }

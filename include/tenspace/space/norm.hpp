@@ -39,7 +39,7 @@ struct PowerTerm {
 
 /// Accumulates (Σ t^p)^(1/p) relative to the largest t so far, where nothing can overflow.
 struct RescaledNorm {
-  static constexpr bool is_rarely_used = true;
+  using is_rarely_used = void;
 
   struct value_type {
     double largest;

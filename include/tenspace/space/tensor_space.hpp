@@ -27,7 +27,11 @@ class TensorSpace {
   /// Weight 1 and exponent 2.
   explicit TensorSpace(const Shape& shape) : structure_(Structure::plain(shape)) {}
 
-  /// The first parameter only keeps `TensorSpace({})` unambiguous.
+  /// The same. Without it, `TensorSpace({2})` could also mean a copy.
+  template <std::integral Extent>
+  explicit TensorSpace(std::initializer_list<Extent> extents)
+      : TensorSpace(Shape(std::vector<Index>(extents.begin(), extents.end()))) {}
+
   TensorSpace(std::in_place_t /*internal*/, typename Structure::Handle structure)
       : structure_(std::move(structure)) {}
 

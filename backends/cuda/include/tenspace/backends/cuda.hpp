@@ -2,6 +2,11 @@
 
 // Launch tuning for NVIDIA GPUs, measured on an H100.
 
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <tenspace/core/kokkos.hpp>
 #include <tenspace/core/shape.hpp>
 
 namespace tenspace::detail::gpu {
@@ -19,6 +24,25 @@ inline constexpr int reduce_packets_per_thread = 8;
 
 /// Bounds the partial results, which a single team sums.
 inline constexpr Index reduce_max_teams = 8192;
+
+/// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
+/// the load of a struct into its members and never joins them again. Equal loads do merge, so all
+/// the lanes of a packet cost one instruction.
+template <int Width, class T>
+TENSPACE_INLINE T load_lane(const T* packet, int lane) {
+#ifdef __CUDA_ARCH__
+  constexpr std::size_t bytes = Width * sizeof(T);
+  if constexpr (bytes == 16 || bytes == 8) {
+    std::conditional_t<bytes == 16, unsigned __int128, std::uint64_t> bits;
+    std::memcpy(&bits, __builtin_assume_aligned(packet, bytes), bytes);
+    const auto low = static_cast<std::uint64_t>(bits >> 8 * sizeof(T) * lane);
+    T value;
+    std::memcpy(&value, &low, sizeof(T));
+    return value;
+  }
+#endif
+  return packet[lane];
+}
 
 }  // namespace tenspace::detail::gpu
 

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <benchmark/benchmark.h>
+
+#include <tenspace/tenspace.hpp>
+
+namespace perf {
+
+namespace ts = tenspace;
+
+/// One thing to time. `run` queues `repeats` times the work that `bytes` and `flops` count.
+struct Workload {
+  std::function<void()> run;
+  double bytes = 0;  ///< the least that must cross the memory bus
+  double flops = 0;
+  int repeats = 1;
+};
+
+/// Where a workload runs.
+struct Machine {
+  std::string name;
+  std::function<void()> fence;
+  std::function<double()> copy_bandwidth;  ///< bytes read plus written, per second
+};
+
+/// The median time of `run` over a few synchronised batches.
+double seconds_per_call(const std::function<void()>& run, const std::function<void()>& fence);
+
+/// Registers `machine/name`. `prepare` runs only if the benchmark is selected, and outside the timing.
+void add(const Machine& machine, const std::string& name, std::function<Workload()> prepare);
+
+/// Sizes that leave the caches far behind, yet fit a small machine's memory.
+template <class Exec>
+inline constexpr ts::Index stream_bytes = ts::detail::is_host<Exec> ? 1 << 28 : 1 << 30;
+
+struct Scatter {
+  KOKKOS_FUNCTION double operator()(double position) const {
+    return 0.5 + static_cast<double>(ts::detail::scramble(static_cast<std::uint64_t>(position)) >> 11) * 0x1p-53;
+  }
+};
+
+/// Values spread over [0.5, 1.5). Constant data would draw less power and run faster.
+template <class T, class Exec>
+ts::Tensor<T, Exec> noise(const ts::Shape& shape) {
+  static double start = 0;
+  const double stop = start + static_cast<double>(shape.size());
+  const auto values = ts::empty<T, Exec>(shape.size());
+  values.assign(ts::map(Scatter{}, ts::arange<double, Exec>(std::exchange(start, stop), stop)));
+  return values.reshape(shape);
+}
+
+/// The limit that shares are taken of: a large copy by Kokkos, which on a GPU is the driver's own.
+template <class Exec>
+Workload plain_copy() {
+  using View = Kokkos::View<float*, typename Exec::memory_space>;
+  const auto from = noise<float, Exec>(stream_bytes<Exec> / 4);
+  const auto to = noise<float, Exec>(from.shape());
+  const View source(from.template view<1>().data(), from.size());
+  const View target(to.template view<1>().data(), to.size());
+  return {[from, to, source, target] { Kokkos::deep_copy(Exec{}, target, source); }, 2.0 * stream_bytes<Exec>};
+}
+
+template <class Exec>
+Machine machine() {
+  const auto fence = [] { ts::Queue<Exec>::current().fence(); };
+  const auto bandwidth = [fence] {
+    static const double measured = [&] {
+      const Workload copy = plain_copy<Exec>();
+      return copy.bytes / seconds_per_call(copy.run, fence);
+    }();
+    return measured;
+  };
+  return {std::string(ts::Backend<Exec>::name()), fence, bandwidth};
+}
+
+void add_streaming_benchmarks();
+void add_gemm_benchmarks();
+void add_pdhg_benchmarks();
+
+}  // namespace perf

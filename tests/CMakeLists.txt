@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# The slowest to compile come first.
+add_executable(tenspace-tests
+  pdhg_test.cpp kernel_test.cpp functions_test.cpp tensor_test.cpp functionals_test.cpp space_test.cpp
+  operators_test.cpp norm_test.cpp io_test.cpp core_test.cpp matmul_test.cpp main.cpp)
+target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)
+add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
+
+add_executable(tenspace-lifetime lifetime.cpp)
+target_link_libraries(tenspace-lifetime PRIVATE tenspace::tenspace GTest::gtest_main)
+foreach(case TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos)
+  add_test(NAME lifetime.${case} COMMAND tenspace-lifetime --gtest_filter=*.${case})
+endforeach()
+
+add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+
+function(add_misuse number message)
+  add_library(misuse${number} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+  target_compile_definitions(misuse${number} PRIVATE MISUSE=${number})
+  target_link_libraries(misuse${number} PRIVATE tenspace::tenspace)
+  add_test(NAME misuse.${number} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target misuse${number})
+  set_tests_properties(misuse.${number} PROPERTIES PASS_REGULAR_EXPRESSION "${message}" RESOURCE_LOCK build_tree)
+endfunction()
+add_misuse(1 "only rebinds a handle")
+add_misuse(2 "complex value cannot be stored as a real one")
+add_misuse(3 "is read-only")
+if(Kokkos_ENABLE_SERIAL AND (Kokkos_ENABLE_OPENMP OR Kokkos_ENABLE_CUDA))
+  add_misuse(4 "different backends. move one with to<Exec>")
+endif()
+
+if(TENSPACE_BUILD_PROGRAMS)
+  add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh
+    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/data/camera.png)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
+    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE})
+endif()

@@ -1,0 +1,227 @@
+// Input files are put together byte by byte, or by libpng itself, never by the code under test.
+
+#include <png.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+#include "support.hpp"
+
+namespace tests {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+
+class Folder {
+ public:
+  Folder() { fs::create_directory(path_); }
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() { fs::remove_all(path_); }
+
+  fs::path operator/(const std::string& name) const { return path_ / name; }
+  auto file_count() const { return std::distance(fs::directory_iterator(path_), {}); }
+
+  fs::path with(const std::string& bytes) const {
+    std::ofstream(path_ / "input", std::ios::binary) << bytes;
+    return path_ / "input";
+  }
+
+ private:
+  fs::path path_ = fs::temp_directory_path() / ("tenspace tést " + std::to_string(std::random_device{}()));
+};
+
+std::string contents(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::string npy(const std::string& type, const std::string& shape, const std::string& data, const std::string& fortran = "False") {
+  const std::string header = "{'descr': " + type + ", 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+struct PngForm {
+  int colour_type;
+  int depth;
+  int interlace = PNG_INTERLACE_NONE;
+  png_uint_32 width = 2;
+};
+
+/// Two equal rows. A palette has black and orange.
+std::string png(const PngForm& form, std::vector<png_byte> row) {
+  std::string bytes;
+  png_structp writer = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(writer);
+  const auto append = [](png_structp self, png_bytep data, std::size_t size) {
+    static_cast<std::string*>(png_get_io_ptr(self))->append(data, data + size);
+  };
+  png_set_write_fn(writer, &bytes, append, [](png_structp) {});
+  png_set_IHDR(writer, info, form.width, 2, form.depth, form.colour_type, form.interlace, 0, 0);
+  const std::array<png_color, 2> palette{{{0, 0, 0}, {255, 102, 0}}};
+  if (form.colour_type == PNG_COLOR_TYPE_PALETTE) png_set_PLTE(writer, info, palette.data(), 2);
+  std::array rows{row.data(), row.data()};
+  png_set_rows(writer, info, rows.data());
+  png_write_png(writer, info, PNG_TRANSFORM_IDENTITY, nullptr);
+  png_destroy_write_struct(&writer, &info);
+  return bytes;
+}
+
+TYPED_SUITE(Npy, AllTypes);
+TYPED_SUITE(Png, RealTypes);
+
+TYPED_TEST(Npy, RoundTripsAnyShape) {
+  USING_TYPES;
+  const Folder folder;
+  for (const ts::Shape& shape : {ts::Shape{}, ts::Shape(0, 2), ts::Shape(5), ts::Shape(301, 300)}) {
+    const auto x = this->random(shape).transpose();
+    ts::save_npy(folder / "x.npy", x);
+    const auto loaded = ts::load_npy<T, Exec>(folder / "x.npy");
+    EXPECT_EQ(loaded.shape(), x.shape());
+    EXPECT_TRUE(equals(loaded, values_of(x)));
+  }
+}
+
+TYPED_TEST(Npy, ConvertsFromTheStoredType) {
+  USING_TYPES;
+  const Folder folder;
+  const auto load = [&](const std::string& bytes) { return ts::load_npy<T, Exec>(folder.with(bytes)); };
+  EXPECT_TRUE(equals(load(npy("'|u1'", "(2,)", "\x01\xff")), {1, 255}));
+  EXPECT_TRUE(equals(load(npy("'|b1'", "(2,)", "\x01\0"s)), {1, 0}));
+  EXPECT_TRUE(equals(load(npy("'<i2'", "()", "\xfe\xff")), {-2}));
+  EXPECT_TRUE(equals(load(npy("'>i4'", "(1L,)", "\0\0\x01\x02"s)), {258}));
+  EXPECT_TRUE(equals(load(npy("'<f2'", "(3,)", "\0\xc1\x01\0\0\x7c"s)), {-2.5, 0x1p-24, infinity}));
+  EXPECT_TRUE(equals(load(npy("'>f8'", "(1,)", "\x3f\xf8\0\0\0\0\0\0"s)), {1.5}));
+  EXPECT_TRUE(equals(load(npy("'|i1'", "(2, 3)", "\1\2\3\4\5\6", "True")), {1, 3, 5, 2, 4, 6}));
+  EXPECT_TRUE(equals(load(npy("'|i1'", "(1,)", "\7").replace(6, 1, "\3").insert(10, 2, '\0')), {7}));
+  const std::string complex = npy("'>c8'", "(1,)", "\x3f\x80\0\0\xc0\0\0\0"s);
+  if (ts::is_complex<T>) {
+    EXPECT_TRUE(equals(load(complex), {{1, -2}}));
+  } else {
+    EXPECT_ERROR(load(complex), IoError, "complex");
+  }
+}
+
+TEST(NpyFiles, HaveNumPysLayout) {
+  const Folder folder;
+  ts::save_npy(folder / "x.npy", ts::tensor<float>({2}, {1, -2}));
+  std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }";
+  header.resize(117, ' ');
+  EXPECT_EQ(contents(folder / "x.npy"), "\x93NUMPY\1\0\x76\0"s + header + "\n\0\0\x80\x3f\0\0\0\xc0"s);
+}
+
+TEST(NpyFiles, ThatAreBadNameTheCause) {
+  const Folder folder;
+  const auto load = [&](const std::string& bytes) { return ts::load_npy<float>(folder.with(bytes)); };
+  EXPECT_ERROR(ts::load_npy<float>(folder / "absent.npy"), IoError, "absent.npy", "No such file");
+  EXPECT_ERROR(ts::load_npy<float>(folder / ""), IoError, "folder");
+  EXPECT_ERROR(load(""), IoError, "empty");
+  EXPECT_ERROR(load("1,2,3\n"), IoError, "not a .npy file");
+  EXPECT_ERROR(load("PK\3\4 and so on"), IoError, ".npz");
+  EXPECT_ERROR(load(npy("'<U3'", "(1,)", "")), IoError, "<U3");
+  EXPECT_ERROR(load(npy("[('a', '<f4')]", "(1,)", "")), IoError, "named fields");
+  EXPECT_ERROR(load(npy("'<f4'", "(x,)", "")), IoError, "damaged");
+  EXPECT_ERROR(load(npy("'<f4'", "(-1,)", "")), IoError, "negative");
+  EXPECT_ERROR(load(npy("'<f4'", "(1000000000000,)", "")), IoError, "cut short");
+  EXPECT_ERROR(load(npy("'<f4'", "(1000000000000, 1000000000000)", "")), IoError, "2^63");
+  const std::string good = npy("'|u1'", "(2,)", "ab");
+  for (std::size_t size = 1; size < good.size(); ++size) EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
+}
+
+TYPED_TEST(Png, ReadsEveryKind) {
+  USING_TYPES;
+  const Folder folder;
+  const auto expect_row = [&](const PngForm& form, const std::vector<png_byte>& row, const Exacts& expected) {
+    EXPECT_TRUE(this->near(ts::load_png<T, Exec>(folder.with(png(form, row)))(1), expected, 1))
+        << "type " << form.colour_type << ", depth " << form.depth;
+  };
+  expect_row({PNG_COLOR_TYPE_GRAY, 8}, {51, 255}, {0.2L, 1});
+  expect_row({PNG_COLOR_TYPE_GRAY, 8, PNG_INTERLACE_ADAM7}, {51, 255}, {0.2L, 1});
+  expect_row({PNG_COLOR_TYPE_GRAY, 1}, {0x40}, {0, 1});
+  expect_row({PNG_COLOR_TYPE_GRAY, 4}, {0x3f}, {0.2L, 1});
+  expect_row({PNG_COLOR_TYPE_GRAY, 16}, {1, 0, 255, 255}, {256 / 65535.0L, 1});
+  expect_row({PNG_COLOR_TYPE_GRAY_ALPHA, 8}, {0, 51, 255, 0}, {0, 0.2L, 1, 0});
+  expect_row({PNG_COLOR_TYPE_RGB, 8}, {0, 51, 255, 255, 0, 0}, {0, 0.2L, 1, 1, 0, 0});
+  expect_row({PNG_COLOR_TYPE_PALETTE, 1}, {0x40}, {0, 0, 0, 1, 0.4L, 0});
+}
+
+TYPED_TEST(Png, RoundTripsToTheNearestLevel) {
+  USING_TYPES;
+  const Folder folder;
+  for (const ts::Shape& shape : {ts::Shape(3, 5), ts::Shape(3, 5, 2), ts::Shape(1, 1, 3), ts::Shape(3, 5, 4)}) {
+    const auto x = ts::linspace<T, Exec>(0, 1, shape.size()).reshape(shape);
+    for (const int depth : {8, 16}) {
+      EXPECT_EQ(ts::save_png(folder / "x.png", x, {.bit_depth = depth}), 0);
+      const auto loaded = ts::load_png<T, Exec>(folder / "x.png");
+      EXPECT_EQ(loaded.shape(), shape);
+      EXPECT_TRUE(all_close(values_of(loaded), values_of(x), 0.5 / ((1 << depth) - 1) + this->epsilon));
+    }
+  }
+  EXPECT_EQ(ts::save_png(folder / "x.png", this->tensor({1, 3}, {-1, 1, 7})), 2);
+  EXPECT_TRUE(equals(ts::load_png<T, Exec>(folder / "x.png"), {0, 1, 1}));
+}
+
+TEST(PngFiles, ThatAreBadNameTheCause) {
+  const Folder folder;
+  const auto load = [&](const std::string& bytes) { return ts::load_png<float>(folder.with(bytes)); };
+  const std::string good = png({PNG_COLOR_TYPE_GRAY, 8}, {1, 2});
+  for (std::size_t size = 1; size < good.size(); ++size) EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
+  EXPECT_ERROR(load(std::string(good).replace(good.size() - 16, 1, "?")), IoError, "damaged PNG");
+  EXPECT_ERROR(load("\xff\xd8\xff\xe0 JFIF"), IoError, "not a PNG");
+  const std::string wide = png({PNG_COLOR_TYPE_GRAY, 8, PNG_INTERLACE_NONE, 900000}, std::vector<png_byte>(900000));
+  EXPECT_ERROR(load(wide.substr(0, 100)), IoError, "cannot hold 900000 x 2");
+}
+
+TEST(Images, SplitIntoColourPlanesWithoutAlpha) {
+  const Folder folder;
+  const auto image = ts::load_image<float>(folder.with(png({PNG_COLOR_TYPE_RGB_ALPHA, 8}, {0, 0, 0, 51, 0, 0, 0, 255})));
+  ASSERT_EQ(image.planes().size(), 3U);
+  for (const auto& plane : image.planes()) plane.assign(1);
+  ts::save_image(folder / "x.PNG", image);
+  const auto saved = ts::load_image<double>(folder / "x.PNG");
+  EXPECT_EQ(saved.bit_depth, 8);
+  EXPECT_TRUE(equals(saved.values(0), {1, 1, 1, 0.2, 1, 1, 1, 1}));
+
+  const auto volume = ts::load_image<float>(folder.with(npy("'|u1'", "(1, 1, 3)", "abc")));
+  EXPECT_EQ(volume.planes().size(), 1U);
+  EXPECT_ERROR(ts::check_can_save(folder / "x.png", volume), IoError, "volume");
+  EXPECT_ERROR(ts::check_can_save(folder / "x.jpg", volume), IoError, ".png or .npy");
+  EXPECT_ERROR(ts::check_can_save(folder / "absent/x.npy", volume), IoError, "No such file");
+  EXPECT_ERROR(ts::load_image<float>(folder.with(npy("'|u1'", "()", "a"))), ShapeError, "1 to 3 axes");
+}
+
+TEST(Saving, ThatFailsLeavesTheOldFile) {
+  const Folder folder;
+  const fs::path path = folder.with("precious");
+  EXPECT_ERROR(ts::save_png(path, ts::full<double>({2, 2}, not_a_number)), ValueError, "NaN");
+  EXPECT_ERROR(ts::save_png(path, ts::ones<double>({2, 2, 5})), ShapeError, "(2, 2, 5)");
+
+  const auto large = ts::ones<double>(100000);
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &limit), 0);
+  const rlimit like_a_full_disk{1000, limit.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &like_a_full_disk), 0);
+  const auto failed = throws<ts::IoError>([&] { ts::save_npy(path, large); }, {"cannot write"});
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
+  static_cast<void>(std::signal(SIGXFSZ, handler));
+  EXPECT_TRUE(failed);
+  EXPECT_EQ(contents(path), "precious");
+  EXPECT_EQ(folder.file_count(), 1);
+}
+
+TEST(Saving, KeepsLinksAndPermissions) {
+  const Folder folder;
+  const fs::path target = folder.with("old");
+  fs::permissions(target, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(target, folder / "link.npy");
+  ts::save_npy(folder / "link.npy", ts::ones<float>(1));
+  EXPECT_TRUE(equals(ts::load_npy<float>(target), {1}));
+  EXPECT_EQ(fs::status(target).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+}  // namespace
+}  // namespace tests

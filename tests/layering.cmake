@@ -1,0 +1,37 @@
+# A folder includes only the folders before it, and vendor libraries are named only in backends/.
+cmake_minimum_required(VERSION 3.25)
+
+set(layers core kernel array linalg space operators functionals solvers)
+set(allowed backends)
+foreach(layer IN LISTS layers ITEMS io)
+  if(layer STREQUAL io)
+    set(allowed backends core kernel array linalg)
+  endif()
+  list(APPEND allowed ${layer})
+  file(GLOB files "${ROOT}/include/tenspace/${layer}/*" "${ROOT}/src/${layer}/*")
+  if(NOT files)
+    message(SEND_ERROR "${layer} has no files")
+  endif()
+  file(READ "${ROOT}/include/tenspace/${layer}/${layer}.hpp" folder_header)
+
+  foreach(file IN LISTS files)
+    file(STRINGS "${file}" includes REGEX "^#include (<tenspace/|\")")
+    foreach(line IN LISTS includes)
+      string(REGEX REPLACE "^#include (<tenspace/|\")([a-z]+).*" "\\2" folder "${line}")
+      if(NOT folder IN_LIST allowed)
+        message(SEND_ERROR "${file} must not include from ${folder}")
+      endif()
+    endforeach()
+
+    file(STRINGS "${file}" vendor_calls REGEX "(cuda|cublas|cufft|cusparse)[A-Z_]|fftwf?_|cblas_")
+    if(vendor_calls)
+      message(SEND_ERROR "${file} names a vendor library: ${vendor_calls}")
+    endif()
+
+    cmake_path(GET file FILENAME name)
+    if(file MATCHES "/include/tenspace/${layer}/" AND NOT name STREQUAL "${layer}.hpp"
+       AND NOT folder_header MATCHES "/${name}>")
+      message(SEND_ERROR "${layer}.hpp does not include ${name}")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,132 @@
+#include "l1.hpp"
+
+namespace tests {
+namespace {
+
+TYPED_SUITE(Pdhg, RealTypes);
+TYPED_SUITE(FusedPdhg, ExtremeTypes);
+
+/// 0.1 ‖x‖₁ + ‖L x - b‖², whose minimiser is (0.19, 0.6).
+template <class Fixture, class... Callback>
+auto solve_small(Fixture& test, const ts::PdhgOptions& options, Callback... callback) {
+  const typename Fixture::Space space({2});
+  const auto op = ts::matrix_operator(test.tensor({2, 2}, {2, 1, 1, 3}), space, space);
+  const auto x = space.zero();
+  const auto report = ts::pdhg(x, 0.1 * l1(space), ts::l2_squared(space).translated(space.element({1, 2})), op, options, callback...);
+  return std::pair(values_of(x), report);
+}
+
+template <class X, class L>
+ts::SolverReport denoise(const X& x, const X& noisy, const L& op, const ts::PdhgOptions& options) {
+  return ts::pdhg(x, 0.5 * ts::l2_squared(x.space()).translated(noisy), 0.1 * ts::group_l1(op.range()), op, options);
+}
+
+TYPED_TEST(Pdhg, MatchesKnownIterates) {
+  ts::PdhgOptions options{.max_iterations = 3, .tau = 0.25, .sigma = 0.25};
+  const auto [plain, report] = solve_small(*this, options);
+  EXPECT_TRUE(all_close(plain, {0.262791, 0.599126}, 1e-6));
+  EXPECT_EQ(report.iterations, 3);
+  EXPECT_EQ(report.stop_reason, ts::StopReason::iteration_limit);
+  EXPECT_FALSE(report.fused);
+  options.primal_convexity = 0.5;
+  EXPECT_TRUE(all_close(solve_small(*this, options).first, {0.264523, 0.588647}, 1e-6));
+  options.primal_convexity.reset();
+  options.dual_convexity = 0.5;
+  EXPECT_TRUE(all_close(solve_small(*this, options).first, {0.297526, 0.674124}, 1e-6));
+}
+
+TYPED_TEST(Pdhg, ConvergesWithAutomaticSteps) {
+  for (const ts::PdhgOptions& options : {ts::PdhgOptions{.tolerance = 1e-5, .check_every = 1},
+                                         ts::PdhgOptions{.tolerance = 1e-5, .tau = 0.1},
+                                         ts::PdhgOptions{.tolerance = 1e-5, .sigma = 0.1}}) {
+    const auto [x, report] = solve_small(*this, options);
+    EXPECT_TRUE(all_close(x, {0.19, 0.6}, 1e-4));
+    EXPECT_EQ(report.stop_reason, ts::StopReason::converged);
+    EXPECT_LE(report.residual, 1e-5);
+  }
+}
+
+TYPED_TEST(Pdhg, ShowsCallbacksTheLiveIterate) {
+  std::vector<Exacts> seen;
+  const auto [x, report] = solve_small(*this, {}, [&](const auto& iterate, const ts::Progress& progress) {
+    seen.push_back(values_of(iterate));
+    return progress.iteration < 3;
+  });
+  EXPECT_EQ(report.stop_reason, ts::StopReason::callback);
+  ASSERT_EQ(seen.size(), 3U);
+  EXPECT_EQ(x, seen.back());
+  for (Index count = 1; count <= 3; ++count) {
+    EXPECT_EQ(solve_small(*this, {.max_iterations = count}).first, seen[count - 1]);
+  }
+  EXPECT_EQ(solve_small(*this, {.max_iterations = 0}).first, Exacts(2));
+}
+
+TYPED_TEST(FusedPdhg, AgreesWithTheComposedForm) {
+  USING_TYPES;
+  for (const ts::Shape& shape : {ts::Shape(1), ts::Shape(40), ts::Shape(33), ts::Shape(2, 4), ts::Shape(31, 33),
+                                 ts::Shape(150, 128), ts::Shape(7, 1), ts::Shape(5, 6, 8), ts::Shape(6, 5, 7)}) {
+    const auto grid = ts::uniform_grid<T, Exec>(std::vector<double>(shape.rank(), -3), this->random_weights(shape.rank()), shape);
+    const auto range = ts::power_space(grid.with_weight(0.5), shape.rank());
+    for (const ts::Pad pad : {ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic}) {
+      const auto gradient = ts::gradient(grid, range, {.pad = pad});
+      const auto opaque = gradient.conj_transpose().conj_transpose();
+      const auto noisy = grid.element(this->random(shape));
+      const auto fused = grid.zero();
+      const auto composed = grid.zero();
+      EXPECT_TRUE(denoise(fused, noisy, gradient, {.max_iterations = 5}).fused);
+      EXPECT_FALSE(denoise(composed, noisy, opaque, {.max_iterations = 5}).fused);
+      EXPECT_TRUE(this->near(fused, values_of(composed), 64)) << shape;
+    }
+  }
+}
+
+// A jump of 1 between two plateaus shrinks on each side by the weight over that plateau's mass.
+TYPED_TEST(FusedPdhg, FindsTheKnownMinimiserUnderAnyWeights) {
+  USING_TYPES;
+  const auto solve = [&](const Space& space) {
+    const auto x = space.element(ts::zeros<T, Exec>(8)(slice({}, {}, 2)));
+    const auto gradient = ts::gradient(space, ts::power_space(Space({4}), 1), {.pad = ts::Pad::symmetric});
+    denoise(x, space.element({0, 0, 1, 1}), gradient, {.max_iterations = 2000, .primal_convexity = 0});
+    return values_of(x);
+  };
+  EXPECT_TRUE(all_close(solve(Space({4}).with_weight(2)), {0.025, 0.025, 0.975, 0.975}, 1e-5));
+  EXPECT_TRUE(all_close(solve(Space({4}).with_axis_weights({{1, 1, 2, 3}})), {0.05, 0.05, 0.98, 0.98}, 1e-5));
+}
+
+TYPED_TEST(FusedPdhg, HoldsSevenImagesAndAllocatesNothingPerIteration) {
+  USING_TYPES;
+  const auto grid = ts::uniform_grid<T, Exec>({256, 256});
+  const auto gradient = ts::gradient(grid);
+  ts::release_cached_memory<Exec>();
+  ts::reset_peak_memory<Exec>();
+  const auto before = ts::memory_usage<Exec>();
+  const auto noisy = grid.element(this->random(grid.shape()));
+  const auto x = noisy.copy();
+  denoise(x, noisy, gradient, {.max_iterations = 1});
+  const auto after_one = ts::memory_usage<Exec>();
+  denoise(x, noisy, gradient, {.max_iterations = 60});
+  const auto after = ts::memory_usage<Exec>();
+  EXPECT_EQ(after.allocations, after_one.allocations);
+  const double image = sizeof(T) * static_cast<double>(grid.size());
+  EXPECT_LT(static_cast<double>(after.peak_bytes - before.current_bytes), 7.1 * image);
+}
+
+TYPED_TEST(FusedPdhg, ReportsBadProblems) {
+  USING_TYPES;
+  const auto gradient = ts::gradient(Space({2}), {.pad = ts::Pad::periodic});
+  const auto noisy = Space({2}).element({1, 2});
+  const auto x = noisy.copy();
+  EXPECT_ERROR(denoise(noisy, noisy, gradient, {}), ValueError, "shares memory");
+  EXPECT_ERROR(denoise(this->w14().one(), this->w14().one(), gradient, {}), SpaceError, "pdhg", "array weights");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.tau = 1, .sigma = 1}), ValueError, "must be below", "0.25");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.tau = -1}), ValueError, "tau");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.theta = 2}), ValueError, "theta");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.max_iterations = -1}), ValueError, "max_iterations");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.primal_convexity = 1, .dual_convexity = 1}), ValueError, "not both");
+  EXPECT_TRUE(equals(x, {1, 2}));
+  noisy(0).assign(not_a_number);
+  EXPECT_EQ(denoise(x, noisy, gradient, {}).stop_reason, ts::StopReason::not_finite);
+}
+
+}  // namespace
+}  // namespace tests

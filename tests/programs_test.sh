@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Runs the programs in BIN as a user would.
+set -euo pipefail
+bin=$1 photograph=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+expect_energy() {
+  local low=$1 high=$2 line
+  shift 2
+  line=$("$bin/tenspace-denoise" "$@")
+  echo "$line"
+  awk -v low="$low" -v high="$high" '{ exit !($1 == "energy" && $2 >= low && $2 <= high) }' <<<"$line" ||
+    fail "the energy is not between $low and $high for: $*"
+}
+
+expect_refusal() {
+  local cause=$1 status=0
+  shift
+  echo precious | tee out.png >out.npy
+  "$bin/tenspace-denoise" "$@" 2>errors || status=$?
+  ((status > 0 && status < 126)) || fail "exit status $status for: $*"
+  grep -qF -- "$cause" errors || fail "'$cause' is not in: $(cat errors)"
+  [[ $(cat out.png) == precious && $(cat out.npy) == precious ]] || fail "an output was touched by: $*"
+}
+
+# npy TYPE SHAPE BYTES
+npy() { printf '\x93NUMPY\1\0\x76\0%-117s\n%b' "{'descr': '$1', 'fortran_order': False, 'shape': $2}" "$3"; }
+
+backends=$("$bin/tenspace-info" | sed -n 's/^backends *\(.*\) (.*/\1/p')
+[[ -n $backends ]] || fail "tenspace-info lists no backend"
+
+# The minimum for this photograph is 442.1002, and 500 iterations must come within 0.05%.
+for backend in $backends; do
+  for precision in float double; do
+    expect_energy 442.0999 442.3212 "$photograph" out.npy --backend "$backend" --precision "$precision"
+  done
+done
+expect_energy 1088.96 1088.98 "$photograph" copy.png --iterations 0
+expect_energy 1088.96 1088.98 copy.png out.npy --iterations 0
+
+# Each line across a unit jump between two single entries has the minimum weight - weight².
+npy '|u1' '(2,)' '\0\1' >signal.npy
+npy '|u1' '(2, 2, 2)' '\0\0\0\0\1\1\1\1' >volume.npy
+expect_energy 0.15999 0.16002 signal.npy out.png --weight 0.2
+expect_energy 0.35999 0.36005 volume.npy out.npy
+
+head -c 5000 "$photograph" >cut.png
+echo 'a letter' >letter.png
+npy '<f4' '(2,)' '\0\0\0\0\0\0\xc0\x7f' >nan.npy
+npy '|u1' '(1, 1, 1, 1)' '\0' >four.npy
+expect_refusal 'No such file' absent.png out.png
+expect_refusal 'cut short' cut.png out.png
+expect_refusal 'neither a PNG nor' letter.png out.png
+expect_refusal 'NaN' nan.npy out.npy
+expect_refusal '1 to 3 axes' four.npy out.npy
+expect_refusal 'volume' volume.npy out.png
+expect_refusal '.png or .npy' signal.npy out.tiff
+expect_refusal 'weight' signal.npy out.npy --weight -1
+expect_refusal 'precision' signal.npy out.npy --precision half
+expect_refusal "no backend 'metal'" signal.npy out.npy --backend metal
+if [[ $backends == *cuda* ]]; then
+  CUDA_VISIBLE_DEVICES='' expect_refusal 'no usable GPU' signal.npy out.npy
+else
+  expect_refusal "'cuda' was not built" signal.npy out.npy --backend cuda
+fi
