@@ -11,6 +11,8 @@ set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_
 set(TENSPACE_CPU "" CACHE STRING "Value of -march for this project's own files, such as native")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # there are none, and nvcc cannot scan for them
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -19,7 +21,10 @@ include(GNUInstallDirs)
 include(cmake/find_kokkos.cmake)
 find_package(PNG REQUIRED)
 
-add_compile_options(-Wall -Wextra -Wshadow=local $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CPU}>)
+add_compile_options(-Wall -Wextra $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CPU}>)
+if(TENSPACE_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
 
 add_library(tenspace)
 add_library(tenspace::tenspace ALIAS tenspace)
@@ -41,8 +46,17 @@ set_target_properties(tenspace PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 include(cmake/install.cmake)
 
+# scripts/lint reads groups of files, for which there is no compile command.
+file(GENERATE OUTPUT include-directories.txt
+  CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace,INCLUDE_DIRECTORIES>>,\n>\n"
+  CONDITION $<COMPILE_LANGUAGE:CXX>)
+
 if(TENSPACE_BUILD_PROGRAMS)
   add_subdirectory(programs)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  add_executable(tenspace-smoke EXCLUDE_FROM_ALL tests/consumer/smoke.cpp)
+  target_link_libraries(tenspace-smoke PRIVATE tenspace::tenspace)
 endif()
 if(TENSPACE_BUILD_TESTS)
   enable_testing()

@@ -36,7 +36,8 @@ void cublas_product(const ts::Tensor<T>& a, const ts::Tensor<T>& b, const ts::Te
   const int n = static_cast<int>(a.shape()[0]);
   const auto data = [](const ts::Tensor<T>& matrix) { return matrix.template view<2>().data(); };
   const auto call = [&](auto gemm) {
-    check(gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, data(b), n, data(a), n, &zero, data(c), n));
+    check(gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, data(b), n, data(a), n, &zero,
+               data(c), n));
   };
   if constexpr (std::same_as<T, float>) {
     call(cublasSgemm);
@@ -49,7 +50,8 @@ void cublas_product(const ts::Tensor<T>& a, const ts::Tensor<T>& b, const ts::Te
 template <class T>
 void add_for_type() {
   ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) {
-    add_product<T, Exec>("gemm", [](const auto& a, const auto& b, const auto& c) { ts::matmul(a, b, c); });
+    add_product<T, Exec>("gemm",
+                         [](const auto& a, const auto& b, const auto& c) { ts::matmul(a, b, c); });
   });
 #ifdef KOKKOS_ENABLE_CUDA
   add_product<T, Kokkos::Cuda>("gemm_cublas", cublas_product<T>);

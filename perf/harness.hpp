@@ -29,7 +29,8 @@ struct Machine {
 /// The median time of `run` over a few synchronised batches.
 double seconds_per_call(const std::function<void()>& run, const std::function<void()>& fence);
 
-/// Registers `machine/name`. `prepare` runs only if the benchmark is selected, and outside the timing.
+/// Registers `machine/name`. `prepare` runs only if the benchmark is selected, and outside the
+/// timing.
 void add(const Machine& machine, const std::string& name, std::function<Workload()> prepare);
 
 /// Sizes that leave the caches far behind, yet fit a small machine's memory.
@@ -38,7 +39,9 @@ inline constexpr ts::Index stream_bytes = ts::detail::is_host<Exec> ? 1 << 28 : 
 
 struct Scatter {
   KOKKOS_FUNCTION double operator()(double position) const {
-    return 0.5 + static_cast<double>(ts::detail::scramble(static_cast<std::uint64_t>(position)) >> 11) * 0x1p-53;
+    return 0.5 +
+           static_cast<double>(ts::detail::scramble(static_cast<std::uint64_t>(position)) >> 11) *
+               0x1p-53;
   }
 };
 
@@ -60,7 +63,8 @@ Workload plain_copy() {
   const auto to = noise<float, Exec>(from.shape());
   const View source(from.template view<1>().data(), from.size());
   const View target(to.template view<1>().data(), to.size());
-  return {[from, to, source, target] { Kokkos::deep_copy(Exec{}, target, source); }, 2.0 * stream_bytes<Exec>};
+  return {[from, to, source, target] { Kokkos::deep_copy(Exec{}, target, source); },
+          2.0 * stream_bytes<Exec>};
 }
 
 template <class Exec>

@@ -21,8 +21,8 @@ void add_denoising(const std::string& name, const ts::Shape& shape) {
       const auto report = ts::pdhg(x, f, g, G, {.max_iterations = iterations});
       if (report.iterations != iterations) throw ts::Error("pdhg " + to_string(report.stop_reason));
     };
-    const double arrays = 3 + 2 * shape.rank();  // the data, and x and y in and out
-    return Workload{solve, arrays * shape.size() * sizeof(T), 0, iterations};
+    const int arrays = 3 + 2 * shape.rank();  // the data, and x and y in and out
+    return Workload{solve, static_cast<double>(shape.size()) * arrays * sizeof(T), 0, iterations};
   });
 }
 

@@ -27,8 +27,11 @@ void add_weighted_norm(const std::string& name, const ts::Shape& shape, const Vi
   add(machine<Exec>(), name, [=] {
     using Real = ts::real_t<T>;
     const auto values = view(noise<T, Exec>(shape));
-    const auto x = ts::TensorSpace<T, Exec>(values.shape()).with_weights(noise<Real, Exec>(values.shape())).element(values);
-    return Workload{[=] { benchmark::DoNotOptimize(ts::norm(x)); }, 1.0 * x.size() * (sizeof(T) + sizeof(Real))};
+    const auto x = ts::TensorSpace<T, Exec>(values.shape())
+                       .with_weights(noise<Real, Exec>(values.shape()))
+                       .element(values);
+    return Workload{[=] { benchmark::DoNotOptimize(ts::norm(x)); },
+                    1.0 * x.size() * (sizeof(T) + sizeof(Real))};
   });
 }
 
@@ -47,7 +50,9 @@ void add_awkward_layouts() {
   const ts::Index count = stream_bytes<Exec> / sizeof(float);
   const ts::Shape rows{count / 16384, 16384};
   const auto unaligned = [](const auto& values) { return values(ts::slice(1, {})); };
-  const auto interior = [](const auto& values) { return values(ts::slice(1, -1), ts::slice(1, -2)); };
+  const auto interior = [](const auto& values) {
+    return values(ts::slice(1, -1), ts::slice(1, -2));
+  };
   add_lincomb<float, Exec>("lincomb/float/unaligned", count, unaligned);
   add_lincomb<float, Exec>("lincomb/float/interior", rows, interior);
   add_lincomb<float, Exec>("lincomb/float/1024", 1024, as_it_is);
@@ -55,7 +60,8 @@ void add_awkward_layouts() {
   add_weighted_norm<float, Exec>("weighted_norm/float/interior", rows, interior);
   add(machine<Exec>(), "weighted_norm/float/per_axis", [=] {
     const ts::GridOptions on_boundary{.nodes_on_boundary = {{true, true}}};
-    const auto x = ts::uniform_grid<float, Exec>({0, 0}, {1, 1}, rows, on_boundary).element(noise<float, Exec>(rows));
+    const auto x = ts::uniform_grid<float, Exec>({0, 0}, {1, 1}, rows, on_boundary)
+                       .element(noise<float, Exec>(rows));
     return Workload{[=] { benchmark::DoNotOptimize(ts::norm(x)); }, 4.0 * x.size()};
   });
 }

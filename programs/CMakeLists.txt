@@ -5,7 +5,6 @@ foreach(program denoise info)
   add_executable(tenspace-${program} ${program}.cpp)
   target_link_libraries(tenspace-${program} PRIVATE tenspace::tenspace)
   set_target_properties(tenspace-${program} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
     INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
     INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tenspace-${program})

@@ -30,7 +30,8 @@ double denoise(const ts::Tensor<T, Exec>& plane, double weight, ts::Index iterat
   const auto f = 0.5 * ts::l2_squared(U).translated(x.copy());
   const auto g = weight * ts::group_l1(G.range());
 
-  const auto report = ts::pdhg(x, f, g, G, {.max_iterations = iterations}, ts::ProgressBar("denoising"));
+  const auto report =
+      ts::pdhg(x, f, g, G, {.max_iterations = iterations}, ts::ProgressBar("denoising"));
   if (report.stop_reason == ts::StopReason::not_finite) {
     throw ts::ValueError("the input has NaN, infinity, or values too large for this precision");
   }
@@ -44,7 +45,8 @@ void run(const Settings& settings) {
 
   const auto start = std::chrono::steady_clock::now();
   double energy = 0;
-  for (const auto& plane : image.planes()) energy += denoise(plane, settings.weight, settings.iterations);
+  for (const auto& plane : image.planes())
+    energy += denoise(plane, settings.weight, settings.iterations);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   if (const ts::Index clipped = ts::save_image(settings.output, image); clipped > 0) {
@@ -63,8 +65,10 @@ int main(int argc, char** argv) try {
   app.option_defaults()->always_capture_default();
   app.add_option("IN", settings.input, "A PNG, or a .npy file with 1 to 3 axes")->required();
   app.add_option("OUT", settings.output, "The result, named .png or .npy")->required();
-  app.add_option("--weight", settings.weight, "More gives a smoother result")->check(CLI::PositiveNumber);
-  app.add_option("--iterations", settings.iterations, "Steps of the solver")->check(CLI::NonNegativeNumber);
+  app.add_option("--weight", settings.weight, "More gives a smoother result")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--iterations", settings.iterations, "Steps of the solver")
+      ->check(CLI::NonNegativeNumber);
   app.add_option("--backend", settings.backend, "serial, openmp or cuda");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
   CLI11_PARSE(app, argc, argv);

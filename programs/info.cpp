@@ -14,7 +14,8 @@ int main() try {
             << "Kokkos Kernels  " << ts::kokkos_kernels_version() << '\n'
             << "backends       ";
   for (const auto& name : ts::backend_names()) std::cout << ' ' << name;
-  std::cout << " (default " << ts::Backend<Kokkos::DefaultExecutionSpace>::name() << ')' << std::endl;
+  std::cout << " (default " << ts::Backend<Kokkos::DefaultExecutionSpace>::name() << ')'
+            << std::endl;
 
   const ts::Runtime runtime;
   ts::for_each_backend([]<class Exec>(ts::Backend<Exec> backend) {

@@ -1,8 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-
 # The slowest to compile come first.
 add_executable(tenspace-tests
   pdhg_test.cpp kernel_test.cpp functions_test.cpp tensor_test.cpp functionals_test.cpp space_test.cpp

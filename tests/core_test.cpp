@@ -25,7 +25,9 @@ TEST(Overlap, AgreesWithListingTheEntries) {
   using Host = Kokkos::DefaultHostExecutionSpace;
   const auto base = ts::arange<double, Host>(7 * 8 * 5).reshape({7, 8, 5});
   std::mt19937 engine(1);
-  const auto any = [&](Index low, Index high) { return std::uniform_int_distribution(low, high)(engine); };
+  const auto any = [&](Index low, Index high) {
+    return std::uniform_int_distribution(low, high)(engine);
+  };
   const auto any_slice = [&] {
     const Index step = any(1, 3);
     return any(0, 3) == 0 ? slice(any(2, 7), {}, -step) : slice(any(0, 3), any(3, 8), step);
@@ -36,7 +38,8 @@ TEST(Overlap, AgreesWithListingTheEntries) {
     const auto b = base.transpose()(any_slice(), any_slice(), any_slice());
     const auto in_a = a.to_vector();
     const auto in_b = b.to_vector();
-    const bool expected = std::find_first_of(in_a.begin(), in_a.end(), in_b.begin(), in_b.end()) != in_a.end();
+    const bool expected =
+        std::find_first_of(in_a.begin(), in_a.end(), in_b.begin(), in_b.end()) != in_a.end();
     ASSERT_EQ(ts::shares_memory(a, b), expected) << "trial " << trial;
     shared += static_cast<int>(expected);
   }
@@ -49,7 +52,8 @@ TEST(Backends, AreChosenByName) {
     EXPECT_EQ(ts::with_backend(name, [](auto backend) { return backend.name(); }), name);
   }
   const auto nothing = [](auto /*backend*/) {};
-  EXPECT_ERROR(ts::with_backend("metal", nothing), ValueError, "metal", ts::backend_names().front());
+  EXPECT_ERROR(ts::with_backend("metal", nothing), ValueError, "metal",
+               ts::backend_names().front());
 #ifndef KOKKOS_ENABLE_CUDA
   EXPECT_ERROR(ts::with_backend("cuda", nothing), DeviceError, "cuda", "not built");
 #endif

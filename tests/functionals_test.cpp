@@ -14,7 +14,9 @@ void check_prox(Fixture& test, const F& f) {
   constexpr double step = 0.4;
   const auto x = random();
   const auto p = f.prox(step, x);
-  const auto objective = [&](const auto& z) { return f(z) + std::pow(ts::dist(z, x), 2) / (2 * step); };
+  const auto objective = [&](const auto& z) {
+    return f(z) + std::pow(ts::dist(z, x), 2) / (2 * step);
+  };
   for (int trial = 0; trial < 20; ++trial) {
     const auto z = random();
     ts::lincomb(0.05, z, 1, p, z);
@@ -70,7 +72,8 @@ TYPED_TEST(Functionals, GroupL1MatchesKnownValues) {
 
   const Real huge = std::numeric_limits<Real>::max() / 8;
   const Real tiny = std::numeric_limits<Real>::min();
-  EXPECT_TRUE(this->near(g.gradient(space.element({3 * huge, 3 * tiny, 4 * huge, 4 * tiny})), {0.6L, 0.6L, 0.8L, 0.8L}));
+  EXPECT_TRUE(this->near(g.gradient(space.element({3 * huge, 3 * tiny, 4 * huge, 4 * tiny})),
+                         {0.6L, 0.6L, 0.8L, 0.8L}));
 }
 
 TYPED_TEST(DerivedFunctionals, AreConsistentUnderUnevenWeights) {

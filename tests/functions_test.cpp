@@ -11,14 +11,17 @@ TYPED_SUITE(ComplexFunctions, ComplexTypes);
 
 /// Compares relative to each result's own size, however small.
 template <class Fixture, class Function, class Oracle, class... Tensors>
-void check(const char* name, const Function& function, const Oracle& oracle, const Tensors&... operands) {
+void check(const char* name, const Function& function, const Oracle& oracle,
+           const Tensors&... operands) {
   const std::array<Exacts, sizeof...(Tensors)> inputs{values_of(operands)...};
   Exacts expected;
   for (std::size_t k = 0; k < inputs[0].size(); ++k) {
-    expected.emplace_back(std::apply([&](const auto&... input) { return oracle(input[k]...); }, inputs));
+    expected.emplace_back(
+        std::apply([&](const auto&... input) { return oracle(input[k]...); }, inputs));
   }
   const double floor = std::numeric_limits<typename Fixture::Real>::min();
-  EXPECT_TRUE(all_close(values_of(function(operands...)), expected, 8 * Fixture::epsilon, floor)) << name;
+  EXPECT_TRUE(all_close(values_of(function(operands...)), expected, 8 * Fixture::epsilon, floor))
+      << name;
 }
 
 #define CHECK_UNARY(function, x) \
@@ -30,7 +33,8 @@ TYPED_TEST(Functions, MatchTheStandardLibrary) {
   const auto positive = ts::eval(x + 1.25);
   check<TestFixture>("multiply", ts::multiply, std::multiplies(), x, y);
   check<TestFixture>("divide", ts::divide, std::divides(), x, y);
-  check<TestFixture>("power", ts::power, [](Exact a, Exact b) { return std::pow(a, b); }, positive, y);
+  check<TestFixture>(
+      "power", ts::power, [](Exact a, Exact b) { return std::pow(a, b); }, positive, y);
   check<TestFixture>("square", ts::square, [](Exact z) { return z * z; }, x);
   CHECK_UNARY(abs, x);
   CHECK_UNARY(real, x);
@@ -68,8 +72,10 @@ TYPED_TEST(ComplexFunctions, KeepExtremeMagnitudes) {
   USING_TYPES;
   const Real huge = std::numeric_limits<Real>::max() * Real(0.6);
   const Real tiny = std::numeric_limits<Real>::min();
-  const auto z = this->tensor({5}, {T(huge, huge), T(-huge, huge / 4), T(tiny, -2 * tiny), T(-4, 0), T(1, 1e-4)});
-  const auto w = this->tensor({5}, {T(huge, -huge), T(2, 3), T(tiny, tiny), T(0, 2), T(1e-10, 1e10)});
+  const auto z = this->tensor(
+      {5}, {T(huge, huge), T(-huge, huge / 4), T(tiny, -2 * tiny), T(-4, 0), T(1, 1e-4)});
+  const auto w =
+      this->tensor({5}, {T(huge, -huge), T(2, 3), T(tiny, tiny), T(0, 2), T(1e-10, 1e10)});
   check<TestFixture>("divide", ts::divide, std::divides(), z, w);
   CHECK_UNARY(abs, z);
   CHECK_UNARY(sqrt, z);
@@ -89,7 +95,8 @@ TYPED_TEST(ComplexFunctions, FollowNumPyAtSpecialValues) {
   const auto exponent = this->tensor({4}, {2, 0, 0.5, -1});
   EXPECT_TRUE(equals(ts::power(base, exponent), {{0, 2}, 1, 0, {0, -0.5}}));
   EXPECT_TRUE(equals(ts::sqrt(this->tensor({2}, {T(-4, 0.0), T(-4, -0.0)})), {{0, 2}, {0, -2}}));
-  EXPECT_TRUE(equals(ts::maximum(this->tensor({1}, {T(1, 2)}), this->tensor({1}, {T(1, 3)})), {{1, 3}}));
+  EXPECT_TRUE(
+      equals(ts::maximum(this->tensor({1}, {T(1, 2)}), this->tensor({1}, {T(1, 3)})), {{1, 3}}));
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 // Input files are put together byte by byte, or by libpng itself, never by the code under test.
 
-#include <png.h>
-#include <sys/resource.h>
-
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+
+#include <png.h>
+#include <sys/resource.h>
 
 #include "support.hpp"
 
@@ -31,7 +31,8 @@ class Folder {
   }
 
  private:
-  fs::path path_ = fs::temp_directory_path() / ("tenspace tést " + std::to_string(std::random_device{}()));
+  fs::path path_ =
+      fs::temp_directory_path() / ("tenspace tést " + std::to_string(std::random_device{}()));
 };
 
 std::string contents(const fs::path& path) {
@@ -39,8 +40,10 @@ std::string contents(const fs::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-std::string npy(const std::string& type, const std::string& shape, const std::string& data, const std::string& fortran = "False") {
-  const std::string header = "{'descr': " + type + ", 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
+std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                const std::string& fortran = "False") {
+  const std::string header =
+      "{'descr': " + type + ", 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
   return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
 }
 
@@ -88,7 +91,9 @@ TYPED_TEST(Npy, RoundTripsAnyShape) {
 TYPED_TEST(Npy, ConvertsFromTheStoredType) {
   USING_TYPES;
   const Folder folder;
-  const auto load = [&](const std::string& bytes) { return ts::load_npy<T, Exec>(folder.with(bytes)); };
+  const auto load = [&](const std::string& bytes) {
+    return ts::load_npy<T, Exec>(folder.with(bytes));
+  };
   EXPECT_TRUE(equals(load(npy("'|u1'", "(2,)", "\x01\xff")), {1, 255}));
   EXPECT_TRUE(equals(load(npy("'|b1'", "(2,)", "\x01\0"s)), {1, 0}));
   EXPECT_TRUE(equals(load(npy("'<i2'", "()", "\xfe\xff")), {-2}));
@@ -96,7 +101,8 @@ TYPED_TEST(Npy, ConvertsFromTheStoredType) {
   EXPECT_TRUE(equals(load(npy("'<f2'", "(3,)", "\0\xc1\x01\0\0\x7c"s)), {-2.5, 0x1p-24, infinity}));
   EXPECT_TRUE(equals(load(npy("'>f8'", "(1,)", "\x3f\xf8\0\0\0\0\0\0"s)), {1.5}));
   EXPECT_TRUE(equals(load(npy("'|i1'", "(2, 3)", "\1\2\3\4\5\6", "True")), {1, 3, 5, 2, 4, 6}));
-  EXPECT_TRUE(equals(load(npy("'|i1'", "(1,)", "\7").replace(6, 1, "\3").insert(10, 2, '\0')), {7}));
+  EXPECT_TRUE(
+      equals(load(npy("'|i1'", "(1,)", "\7").replace(6, 1, "\3").insert(10, 2, '\0')), {7}));
   const std::string complex = npy("'>c8'", "(1,)", "\x3f\x80\0\0\xc0\0\0\0"s);
   if (ts::is_complex<T>) {
     EXPECT_TRUE(equals(load(complex), {{1, -2}}));
@@ -110,12 +116,15 @@ TEST(NpyFiles, HaveNumPysLayout) {
   ts::save_npy(folder / "x.npy", ts::tensor<float>({2}, {1, -2}));
   std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }";
   header.resize(117, ' ');
-  EXPECT_EQ(contents(folder / "x.npy"), "\x93NUMPY\1\0\x76\0"s + header + "\n\0\0\x80\x3f\0\0\0\xc0"s);
+  EXPECT_EQ(contents(folder / "x.npy"),
+            "\x93NUMPY\1\0\x76\0"s + header + "\n\0\0\x80\x3f\0\0\0\xc0"s);
 }
 
 TEST(NpyFiles, ThatAreBadNameTheCause) {
   const Folder folder;
-  const auto load = [&](const std::string& bytes) { return ts::load_npy<float>(folder.with(bytes)); };
+  const auto load = [&](const std::string& bytes) {
+    return ts::load_npy<float>(folder.with(bytes));
+  };
   EXPECT_ERROR(ts::load_npy<float>(folder / "absent.npy"), IoError, "absent.npy", "No such file");
   EXPECT_ERROR(ts::load_npy<float>(folder / ""), IoError, "folder");
   EXPECT_ERROR(load(""), IoError, "empty");
@@ -128,13 +137,15 @@ TEST(NpyFiles, ThatAreBadNameTheCause) {
   EXPECT_ERROR(load(npy("'<f4'", "(1000000000000,)", "")), IoError, "cut short");
   EXPECT_ERROR(load(npy("'<f4'", "(1000000000000, 1000000000000)", "")), IoError, "2^63");
   const std::string good = npy("'|u1'", "(2,)", "ab");
-  for (std::size_t size = 1; size < good.size(); ++size) EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
+  for (std::size_t size = 1; size < good.size(); ++size)
+    EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
 }
 
 TYPED_TEST(Png, ReadsEveryKind) {
   USING_TYPES;
   const Folder folder;
-  const auto expect_row = [&](const PngForm& form, const std::vector<png_byte>& row, const Exacts& expected) {
+  const auto expect_row = [&](const PngForm& form, const std::vector<png_byte>& row,
+                              const Exacts& expected) {
     EXPECT_TRUE(this->near(ts::load_png<T, Exec>(folder.with(png(form, row)))(1), expected, 1))
         << "type " << form.colour_type << ", depth " << form.depth;
   };
@@ -151,13 +162,15 @@ TYPED_TEST(Png, ReadsEveryKind) {
 TYPED_TEST(Png, RoundTripsToTheNearestLevel) {
   USING_TYPES;
   const Folder folder;
-  for (const ts::Shape& shape : {ts::Shape(3, 5), ts::Shape(3, 5, 2), ts::Shape(1, 1, 3), ts::Shape(3, 5, 4)}) {
+  for (const ts::Shape& shape :
+       {ts::Shape(3, 5), ts::Shape(3, 5, 2), ts::Shape(1, 1, 3), ts::Shape(3, 5, 4)}) {
     const auto x = ts::linspace<T, Exec>(0, 1, shape.size()).reshape(shape);
     for (const int depth : {8, 16}) {
       EXPECT_EQ(ts::save_png(folder / "x.png", x, {.bit_depth = depth}), 0);
       const auto loaded = ts::load_png<T, Exec>(folder / "x.png");
       EXPECT_EQ(loaded.shape(), shape);
-      EXPECT_TRUE(all_close(values_of(loaded), values_of(x), 0.5 / ((1 << depth) - 1) + this->epsilon));
+      EXPECT_TRUE(
+          all_close(values_of(loaded), values_of(x), 0.5 / ((1 << depth) - 1) + this->epsilon));
     }
   }
   EXPECT_EQ(ts::save_png(folder / "x.png", this->tensor({1, 3}, {-1, 1, 7})), 2);
@@ -166,18 +179,23 @@ TYPED_TEST(Png, RoundTripsToTheNearestLevel) {
 
 TEST(PngFiles, ThatAreBadNameTheCause) {
   const Folder folder;
-  const auto load = [&](const std::string& bytes) { return ts::load_png<float>(folder.with(bytes)); };
+  const auto load = [&](const std::string& bytes) {
+    return ts::load_png<float>(folder.with(bytes));
+  };
   const std::string good = png({PNG_COLOR_TYPE_GRAY, 8}, {1, 2});
-  for (std::size_t size = 1; size < good.size(); ++size) EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
+  for (std::size_t size = 1; size < good.size(); ++size)
+    EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
   EXPECT_ERROR(load(std::string(good).replace(good.size() - 16, 1, "?")), IoError, "damaged PNG");
   EXPECT_ERROR(load("\xff\xd8\xff\xe0 JFIF"), IoError, "not a PNG");
-  const std::string wide = png({PNG_COLOR_TYPE_GRAY, 8, PNG_INTERLACE_NONE, 900000}, std::vector<png_byte>(900000));
+  const std::string wide =
+      png({PNG_COLOR_TYPE_GRAY, 8, PNG_INTERLACE_NONE, 900000}, std::vector<png_byte>(900000));
   EXPECT_ERROR(load(wide.substr(0, 100)), IoError, "cannot hold 900000 x 2");
 }
 
 TEST(Images, SplitIntoColourPlanesWithoutAlpha) {
   const Folder folder;
-  const auto image = ts::load_image<float>(folder.with(png({PNG_COLOR_TYPE_RGB_ALPHA, 8}, {0, 0, 0, 51, 0, 0, 0, 255})));
+  const auto image = ts::load_image<float>(
+      folder.with(png({PNG_COLOR_TYPE_RGB_ALPHA, 8}, {0, 0, 0, 51, 0, 0, 0, 255})));
   ASSERT_EQ(image.planes().size(), 3U);
   for (const auto& plane : image.planes()) plane.assign(1);
   ts::save_image(folder / "x.PNG", image);
@@ -190,7 +208,8 @@ TEST(Images, SplitIntoColourPlanesWithoutAlpha) {
   EXPECT_ERROR(ts::check_can_save(folder / "x.png", volume), IoError, "volume");
   EXPECT_ERROR(ts::check_can_save(folder / "x.jpg", volume), IoError, ".png or .npy");
   EXPECT_ERROR(ts::check_can_save(folder / "absent/x.npy", volume), IoError, "No such file");
-  EXPECT_ERROR(ts::load_image<float>(folder.with(npy("'|u1'", "()", "a"))), ShapeError, "1 to 3 axes");
+  EXPECT_ERROR(ts::load_image<float>(folder.with(npy("'|u1'", "()", "a"))), ShapeError,
+               "1 to 3 axes");
 }
 
 TEST(Saving, ThatFailsLeavesTheOldFile) {

@@ -14,6 +14,8 @@ namespace detail = ts::detail;
 TYPED_SUITE(Launchers, AllTypes);
 TYPED_SUITE(FloatLaunchers, OnEveryBackend<float>);
 
+constexpr int exact_bits = 16;
+
 template <class Exec, class F>
 void in_each_kernel_shape(const F& f) {
   if constexpr (detail::is_host<Exec>) f(std::false_type{});
@@ -33,23 +35,43 @@ std::vector<Layout<Tensor>> layouts_of_rank(int rank) {
   const auto transposed = [](const Tensor& t) { return t.transpose(); };
   switch (rank) {
     case 1:
-      return {{0, same}, {1, same}, {2, same}, {4, same}, {31, same}, {33, same}, {40000, same}, {70001, same},
+      return {{0, same},
+              {1, same},
+              {2, same},
+              {4, same},
+              {31, same},
+              {33, same},
+              {40000, same},
+              {70001, same},
               {1030, [](const Tensor& t) { return t(slice(1, -1)); }},
               {1030, [](const Tensor& t) { return t(slice(4, -3)); }},
               {999, [](const Tensor& t) { return t(slice({}, {}, -3)); }}};
     case 2:
-      return {{{1, 1}, same}, {{1, 8}, same}, {{8, 1}, same}, {{2, 4}, same}, {{31, 33}, same},
-              {{130, 260}, same}, {{33, 20}, transposed},
+      return {{{1, 1}, same},
+              {{1, 8}, same},
+              {{8, 1}, same},
+              {{2, 4}, same},
+              {{31, 33}, same},
+              {{130, 260}, same},
+              {{33, 20}, transposed},
               {{9, 24}, [](const Tensor& t) { return t(slice(1, -1), slice(4, -4)); }},
               {{300, 77}, [](const Tensor& t) { return t(slice({}, {}, -1), slice(1, -2)); }},
               {{50, 9}, [](const Tensor& t) { return t(slice(0, {}, 2), slice(0, {}, 3)); }}};
     case 3:
-      return {{{1, 2, 4}, same}, {{5, 6, 8}, same}, {{7, 5, 3}, same}, {{30, 29, 28}, same}, {{4, 5, 6}, transposed},
-              {{6, 7, 9}, [](const Tensor& t) { return t(slice(1, {}), slice(0, -1), slice(1, {}, 2)); }}};
+      return {{{1, 2, 4}, same},
+              {{5, 6, 8}, same},
+              {{7, 5, 3}, same},
+              {{30, 29, 28}, same},
+              {{4, 5, 6}, transposed},
+              {{6, 7, 9},
+               [](const Tensor& t) { return t(slice(1, {}), slice(0, -1), slice(1, {}, 2)); }}};
     default:
       const ts::Slice cut = slice(1, {});
-      return {{{}, same}, {{3, 0, 2}, same}, {{3, 4, 3, 5}, [=](const Tensor& t) { return t(cut, cut, cut, cut); }},
-              {{3, 3, 3, 3, 3, 3, 3, 4}, [=](const Tensor& t) { return t(cut, cut, cut, cut, cut, cut, cut, cut); }}};
+      return {{{}, same},
+              {{3, 0, 2}, same},
+              {{3, 4, 3, 5}, [=](const Tensor& t) { return t(cut, cut, cut, cut); }},
+              {{3, 3, 3, 3, 3, 3, 3, 4},
+               [=](const Tensor& t) { return t(cut, cut, cut, cut, cut, cut, cut, cut); }}};
   }
 }
 
@@ -79,23 +101,24 @@ Exacts gathered(const Tensor& base, const Tensor& view) {
 
 /// Runs `launch(out)` on a view, and compares all of its base.
 template <class Fixture, class Tensor, class Launch>
-void expect_writes(Fixture& test, const Layout<Tensor>& layout, const Exacts& expected, const Launch& launch) {
+void expect_writes(Fixture& test, const Layout<Tensor>& layout, const Exacts& expected,
+                   const Launch& launch) {
   const Tensor base = test.random(layout.base);
   const Tensor out = layout.view(base);
   Exacts all = values_of(base);
   const auto at = places(base, out);
   for (std::size_t k = 0; k < at.size(); ++k) all[at[k]] = expected[k];
   launch(detail::Outputs<typename Fixture::T>{{&raw_of(out)}});
-  EXPECT_TRUE(test.near(base, all)) << "a view of shape " << out.shape() << " in " << layout.base;
+  EXPECT_TRUE(equals(base, all)) << "a view of shape " << out.shape() << " in " << layout.base;
 }
 
 TYPED_TEST(Launchers, MapAndReduceVisitEveryEntryOnce) {
   USING_TYPES;
   for (int rank = 1; rank <= 4; ++rank) {
     for (const auto& layout : layouts_of_rank<ts::Tensor<T, Exec>>(rank)) {
-      const auto base = this->random(layout.base);
+      const auto base = this->random(layout.base, exact_bits);
       const auto x = layout.view(base);
-      const auto y = this->random(x.shape());
+      const auto y = this->random(x.shape(), exact_bits);
       Exacts expected = gathered(base, x);
       const Exacts of_y = values_of(y);
       Exact total = 0;
@@ -105,8 +128,9 @@ TYPED_TEST(Launchers, MapAndReduceVisitEveryEntryOnce) {
         expect_writes(*this, layout, expected, [&](const auto& out) {
           detail::launch_map<Exec, gpu_shape>("test", x + y, out);
         });
-        const auto sum = detail::launch_reduce<Exec, gpu_shape>("test", {x.shape()}, x + y, detail::Sum<T>{});
-        EXPECT_TRUE(all_close({exact(sum)}, {total}, 8 * this->epsilon, std::sqrt(x.size()) + 1)) << x.shape();
+        const auto sum =
+            detail::launch_reduce<Exec, gpu_shape>("test", {x.shape()}, x + y, detail::Sum<T>{});
+        EXPECT_EQ(exact(sum), total) << x.shape();
       });
     }
   }
@@ -121,7 +145,8 @@ struct Probe {
     detail::repeat<Rank>([&](int axis) TENSPACE_FLAT {
       const P ahead = p.shifted(axis, 2);
       const P behind = p.shifted(axis, -1);
-      total += detail::zero_if(ahead.is_last(axis), u(ahead)) - detail::zero_if(behind.is_first(axis), u(behind));
+      total += detail::zero_if(ahead.is_last(axis), u(ahead)) -
+               detail::zero_if(behind.is_first(axis), u(behind));
     });
     return total;
   }
@@ -147,7 +172,7 @@ template <int Rank, class Fixture>
 void check_stencil(Fixture& test) {
   using Exec = typename Fixture::Exec;
   for (const auto& layout : layouts_of_rank<typename Fixture::Tensor>(Rank)) {
-    const auto base = test.random(layout.base);
+    const auto base = test.random(layout.base, exact_bits);
     const auto x = layout.view(base);
     const auto stencil = ts::experimental::stencil<Rank, 2>(Probe<Rank>{}, x);
     const Exacts expected = probed(gathered(base, x), x.shape());
@@ -170,7 +195,9 @@ TYPED_TEST(Launchers, SumsDoNotDependOnAlignmentOrThreads) {
   const auto x = this->random(300001);
   const auto shifted = ts::empty<T, Exec>(x.size() + 1)(slice(1, {}));
   shifted.assign(x);
-  const auto bits = [](const auto& values) { return detail::reduce("test", values, detail::Sum<T>{}); };
+  const auto bits = [](const auto& values) {
+    return detail::reduce("test", values, detail::Sum<T>{});
+  };
   EXPECT_TRUE(bits(x) == bits(shifted));
   if constexpr (detail::is_host<Exec>) {
     detail::wide_t<T> on_one_thread{};
@@ -183,7 +210,8 @@ TYPED_TEST(FloatLaunchers, StencilsReadExpressionsAndCanBeReducedOrRunInPlace) {
   const auto x = this->random({9, 12});
   const auto stencil = ts::experimental::stencil<2, 2>(Probe<2>{}, x + x);
   const Exacts expected = probed(values_of(x + x), x.shape());
-  EXPECT_TRUE(all_close({ts::sum(stencil)}, {std::accumulate(expected.begin(), expected.end(), Exact(0))}, 1e-5));
+  EXPECT_TRUE(all_close({ts::sum(stencil)},
+                        {std::accumulate(expected.begin(), expected.end(), Exact(0))}, 1e-5));
   x.assign(stencil);
   EXPECT_TRUE(this->near(x, expected, 32));
   EXPECT_ERROR((ts::experimental::stencil<2, 2>(Probe<2>{}, x(0))), ShapeError, "rank 2", "(12,)");
@@ -200,21 +228,24 @@ TYPED_TEST(FloatLaunchers, IndexBeyond32Bits) {
 }
 
 TEST(Divisor, IsExactBelow2To31) {
-  for (const std::uint32_t divisor : {1U, 2U, 3U, 7U, 641U, 65535U, 65536U, 1U << 30, (1U << 31) - 1}) {
+  for (const std::uint32_t divisor :
+       {1U, 2U, 3U, 7U, 641U, 65535U, 65536U, 1U << 30, (1U << 31) - 1}) {
     const detail::Divisor fast(divisor);
     const std::uint32_t top = (1U << 31) - 1;
     const std::uint32_t multiple = top / divisor * divisor;
     for (const std::uint32_t n : {0U, 1U, divisor - 1, divisor, multiple - 1, multiple, top}) {
-      EXPECT_EQ(fast.quotient(static_cast<int>(n)), static_cast<int>(n / divisor)) << n << " / " << divisor;
+      EXPECT_EQ(fast.quotient(static_cast<int>(n)), static_cast<int>(n / divisor))
+          << n << " / " << divisor;
     }
   }
 }
 
 TEST(Closures, StayUnder512Bytes) {
   const auto x = ts::ones<double>({2, 2, 2});
-  const auto six_operands = x * x + x * x - x / x;
+  const auto six_operands = x * x + x * x + x * x;
   const detail::Outputs<double> out{{&raw_of(x)}};
-  const auto traversal = detail::plan_entrywise({x.shape()}, detail::operands_of(six_operands, out), 2);
+  const auto traversal =
+      detail::plan_entrywise({x.shape()}, detail::operands_of(six_operands, out), 2);
   const auto assign = bind_assignment(detail::CompactLocator::binder{traversal}, six_operands, out);
   EXPECT_LT(sizeof(detail::MapStrided<decltype(assign), detail::CompactLocator, 4>), 512U);
   EXPECT_TRUE(std::is_trivially_copyable_v<decltype(assign)>);

@@ -33,7 +33,9 @@ TEST(Lifetime, TensorsOutliveTheRuntimeButCannotBeUsed) {
 
 TEST(Lifetime, AHostProgramKeepsItsKokkos) {
   Kokkos::initialize();
-  { const ts::Runtime runtime; }
+  {
+    const ts::Runtime runtime;
+  }
   EXPECT_TRUE(Kokkos::is_initialized());
   const auto x = ts::ones<float>(100000);
   EXPECT_EQ(ts::sum(x), 100000);

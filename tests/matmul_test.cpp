@@ -21,14 +21,16 @@ TYPED_TEST(Matmul, TakesAnyLayout) {
                       this->random({rows + 1, columns + 3})(slice(1, {}), slice(1, -2)),
                       this->random({rows, 2 * columns})(slice({}, {}, -1), slice({}, {}, 2))};
   };
-  for (const auto& [m, k, n] : {std::array<Index, 3>{1, 1, 1}, {5, 1, 3}, {3, 7, 1}, {33, 17, 31}, {4, 0, 2}, {0, 3, 2}}) {
+  for (const auto& [m, k, n] :
+       {std::array<Index, 3>{1, 1, 1}, {5, 1, 3}, {3, 7, 1}, {33, 17, 31}, {4, 0, 2}, {0, 3, 2}}) {
     for (const auto& a : layouts(m, k)) {
       for (const auto& b : layouts(k, n)) {
         const Exacts left = values_of(a);
         const Exacts right = values_of(b);
         Exacts expected(m * n);
         for (Index at = 0; at < m * n; ++at) {
-          for (Index j = 0; j < k; ++j) expected[at] += left[at / n * k + j] * right[j * n + at % n];
+          for (Index j = 0; j < k; ++j)
+            expected[at] += left[at / n * k + j] * right[j * n + at % n];
         }
         for (const auto& out : layouts(m, n)) {
           out.assign(not_a_number);

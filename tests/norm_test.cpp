@@ -8,7 +8,9 @@ TYPED_SUITE(ComplexNorms, ComplexTypes);
 
 TYPED_TEST(Norms, MatchKnownValues) {
   USING_TYPES;
-  const auto norm_for = [&](const Space& space, double p) { return ts::norm(space.with_exponent(p).element({3, -1})); };
+  const auto norm_for = [&](const Space& space, double p) {
+    return ts::norm(space.with_exponent(p).element({3, -1}));
+  };
   EXPECT_TRUE(this->near(norm_for(this->w14(), 1), 7));
   EXPECT_TRUE(this->near(norm_for(this->w14(), 2), std::sqrt(13.0L)));
   EXPECT_EQ(norm_for(this->w14(), infinity), 3);
@@ -33,7 +35,8 @@ TYPED_TEST(Norms, OfNothingAreZero) {
 TYPED_TEST(ComplexNorms, ConjugateTheSecondArgument) {
   USING_TYPES;
   const Space space({2});
-  EXPECT_EQ(exact(ts::inner(space.element({T(0, 1), 2}), space.element({1, T(0, 1)}))), Exact(0, -1));
+  EXPECT_EQ(exact(ts::inner(space.element({T(0, 1), 2}), space.element({1, T(0, 1)}))),
+            Exact(0, -1));
 }
 
 TYPED_TEST(Norms, MatchDirectSumsUnderEveryWeighting) {
@@ -49,12 +52,16 @@ TYPED_TEST(Norms, MatchDirectSumsUnderEveryWeighting) {
     std::function<Space(double)> space;
     std::function<long double(Index)> weight;
   };
-  const auto flat = [](const Space& space) { return [=](double p) { return space.with_exponent(p); }; };
+  const auto flat = [](const Space& space) {
+    return [=](double p) { return space.with_exponent(p); };
+  };
   const std::vector<Case> cases{
       {flat(Space(shape).with_weight(0.3)), [](Index) { return 0.3L; }},
       {flat(Space(shape).with_weights(array)), [&](Index k) { return of_array[k].real(); }},
-      {flat(Space(shape).with_axis_weights({2.0, b, 3.0})), [&](Index k) { return 6 * b[k / 101 % 70]; }},
-      {flat(Space(shape).with_axis_weights({a, b, c})), [&](Index k) { return a[k / 7070] * b[k / 101 % 70] * c[k % 101]; }},
+      {flat(Space(shape).with_axis_weights({2.0, b, 3.0})),
+       [&](Index k) { return 6 * b[k / 101 % 70]; }},
+      {flat(Space(shape).with_axis_weights({a, b, c})),
+       [&](Index k) { return a[k / 7070] * b[k / 101 % 70] * c[k % 101]; }},
       {[&](double p) {
          const auto part = Space({70, 101}).with_weights(array(0)).with_exponent(p);
          return ts::power_space(part, 3).with_weights(of_parts).with_exponent(p);
@@ -67,10 +74,12 @@ TYPED_TEST(Norms, MatchDirectSumsUnderEveryWeighting) {
   const Exacts of_y = values_of(y);
   for (const Case& weighting : cases) {
     Exact inner = 0;
-    for (Index k = 0; k < shape.size(); ++k) inner += weighting.weight(k) * of_x[k] * std::conj(of_y[k]);
+    for (Index k = 0; k < shape.size(); ++k)
+      inner += weighting.weight(k) * of_x[k] * std::conj(of_y[k]);
     const Space hilbert = weighting.space(2);
     const double typical = std::sqrt(shape.size());
-    EXPECT_TRUE(all_close({exact(ts::inner(hilbert.element(x), hilbert.element(y)))}, {inner}, 32 * this->epsilon, typical));
+    EXPECT_TRUE(all_close({exact(ts::inner(hilbert.element(x), hilbert.element(y)))}, {inner},
+                          32 * this->epsilon, typical));
     for (const long double p : {0.5L, 1.0L, 1.5L, 2.0L}) {
       long double norm = 0;
       long double dist = 0;
@@ -79,17 +88,17 @@ TYPED_TEST(Norms, MatchDirectSumsUnderEveryWeighting) {
         dist += weighting.weight(k) * std::pow(std::abs(of_x[k] - of_y[k]), p);
       }
       const Space space = weighting.space(static_cast<double>(p));
-      // Up to 16384 terms are added in a row, and their rounding errors walk at random.
-      const double ulps = std::same_as<Real, float> ? 4 : 128;
-      EXPECT_TRUE(this->near(ts::norm(space.element(x)), std::pow(norm, 1 / p), ulps)) << space;
-      EXPECT_TRUE(this->near(ts::dist(space.element(x), space.element(y)), std::pow(dist, 1 / p), ulps)) << space;
+      EXPECT_TRUE(this->near(ts::norm(space.element(x)), std::pow(norm, 1 / p))) << space;
+      EXPECT_TRUE(this->near(ts::dist(space.element(x), space.element(y)), std::pow(dist, 1 / p)))
+          << space;
     }
   }
 }
 
 TYPED_TEST(Norms, OfPowerSpacesUseEachLevelsExponent) {
   USING_TYPES;
-  EXPECT_TRUE(this->near(ts::norm(ts::power_space(Space({2}).with_exponent(1), 2).one()), std::sqrt(8.0L)));
+  EXPECT_TRUE(
+      this->near(ts::norm(ts::power_space(Space({2}).with_exponent(1), 2).one()), std::sqrt(8.0L)));
   const auto pair = ts::power_space(Space({2}), 2).with_weights(this->reals({2}, {1, 4}));
   const auto values = this->tensor({2, 2}, {3, 4, 0, -2});
   EXPECT_TRUE(this->near(ts::norm(pair.with_exponent(1).element(values)), 13));
@@ -103,19 +112,23 @@ TYPED_TEST(Norms, OfPowerSpacesUseEachLevelsExponent) {
 TYPED_TEST(Norms, NeitherOverflowNorUnderflow) {
   USING_TYPES;
   const Real largest = std::numeric_limits<Real>::max();
-  for (const Real scale : {largest / 8, std::sqrt(largest), 1 / std::sqrt(largest), std::numeric_limits<Real>::min()}) {
+  for (const Real scale : {largest / 8, std::sqrt(largest), 1 / std::sqrt(largest),
+                           std::numeric_limits<Real>::min()}) {
     const auto values = this->tensor({2}, {3 * scale, 2 * scale});
     EXPECT_TRUE(this->near(ts::norm(this->w14().element(values)), 5.0L * scale));
-    EXPECT_TRUE(this->near(ts::norm(this->w14().with_exponent(3).element(values)), std::cbrt(59.0L) * scale));
+    EXPECT_TRUE(this->near(ts::norm(this->w14().with_exponent(3).element(values)),
+                           std::cbrt(59.0L) * scale));
   }
   const Space light = Space({1}).with_weight(1 / 16.0);
-  EXPECT_TRUE(this->near(ts::dist(light.element({largest}), light.element({-largest})), largest / 2));
+  EXPECT_TRUE(
+      this->near(ts::dist(light.element({largest}), light.element({-largest})), largest / 2));
 
   const Real big = std::ldexp(Real(1), std::numeric_limits<Real>::max_exponent * 3 / 4);
   const auto pair = Space({2}).element({big, big});
   EXPECT_EQ(exact(ts::inner(pair, pair.space().element({big, -big}))), Exact(0));
   for (const Real size : {big, 1 / big}) {
-    const auto x = Space({2}).with_weights(this->reals({2}, {1 / size, 2 / size})).element({size, size});
+    const auto x =
+        Space({2}).with_weights(this->reals({2}, {1 / size, 2 / size})).element({size, size});
     EXPECT_TRUE(this->near(ts::inner(x, x), 3.0L * size));
     const auto y = Space({2}).with_weight(1 / size).element({size, size});
     EXPECT_TRUE(this->near(ts::inner(y, y), 2.0L * size));

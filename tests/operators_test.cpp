@@ -17,14 +17,17 @@ void check_identities(Fixture& test, const A& op) {
   op.apply(x, ax);
   const auto back = op.adjoint()(y);
   const double scale = ts::norm(ax) * ts::norm(y) + ts::norm(x) * ts::norm(back);
-  EXPECT_TRUE(all_close({exact(ts::inner(ax, y))}, {exact(ts::inner(x, back))}, 8 * test.epsilon, scale)) << op.domain();
+  EXPECT_TRUE(
+      all_close({exact(ts::inner(ax, y))}, {exact(ts::inner(x, back))}, 8 * test.epsilon, scale))
+      << op.domain();
 
   const auto alpha = test.number(2, -1);
   const auto beta = test.number(-0.5, 3);
   const auto expected = y.copy();
   ts::lincomb(alpha, ax, beta, y, expected);
   op.apply(alpha, x, beta, y);
-  EXPECT_LE(ts::dist(y, expected), 16 * test.epsilon * (ts::norm(ax) + ts::norm(expected))) << op.domain();
+  EXPECT_LE(ts::dist(y, expected), 16 * test.epsilon * (ts::norm(ax) + ts::norm(expected)))
+      << op.domain();
 }
 
 template <class Fixture, class A>
@@ -57,7 +60,8 @@ TYPED_TEST(Operators, GradientOfALinearFunctionIsItsSlopeInAnyRank) {
     for (int axis = 0; axis < shape.rank(); ++axis) {
       Exacts expected;
       for (Index k = 0; k < shape.size(); ++k) {
-        expected.emplace_back(k / strides[axis] % shape[axis] == shape[axis] - 1 ? 0 : strides[axis]);
+        expected.emplace_back(k / strides[axis] % shape[axis] == shape[axis] - 1 ? 0
+                                                                                 : strides[axis]);
       }
       EXPECT_TRUE(equals(field.part(axis), expected));
     }
@@ -72,24 +76,31 @@ TYPED_TEST(Operators, AdjointsFollowTheWeightRule) {
   EXPECT_TRUE(equals(weighted.adjoint()(y), {12, 4}));
   EXPECT_TRUE(equals(weighted.conj_transpose()(y), {3, 4}));
   const Space plain({2});
-  EXPECT_TRUE(equals(ts::matrix_operator(m, plain.with_weight(2), plain).adjoint()(plain.element({0, 1})), {1.5, 2}));
+  EXPECT_TRUE(
+      equals(ts::matrix_operator(m, plain.with_weight(2), plain).adjoint()(plain.element({0, 1})),
+             {1.5, 2}));
 
-  const auto on_boundary = ts::gradient(ts::uniform_grid<T, Exec>({0}, {1}, 3, {.nodes_on_boundary = {{true, true}}}));
+  const auto on_boundary =
+      ts::gradient(ts::uniform_grid<T, Exec>({0}, {1}, 3, {.nodes_on_boundary = {{true, true}}}));
   EXPECT_TRUE(equals(on_boundary.adjoint()(on_boundary.range().element({1, 0, 0})), {-2, 1, 0}));
   const auto heavy = ts::power_space(Space({3}), 1).with_weight(2);
-  EXPECT_TRUE(equals(ts::gradient(Space({3}), heavy).adjoint()(heavy.element({1, 0, 0})), {-2, 2, 0}));
+  EXPECT_TRUE(
+      equals(ts::gradient(Space({3}), heavy).adjoint()(heavy.element({1, 0, 0})), {-2, 2, 0}));
 }
 
 TYPED_TEST(Operators, GradientsSatisfyTheAdjointIdentity) {
   USING_TYPES;
-  for (const ts::Shape& shape : {ts::Shape(1), ts::Shape(33), ts::Shape(1, 8), ts::Shape(31, 33), ts::Shape(12, 16),
-                                 ts::Shape(5, 1, 7), ts::Shape(4, 6, 8), ts::Shape(3, 2, 4, 5)}) {
+  for (const ts::Shape& shape :
+       {ts::Shape(1), ts::Shape(33), ts::Shape(1, 8), ts::Shape(31, 33), ts::Shape(12, 16),
+        ts::Shape(5, 1, 7), ts::Shape(4, 6, 8), ts::Shape(3, 2, 4, 5)}) {
     const std::vector<double> lower(shape.rank(), 0);
     const auto upper = this->random_weights(shape.rank());
     const auto grid = ts::uniform_grid<T, Exec>(lower, upper, shape);
     const auto uneven = grid.with_weights(this->random_weight_tensor(shape));
-    const auto on_boundary = ts::uniform_grid<T, Exec>(lower, upper, shape, {.nodes_on_boundary = {{true, false}}});
-    const auto range = ts::power_space(on_boundary, shape.rank()).with_weights(this->random_weight_tensor(shape.rank()));
+    const auto on_boundary =
+        ts::uniform_grid<T, Exec>(lower, upper, shape, {.nodes_on_boundary = {{true, false}}});
+    const auto range = ts::power_space(on_boundary, shape.rank())
+                           .with_weights(this->random_weight_tensor(shape.rank()));
     for (const ts::Pad pad : all_pads) {
       check_operator(*this, ts::gradient(grid, {.pad = pad}));
       check_operator(*this, ts::gradient(uneven, range, {.pad = pad}));
@@ -128,7 +139,8 @@ TYPED_TEST(Operators, MayWriteOverTheirInput) {
 TYPED_TEST(Operators, KnowOrEstimateTheirNorm) {
   USING_TYPES;
   const auto of_matrix = [&](std::initializer_list<T> entries) {
-    return ts::operator_norm(ts::matrix_operator(this->tensor({2, 2}, entries), this->w14(), this->w14()));
+    return ts::operator_norm(
+        ts::matrix_operator(this->tensor({2, 2}, entries), this->w14(), this->w14()));
   };
   EXPECT_EQ(of_matrix({0, 0, 0, 0}), 0);
   EXPECT_NEAR(of_matrix({0, 0, 1, 0}), 2, 1e-4);
@@ -150,11 +162,14 @@ TYPED_TEST(Operators, RefuseOtherSpaces) {
   USING_TYPES;
   const auto gradient = ts::gradient(Space({2}));
   EXPECT_ERROR(gradient(this->w14().one()), SpaceError, "argument", "array weights");
-  EXPECT_ERROR(gradient.apply(Space({2}).one(), Space({1, 2}).one()), SpaceError, "output", "power space");
+  EXPECT_ERROR(gradient.apply(Space({2}).one(), Space({1, 2}).one()), SpaceError, "output",
+               "power space");
   EXPECT_ERROR(ts::gradient(Space({2}).with_exponent(1)).adjoint(), SpaceError, "exponent 1");
   EXPECT_ERROR(ts::gradient(Space({})), SpaceError, "gradient");
-  EXPECT_ERROR(ts::gradient(Space({2}), ts::power_space(Space({2}), 2)), ShapeError, "(1, 2)", "(2, 2)");
-  EXPECT_ERROR(ts::matrix_operator(this->random({2, 3}), Space({2}), Space({3})), ShapeError, "(3, 2)", "(2, 3)");
+  EXPECT_ERROR(ts::gradient(Space({2}), ts::power_space(Space({2}), 2)), ShapeError, "(1, 2)",
+               "(2, 2)");
+  EXPECT_ERROR(ts::matrix_operator(this->random({2, 3}), Space({2}), Space({3})), ShapeError,
+               "(3, 2)", "(2, 3)");
 }
 
 }  // namespace

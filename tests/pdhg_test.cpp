@@ -12,13 +12,16 @@ auto solve_small(Fixture& test, const ts::PdhgOptions& options, Callback... call
   const typename Fixture::Space space({2});
   const auto op = ts::matrix_operator(test.tensor({2, 2}, {2, 1, 1, 3}), space, space);
   const auto x = space.zero();
-  const auto report = ts::pdhg(x, 0.1 * l1(space), ts::l2_squared(space).translated(space.element({1, 2})), op, options, callback...);
+  const auto report =
+      ts::pdhg(x, 0.1 * l1(space), ts::l2_squared(space).translated(space.element({1, 2})), op,
+               options, callback...);
   return std::pair(values_of(x), report);
 }
 
 template <class X, class L>
 ts::SolverReport denoise(const X& x, const X& noisy, const L& op, const ts::PdhgOptions& options) {
-  return ts::pdhg(x, 0.5 * ts::l2_squared(x.space()).translated(noisy), 0.1 * ts::group_l1(op.range()), op, options);
+  return ts::pdhg(x, 0.5 * ts::l2_squared(x.space()).translated(noisy),
+                  0.1 * ts::group_l1(op.range()), op, options);
 }
 
 TYPED_TEST(Pdhg, MatchesKnownIterates) {
@@ -48,10 +51,11 @@ TYPED_TEST(Pdhg, ConvergesWithAutomaticSteps) {
 
 TYPED_TEST(Pdhg, ShowsCallbacksTheLiveIterate) {
   std::vector<Exacts> seen;
-  const auto [x, report] = solve_small(*this, {}, [&](const auto& iterate, const ts::Progress& progress) {
-    seen.push_back(values_of(iterate));
-    return progress.iteration < 3;
-  });
+  const auto [x, report] =
+      solve_small(*this, {}, [&](const auto& iterate, const ts::Progress& progress) {
+        seen.push_back(values_of(iterate));
+        return progress.iteration < 3;
+      });
   EXPECT_EQ(report.stop_reason, ts::StopReason::callback);
   ASSERT_EQ(seen.size(), 3U);
   EXPECT_EQ(x, seen.back());
@@ -63,9 +67,11 @@ TYPED_TEST(Pdhg, ShowsCallbacksTheLiveIterate) {
 
 TYPED_TEST(FusedPdhg, AgreesWithTheComposedForm) {
   USING_TYPES;
-  for (const ts::Shape& shape : {ts::Shape(1), ts::Shape(40), ts::Shape(33), ts::Shape(2, 4), ts::Shape(31, 33),
-                                 ts::Shape(150, 128), ts::Shape(7, 1), ts::Shape(5, 6, 8), ts::Shape(6, 5, 7)}) {
-    const auto grid = ts::uniform_grid<T, Exec>(std::vector<double>(shape.rank(), -3), this->random_weights(shape.rank()), shape);
+  for (const ts::Shape& shape :
+       {ts::Shape(1), ts::Shape(40), ts::Shape(33), ts::Shape(2, 4), ts::Shape(31, 33),
+        ts::Shape(150, 128), ts::Shape(7, 1), ts::Shape(5, 6, 8), ts::Shape(6, 5, 7)}) {
+    const auto grid = ts::uniform_grid<T, Exec>(std::vector<double>(shape.rank(), -3),
+                                                this->random_weights(shape.rank()), shape);
     const auto range = ts::power_space(grid.with_weight(0.5), shape.rank());
     for (const ts::Pad pad : {ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic}) {
       const auto gradient = ts::gradient(grid, range, {.pad = pad});
@@ -85,12 +91,15 @@ TYPED_TEST(FusedPdhg, FindsTheKnownMinimiserUnderAnyWeights) {
   USING_TYPES;
   const auto solve = [&](const Space& space) {
     const auto x = space.element(ts::zeros<T, Exec>(8)(slice({}, {}, 2)));
-    const auto gradient = ts::gradient(space, ts::power_space(Space({4}), 1), {.pad = ts::Pad::symmetric});
-    denoise(x, space.element({0, 0, 1, 1}), gradient, {.max_iterations = 2000, .primal_convexity = 0});
+    const auto gradient =
+        ts::gradient(space, ts::power_space(Space({4}), 1), {.pad = ts::Pad::symmetric});
+    denoise(x, space.element({0, 0, 1, 1}), gradient,
+            {.max_iterations = 2000, .primal_convexity = 0});
     return values_of(x);
   };
   EXPECT_TRUE(all_close(solve(Space({4}).with_weight(2)), {0.025, 0.025, 0.975, 0.975}, 1e-5));
-  EXPECT_TRUE(all_close(solve(Space({4}).with_axis_weights({{1, 1, 2, 3}})), {0.05, 0.05, 0.98, 0.98}, 1e-5));
+  EXPECT_TRUE(all_close(solve(Space({4}).with_axis_weights({{1, 1, 2, 3}})),
+                        {0.05, 0.05, 0.98, 0.98}, 1e-5));
 }
 
 TYPED_TEST(FusedPdhg, HoldsSevenImagesAndAllocatesNothingPerIteration) {
@@ -117,12 +126,15 @@ TYPED_TEST(FusedPdhg, ReportsBadProblems) {
   const auto noisy = Space({2}).element({1, 2});
   const auto x = noisy.copy();
   EXPECT_ERROR(denoise(noisy, noisy, gradient, {}), ValueError, "shares memory");
-  EXPECT_ERROR(denoise(this->w14().one(), this->w14().one(), gradient, {}), SpaceError, "pdhg", "array weights");
-  EXPECT_ERROR(denoise(x, noisy, gradient, {.tau = 1, .sigma = 1}), ValueError, "must be below", "0.25");
+  EXPECT_ERROR(denoise(this->w14().one(), this->w14().one(), gradient, {}), SpaceError, "pdhg",
+               "array weights");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.tau = 1, .sigma = 1}), ValueError, "must be below",
+               "0.25");
   EXPECT_ERROR(denoise(x, noisy, gradient, {.tau = -1}), ValueError, "tau");
   EXPECT_ERROR(denoise(x, noisy, gradient, {.theta = 2}), ValueError, "theta");
   EXPECT_ERROR(denoise(x, noisy, gradient, {.max_iterations = -1}), ValueError, "max_iterations");
-  EXPECT_ERROR(denoise(x, noisy, gradient, {.primal_convexity = 1, .dual_convexity = 1}), ValueError, "not both");
+  EXPECT_ERROR(denoise(x, noisy, gradient, {.primal_convexity = 1, .dual_convexity = 1}),
+               ValueError, "not both");
   EXPECT_TRUE(equals(x, {1, 2}));
   noisy(0).assign(not_a_number);
   EXPECT_EQ(denoise(x, noisy, gradient, {}).stop_reason, ts::StopReason::not_finite);

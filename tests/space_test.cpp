@@ -29,7 +29,8 @@ TYPED_TEST(Spaces, CheckAndCopyTheirWeights) {
   const Space plain({2});
   for (const double bad : {0.0, -1.0, infinity, not_a_number}) {
     EXPECT_ERROR(plain.with_weight(bad), ValueError, "finite and positive");
-    EXPECT_ERROR(plain.with_weights(this->reals({2}, {1, static_cast<Real>(bad)})), ValueError, "positive");
+    EXPECT_ERROR(plain.with_weights(this->reals({2}, {1, static_cast<Real>(bad)})), ValueError,
+                 "positive");
     EXPECT_ERROR(plain.with_axis_weights({{1, bad}}), ValueError, "positive");
   }
   EXPECT_ERROR(plain.with_weights(this->reals({3}, {1, 1, 1})), ShapeError, "(2,)", "(3,)");
@@ -53,7 +54,8 @@ TYPED_TEST(Spaces, KeepWeightsUnderIndexing) {
   EXPECT_EQ(x(whole).space(), x.space());
 
   const Space plain({2, 3});
-  EXPECT_EQ(plain.with_weight(5).with_exponent(3).one()(0, 0).space(), Space({}).with_weight(5).with_exponent(3));
+  EXPECT_EQ(plain.with_weight(5).with_exponent(3).one()(0, 0).space(),
+            Space({}).with_weight(5).with_exponent(3));
   const auto y = plain.with_axis_weights({{2, 3}, {1, 5, 7}}).one();
   EXPECT_TRUE(equals(y.space().weights(), {2, 10, 14, 3, 15, 21}));
   EXPECT_TRUE(equals(y(1).space().weights(), {1, 5, 7}));
@@ -72,8 +74,10 @@ TYPED_TEST(Spaces, GridsHaveNodesAndCellVolumes) {
   EXPECT_TRUE(equals(unit_interval(true, true).weights(), {0.25, 0.5, 0.25}));
   EXPECT_TRUE(equals(unit_interval(true, true, 1).weights(), {1}));
   EXPECT_TRUE(equals(unit_interval(true, true).with_weight(6).weights(), {3, 6, 3}));
-  EXPECT_TRUE(equals(unit_interval(true, true, 2).with_weights(this->reals({2}, {2, 8})).weights(), {1, 4}));
-  EXPECT_TRUE(equals(unit_interval(true, false).with_axis_weights({{2, 4, 8}}).weights(), {1, 4, 8}));
+  EXPECT_TRUE(equals(unit_interval(true, true, 2).with_weights(this->reals({2}, {2, 8})).weights(),
+                     {1, 4}));
+  EXPECT_TRUE(
+      equals(unit_interval(true, false).with_axis_weights({{2, 4, 8}}).weights(), {1, 4, 8}));
 
   const ts::GridOptions on_boundary{.nodes_on_boundary = {{true, true}}};
   const auto unit_cells = ts::uniform_grid<T, Exec>({0}, {2}, 3, on_boundary).one();
@@ -95,7 +99,8 @@ TYPED_TEST(Spaces, GridsHaveNodesAndCellVolumes) {
 TYPED_TEST(Spaces, PowersListComponentsFirst) {
   USING_TYPES;
   EXPECT_EQ(ts::power_space(Space({2}), {3, 4}).shape(), ts::Shape(3, 4, 2));
-  EXPECT_EQ(ts::power_space(Space({2}), {3, 4}), ts::power_space(ts::power_space(Space({2}), 4), 3));
+  EXPECT_EQ(ts::power_space(Space({2}), {3, 4}),
+            ts::power_space(ts::power_space(Space({2}), 4), 3));
 
   const auto space = ts::power_space(this->w14(), 3).with_weights(this->reals({3}, {1, 2, 5}));
   EXPECT_TRUE(equals(space.weights(), {1, 4, 2, 8, 5, 20}));
@@ -136,7 +141,9 @@ TYPED_TEST(Spaces, LincombAllowsEveryAliasing) {
 TYPED_TEST(Spaces, LincombDoesNotReadZeroTerms) {
   USING_TYPES;
   const Space space({200});
-  const auto poisoned = [&] { return space.element(ts::full<T, Exec>(200, this->number(not_a_number))); };
+  const auto poisoned = [&] {
+    return space.element(ts::full<T, Exec>(200, this->number(not_a_number)));
+  };
   const auto one = space.one();
   auto out = poisoned();
   ts::lincomb(0, out, 1, one, out);

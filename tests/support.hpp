@@ -97,12 +97,16 @@ class Typed : public ::testing::Test {
     return ts::tensor<Real, Exec>(shape, values);
   }
 
-  Tensor random(const ts::Shape& shape) {
-    std::uniform_real_distribution<double> part(-1, 1);
+  /// Parts in (-1, 1) with `bits` binary places. With few of them, sums are exact.
+  Tensor random(const ts::Shape& shape, int bits = 52) {
+    std::uniform_real_distribution<double> uniform(-1, 1);
+    const auto part = [&] {
+      return std::ldexp(std::trunc(std::ldexp(uniform(engine_), bits)), -bits);
+    };
     std::vector<T> values(shape.size());
     for (T& value : values) {
-      const double real = part(engine_);
-      value = number(real, part(engine_));
+      const double real = part();
+      value = number(real, part());
     }
     return ts::tensor<T, Exec>(shape, values);
   }
@@ -140,7 +144,8 @@ struct Joined<::testing::Types<A...>, ::testing::Types<B...>, Rest...>
 
 #define TESTS_ON_BACKEND(Exec) , ::testing::Types<Config<Scalars, Exec>...>
 template <class... Scalars>
-using OnEveryBackend = typename Joined<::testing::Types<> TENSPACE_FOR_EACH_BACKEND(TESTS_ON_BACKEND)>::type;
+using OnEveryBackend =
+    typename Joined<::testing::Types<> TENSPACE_FOR_EACH_BACKEND(TESTS_ON_BACKEND)>::type;
 #undef TESTS_ON_BACKEND
 
 using AllTypes = OnEveryBackend<float, double, ts::complex<float>, ts::complex<double>>;
@@ -153,10 +158,11 @@ using ExtremeTypes = OnEveryBackend<float, ts::complex<double>>;
 
 struct ConfigName {
   template <class C>
-  static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's
+  static std::string GetName(
+      int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's
     using T = typename C::T;
-    return std::string(ts::Backend<typename C::Exec>::name()) + (ts::is_complex<T> ? "_complex_" : "_") +
-           ts::detail::scalar_name<ts::real_t<T>>();
+    return std::string(ts::Backend<typename C::Exec>::name()) +
+           (ts::is_complex<T> ? "_complex_" : "_") + ts::detail::scalar_name<ts::real_t<T>>();
   }
 };
 
@@ -189,8 +195,8 @@ template <class Error, class Call>
 // NOLINTEND(bugprone-macro-parentheses)
 
 /// Brings a typed test's types into scope.
-#define USING_TYPES                                            \
-  using T [[maybe_unused]] = typename TestFixture::T;          \
-  using Exec [[maybe_unused]] = typename TestFixture::Exec;    \
-  using Real [[maybe_unused]] = typename TestFixture::Real;    \
+#define USING_TYPES                                         \
+  using T [[maybe_unused]] = typename TestFixture::T;       \
+  using Exec [[maybe_unused]] = typename TestFixture::Exec; \
+  using Real [[maybe_unused]] = typename TestFixture::Real; \
   using Space [[maybe_unused]] = typename TestFixture::Space

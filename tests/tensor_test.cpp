@@ -128,7 +128,8 @@ TYPED_TEST(Expressions, FuseWithoutTemporaries) {
   EXPECT_TRUE(equals(out, {0.75, 5.5, 27}));
   static_assert(std::same_as<ts::value_t<decltype(2.0 * x)>, T>);
   static_assert(std::same_as<ts::value_t<decltype(ts::abs(x))>, Real>);
-  static_assert(std::same_as<ts::value_t<decltype(ts::complex<double>(0, 1) * x)>, ts::complex<Real>>);
+  static_assert(
+      std::same_as<ts::value_t<decltype(ts::complex<double>(0, 1) * x)>, ts::complex<Real>>);
 }
 
 TYPED_TEST(Expressions, OwnTheirOperands) {

@@ -74,7 +74,8 @@ void require_entries(const char* call, const Shape& shape) {
 Index arange_count(double start, double stop, double step) {
   const double count = std::ceil((stop - start) / step);
   if (!std::isfinite(count) || !std::isfinite(step) || count >= 0x1p63) {
-    throw ValueError(message("arange: cannot go from ", start, " to ", stop, " in steps of ", step));
+    throw ValueError(
+        message("arange: cannot go from ", start, " to ", stop, " in steps of ", step));
   }
   return count > 0 ? static_cast<Index>(count) : 0;
 }

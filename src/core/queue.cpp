@@ -27,7 +27,7 @@ QueueState<Exec>*& current_on_this_thread() {
 
 template <class Exec>
 std::shared_ptr<QueueState<Exec>> QueueState<Exec>::make(const Exec& exec,
-                                                         std::shared_ptr<void> resources) {
+                                                         const std::shared_ptr<void>& resources) {
   auto& open = immortal<OpenQueues<Exec>>();
   std::call_once(open.hook_is_set, [&open] {
     Kokkos::push_finalize_hook([&open] {
@@ -36,7 +36,7 @@ std::shared_ptr<QueueState<Exec>> QueueState<Exec>::make(const Exec& exec,
     });
   });
   std::shared_ptr<QueueState> state(new QueueState);
-  state->resources_ = std::move(resources);
+  state->resources_ = resources;
   state->exec_ = exec;
   const std::lock_guard lock(open.mutex);
   open.states.insert(state.get());

@@ -48,7 +48,8 @@ void Runtime::start(int& argc, char** argv) {
   } catch (const std::exception& error) {
     throw DeviceError(detail::message("Runtime: Kokkos could not start: ", error.what()));
   }
-  char** const end = std::remove_copy(arguments.data(), arguments.data() + count, argv, quiet.data());
+  char** const end =
+      std::remove_copy(arguments.data(), arguments.data() + count, argv, quiet.data());
   if (end - argv < argc) *end = nullptr;
   argc = static_cast<int>(end - argv);
 

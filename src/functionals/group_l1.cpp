@@ -57,7 +57,8 @@ double GroupL1<T, Exec>::value(const Element<T, Exec>& v) const {
 }
 
 template <class T, class Exec>
-void GroupL1<T, Exec>::prox(double step, const Element<T, Exec>& v, const Element<T, Exec>& out) const {
+void GroupL1<T, Exec>::prox(double step, const Element<T, Exec>& v,
+                            const Element<T, Exec>& out) const {
   using Real = real_t<T>;
   map_with_lengths(ScaleByLength<SoftThreshold<Real>>{{static_cast<Real>(step)}}, v, out);
 }
@@ -82,7 +83,8 @@ double GroupBall<T, Exec>::value(const Element<T, Exec>& v) const {
 }
 
 template <class T, class Exec>
-void GroupBall<T, Exec>::prox(double /*step*/, const Element<T, Exec>& v, const Element<T, Exec>& out) const {
+void GroupBall<T, Exec>::prox(double /*step*/, const Element<T, Exec>& v,
+                              const Element<T, Exec>& out) const {
   map_with_lengths(ScaleByLength<ClipToUnit<real_t<T>>>{}, v, out);
 }
 

@@ -1,12 +1,12 @@
 #include "io/file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <random>
 #include <system_error>
 #include <utility>
+
+#include <unistd.h>
 
 #include "core/message.hpp"
 
@@ -23,7 +23,8 @@ InputFile::InputFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (error) fail(error.message());
-  if (!fs::is_regular_file(status)) fail(fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
+  if (!fs::is_regular_file(status))
+    fail(fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
   file_.reset(std::fopen(path_.c_str(), "rb"));
   if (!file_) fail(last_error());
   bytes_left_ = fs::file_size(path_, error);
@@ -54,10 +55,12 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   if (error) fail(error.message());
   const fs::file_status status = fs::status(target_, error);
   if (fs::exists(status)) {
-    if (!fs::is_regular_file(status)) fail(fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
+    if (!fs::is_regular_file(status))
+      fail(fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
     if (access(target_.c_str(), W_OK) != 0) fail(last_error());  // a rename would not ask
   }
-  const fs::path partial = target_.parent_path() / message(".tenspace-", std::hex, std::random_device{}(), ".part");
+  const fs::path partial =
+      target_.parent_path() / message(".tenspace-", std::hex, std::random_device{}(), ".part");
   file_.reset(std::fopen(partial.c_str(), "wbx"));
   if (!file_) fail(last_error());
   partial_ = partial;
@@ -74,8 +77,8 @@ void OutputFile::write(const void* from, std::size_t bytes) {
 }
 
 void OutputFile::commit() {
-  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
-      std::rename(partial_.c_str(), target_.c_str()) != 0) {
+  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
+      std::fclose(file_.release()) != 0 || std::rename(partial_.c_str(), target_.c_str()) != 0) {
     fail(last_error());
   }
   partial_.clear();

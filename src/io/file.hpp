@@ -37,7 +37,8 @@ class InputFile {
   std::size_t bytes_left_ = 0;
 };
 
-/// Writes beside the target and renames on `commit`, so a failure leaves an existing file as it was.
+/// Writes beside the target and renames on `commit`, so a failure leaves an existing file as it
+/// was.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);

@@ -16,7 +16,8 @@ ImageFormat format_by_contents(const std::filesystem::path& path) {
   file.fail("it is neither a PNG nor a .npy file");
 }
 
-ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape, bool has_channels) {
+ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape,
+                              bool has_channels) {
   std::string extension = path.extension().string();
   std::transform(extension.begin(), extension.end(), extension.begin(),
                  [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
@@ -25,14 +26,16 @@ ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& sh
     throw IoError(message("cannot write '", path.string(), "': the name must end in .png or .npy"));
   }
   if (shape.rank() > 2 && !has_channels) {
-    throw IoError(message("cannot write '", path.string(), "': a PNG cannot hold a volume of shape ", shape, "; use .npy"));
+    throw IoError(message("cannot write '", path.string(),
+                          "': a PNG cannot hold a volume of shape ", shape, "; use .npy"));
   }
   return ImageFormat::png;
 }
 
 void require_image_shape(const std::filesystem::path& path, const Shape& shape) {
   if (shape.rank() < 1 || shape.rank() > 3 || shape.size() == 0) {
-    throw ShapeError(message("'", path.string(), "' has shape ", shape, "; an image has 1 to 3 axes and at least one entry"));
+    throw ShapeError(message("'", path.string(), "' has shape ", shape,
+                             "; an image has 1 to 3 axes and at least one entry"));
   }
 }
 

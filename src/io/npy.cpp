@@ -21,9 +21,11 @@ Stored load(const char* bytes) {
 float from_half(std::uint16_t bits) {
   const int exponent = bits >> 10 & 31;
   const auto fraction = static_cast<float>(bits & 1023);
-  float size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  float size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
   if (exponent == 31) {
-    size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+    size = fraction == 0 ? std::numeric_limits<float>::infinity()
+                         : std::numeric_limits<float>::quiet_NaN();
   }
   return (bits & 0x8000) != 0 ? -size : size;
 }
@@ -32,7 +34,10 @@ float from_half(std::uint16_t bits) {
 template <class F>
 void with_decoder(char kind, int bytes, const F& f) {
   const auto plain = [&]<class... Stored>(Stored... /*candidates*/) {
-    ((sizeof(Stored) == static_cast<std::size_t>(bytes) ? f([](const char* at) { return load<Stored>(at); }) : void()), ...);
+    ((sizeof(Stored) == static_cast<std::size_t>(bytes)
+          ? f([](const char* at) { return load<Stored>(at); })
+          : void()),
+     ...);
   };
   if (kind == 'b') return f([](const char* at) { return *at != 0; });
   if (kind == 'i') return plain(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{});
@@ -65,11 +70,12 @@ template <class T>
 NpyContents<T> read_npy(const std::filesystem::path& path) {
   InputFile file(path);
   const NpyHeader header = read_npy_header(file);
-  if (header.kind == 'c' && !is_complex<T>) file.fail("it holds complex numbers, and real ones are needed");
+  if (header.kind == 'c' && !is_complex<T>)
+    file.fail("it holds complex numbers, and real ones are needed");
   const auto count = static_cast<std::size_t>(header.shape.size());
   if (count > file.bytes_left() / header.entry_bytes) {
-    file.fail(message("the file is cut short: shape ", header.shape, " needs ", count, " entries, and it has ",
-                      file.bytes_left() / header.entry_bytes));
+    file.fail(message("the file is cut short: shape ", header.shape, " needs ", count,
+                      " entries, and it has ", file.bytes_left() / header.entry_bytes));
   }
 
   NpyContents<T> contents{{header.shape, std::vector<T>(count)}, header.is_fortran_order};
@@ -93,7 +99,7 @@ void write_npy(const std::filesystem::path& path, const HostArray<T>& array) {
   file.commit();
 }
 
-#define TENSPACE_INSTANTIATE(T)                                       \
+#define TENSPACE_INSTANTIATE(T)                                      \
   template NpyContents<T> read_npy<T>(const std::filesystem::path&); \
   template void write_npy<T>(const std::filesystem::path&, const HostArray<T>&);
 TENSPACE_INSTANTIATE(float)

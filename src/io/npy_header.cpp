@@ -44,9 +44,13 @@ class HeaderParser {
   }
 
  private:
-  [[noreturn]] void damaged(const std::string& why) const { file_.fail("the .npy header is damaged: " + why); }
+  [[noreturn]] void damaged(const std::string& why) const {
+    file_.fail("the .npy header is damaged: " + why);
+  }
 
-  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
 
   bool accept(std::string_view token) {
     skip_spaces();
@@ -123,7 +127,7 @@ NpyHeader read_npy_header(InputFile& file) {
   std::array<unsigned char, 4> digits{};
   file.read(digits.data(), version[0] == 1 ? 2 : 4);
   std::size_t length = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) length = length << 8 | *digit;
+  for (std::size_t k = 0; k < digits.size(); ++k) length |= std::size_t{digits[k]} << 8 * k;
   if (length > longest_header) {
     file.fail(message("its header of ", length, " bytes is over the limit of ", longest_header));
   }

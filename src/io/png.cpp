@@ -1,9 +1,9 @@
-#include <png.h>
-
 #include <algorithm>
 #include <cmath>
 #include <csetjmp>
 #include <cstring>
+
+#include <png.h>
 
 #include <tenspace/io/png.hpp>
 
@@ -53,7 +53,8 @@ class Codec {
  private:
   static void on_error(png_structp png, png_const_charp text) {
     auto& error = static_cast<Codec*>(png_get_error_ptr(png))->error_;
-    static_cast<void>(std::snprintf(error.data(), error.size(), "%s%s", is_reading ? "damaged PNG: " : "", text));
+    static_cast<void>(
+        std::snprintf(error.data(), error.size(), "%s%s", is_reading ? "damaged PNG: " : "", text));
     png_longjmp(png, 1);
   }
 
@@ -80,7 +81,8 @@ void write_to_memory(png_structp png, png_bytep from, std::size_t bytes) {
 
 std::vector<png_bytep> row_starts(std::vector<png_byte>& pixels, std::size_t rows) {
   std::vector<png_bytep> starts(rows);
-  for (std::size_t row = 0; row < rows; ++row) starts[row] = pixels.data() + row * (pixels.size() / rows);
+  for (std::size_t row = 0; row < rows; ++row)
+    starts[row] = pixels.data() + row * (pixels.size() / rows);
   return starts;
 }
 
@@ -90,7 +92,8 @@ template <class Real>
 PngContents<Real> read_png(const std::filesystem::path& path) {
   InputFile file(path);
   const std::string bytes = file.read_up_to(file.bytes_left());
-  if (!png_signature.starts_with(bytes.substr(0, png_signature.size()))) file.fail("it is not a PNG file");
+  if (!png_signature.starts_with(bytes.substr(0, png_signature.size())))
+    file.fail("it is not a PNG file");
 
   Codec codec(file);
   std::string_view rest = bytes;
@@ -102,7 +105,8 @@ PngContents<Real> read_png(const std::filesystem::path& path) {
   const std::size_t columns = png_get_image_width(codec.png, codec.info);
   constexpr std::size_t best_deflate_ratio = 1032;
   if (png_get_rowbytes(codec.png, codec.info) > best_deflate_ratio * bytes.size() / rows) {
-    file.fail(message("the file is cut short: ", bytes.size(), " bytes cannot hold ", columns, " x ", rows, " pixels"));
+    file.fail(message("the file is cut short: ", bytes.size(), " bytes cannot hold ", columns,
+                      " x ", rows, " pixels"));
   }
   codec.run([&] {
     png_set_expand(codec.png);  // palettes, transparency and depths below 8
@@ -128,21 +132,26 @@ PngContents<Real> read_png(const std::filesystem::path& path) {
 }
 
 template <class Real>
-Index write_png(const std::filesystem::path& path, const HostArray<Real>& array, const PngOptions& options) {
+Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
+                const PngOptions& options) {
   const Shape& shape = array.shape;
   const Index channels = shape.rank() == 2 ? 1 : shape.rank() == 3 ? shape[2] : 0;
-  if (channels < 1 || channels > 4 || shape.size() == 0 || std::max(shape[0], shape[1]) > PNG_UINT_31_MAX) {
-    throw ShapeError(message("save_png: needs (rows, columns) or (rows, columns, 1 to 4 channels), got shape ", shape));
+  if (channels < 1 || channels > 4 || shape.size() == 0 ||
+      std::max(shape[0], shape[1]) > PNG_UINT_31_MAX) {
+    throw ShapeError(message(
+        "save_png: needs (rows, columns) or (rows, columns, 1 to 4 channels), got shape ", shape));
   }
   const int depth = options.bit_depth;
-  if (depth != 8 && depth != 16) throw ValueError(message("save_png: the bit depth must be 8 or 16, got ", depth));
+  if (depth != 8 && depth != 16)
+    throw ValueError(message("save_png: the bit depth must be 8 or 16, got ", depth));
 
   const double white = (1 << depth) - 1;
   Index clipped = 0;
   std::vector<png_byte> pixels;
   pixels.reserve(array.values.size() * depth / 8);
   for (const Real value : array.values) {
-    if (std::isnan(value)) throw ValueError("save_png: the values include NaN, which a PNG cannot hold");
+    if (std::isnan(value))
+      throw ValueError("save_png: the values include NaN, which a PNG cannot hold");
     const double level = std::round(value * white);
     const auto kept = static_cast<int>(std::clamp(level, 0.0, white));
     clipped += static_cast<Index>(kept != level);
@@ -154,12 +163,12 @@ Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
   Codec codec(file);
   std::string bytes;
   auto starts = row_starts(pixels, shape[0]);
-  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                                    PNG_COLOR_TYPE_RGB_ALPHA};
+  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
   codec.run([&] {
     png_set_write_fn(codec.png, &bytes, write_to_memory, [](png_structp) {});
-    png_set_IHDR(codec.png, codec.info, shape[1], shape[0], depth, colour_types[channels - 1], PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(codec.png, codec.info, shape[1], shape[0], depth, colour_types[channels - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(codec.png, codec.info);
     png_write_image(codec.png, starts.data());
     png_write_end(codec.png, nullptr);

@@ -6,9 +6,11 @@ namespace {
 
 template <class Coefficient, class T, class Exec>
 void combine_with(const char* call, const Coefficient& a, const Tensor<const T, Exec>& x,
-                  const Coefficient& b, const Tensor<const T, Exec>& y, const Tensor<T, Exec>& out) {
+                  const Coefficient& b, const Tensor<const T, Exec>& y,
+                  const Tensor<T, Exec>& out) {
   const Coefficient zero(0);
-  if (a != zero && b != zero) return store(call, pointwise(call, Combine<Coefficient>{a, b}, x, y), out);
+  if (a != zero && b != zero)
+    return store(call, pointwise(call, Combine<Coefficient>{a, b}, x, y), out);
   const Coefficient& factor = a != zero ? a : b;
   const auto& term = a != zero ? x : y;
   if (factor == zero) return store(call, T(0), out);

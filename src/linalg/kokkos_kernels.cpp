@@ -14,8 +14,9 @@ namespace {
 
 // A vendor BLAS is reached only if all three Views have the same layout.
 template <class T, class Exec>
-using MatrixView = Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::Device<Exec, typename Exec::memory_space>,
-                                Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+using MatrixView =
+    Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::Device<Exec, typename Exec::memory_space>,
+                 Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 template <class Exec, class T>
 MatrixView<T, Exec> view_of(const BlasMatrix<T>& matrix) {
@@ -24,22 +25,24 @@ MatrixView<T, Exec> view_of(const BlasMatrix<T>& matrix) {
 }
 
 template <class Exec>
-concept GemmTakesInstance = requires(Exec exec, MatrixView<const double, Exec> a, MatrixView<double, Exec> c) {
-  KokkosBlas::gemm(exec, "N", "N", 1.0, a, a, 0.0, c);
-};
+concept GemmTakesInstance =
+    requires(Exec exec, MatrixView<const double, Exec> a, MatrixView<double, Exec> c) {
+      KokkosBlas::gemm(exec, "N", "N", 1.0, a, a, 0.0, c);
+    };
 
 // All threads share one vendor handle.
 std::mutex device_blas_mutex;
 
 template <class Exec>
 constexpr bool has_vendor_blas() {
+  bool has_one = false;
 #ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
-  if (is_host<Exec>) return true;
+  has_one |= is_host<Exec>;
 #endif
 #ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
-  if (!is_host<Exec>) return true;
+  has_one |= !is_host<Exec>;
 #endif
-  return false;
+  return has_one;
 }
 
 }  // namespace

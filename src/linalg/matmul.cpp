@@ -19,7 +19,8 @@ std::optional<Index> row_pitch(const RawTensor& matrix) {
   const Index columns = matrix.shape[1];
   const Index pitch = matrix.shape[0] == 1 ? columns : matrix.strides[0];
   const bool rows_are_dense = columns == 1 || matrix.strides[1] == 1;
-  return rows_are_dense && pitch >= columns && pitch <= blas_limit ? std::optional(pitch) : std::nullopt;
+  return rows_are_dense && pitch >= columns && pitch <= blas_limit ? std::optional(pitch)
+                                                                   : std::nullopt;
 }
 
 template <class T>
@@ -58,7 +59,9 @@ struct Input {
 }  // namespace
 
 Shape matmul_shape(const Shape& a, const Shape& b) {
-  const auto is_vector_or_matrix = [](const Shape& shape) { return shape.rank() == 1 || shape.rank() == 2; };
+  const auto is_vector_or_matrix = [](const Shape& shape) {
+    return shape.rank() == 1 || shape.rank() == 2;
+  };
   if (!is_vector_or_matrix(a) || !is_vector_or_matrix(b)) {
     throw ShapeError(message("matmul: needs vectors or matrices, got shapes ", a, " and ", b));
   }
@@ -97,12 +100,12 @@ void gemm(const char* call, Conjugation op, const T& alpha, const Tensor<const T
   // With a transposed `a`, Kokkos Kernels 3 counts the entries of `c` in an int.
   const Input<T, Exec> left(a, op, c.size() <= blas_limit);
   const Input<T, Exec> right(b, Conjugation::none, true);
-  const std::array<Operand, 3> operands{{{&raw_of(c)}, {&raw_of(left.storage)}, {&raw_of(right.storage)}}};
+  const std::array<Operand, 3> operands{
+      {{&raw_of(c)}, {&raw_of(left.storage)}, {&raw_of(right.storage)}}};
   const auto& current = queue_for<Exec>(operands, 1);
   const auto& queue = blas_takes_a_queue() ? current : default_queue_state<Exec>();
   if (&queue != &current) queue.follow(current);
-  blas_gemm<T>(queue.exec(), alpha,
-               describe<const T>(raw_of(left.storage), left.operation),
+  blas_gemm<T>(queue.exec(), alpha, describe<const T>(raw_of(left.storage), left.operation),
                describe<const T>(raw_of(right.storage), right.operation), beta,
                describe<T>(raw_of(c), 'N'));
   if (&queue != &current) current.follow(queue);

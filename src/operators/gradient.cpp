@@ -52,7 +52,8 @@ void accumulate(const T& alpha, const Node& values, const T& beta, const Tensor<
   if (beta == T(0)) {
     assign_components<N>(call, pointwise(call, Scale<T>{alpha}, values), y);
   } else {
-    assign_components<N>(call, pointwise(call, Combine<T>{alpha, beta}, values, point_values<N>(y)), y);
+    assign_components<N>(call, pointwise(call, Combine<T>{alpha, beta}, values, point_values<N>(y)),
+                         y);
   }
 }
 
@@ -91,17 +92,19 @@ GradientAction<T, Exec>::GradientAction(const TensorSpace<T, Exec>& domain,
                                         const TensorSpace<T, Exec>& range, Pad pad)
     : shape_(domain.shape()), pad_(pad) {
   if (domain.is_power() || domain.rank() == 0) {
-    throw SpaceError(message("gradient: needs a grid or a plain space with an axis, got the ", domain));
+    throw SpaceError(
+        message("gradient: needs a grid or a plain space with an axis, got the ", domain));
   }
   structure_of(range)->require_power("gradient (the range)");
   require_same_shape("gradient (the range)", concatenate(shape_.rank(), shape_), range.shape());
   const auto& grid = structure_of(domain)->grid;
-  for (int axis = 0; axis < shape_.rank(); ++axis) spacings_[axis] = grid ? (*grid)[axis].spacing : 1;
+  for (int axis = 0; axis < shape_.rank(); ++axis)
+    spacings_[axis] = grid ? (*grid)[axis].spacing : 1;
 }
 
 template <class T, class Exec>
-void GradientAction<T, Exec>::multiply(const T& alpha, const Tensor<const T, Exec>& x, const T& beta,
-                                       const Tensor<T, Exec>& y) const {
+void GradientAction<T, Exec>::multiply(const T& alpha, const Tensor<const T, Exec>& x,
+                                       const T& beta, const Tensor<T, Exec>& y) const {
   const bool is_done = visit_local([&]<class Matrix>(const Matrix& matrix) {
     const auto values = experimental::stencil<Matrix::grid_rank>(Forward<Matrix>{matrix}, x);
     accumulate<Matrix::components>(alpha, values, beta, y);
@@ -112,11 +115,13 @@ void GradientAction<T, Exec>::multiply(const T& alpha, const Tensor<const T, Exe
 }
 
 template <class T, class Exec>
-void GradientAction<T, Exec>::multiply_conj_transpose(const T& alpha, const Tensor<const T, Exec>& x,
-                                                      const T& beta, const Tensor<T, Exec>& y) const {
+void GradientAction<T, Exec>::multiply_conj_transpose(const T& alpha,
+                                                      const Tensor<const T, Exec>& x, const T& beta,
+                                                      const Tensor<T, Exec>& y) const {
   const bool is_done = visit_local([&]<class Matrix>(const Matrix& matrix) {
     const auto field = point_values<Matrix::components>(x);
-    accumulate<0>(alpha, experimental::stencil<Matrix::grid_rank>(Backward<Matrix>{matrix}, field), beta, y);
+    accumulate<0>(alpha, experimental::stencil<Matrix::grid_rank>(Backward<Matrix>{matrix}, field),
+                  beta, y);
   });
   for (int axis = 0; !is_done && axis < shape_.rank(); ++axis) {
     accumulate_along<Backward>(axis, along(axis), alpha, x(axis), axis == 0 ? beta : T(1), y);

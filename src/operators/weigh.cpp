@@ -25,7 +25,7 @@ void weigh(Weigh how, const FlatWeights<real_t<T>, Exec>& weights, const Tensor<
   store("adjoint", source, out);
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec)                                         \
+#define TENSPACE_INSTANTIATE(T, Exec)                                      \
   template void weigh<T, Exec>(Weigh, const FlatWeights<real_t<T>, Exec>&, \
                                const Tensor<const T, Exec>&, const Tensor<T, Exec>&);
 #include "core/instantiate_for_scalars.inc"

@@ -18,9 +18,11 @@ void require_within(const char* what, double value, double low, double high) {
 
 }  // namespace
 
-PdhgControl::PdhgControl(const PdhgOptions& options, std::optional<double> norm, double convexity_of_f)
+PdhgControl::PdhgControl(const PdhgOptions& options, std::optional<double> norm,
+                         double convexity_of_f)
     : options_(options),
-      primal_convexity_(options.primal_convexity.value_or(options.dual_convexity ? 0 : convexity_of_f)),
+      primal_convexity_(
+          options.primal_convexity.value_or(options.dual_convexity ? 0 : convexity_of_f)),
       dual_convexity_(options.dual_convexity.value_or(0)),
       is_running_(options.max_iterations > 0) {
   constexpr double any = math::largest<double>;
@@ -42,8 +44,8 @@ PdhgControl::PdhgControl(const PdhgOptions& options, std::optional<double> norm,
   tau_ = options.tau.value_or(balanced * (balanced / options.sigma.value_or(balanced)));
   sigma_ = options.sigma.value_or(balanced * (balanced / tau_));
   if (tau_ * bound * sigma_ * bound >= 1) {
-    throw ValueError(message("pdhg: tau * sigma is ", tau_ * sigma_, ", but must be below 1 / |L|^2 = ",
-                             1 / (bound * bound)));
+    throw ValueError(message("pdhg: tau * sigma is ", tau_ * sigma_,
+                             ", but must be below 1 / |L|^2 = ", 1 / (bound * bound)));
   }
 }
 

@@ -1,7 +1,7 @@
-#include <unistd.h>
-
 #include <iostream>
 #include <utility>
+
+#include <unistd.h>
 
 #include <tenspace/solvers/progress_bar.hpp>
 
@@ -14,7 +14,8 @@ constexpr const char* erase_line = "\r\033[K";
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::string label) : label_(std::move(label)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(std::string label)
+    : label_(std::move(label)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
   if (is_terminal_) std::cerr << erase_line << std::flush;
@@ -28,8 +29,9 @@ void ProgressBar::draw(const Progress& progress) {
 
   constexpr Index width = 30;
   const Index filled = width * progress.iteration / progress.max_iterations;
-  std::cerr << detail::message(erase_line, label_, " [", std::string(filled, '#'), std::string(width - filled, '.'),
-                               "] ", progress.iteration, '/', progress.max_iterations)
+  std::cerr << detail::message(erase_line, label_, " [", std::string(filled, '#'),
+                               std::string(width - filled, '.'), "] ", progress.iteration, '/',
+                               progress.max_iterations)
             << std::flush;
 }
 

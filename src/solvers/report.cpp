@@ -18,6 +18,8 @@ std::string to_string(StopReason reason) {
   return "unknown";
 }
 
-std::ostream& operator<<(std::ostream& stream, StopReason reason) { return stream << to_string(reason); }
+std::ostream& operator<<(std::ostream& stream, StopReason reason) {
+  return stream << to_string(reason);
+}
 
 }  // namespace tenspace

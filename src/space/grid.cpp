@@ -32,7 +32,8 @@ Grid make_grid(const std::vector<double>& lower, const std::vector<double>& uppe
                              ") do not match shape ", shape));
   }
   auto boundaries = options.nodes_on_boundary;
-  if (boundaries.size() <= 1) boundaries.resize(rank, boundaries.empty() ? BoundaryNodes{} : BoundaryNodes(boundaries[0]));
+  if (boundaries.size() <= 1)
+    boundaries.resize(rank, boundaries.empty() ? BoundaryNodes{} : BoundaryNodes(boundaries[0]));
   if (boundaries.size() != rank) {
     throw ShapeError(message("uniform_grid: nodes_on_boundary has ", boundaries.size(),
                              " entries for shape ", shape));

@@ -12,7 +12,8 @@ Window narrowed(const Window& window, int axis, Index part) {
 
 template <class T, class Exec>
 double element_norm(const Element<T, Exec>& x) {
-  return distance("norm", *structure_of(x.space()), {x.shape()}, x.tensor(), constant(real_t<T>(0)));
+  return distance("norm", *structure_of(x.space()), {x.shape()}, x.tensor(),
+                  constant(real_t<T>(0)));
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template double element_norm(const Element<T, Exec>&);

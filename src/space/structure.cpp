@@ -23,7 +23,8 @@ auto finished(Structure<Real, Exec> space) {
   }
   const auto& innermost = level->weighting;
   axes.insert(axes.end(), innermost.axes.begin(), innermost.axes.end());
-  space.flat = flatten(space.shape, axes, innermost.constant, innermost.kind == Kind::array ? &innermost : nullptr);
+  space.flat = flatten(space.shape, axes, innermost.constant,
+                       innermost.kind == Kind::array ? &innermost : nullptr);
   return std::make_shared<const Structure<Real, Exec>>(std::move(space));
 }
 
@@ -74,7 +75,8 @@ template <class Real, class Exec>
 auto Structure<Real, Exec>::with_weight(double weight) const -> Handle {
   using W = Weighting<Real, Exec>;
   const auto fractions = cell_fractions(*this);
-  return reweighted(*this, are_all_one(fractions) ? W::from_constant(weight) : W::from_axes(shape, fractions, weight));
+  return reweighted(*this, are_all_one(fractions) ? W::from_constant(weight)
+                                                  : W::from_axes(shape, fractions, weight));
 }
 
 template <class Real, class Exec>
@@ -83,7 +85,8 @@ auto Structure<Real, Exec>::with_weights(const Tensor<const Real, Exec>& weights
   if (component) {
     require_same_shape("with_weights (one for each component)", shape[0], weights.shape());
     const auto values = weights.to_vector();
-    return reweighted(*this, W::from_axes(shape[0], {std::vector<double>(values.begin(), values.end())}));
+    return reweighted(*this,
+                      W::from_axes(shape[0], {std::vector<double>(values.begin(), values.end())}));
   }
   require_same_shape("with_weights", shape, weights.shape());
   const auto own = weights.copy();
@@ -97,7 +100,8 @@ template <class Real, class Exec>
 auto Structure<Real, Exec>::with_axis_weights(std::vector<AxisWeights> weights) const -> Handle {
   using W = Weighting<Real, Exec>;
   if (component) {
-    throw SpaceError("with_axis_weights: a power space has one weight for each component; use with_weights");
+    throw SpaceError(
+        "with_axis_weights: a power space has one weight for each component; use with_weights");
   }
   weights = W::from_axes(shape, weights).axes;  // checked
   const auto fractions = cell_fractions(*this);
@@ -124,8 +128,9 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
   if (component) {
     Selection inner;
     std::copy(selection.begin() + 1, selection.end(), inner.begin());
-    const bool is_whole = selected_shape(component->shape, inner) == component->shape &&
-                          std::all_of(inner.begin(), inner.end(), [](const auto& axis) { return axis.step == 1; });
+    const bool is_whole =
+        selected_shape(component->shape, inner) == component->shape &&
+        std::all_of(inner.begin(), inner.end(), [](const auto& axis) { return axis.step == 1; });
     space.component = is_whole ? component : component->selected(inner);
     if (!selection.front().keeps_axis) return space.component;
     space.weighting = weighting.selected(shape[0], selection);
@@ -135,7 +140,8 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
   if (grid) {
     space.grid.emplace();
     for (int axis = 0; axis < shape.rank(); ++axis) {
-      if (selection[axis].keeps_axis) space.grid->push_back((*grid)[axis].selected(shape[axis], selection[axis]));
+      if (selection[axis].keeps_axis)
+        space.grid->push_back((*grid)[axis].selected(shape[axis], selection[axis]));
     }
   }
   return finished(std::move(space));
@@ -144,7 +150,8 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
 template <class Real, class Exec>
 void Structure<Real, Exec>::require_inner_product(const char* call) const {
   if (!has_inner_product()) {
-    throw SpaceError(message(call, ": needs an inner product, which exists only for exponent 2; got the ", describe()));
+    throw SpaceError(message(
+        call, ": needs an inner product, which exists only for exponent 2; got the ", describe()));
   }
 }
 
@@ -168,22 +175,26 @@ void Structure<Real, Exec>::require_shape(const char* call, const Shape& given) 
 template <class Real, class Exec>
 void Structure<Real, Exec>::require_equal(const char* call, const Structure& other) const {
   if (*this != other) {
-    throw SpaceError(message(call, ": the spaces differ: ", describe(), " versus ", other.describe()));
+    throw SpaceError(
+        message(call, ": the spaces differ: ", describe(), " versus ", other.describe()));
   }
 }
 
 template <class Real, class Exec>
 bool Structure<Real, Exec>::operator==(const Structure& other) const {
   if (this == &other) return true;
-  const bool same_components = component && other.component ? *component == *other.component
-                                                            : component == other.component;
+  const bool same_components =
+      component && other.component ? *component == *other.component : component == other.component;
   return shape == other.shape && exponent == other.exponent && weighting == other.weighting &&
          grid == other.grid && same_components;
 }
 
 template <class Real, class Exec>
 std::string Structure<Real, Exec>::describe() const {
-  std::string text = message(component ? "power space" : grid ? "grid" : "space", " of shape ", shape);
+  std::string text = message(component ? "power space"
+                             : grid    ? "grid"
+                                       : "space",
+                             " of shape ", shape);
   if (grid) {
     std::vector<double> first_nodes;
     std::vector<double> spacings;

@@ -24,7 +24,8 @@ AxisWeights canonical(const AxisWeights& weights) {
   const auto& values = weights.values();
   std::for_each(values.begin(), values.end(), require_positive);
   if (values.empty()) return 1.0;
-  const bool varies = std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end();
+  const bool varies =
+      std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end();
   return varies ? weights : AxisWeights(values.front());
 }
 
@@ -49,7 +50,9 @@ struct JoinSummaries {
   using value_type = Summary;
   using is_rarely_used = void;
 
-  TENSPACE_INLINE static Summary identity() { return {math::infinity<double>, -math::infinity<double>, 0, 0}; }
+  TENSPACE_INLINE static Summary identity() {
+    return {math::infinity<double>, -math::infinity<double>, 0, 0};
+  }
   TENSPACE_INLINE static Summary lift(const Summary& entry) { return entry; }
 
   TENSPACE_INLINE static Summary join(const Summary& a, const Summary& b) {
@@ -63,7 +66,8 @@ std::string describe(const AxisWeights& weights) {
   if (weights.is_uniform()) return message(values.front());
   constexpr std::size_t most_shown = 6;
   if (values.size() <= most_shown) return message('[', joined(values), ']');
-  return message('[', joined(std::span(values).first(most_shown - 1)), ", ..., ", values.back(), ']');
+  return message('[', joined(std::span(values).first(most_shown - 1)), ", ..., ", values.back(),
+                 ']');
 }
 
 /// The product of the weights along `axes`, which are ascending, as a tensor that broadcasts to
@@ -85,7 +89,8 @@ Tensor<Real, Exec> outer_product(const Shape& shape, const std::vector<AxisWeigh
     product = std::move(longer);
   }
   if (*std::min_element(product.begin(), product.end()) < math::smallest_normal<Real>) {
-    throw ValueError(message("the weights span a wider range than ", scalar_name<Real>(), " can hold"));
+    throw ValueError(
+        message("the weights span a wider range than ", scalar_name<Real>(), " can hold"));
   }
   return tensor<Real, Exec>(Shape(extents), std::vector<Real>(product.begin(), product.end()));
 }
@@ -101,17 +106,20 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_constant(double weight) {
 }
 
 template <class Real, class Exec>
-Weighting<Real, Exec> Weighting<Real, Exec>::from_axes(const Shape& shape, std::vector<AxisWeights> axes,
+Weighting<Real, Exec> Weighting<Real, Exec>::from_axes(const Shape& shape,
+                                                       std::vector<AxisWeights> axes,
                                                        double constant) {
   if (static_cast<int>(axes.size()) != shape.rank()) {
-    throw ShapeError(message("shape ", shape, " needs weights for ", shape.rank(), " axes, got ", axes.size()));
+    throw ShapeError(
+        message("shape ", shape, " needs weights for ", shape.rank(), " axes, got ", axes.size()));
   }
   Weighting result = from_constant(constant);
   result.kind = Kind::per_axis;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const auto count = static_cast<Index>(axes[axis].values().size());
     if (!axes[axis].is_uniform() && count != shape[axis]) {
-      throw ShapeError(message("axis ", axis, " of shape ", shape, " cannot take ", count, " weights"));
+      throw ShapeError(
+          message("axis ", axis, " of shape ", shape, " cannot take ", count, " weights"));
     }
     result.axes.push_back(canonical(axes[axis]));
   }
@@ -135,9 +143,11 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real,
 }
 
 template <class Real, class Exec>
-Weighting<Real, Exec> Weighting<Real, Exec>::selected(const Shape& shape, const Selection& selection) const {
+Weighting<Real, Exec> Weighting<Real, Exec>::selected(const Shape& shape,
+                                                      const Selection& selection) const {
   if (kind == Kind::constant) return *this;
-  if (kind == Kind::array) return from_array(Tensor<const Real, Exec>(raw_of(array).selected(selection)));
+  if (kind == Kind::array)
+    return from_array(Tensor<const Real, Exec>(raw_of(array).selected(selection)));
   std::vector<AxisWeights> kept;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const AxisSelection& range = selection[axis];
@@ -160,7 +170,8 @@ std::string Weighting<Real, Exec>::describe() const {
   }
   std::vector<std::string> factors;
   for (const AxisWeights& axis : axes) factors.push_back(detail::describe(axis));
-  return message("axis weights (", joined(factors), ')', constant == 1 ? "" : message(" times ", constant));
+  return message("axis weights (", joined(factors), ')',
+                 constant == 1 ? "" : message(" times ", constant));
 }
 
 template <class Real, class Exec>
@@ -191,17 +202,18 @@ FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeight
   }
   const std::span<const int> all(varying);
   for (const auto group : {all.first(split), all.subspan(split)}) {
-    if (!group.empty()) flat.factors.push_back(outer_product<Real, Exec>(shape, axes, group, flat.constant));
+    if (!group.empty())
+      flat.factors.push_back(outer_product<Real, Exec>(shape, axes, group, flat.constant));
   }
   flat.factor_bound = std::ldexp(flat.factor_bound, static_cast<int>(varying.size()));
   require_positive(flat.constant);
   return flat;
 }
 
-#define TENSPACE_INSTANTIATE(Real, Exec)                                                 \
-  template struct Weighting<Real, Exec>;                                                 \
-  template FlatWeights<Real, Exec> flatten(const Shape&, const std::vector<AxisWeights>&, \
-                                           double, const Weighting<Real, Exec>*);
+#define TENSPACE_INSTANTIATE(Real, Exec)                                                          \
+  template struct Weighting<Real, Exec>;                                                          \
+  template FlatWeights<Real, Exec> flatten(const Shape&, const std::vector<AxisWeights>&, double, \
+                                           const Weighting<Real, Exec>*);
 #include "core/instantiate_for_reals.inc"
 
 }  // namespace tenspace::detail

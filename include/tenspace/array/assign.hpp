@@ -38,7 +38,8 @@ void launch(const char* call, const Node& node, const Outputs<T...>& outputs) {
 template <class Exec, Source Node, class... T>
 void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
   constexpr int count = sizeof...(T);
-  static_assert(std::same_as<typename CommonBackend<Exec, typename Node::execution_space>::type, Exec>);
+  static_assert(
+      std::same_as<typename CommonBackend<Exec, typename Node::execution_space>::type, Exec>);
   static_assert(member_count<typename Node::value_type> == count,
                 "tenspace: the numbers of values and of outputs differ");
   check_outputs(call, outputs.arrays, node.shape(), Node::reach == 0);

@@ -41,14 +41,16 @@ template <class A, class B>
 concept AnyComplex = is_complex<A> || is_complex<B>;
 
 template <class A, class B>
-requires AnyComplex<A, B> TENSPACE_INLINE auto maximum(const A& first, const B& second) {
+  requires AnyComplex<A, B>
+TENSPACE_INLINE auto maximum(const A& first, const B& second) {
   const complex<real_t<A>> a(first);
   const complex<real_t<A>> b(second);
   return is_nan(a) || (!is_nan(b) && is_less(b, a)) ? a : b;
 }
 
 template <class A, class B>
-requires AnyComplex<A, B> TENSPACE_INLINE auto minimum(const A& first, const B& second) {
+  requires AnyComplex<A, B>
+TENSPACE_INLINE auto minimum(const A& first, const B& second) {
   const complex<real_t<A>> a(first);
   const complex<real_t<A>> b(second);
   return is_nan(a) || (!is_nan(b) && is_less(a, b)) ? a : b;
@@ -82,7 +84,9 @@ TENSPACE_INLINE complex<R> sqrt(const complex<R>& z) {
   if (std::isinf(z.imag())) return {infinity<R>, z.imag()};
   if (z.real() == 0 && z.imag() == 0) return {0, z.imag()};
   const R size = largest_part(z);
-  const R root_scale = size > largest<R> / 4 ? R(0.5) : size < smallest_normal<R> * 4 ? 1 / epsilon<R> : 1;
+  const R root_scale = size > largest<R> / 4           ? R(0.5)
+                       : size < smallest_normal<R> * 4 ? 1 / epsilon<R>
+                                                       : 1;
   const complex<R> scaled = root_scale * root_scale * z;
   const R larger = std::sqrt((std::fabs(scaled.real()) + absolute(scaled)) / 2) / root_scale;
   const R smaller = std::fabs(z.imag()) / (2 * larger);
@@ -125,7 +129,8 @@ TENSPACE_INLINE complex<R> cosh(const complex<R>& z) {
   const R x = z.real();
   const R c = std::cos(z.imag());
   const R s = std::sin(z.imag());
-  if (std::fabs(x) > hyperbolic_limit) return exp_times(std::fabs(x), c / 2, x < 0 ? -s / 2 : s / 2);
+  if (std::fabs(x) > hyperbolic_limit)
+    return exp_times(std::fabs(x), c / 2, x < 0 ? -s / 2 : s / 2);
   return {std::cosh(x) * c, std::sinh(x) * s};
 }
 
@@ -134,7 +139,8 @@ TENSPACE_INLINE complex<R> sinh(const complex<R>& z) {
   const R x = z.real();
   const R c = std::cos(z.imag());
   const R s = std::sin(z.imag());
-  if (std::fabs(x) > hyperbolic_limit) return exp_times(std::fabs(x), x < 0 ? -c / 2 : c / 2, s / 2);
+  if (std::fabs(x) > hyperbolic_limit)
+    return exp_times(std::fabs(x), x < 0 ? -c / 2 : c / 2, s / 2);
   return {std::sinh(x) * c, std::cosh(x) * s};
 }
 
@@ -149,7 +155,8 @@ TENSPACE_INLINE complex<R> tanh(const complex<R>& z) {
   const R t = std::tan(z.imag());
   const R s = std::sinh(x);
   const R secant_squared = 1 + t * t;
-  return divide(complex<R>(secant_squared * std::sqrt(1 + s * s) * s, t), 1 + secant_squared * s * s);
+  return divide(complex<R>(secant_squared * std::sqrt(1 + s * s) * s, t),
+                1 + secant_squared * s * s);
 }
 
 // clang-format off
@@ -160,7 +167,8 @@ template <Real R> TENSPACE_INLINE complex<R> tan(const complex<R>& z) { return o
 
 /// Small whole exponents multiply, so that (1 + i)² is exactly 2i.
 template <class A, class B>
-requires AnyComplex<A, B> TENSPACE_INLINE auto power(const A& first, const B& second) {
+  requires AnyComplex<A, B>
+TENSPACE_INLINE auto power(const A& first, const B& second) {
   using R = real_t<A>;
   complex<R> base(first);
   const complex<R> exponent(second);

@@ -9,7 +9,8 @@ namespace tenspace::detail {
 
 struct MakeVector {
   template <class T, class... Rest>
-  TENSPACE_INLINE Vector<T, 1 + sizeof...(Rest)> operator()(const T& first, const Rest&... rest) const {
+  TENSPACE_INLINE Vector<T, 1 + sizeof...(Rest)> operator()(const T& first,
+                                                            const Rest&... rest) const {
     return {{first, rest...}};
   }
 };
@@ -17,8 +18,9 @@ struct MakeVector {
 /// `f(field(0), ..., field(N - 1))`.
 template <int N, class T, class Exec, class F>
 auto with_components(const Tensor<T, Exec>& field, const F& f) {
-  return [&]<int... K>(std::integer_sequence<int, K...>) { return f(field(K)...); }
-  (std::make_integer_sequence<int, N>{});
+  return [&]<int... K>(std::integer_sequence<int, K...>) {
+    return f(field(K)...);
+  }(std::make_integer_sequence<int, N>{});
 }
 
 /// The expression whose values are Vectors of `N` components, or for `N` = 0 the plain entries.
@@ -27,8 +29,9 @@ auto point_values(const Tensor<T, Exec>& field) {
   if constexpr (N == 0) {
     return node_of(field);
   } else {
-    return with_components<N>(
-        field, [](const auto&... parts) { return pointwise("components", MakeVector{}, parts...); });
+    return with_components<N>(field, [](const auto&... parts) {
+      return pointwise("components", MakeVector{}, parts...);
+    });
   }
 }
 

@@ -13,9 +13,7 @@ const Node& to_node(const Node& node) {
 
 // Tensor and Element add a `to_node` of their own, as a friend.
 template <class X>
-concept HasNode = requires(const X& x) {
-  to_node(x);
-};
+concept HasNode = requires(const X& x) { to_node(x); };
 
 template <HasNode X>
 decltype(auto) node_of(const X& x) {
@@ -145,7 +143,8 @@ class Formula {
   static constexpr int grid_rank = std::max({Rule::grid_rank, Nodes::grid_rank...});
 
   Formula(const char* call, const Rule& rule, Nodes... nodes)
-      : rule_(rule), domain_(detail::common_domain(call, nodes.domain()...)),
+      : rule_(rule),
+        domain_(detail::common_domain(call, nodes.domain()...)),
         nodes_{{{std::move(nodes)}...}} {
     nodes_.unpack_on_host([&](const Nodes&... node) {
       ((shape_ = detail::broadcast(call, shape_, node.shape())), ...);
@@ -170,7 +169,8 @@ class Formula {
   template <class Binder>
   auto bind(const Binder& binder) const {
     return nodes_.unpack_on_host([&](const Nodes&... node) {
-      return detail::BoundFormula<Rule, decltype(node.bind(binder))...>{rule_, {{{node.bind(binder)}...}}};
+      return detail::BoundFormula<Rule, decltype(node.bind(binder))...>{rule_,
+                                                                        {{{node.bind(binder)}...}}};
     });
   }
 
@@ -219,7 +219,8 @@ struct Neighbourhood : F {
 /// The expression `function(x[i], y[i], ...)`, with broadcasting. `function` is a functor whose
 /// const call operator is marked `KOKKOS_FUNCTION`, or a `KOKKOS_LAMBDA`.
 template <class F, ExpressionOrScalar... X>
-requires(Expression<X> || ...) auto map(const F& function, const X&... operands) {
+  requires(Expression<X> || ...)
+auto map(const F& function, const X&... operands) {
   return detail::pointwise("map", function, operands...);
 }
 
@@ -229,7 +230,8 @@ namespace experimental {
 /// operand as `x(point)` or `x(point.shifted(axis, by))`, at most `Reach` away along each axis.
 /// Shifts wrap around; `point.is_first(axis)` and `point.is_last(axis)` tell where the edges are.
 template <int Rank, int Reach = 1, class F, ExpressionOrScalar... X>
-requires(Expression<X> || ...) auto stencil(const F& function, const X&... operands) {
+  requires(Expression<X> || ...)
+auto stencil(const F& function, const X&... operands) {
   static_assert(Rank >= 1 && Rank <= max_rank && Reach >= 1,
                 "tenspace: a stencil needs a rank from 1 to 8 and a reach of at least 1");
   return detail::formula("stencil", detail::Neighbourhood<Rank, Reach, F>{function}, operands...);

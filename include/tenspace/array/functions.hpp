@@ -27,23 +27,26 @@ concept LazyOperands = (ExpressionOrScalar<X> && ...) && (Expression<X> || ...);
 template <class Op>
 struct EntrywiseFunction {
   template <class... X>
-  requires(detail::LazyOperands<X...> && sizeof...(X) == Op::arity) auto operator()(const X&... operands) const {
+    requires(detail::LazyOperands<X...> && sizeof...(X) == Op::arity)
+  auto operator()(const X&... operands) const {
     return detail::pointwise(Op::name, detail::Promoting<Op>{}, operands...);
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators
+
 /// Makes the overloads of `detail::math::function` a public function object.
-#define TENSPACE_ENTRYWISE(function, argument_count)          \
-  namespace detail::op {                                      \
-  struct function {                                           \
-    static constexpr const char* name = #function;            \
-    static constexpr std::size_t arity = argument_count;      \
-    template <class... T>                                     \
-    TENSPACE_INLINE static auto apply(const T&... values) {   \
-      return math::function(values...);                       \
-    }                                                         \
-  };                                                          \
-  }                                                           \
+#define TENSPACE_ENTRYWISE(function, argument_count)        \
+  namespace detail::op {                                    \
+  struct function {                                         \
+    static constexpr const char* name = #function;          \
+    static constexpr std::size_t arity = argument_count;    \
+    template <class... T>                                   \
+    TENSPACE_INLINE static auto apply(const T&... values) { \
+      return math::function(values...);                     \
+    }                                                       \
+  };                                                        \
+  }                                                         \
   inline constexpr EntrywiseFunction<detail::op::function> function {}
 
 TENSPACE_ENTRYWISE(add, 2);
@@ -84,16 +87,16 @@ auto operator-(const X& x) {
   return negative(x);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators
-#define TENSPACE_OPERATOR(symbol, in_place, function)                                   \
-  template <class A, class B>                                                           \
-  requires detail::LazyOperands<A, B> auto operator symbol(const A& a, const B& b) {    \
-    return function(a, b);                                                              \
-  }                                                                                     \
-  template <Writable A, ExpressionOrScalar B>                                           \
-  const A& operator in_place(const A& a, const B& b) {                                  \
-    detail::store(#in_place, function(a, b), a);                                        \
-    return a;                                                                           \
+#define TENSPACE_OPERATOR(symbol, in_place, function)    \
+  template <class A, class B>                            \
+    requires detail::LazyOperands<A, B>                  \
+  auto operator symbol(const A& a, const B& b) {         \
+    return function(a, b);                               \
+  }                                                      \
+  template <Writable A, ExpressionOrScalar B>            \
+  const A& operator in_place(const A & a, const B & b) { \
+    detail::store(#in_place, function(a, b), a);         \
+    return a;                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -54,7 +54,7 @@ template <Real R> TENSPACE_INLINE R cosh(R x) { return std::cosh(x); }
 template <Real R> TENSPACE_INLINE R tanh(R x) { return std::tanh(x); }
 template <Real R> TENSPACE_INLINE R floor(R x) { return std::floor(x); }
 template <Real R> TENSPACE_INLINE R ceil(R x) { return std::ceil(x); }
-template <Real R> TENSPACE_INLINE bool is_nan(R x) { return x != x; }
+template <Real R> TENSPACE_INLINE bool is_nan(R x) { return std::isnan(x); }
 template <Real R> TENSPACE_INLINE bool is_less(R a, R b) { return a < b; }
 // clang-format on
 

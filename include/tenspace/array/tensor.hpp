@@ -41,8 +41,8 @@ class Tensor {
   explicit Tensor(detail::RawTensor raw) : raw_(std::move(raw)) {}
 
   template <class Writable>
-  requires(std::is_const_v<T>&& std::same_as<Writable, value_type>)
-      Tensor(const Tensor<Writable, Exec>& other)  // NOLINT(google-explicit-constructor)
+    requires(std::is_const_v<T> && std::same_as<Writable, value_type>)
+  Tensor(const Tensor<Writable, Exec>& other)  // NOLINT(google-explicit-constructor)
       : raw_(raw_of(other)) {}
 
   // There are no moves, which would leave a handle with a shape and no entries.
@@ -53,7 +53,8 @@ class Tensor {
   Tensor& operator=(const Tensor&) & = default;
 
   template <class X>
-  requires(!std::convertible_to<X, Tensor>) Tensor& operator=(const X& /*values*/) {
+    requires(!std::convertible_to<X, Tensor>)
+  Tensor& operator=(const X& /*values*/) {
     static_assert(detail::never<X>,
                   "tenspace: '=' only rebinds a handle; write a.assign(values) to set its "
                   "entries, or a = ts::eval(values) for a new tensor");
@@ -161,8 +162,8 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
     strides[axis] = static_cast<Index>(view.stride(axis));
   }
   auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
-  auto buffer = std::make_shared<detail::Buffer>(std::make_shared<View>(view), data,
-                                                 view.span() * sizeof(T));
+  auto buffer =
+      std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
   return Tensor<T, Exec>({std::move(buffer), data, sizeof(T), Shape(extents), strides});
 }
 

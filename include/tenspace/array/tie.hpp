@@ -24,7 +24,8 @@ class Tied {
         static_assert(sizeof...(X) == sizeof...(Outputs),
                       "tenspace: the numbers of values and of outputs differ");
         detail::assign_to(
-            "assign", detail::zip("assign", detail::operand_node<real_t<value_t<Outputs>>>(values)...),
+            "assign",
+            detail::zip("assign", detail::operand_node<real_t<value_t<Outputs>>>(values)...),
             outputs...);
       }
     });

@@ -27,9 +27,9 @@ struct Backend {
 /// Calls `f(Backend<Exec>{})` for each backend in this build:
 /// `for_each_backend([]<class Exec>(Backend<Exec>) { ... })`.
 template <class F>
-void for_each_backend(F&& f) {
+void for_each_backend(F&& f){
 #define TENSPACE_VISIT(Exec) f(Backend<Exec>{});
-  TENSPACE_FOR_EACH_BACKEND(TENSPACE_VISIT)
+    TENSPACE_FOR_EACH_BACKEND(TENSPACE_VISIT)
 #undef TENSPACE_VISIT
 }
 

@@ -28,7 +28,7 @@ template <class Exec>
 class QueueState final : public QueueBase {
  public:
   /// The state stays valid as an object, but lets go of Kokkos, when Kokkos stops.
-  static std::shared_ptr<QueueState> make(const Exec& exec, std::shared_ptr<void> resources);
+  static std::shared_ptr<QueueState> make(const Exec& exec, const std::shared_ptr<void>& resources);
 
   QueueState(const QueueState&) = delete;
   QueueState& operator=(const QueueState&) = delete;

@@ -30,7 +30,7 @@ namespace detail {
 using Subscript = std::variant<Index, Slice>;
 
 template <class T>
-concept SubscriptLike = std::same_as<T, Slice> ||(std::integral<T> && !std::same_as<T, bool>);
+concept SubscriptLike = std::same_as<T, Slice> || (std::integral<T> && !std::same_as<T, bool>);
 
 template <SubscriptLike T>
 Subscript to_subscript(const T& value) {

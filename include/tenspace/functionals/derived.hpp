@@ -61,7 +61,9 @@ struct Translated : DerivedWithData<F> {
   using Point = typename F::element_type;
 
   double value(const Point& x) const { return this->inner(shifted(x, this->space.empty())); }
-  void gradient(const Point& x, const Point& out) const { this->inner.gradient(shifted(x, out), out); }
+  void gradient(const Point& x, const Point& out) const {
+    this->inner.gradient(shifted(x, out), out);
+  }
 
   void prox(double step, const Point& x, const Point& out) const {
     this->inner.prox(step, shifted(x, out), out);
@@ -120,7 +122,8 @@ struct Tilted : DerivedWithData<F> {
   template <int N>
   auto local(double step) const {
     auto [rule, inner_data] = this->template inner_local<N>(step);
-    return this->template with_data<N>(TiltedRule<decltype(rule), Real>{rule, static_cast<Real>(step)}, inner_data);
+    return this->template with_data<N>(
+        TiltedRule<decltype(rule), Real>{rule, static_cast<Real>(step)}, inner_data);
   }
 
   auto conjugate() const { return this->inner.conjugate().translated(this->data); }
@@ -165,7 +168,9 @@ struct Rescaled : Derived<F> {
   auto local(double step) const {
     auto [rule, data] = this->template inner_local<N>(curvature() * step);
     return experimental::local_prox(
-        RescaledRule<decltype(rule), Real>{rule, static_cast<Real>(scale), static_cast<Real>(1 / scale)}, data);
+        RescaledRule<decltype(rule), Real>{rule, static_cast<Real>(scale),
+                                           static_cast<Real>(1 / scale)},
+        data);
   }
 
   auto conjugate() const {
@@ -212,8 +217,9 @@ struct MoreauConjugate : Derived<F> {
   template <int N>
   auto local(double step) const {
     auto [rule, data] = this->template inner_local<N>(1 / step);
-    return experimental::local_prox(
-        MoreauRule<decltype(rule), Real>{rule, static_cast<Real>(step), static_cast<Real>(1 / step)}, data);
+    return experimental::local_prox(MoreauRule<decltype(rule), Real>{rule, static_cast<Real>(step),
+                                                                     static_cast<Real>(1 / step)},
+                                    data);
   }
 
   F conjugate() const { return this->inner; }

@@ -2,7 +2,8 @@
 
 // A functional is a definition behind one checked interface. A definition has a `space`, and any of
 //
-//   value(x)   prox(step, x, out)   gradient(x, out)   conjugate()   strong_convexity()   reads(array)
+//   value(x)   prox(step, x, out)   gradient(x, out)   conjugate()   strong_convexity()
+//   reads(array)
 //
 // where `out` is `x` itself or apart from it. A pointwise one also has a `locality` and
 // `local<N>(step)`; see local.hpp. If that is entrywise, it needs no `prox` of its own.
@@ -53,8 +54,9 @@ class Functional {
 
   template <Expression X>
   real_type operator()(const X& x) const {
-    static_assert(requires(const element_type& e) { definition_.value(e); },
-                  "tenspace: the value of this functional is not known, only its proximal");
+    static_assert(
+        requires(const element_type& e) { definition_.value(e); },
+        "tenspace: the value of this functional is not known, only its proximal");
     return static_cast<real_type>(definition_.value(detail::argument_in("functional", space(), x)));
   }
 
@@ -65,7 +67,8 @@ class Functional {
     const element_type input = input_for("prox", x, out);
     if constexpr (experimental::locality_of<Definition> == experimental::Locality::entrywise) {
       const auto local = definition_.template local<0>(step);
-      detail::store("prox", detail::pointwise("prox", local.rule, input.tensor(), local.data), out.tensor());
+      detail::store("prox", detail::pointwise("prox", local.rule, input.tensor(), local.data),
+                    out.tensor());
     } else {
       definition_.prox(step, input, out);
     }
@@ -80,7 +83,8 @@ class Functional {
 
   template <Expression X>
   void gradient(const X& x, const element_type& out) const {
-    static_assert(requires { definition_.gradient(out, out); }, "tenspace: this functional has no gradient");
+    static_assert(
+        requires { definition_.gradient(out, out); }, "tenspace: this functional has no gradient");
     definition_.gradient(input_for("gradient", x, out), out);
   }
 
@@ -103,8 +107,8 @@ class Functional {
   /// x ↦ f(x - shift). An Element is shared, not copied.
   template <Expression X>
   auto translated(const X& shift) const {
-    return detail::functional(
-        detail::Translated<Functional>{{{space(), *this}, detail::argument_in("translated", space(), shift)}});
+    return detail::functional(detail::Translated<Functional>{
+        {{space(), *this}, detail::argument_in("translated", space(), shift)}});
   }
 
   /// The largest γ known for which f - γ‖·‖²/2 is still convex.
@@ -136,7 +140,8 @@ class Functional {
     }
     const element_type input = detail::argument_in(call, space(), x);
     const auto source = input.tensor();
-    const bool is_safe = detail::same_entries(raw_of(source), raw_of(target)) || !shares_memory(source, target);
+    const bool is_safe =
+        detail::same_entries(raw_of(source), raw_of(target)) || !shares_memory(source, target);
     return is_safe ? input : input.copy();
   }
 

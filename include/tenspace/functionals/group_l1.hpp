@@ -27,7 +27,9 @@ template <class Real>
 struct SoftThreshold {
   Real step;
 
-  TENSPACE_INLINE Real operator()(Real size) const { return 1 - step / (size < step ? step : size); }
+  TENSPACE_INLINE Real operator()(Real size) const {
+    return 1 - step / (size < step ? step : size);
+  }
 };
 
 template <class Real>

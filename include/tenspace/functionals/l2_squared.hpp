@@ -34,7 +34,8 @@ struct L2Squared {
   template <int N>
   auto local(double step) const {
     using Real = real_t<T>;
-    return experimental::local_prox(ShrinkRule<Real>{static_cast<Real>(1 / (1 + 2 * coefficient * step))});
+    return experimental::local_prox(
+        ShrinkRule<Real>{static_cast<Real>(1 / (1 + 2 * coefficient * step))});
   }
 
   auto conjugate() const { return functional(L2Squared{space, 1 / (4 * coefficient)}); }

@@ -16,7 +16,7 @@ template <class Definition>
 inline constexpr Locality locality_of = Locality::none;
 
 template <class Definition>
-requires requires { Definition::locality; }
+  requires requires { Definition::locality; }
 inline constexpr Locality locality_of<Definition> = Definition::locality;
 
 /// What `local<N>(step)` returns: the proximal at a point is `rule(v, data at that point)`, where
@@ -57,7 +57,7 @@ template <class F>
 inline constexpr Locality locality = Locality::none;
 
 template <class F>
-requires requires { typename definition_t<F>; }
+  requires requires { typename definition_t<F>; }
 inline constexpr Locality locality<F> = locality_of<definition_t<F>>;
 
 }  // namespace tenspace::experimental

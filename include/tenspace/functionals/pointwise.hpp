@@ -36,7 +36,8 @@ struct PointwiseFunctional {
   template <int N>
   auto local(double step) const {
     using Real = real_t<T>;
-    return experimental::local_prox(EachEntryRule<Prox, Real>{prox_of_entry, static_cast<Real>(step)});
+    return experimental::local_prox(
+        EachEntryRule<Prox, Real>{prox_of_entry, static_cast<Real>(step)});
   }
 };
 

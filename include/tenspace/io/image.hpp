@@ -32,7 +32,8 @@ enum class ImageFormat { png, npy };
 ImageFormat format_by_contents(const std::filesystem::path& path);
 
 /// Throws unless the extension names a format that can hold such an image.
-ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape, bool has_channels);
+ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape,
+                              bool has_channels);
 
 void require_image_shape(const std::filesystem::path& path, const Shape& shape);
 void require_writable(const std::filesystem::path& path);

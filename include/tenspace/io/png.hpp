@@ -22,7 +22,8 @@ template <class Real>
 PngContents<Real> read_png(const std::filesystem::path& path);
 
 template <class Real>
-Index write_png(const std::filesystem::path& path, const HostArray<Real>& array, const PngOptions& options);
+Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
+                const PngOptions& options);
 
 }  // namespace detail
 
@@ -38,7 +39,8 @@ Tensor<T, Exec> load_png(const std::filesystem::path& path) {
 /// clipped. NaN is a ValueError. An existing file is replaced only once the new one is complete.
 template <Expression X>
 Index save_png(const std::filesystem::path& path, const X& values, const PngOptions& options = {}) {
-  static_assert(!is_complex<value_t<X>>, "tenspace: a PNG holds real values; take ts::abs or ts::real");
+  static_assert(!is_complex<value_t<X>>,
+                "tenspace: a PNG holds real values; take ts::abs or ts::real");
   return detail::write_png(path, detail::to_host(values), options);
 }
 

@@ -19,7 +19,8 @@ struct Surroundings {
   static constexpr int reach = Reach;
   static constexpr int width = Width;
 
-  TENSPACE_INLINE Surroundings(const Vector<Index, Rank>& origin, const Vector<Index, Rank>& extents) {
+  TENSPACE_INLINE Surroundings(const Vector<Index, Rank>& origin,
+                               const Vector<Index, Rank>& extents) {
     repeat<Rank>([&](int axis) TENSPACE_FLAT {
       const Index step = Width > 1 && axis == Rank - 1 ? Width : 1;
       const Index end = last[axis] = extents[axis] - step;
@@ -58,12 +59,11 @@ class GridPoint {
   }
 
   TENSPACE_INLINE bool is_first(int axis) const {
-    return is_near_edge(axis) & (!is_packed(axis) | (lane() == 0)) & (index(axis) == 0);
+    return both(may_be_edge(axis, 0), index(axis) == 0);
   }
 
   TENSPACE_INLINE bool is_last(int axis) const {
-    return is_near_edge(axis) & (!is_packed(axis) | (lane() == width - 1)) &
-           (index(axis) == around_->last[axis]);
+    return both(may_be_edge(axis, packet - 1), index(axis) == around_->last[axis]);
   }
 
   /// The index along `axis`; along a packed axis, that of the packet's first entry.
@@ -73,17 +73,22 @@ class GridPoint {
     return around_->indices[axis][Around::reach + steps];
   }
 
-  TENSPACE_INLINE int lane() const { return shift(last_axis) & (packet - 1); }
+  TENSPACE_INLINE int lane() const { return shift(last_axis) && (packet - 1); }
 
  private:
   static constexpr int last_axis = Around::rank - 1;
   static constexpr int packet = width > 1 ? width : 1;
 
   TENSPACE_INLINE static bool is_packed(int axis) { return width > 1 && axis == last_axis; }
-  TENSPACE_INLINE int shift(int axis) const { return static_cast<int>(shifts_ >> 8 * axis & 255) - 128; }
+  TENSPACE_INLINE int shift(int axis) const {
+    return static_cast<int>(shifts_ >> 8 * axis & 255) - 128;
+  }
 
-  TENSPACE_INLINE bool is_near_edge(int axis) const {
-    return !Inside || axis != last_axis || shift(axis) * shift(axis) >= Around::reach * Around::reach;
+  /// Known while compiling: only one lane of a packet can be at a given end.
+  TENSPACE_INLINE bool may_be_edge(int axis, int edge_lane) const {
+    if (axis != last_axis) return true;
+    return Inside ? shift(axis) * shift(axis) >= Around::reach * Around::reach
+                  : lane() == edge_lane;
   }
 
   const Around* around_;

@@ -66,8 +66,9 @@ void map_strided(const char* label, const Exec& exec, const Traversal& traversal
                  const Outputs<T...>& outputs) {
   auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
   const Index warps = divide_up(traversal.size(), Index{gpu::warp_size} * Lanes);
-  run_threads(label, exec, warps * gpu::warp_size,
-              MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
+  run_threads(
+      label, exec, warps * gpu::warp_size,
+      MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
 }
 
 /// `GpuShape` can be forced on a host backend, to test it where there is no GPU.
@@ -83,8 +84,9 @@ void launch_map(const char* label, const S& source, const Outputs<T...>& outputs
     if (PacketLocator<width>::suits(traversal)) {
       auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
       const Index packets = traversal.size() / width;
-      run_threads(label, exec, packets + traversal.size() % width,
-                  MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
+      run_threads(
+          label, exec, packets + traversal.size() % width,
+          MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
     } else if (CompactLocator::suits(traversal)) {
       map_strided<gpu::strided_lanes, CompactLocator>(label, exec, traversal, source, outputs);
     } else {

@@ -43,11 +43,12 @@ struct ReduceRows {
   bool has_unit_stride;
 
   void operator()(const Index* index, Index begin, Index end, Index chunk) const {
-    Value total = partials[chunk];
+    Value total = reducer.identity();
     if constexpr (!RarelyUsed<R>) {
-      if (has_unit_stride && end - begin >= lanes) {
+      if (end - begin >= lanes) {
         const Index rest = end - (end - begin) % lanes;
-        total = reducer.join(total, in_lanes(index, begin, rest));
+        total = has_unit_stride ? in_lanes<unit_stride>(index, begin, rest)
+                                : in_lanes<any_stride>(index, begin, rest);
         begin = rest;
       }
     }
@@ -55,16 +56,17 @@ struct ReduceRows {
     for (Index column = begin; column < end; ++column) {
       total = reducer.join(total, reducer.lift(formula(in_row<any_stride>(row, column))));
     }
-    partials[chunk] = total;
+    partials[chunk] = reducer.join(partials[chunk], total);
   }
 
+  template <int Width>
   [[gnu::flatten]] Value in_lanes(const Index* index, Index begin, Index end) const {
     const ReduceRows local = *this;  // which no store can change
     const auto row = innermost<max_rank>(index);
     std::array<Value, lanes> totals;
     totals.fill(reducer.identity());
     const auto add = [&](Index first, int lane) {
-      const auto term = local.formula(in_row<unit_stride>(row, first + lane));
+      const auto term = local.formula(in_row<Width>(row, first + lane));
       totals[lane] = local.reducer.join(totals[lane], local.reducer.lift(term));
     };
     for (Index first = begin; first < end; first += lanes) {
@@ -117,7 +119,8 @@ struct ReduceTeams {
         const auto values = tabulate<2 * Width>([&](int k) TENSPACE_FLAT {
           return formula(locate(first + k / Width * step, k % Width));
         });
-        repeat<2 * Width>([&](int k) TENSPACE_FLAT { total = reducer.join(total, reducer.lift(values[k])); });
+        repeat<2 * Width>(
+            [&](int k) TENSPACE_FLAT { total = reducer.join(total, reducer.lift(values[k])); });
       }
     }
     for (; first < end && first < size; first += step) {
@@ -198,10 +201,10 @@ auto reduce_in_rows(const char* label, const Traversal& traversal, const S& sour
   std::uninitialized_fill(partials.begin(), partials.end(), total);
 
   auto formula = bind_terms(Binder<max_rank>{traversal}, source);
-  run_rows<Exec>(label, traversal,
-                 ReduceRows<decltype(formula), R>{formula, reducer,
-                                                           chunks > 1 ? partials.data() : &total,
-                                                           traversal.has_unit_stride});
+  run_rows<Exec>(
+      label, traversal,
+      ReduceRows<decltype(formula), R>{formula, reducer, chunks > 1 ? partials.data() : &total,
+                                       traversal.has_unit_stride});
   for (const Value& partial : partials) total = reducer.join(total, partial);
   return total;
 }
@@ -212,19 +215,23 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
                                      const R& reducer) {
   constexpr int width = packet_width(S::widest_entry);
   const auto operands = operands_of(source);
-  const Traversal traversal = (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
+  const Traversal traversal =
+      (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
   if (traversal.size() == 0) return reducer.identity();
 
   if constexpr (GpuShape) {
     if constexpr (S::reach == 0 && !RarelyUsed<R>) {
       if (PacketLocator<width>::suits(traversal)) {
-        return reduce_in_teams<Exec, PacketLocator<width>, width>(label, operands, traversal, source, reducer);
+        return reduce_in_teams<Exec, PacketLocator<width>, width>(label, operands, traversal,
+                                                                  source, reducer);
       }
       if (CompactLocator::suits(traversal)) {
-        return reduce_in_teams<Exec, CompactLocator, width>(label, operands, traversal, source, reducer);
+        return reduce_in_teams<Exec, CompactLocator, width>(label, operands, traversal, source,
+                                                            reducer);
       }
     }
-    return reduce_in_teams<Exec, GeneralLocator, width>(label, operands, traversal, source, reducer);
+    return reduce_in_teams<Exec, GeneralLocator, width>(label, operands, traversal, source,
+                                                        reducer);
   } else {
     return reduce_in_rows<Exec>(label, traversal, source, reducer);
   }

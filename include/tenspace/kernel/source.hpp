@@ -103,16 +103,19 @@ struct Assignment {
   /// Lanes from `live` on are evaluated and dropped.
   template <int Lanes, class PointAt>
   TENSPACE_INLINE void assign_lanes(const PointAt& point_at, Index live) const {
-    const auto values = tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
+    const auto values =
+        tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
     repeat<Lanes>([&](int lane) TENSPACE_FLAT {
-      if (lane < live) store(point_at(lane), Vector<decltype(formula(point_at(0))), 1>{{values[lane]}});
+      if (lane < live)
+        store(point_at(lane), Vector<decltype(formula(point_at(0))), 1>{{values[lane]}});
     });
   }
 
   /// The same for the lanes of one packet.
   template <int Width, class PointAt>
   TENSPACE_INLINE void assign_packet(const PointAt& point_at) const {
-    store(point_at(0), tabulate<Width>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); }));
+    store(point_at(0),
+          tabulate<Width>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); }));
   }
 
  private:

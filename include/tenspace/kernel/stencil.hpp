@@ -23,7 +23,8 @@ struct StencilRows {
     run_anywhere(index, inner_end, end);
   }
 
-  [[gnu::flatten, gnu::noinline]] void run_anywhere(const Index* index, Index begin, Index end) const {
+  [[gnu::flatten, gnu::noinline]] void run_anywhere(const Index* index, Index begin,
+                                                    Index end) const {
     auto origin = innermost<Rank>(index);
     for (Index column = begin; column < end; ++column) {
       origin.entries[Rank - 1] = column;
@@ -32,7 +33,8 @@ struct StencilRows {
     }
   }
 
-  [[gnu::flatten, gnu::noinline]] void run_inside(const Index* index, Index begin, Index end) const {
+  [[gnu::flatten, gnu::noinline]] void run_inside(const Index* index, Index begin,
+                                                  Index end) const {
     const Assign local = assign;  // which no store can change
     using Around = Surroundings<Rank, Reach, unit_stride>;
     const Around row(innermost<Rank>(index), extents);
@@ -82,7 +84,8 @@ struct StencilColumns {
     origin.entries[axis] *= lanes;
     const Surroundings<Rank, Reach, any_stride, lanes> around(origin, extents);
     assign.template assign_lanes<lanes>(
-        [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); }, extents[axis] - origin[axis]);
+        [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); },
+        extents[axis] - origin[axis]);
   }
 };
 
@@ -94,7 +97,8 @@ struct StencilAtPoint {
 
   template <class P>
   TENSPACE_INLINE auto operator()(const P& point) const {
-    const auto origin = tabulate<Rank>([&](int axis) TENSPACE_FLAT { return point.index(max_rank - Rank + axis); });
+    const auto origin =
+        tabulate<Rank>([&](int axis) TENSPACE_FLAT { return point.index(max_rank - Rank + axis); });
     const Surroundings<Rank, Reach, any_stride> around(origin, extents);
     return formula(GridPoint(around));
   }

@@ -26,20 +26,21 @@ struct Difference {
 
   template <class P, class Field>
   TENSPACE_INLINE auto forward(int axis, const P& p, const Field& u) const {
-    const auto ahead = zero_if(p.is_last(axis) & (pad != Pad::periodic), u(p.shifted(axis, 1)));
+    const auto ahead = zero_if(both(p.is_last(axis), pad != Pad::periodic), u(p.shifted(axis, 1)));
     return inverse_spacing * (ahead - own_term(axis, p, u));
   }
 
   template <class P, class Field>
   TENSPACE_INLINE auto transposed(int axis, const P& p, const Field& v) const {
-    const auto behind = zero_if(p.is_first(axis) & (pad != Pad::periodic), v(p.shifted(axis, -1)));
+    const auto behind =
+        zero_if(both(p.is_first(axis), pad != Pad::periodic), v(p.shifted(axis, -1)));
     return inverse_spacing * (behind - own_term(axis, p, v));
   }
 
   /// The matrix's diagonal, which its transpose shares.
   template <class P, class Field>
   TENSPACE_INLINE auto own_term(int axis, const P& p, const Field& u) const {
-    return zero_if(p.is_last(axis) & (pad == Pad::symmetric), u(p));
+    return zero_if(both(p.is_last(axis), pad == Pad::symmetric), u(p));
   }
 };
 
@@ -97,7 +98,8 @@ class GradientAction {
   template <int Rank>
   LocalGradient<Real, Rank> local() const {
     LocalGradient<Real, Rank> form{{}, pad_};
-    for (int axis = 0; axis < Rank; ++axis) form.inverse_spacings.entries[axis] = along(axis).inverse_spacing;
+    for (int axis = 0; axis < Rank; ++axis)
+      form.inverse_spacings.entries[axis] = along(axis).inverse_spacing;
     return form;
   }
 

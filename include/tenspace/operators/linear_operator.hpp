@@ -89,7 +89,8 @@ class LinearOperator {
     detail::require_same_space("operator output", range_, out.space());
     auto input = detail::argument_in("operator argument", domain_, x).tensor();
     if (shares_memory(input, out.tensor())) input = input.copy();
-    action_.multiply(detail::convert<Value>(alpha), input, detail::convert<Value>(beta), out.tensor());
+    action_.multiply(detail::convert<Value>(alpha), input, detail::convert<Value>(beta),
+                     out.tensor());
   }
 
   /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products.
@@ -110,7 +111,8 @@ class LinearOperator {
   std::optional<double> known_norm() const {
     const auto plain = detail::spectral_norm(action_);
     const auto factor = detail::adjoint_factor(domain_, range_);
-    const bool is_hilbert = structure_of(domain_)->has_inner_product() && structure_of(range_)->has_inner_product();
+    const bool is_hilbert =
+        structure_of(domain_)->has_inner_product() && structure_of(range_)->has_inner_product();
     if (!plain || !factor || !is_hilbert) return std::nullopt;
     return *plain * std::sqrt(*factor);
   }
@@ -175,7 +177,8 @@ struct Adjoint {
 
   template <class T, class X, class Y>
   void multiply(const T& alpha, const X& x, const T& beta, const Y& y) const {
-    between(ConjTransposed<const Action&>{adjoint_of}, Weigh::multiply, range, Weigh::divide, domain, alpha, x, beta, y);
+    between(ConjTransposed<const Action&>{adjoint_of}, Weigh::multiply, range, Weigh::divide,
+            domain, alpha, x, beta, y);
   }
 
   template <class T, class X, class Y>

@@ -29,7 +29,8 @@ struct UserAction {
  private:
   template <class In, class Out>
   static void accumulate(const Function<In, Out>& function, const Out& alpha,
-                         const Tensor<const In, Exec>& x, const Out& beta, const Tensor<Out, Exec>& y) {
+                         const Tensor<const In, Exec>& x, const Out& beta,
+                         const Tensor<Out, Exec>& y) {
     const auto product = beta == Out(0) && y.is_contiguous() ? y : empty<Out, Exec>(y.shape());
     function(x.is_contiguous() ? x : Tensor<const In, Exec>(x.copy()), product);
     combine<Out, Exec>("linear_operator", alpha, product, beta, y, y);
@@ -44,8 +45,9 @@ struct UserAction {
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
 auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                      Forward forward, ConjTranspose conj_transpose) {
-  return LinearOperator(domain, range,
-                        detail::UserAction<From, To, Exec>{std::move(forward), std::move(conj_transpose)});
+  return LinearOperator(
+      domain, range,
+      detail::UserAction<From, To, Exec>{std::move(forward), std::move(conj_transpose)});
 }
 
 }  // namespace tenspace

@@ -48,7 +48,9 @@ class PdhgControl {
   void check(const PdhgSteps& steps, double primal_change, double dual_change);
   void stop(StopReason reason);
 
-  Progress progress() const { return {report.iterations, options_.max_iterations, report.residual}; }
+  Progress progress() const {
+    return {report.iterations, options_.max_iterations, report.residual};
+  }
 
   SolverReport report;
 
@@ -84,7 +86,8 @@ void check_pdhg_problem(const X& x, const F& f, const G& g, const L& op) {
   require_same_space("pdhg (the operator's domain and f)", op.domain(), f.space());
   require_same_space("pdhg (the operator's range and g)", op.range(), g.space());
   const RawTensor unknown = raw_of(x.tensor());
-  if (reads(definition_of(f), unknown) || reads(definition_of(g), unknown) || reads(action_of(op), unknown)) {
+  if (reads(definition_of(f), unknown) || reads(definition_of(g), unknown) ||
+      reads(action_of(op), unknown)) {
     throw ValueError("pdhg: x shares memory with the problem's data; start from a copy()");
   }
 }
@@ -96,7 +99,8 @@ void check_pdhg_problem(const X& x, const F& f, const G& g, const L& op) {
 ///
 /// `callback(iterate, progress)` runs after each iteration, and stops the solver by returning
 /// false. It must look at `iterate`, since `x` itself is current only when `pdhg` returns.
-template <class T, class Exec, Proximable F, Proximable G, LinearMap L, class Callback = detail::NoCallback>
+template <class T, class Exec, Proximable F, Proximable G, LinearMap L,
+          class Callback = detail::NoCallback>
 SolverReport pdhg(const Element<T, Exec>& x, const F& f, const G& g, const L& op,
                   const PdhgOptions& options = {}, Callback&& callback = {}) {
   detail::check_pdhg_problem(x, f, g, op);

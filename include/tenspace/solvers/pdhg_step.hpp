@@ -69,7 +69,8 @@ bool fused_pdhg_step([[maybe_unused]] const F& f, [[maybe_unused]] const G& g_co
                      [[maybe_unused]] const L& op, [[maybe_unused]] const PdhgSteps& steps,
                      [[maybe_unused]] const State& from, [[maybe_unused]] const State& to) {
   using experimental::Locality;
-  if constexpr (experimental::locality<F> == Locality::entrywise && experimental::locality<G> != Locality::none) {
+  if constexpr (experimental::locality<F> == Locality::entrywise &&
+                experimental::locality<G> != Locality::none) {
     const auto factor = adjoint_factor(op.domain(), op.range());
     if (!factor || !experimental::is_local(definition_of(g_conjugate))) return false;
     return experimental::visit_local(op, [&]<class Matrix>(const Matrix& matrix) {
@@ -78,8 +79,12 @@ bool fused_pdhg_step([[maybe_unused]] const F& f, [[maybe_unused]] const G& g_co
       const auto primal = definition_of(f).template local<0>(steps.tau);
       const auto dual = definition_of(g_conjugate).template local<components>(steps.sigma);
       const PdhgStencil<Matrix, decltype(primal.rule), decltype(dual.rule), Real> step{
-          matrix, primal.rule, dual.rule, static_cast<Real>(*factor * steps.tau),
-          static_cast<Real>(steps.theta), static_cast<Real>(steps.sigma)};
+          matrix,
+          primal.rule,
+          dual.rule,
+          static_cast<Real>(*factor * steps.tau),
+          static_cast<Real>(steps.theta),
+          static_cast<Real>(steps.sigma)};
       const auto next = experimental::stencil<Matrix::grid_rank, 2 * Matrix::reach>(
           step, from.x.tensor(), point_values<components>(from.y.tensor()), primal.data, dual.data);
       assign_components<components>("pdhg", next, to.y.tensor(), to.x.tensor());

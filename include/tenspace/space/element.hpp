@@ -51,7 +51,9 @@ class Element {
   Element& operator=(const Element&) & = default;
 
   template <class X>
-  Element& operator=(const X& /*values*/) requires(!std::same_as<X, Element>) {
+  Element& operator=(const X& /*values*/)
+    requires(!std::same_as<X, Element>)
+  {
     static_assert(detail::never<X>,
                   "tenspace: '=' only rebinds a handle; write x.assign(values) to set its "
                   "entries, or x = ts::eval(values) for a new element");

@@ -25,8 +25,9 @@ Grid make_grid(const std::vector<double>& lower, const std::vector<double>& uppe
 /// The functions on the box between two corners, sampled at `shape` evenly spaced nodes. Each
 /// weight is the volume of its node's cell inside the box, so sums approximate integrals.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower, const std::vector<double>& upper,
-                                  const Shape& shape, const GridOptions& options = {}) {
+TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower,
+                                  const std::vector<double>& upper, const Shape& shape,
+                                  const GridOptions& options = {}) {
   return {std::in_place, detail::Structure<real_t<T>, Exec>::on_grid(
                              shape, detail::make_grid(lower, upper, shape, options))};
 }

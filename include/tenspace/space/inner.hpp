@@ -12,7 +12,8 @@ struct InnerTerm {
     if constexpr (std::same_as<real_t<A>, float> && std::same_as<real_t<B>, float>) {
       return term;  // far inside the range of double
     } else {
-      return unless_underflow<double>(term, (math::largest_part(x) != 0) & (math::largest_part(y) != 0));
+      return unless_underflow<double>(term,
+                                      both(math::largest_part(x) != 0, math::largest_part(y) != 0));
     }
   }
 };
@@ -67,7 +68,8 @@ struct UnboundedSum {
   KOKKOS_FUNCTION static value_type join(const value_type& a, const value_type& b) {
     const int top = a.exponent > b.exponent ? a.exponent : b.exponent;
     return value_type::from(value_type::shifted(a.mantissa, a.exponent - top) +
-                                value_type::shifted(b.mantissa, b.exponent - top), top);
+                                value_type::shifted(b.mantissa, b.exponent - top),
+                            top);
   }
 };
 
@@ -80,7 +82,8 @@ auto inner_product(const Structure<Real, Exec>& space, const X& x, const Y& y) {
   if (is_reliable<double>(sum, space.shape.size(), weights.factor_bound)) {
     return Wide(weights.constant * sum);
   }
-  const auto terms = pointwise("inner", UnboundedInnerTerm{weights.constant}, general_factors(weights), x, y);
+  const auto terms =
+      pointwise("inner", UnboundedInnerTerm{weights.constant}, general_factors(weights), x, y);
   const auto total = reduce("inner", terms, UnboundedSum<Wide>{});
   return Unbounded<Wide>::shifted(total.mantissa, total.exponent);
 }

@@ -58,7 +58,9 @@ struct RescaledNorm {
     return {high.largest, high.sum + low.sum * std::pow(ratio, p)};
   }
 
-  double finish(const value_type& total) const { return total.largest * std::pow(total.sum, 1 / p); }
+  double finish(const value_type& total) const {
+    return total.largest * std::pow(total.sum, 1 / p);
+  }
 };
 
 /// t = w^(1/p) |x - y|, which is finite whenever the norm is.
@@ -101,8 +103,8 @@ double flat_distance(const char* call, const Structure<Real, Exec>& space, const
   }
   const RescaledNorm reducer{space.exponent};
   const RescaledTerm term{1 / space.exponent, std::pow(weights.constant, 1 / space.exponent)};
-  return reducer.finish(
-      launch_reduce<Exec>(call, window, pointwise(call, term, general_factors(weights), x, y), reducer));
+  return reducer.finish(launch_reduce<Exec>(
+      call, window, pointwise(call, term, general_factors(weights), x, y), reducer));
 }
 
 /// The block of `window` that has index `part` along `axis`.
@@ -142,8 +144,9 @@ inline constexpr bool is_element<Element<T, Exec>> = true;
 template <Expression... X>
 auto shared_structure(const char* call, const X&... x) {
   const auto domain = common_domain(call, node_of(x).domain()...);
-  static_assert(requires { domain.structure; },
-                "tenspace: inner, norm and dist need a space; make an Element with space.element(tensor)");
+  static_assert(
+      requires { domain.structure; },
+      "tenspace: inner, norm and dist need a space; make an Element with space.element(tensor)");
   (domain.require_shape(call, x.shape()), ...);
   return domain.structure;
 }

@@ -29,7 +29,8 @@ class TensorSpace {
 
   /// The same. Without it, `TensorSpace({2})` could also mean a copy.
   template <std::integral Extent>
-  explicit TensorSpace(std::initializer_list<Extent> extents)
+  explicit TensorSpace(
+      std::initializer_list<Extent> extents)  // NOLINT(google-explicit-constructor)
       : TensorSpace(Shape(std::vector<Index>(extents.begin(), extents.end()))) {}
 
   TensorSpace(std::in_place_t /*internal*/, typename Structure::Handle structure)
@@ -43,7 +44,9 @@ class TensorSpace {
   // Each of the next three replaces the weights, which must be finite and positive. On a grid they
   // replace the cell volume. On a power space they are the weights of the components.
 
-  TensorSpace with_weight(double weight) const { return {std::in_place, structure_->with_weight(weight)}; }
+  TensorSpace with_weight(double weight) const {
+    return {std::in_place, structure_->with_weight(weight)};
+  }
 
   /// One weight for each entry. They are copied.
   TensorSpace with_weights(const Tensor<const real_t<T>, Exec>& weights) const {
@@ -56,7 +59,9 @@ class TensorSpace {
   }
 
   /// Any `p` > 0. For infinity the norm is max |x|, without weights.
-  TensorSpace with_exponent(double p) const { return {std::in_place, structure_->with_exponent(p)}; }
+  TensorSpace with_exponent(double p) const {
+    return {std::in_place, structure_->with_exponent(p)};
+  }
 
   const Shape& shape() const { return structure_->shape; }
   int rank() const { return shape().rank(); }

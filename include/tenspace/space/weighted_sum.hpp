@@ -47,14 +47,15 @@ template <class Real, class T>
 TENSPACE_INLINE T unless_underflow(const T& term, bool is_nonzero) {
   constexpr double tiny = math::smallest_normal<Real>;
   const bool is_tiny = math::largest_part(term) < tiny;
-  return is_tiny & is_nonzero & !math::is_nan(term) ? T(tiny) : term;
+  return both(both(is_tiny, is_nonzero), !math::is_nan(term)) ? T(tiny) : term;
 }
 
 /// Whether a sum of `count` such terms lost nothing to overflow or underflow.
 template <class Real, class T>
 bool is_reliable(const T& sum, Index count, double factor_bound) {
   const double size = math::absolute(sum);
-  const double lost = math::smallest_normal<Real> * std::max(factor_bound, 1.0) * static_cast<double>(count);
+  const double lost =
+      math::smallest_normal<Real> * std::max(factor_bound, 1.0) * static_cast<double>(count);
   return size == 0 || (std::isfinite(size) && size * math::epsilon<Real> >= lost);
 }
 

@@ -37,7 +37,8 @@ struct Weighting {
   enum class Kind { constant, per_axis, array };
 
   static Weighting from_constant(double weight);
-  static Weighting from_axes(const Shape& shape, std::vector<AxisWeights> axes, double constant = 1);
+  static Weighting from_axes(const Shape& shape, std::vector<AxisWeights> axes,
+                             double constant = 1);
 
   /// Keeps `weights` without a copy, so nothing else may write them.
   static Weighting from_array(const Tensor<const Real, Exec>& weights);
