@@ -65,13 +65,15 @@ int main(int argc, char** argv) try {
   app.option_defaults()->always_capture_default();
   app.add_option("IN", settings.input, "A PNG, or a .npy file with 1 to 3 axes")->required();
   app.add_option("OUT", settings.output, "The result, named .png or .npy")->required();
-  app.add_option("--weight", settings.weight, "More gives a smoother result")
-      ->check(CLI::PositiveNumber);
-  app.add_option("--iterations", settings.iterations, "Steps of the solver")
-      ->check(CLI::NonNegativeNumber);
+  app.add_option("--weight", settings.weight, "More gives a smoother result");
+  app.add_option("--iterations", settings.iterations, "Steps of the solver");
   app.add_option("--backend", settings.backend, "serial, openmp or cuda");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
   CLI11_PARSE(app, argc, argv);
+  if (!(settings.weight >= 1e-30 && settings.weight <= 1e30)) {
+    throw ts::ValueError("--weight must be positive, from 1e-30 to 1e30");
+  }
+  if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
 
   const ts::Runtime runtime;
   ts::with_backend(settings.backend, [&]<class Exec>(ts::Backend<Exec>) {
