@@ -240,15 +240,15 @@ TEST(Divisor, IsExactBelow2To31) {
   }
 }
 
+template <class Locator, class Formula>
+using AssignmentOf = decltype(bind_assignment(std::declval<typename Locator::binder>(),
+                                              std::declval<Formula>(), detail::Outputs<double>{}));
+
 TEST(Closures, StayUnder512Bytes) {
-  const auto x = ts::ones<double>({2, 2, 2});
-  const auto six_operands = x * x + x * x + x * x;
-  const detail::Outputs<double> out{{&raw_of(x)}};
-  const auto traversal =
-      detail::plan_entrywise({x.shape()}, detail::operands_of(six_operands, out), 2);
-  const auto assign = bind_assignment(detail::CompactLocator::binder{traversal}, six_operands, out);
-  EXPECT_LT(sizeof(detail::MapStrided<decltype(assign), detail::CompactLocator, 4>), 512U);
-  EXPECT_TRUE(std::is_trivially_copyable_v<decltype(assign)>);
+  const ts::Tensor<double> x;
+  using Assign = AssignmentOf<detail::CompactLocator, decltype(x * x + x * x + x * x)>;
+  EXPECT_LT(sizeof(detail::MapStrided<Assign, detail::CompactLocator, 4>), 512U);
+  EXPECT_TRUE(std::is_trivially_copyable_v<Assign>);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include <cuda_runtime.h>
 
 #include <tenspace/core/backend.hpp>
@@ -53,7 +55,13 @@ std::pair<Kokkos::Cuda, std::shared_ptr<void>> Platform<Kokkos::Cuda>::make_inst
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   const std::shared_ptr<void> owner(stream, cudaStreamDestroy);
-  return {Kokkos::Cuda(stream), owner};
+  static std::mutex mutex;  // Kokkos sets instances up without a lock of its own
+  const std::lock_guard lock(mutex);
+  try {
+    return {Kokkos::Cuda(stream), owner};
+  } catch (const std::runtime_error& error) {
+    throw DeviceError(message("Kokkos could not make a queue: ", error.what()));
+  }
 }
 
 template <>

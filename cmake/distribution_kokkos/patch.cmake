@@ -26,6 +26,10 @@ function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
   # Its half type no longer compiles. Without it Kokkos uses float.
   _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Half.hpp" "#ifdef KOKKOS_ENABLE_CUDA\n" "#if 0\n")
 
+  # This check reads thread-local state, so it lets only the starting thread make an instance.
+  _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Instance.cpp"
+    "#ifndef KOKKOS_IMPL_TURN_OFF_CUDA_HOST_INIT_CHECK" "#if 0")
+
   if(cuda_version VERSION_GREATER_EQUAL 13)
     _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Graph_Impl.hpp"
       "&cuda_node, 1)" "&cuda_node, nullptr, 1)")

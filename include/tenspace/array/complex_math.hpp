@@ -81,7 +81,7 @@ TENSPACE_INLINE complex<R> divide(const A& numerator, const complex<R>& denomina
 /// The root with a non-negative real part; the sign of a zero picks the side of the cut.
 template <Real R>
 TENSPACE_INLINE complex<R> sqrt(const complex<R>& z) {
-  if (std::isinf(z.imag())) return {infinity<R>, z.imag()};
+  if (std::isinf(z.imag())) return {R{infinity<R>}, z.imag()};
   if (z.real() == 0 && z.imag() == 0) return {0, z.imag()};
   const R size = largest_part(z);
   const R root_scale = size > largest<R> / 4           ? R(0.5)
@@ -174,7 +174,7 @@ TENSPACE_INLINE auto power(const A& first, const B& second) {
   const complex<R> exponent(second);
   const R n = exponent.real();
   if (n != 0 && base == complex<R>(0)) {
-    return n > 0 ? complex<R>(0) : complex<R>(not_a_number<R>, not_a_number<R>);
+    return n > 0 ? complex<R>(0) : complex<R>(R{not_a_number<R>}, R{not_a_number<R>});
   }
   if (exponent.imag() != 0 || n != std::floor(n) || std::fabs(n) > 100) {
     return math::exp(exponent * math::log(base));

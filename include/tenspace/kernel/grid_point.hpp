@@ -73,7 +73,7 @@ class GridPoint {
     return around_->indices[axis][Around::reach + steps];
   }
 
-  TENSPACE_INLINE int lane() const { return shift(last_axis) && (packet - 1); }
+  TENSPACE_INLINE int lane() const { return shift(last_axis) & (packet - 1); }
 
  private:
   static constexpr int last_axis = Around::rank - 1;
