@@ -22,6 +22,9 @@ include(cmake/find_kokkos.cmake)
 find_package(PNG REQUIRED)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CPU}>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND Kokkos_VERSION VERSION_GREATER_EQUAL 4)
+  add_compile_options(-Wno-use-after-free) # g++ 12 misreads the reference counts in its Views
+endif()
 if(TENSPACE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -23,6 +23,10 @@ function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
   _tenspace_replace("${file}" "|-std=c++14)" "|-std=c++14|--std=c++20|-std=c++20)")
   _tenspace_replace("${file}" "\ndefault_arch=\"sm_35\"" "\ndefault_arch=\"sm_${architecture}\"")
 
+  # It exports a copy of CMake's target, which in newer CMake refers to others that it leaves out.
+  _tenspace_replace("${root}/cmake/Modules/FindTPLCUDA.cmake" "KOKKOS_EXPORT_IMPORTED_TPL(CUDA::cudart)"
+    "KOKKOS_APPEND_CONFIG_LINE(\"FIND_DEPENDENCY(CUDAToolkit)\")")
+
   # Its half type no longer compiles. Without it Kokkos uses float.
   _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Half.hpp" "#ifdef KOKKOS_ENABLE_CUDA\n" "#if 0\n")
 

@@ -8,6 +8,7 @@
 #include <tenspace/core/runtime.hpp>
 
 #include "core/message.hpp"
+#include "core/version.hpp"
 
 namespace tenspace {
 namespace {
@@ -65,7 +66,7 @@ Runtime::~Runtime() {
 
 std::string version() { return TENSPACE_VERSION; }
 
-std::string kokkos_version() { return detail::kokkos_version(); }
+std::string kokkos_version() { return detail::dotted_version(KOKKOS_VERSION); }
 
 void detail::require_running() {
   if (!Kokkos::is_initialized()) {

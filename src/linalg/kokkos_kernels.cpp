@@ -8,6 +8,8 @@
 
 #include <tenspace/linalg/matmul.hpp>
 
+#include "core/version.hpp"
+
 namespace tenspace {
 namespace detail {
 namespace {
@@ -84,6 +86,12 @@ std::string blas_description() {
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 
-std::string kokkos_kernels_version() { return TENSPACE_KOKKOS_KERNELS_VERSION; }
+std::string kokkos_kernels_version() {
+#ifdef KOKKOSKERNELS_VERSION
+  return detail::dotted_version(KOKKOSKERNELS_VERSION);
+#else
+  return TENSPACE_KOKKOS_KERNELS_VERSION;  // from CMake, since older headers do not say
+#endif
+}
 
 }  // namespace tenspace

@@ -51,11 +51,6 @@ inline auto uninitialized(const std::string& label) {
 template <class View>
 inline constexpr int view_rank = static_cast<int>(View::traits::rank);
 
-inline std::string kokkos_version() {
-  return std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
-         '.' + std::to_string(KOKKOS_VERSION % 100);
-}
-
 inline bool kokkos_was_finalized() {
 #if KOKKOS_VERSION >= 30700
   return Kokkos::is_finalized();
