@@ -34,6 +34,13 @@ function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
   _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Instance.cpp"
     "#ifndef KOKKOS_IMPL_TURN_OFF_CUDA_HOST_INIT_CHECK" "#if 0")
 
+  # It gives team kernels all the shared memory, whatever they need. The L1 cache that is left
+  # cannot hold enough loads in flight for a reduction.
+  foreach(name KernelLaunch.hpp Instance.cpp)
+    _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_${name}"
+      cudaFuncCachePreferShared cudaFuncCachePreferNone)
+  endforeach()
+
   if(cuda_version VERSION_GREATER_EQUAL 13)
     _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Graph_Impl.hpp"
       "&cuda_node, 1)" "&cuda_node, nullptr, 1)")

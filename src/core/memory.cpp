@@ -60,6 +60,11 @@ RawTensor allocate(const Shape& shape, int entry_bytes) {
   return array;
 }
 
+std::shared_ptr<Buffer> allocate_pinned(std::size_t bytes) {
+  require_running();
+  return immortal<PoolOf<PinnedSpace>>().take(bytes);
+}
+
 template <class Exec>
 void upload(const void* from, const RawTensor& to) {
   transfer<Exec, typename Exec::memory_space, Kokkos::HostSpace>(to, Access::write, to.data, from);

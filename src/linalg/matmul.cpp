@@ -18,7 +18,8 @@ constexpr Index blas_limit = std::numeric_limits<int>::max();
 std::optional<Index> row_pitch(const RawTensor& matrix) {
   const Index columns = matrix.shape[1];
   const Index pitch = matrix.shape[0] == 1 ? columns : matrix.strides[0];
-  const bool rows_are_dense = columns == 1 || matrix.strides[1] == 1;
+  // Newer Kokkos Kernels takes a single column for a contiguous vector, whatever its pitch.
+  const bool rows_are_dense = columns == 1 ? pitch == 1 : matrix.strides[1] == 1;
   return rows_are_dense && pitch >= columns && pitch <= blas_limit ? std::optional(pitch)
                                                                    : std::nullopt;
 }

@@ -53,29 +53,14 @@ struct CommonBackend<First, Rest...> {
   using type = std::conditional_t<std::is_void_v<First>, Others, First>;
 };
 
-template <class X>
-constexpr bool is_single_precision() {
-  if constexpr (Scalar<X>) {
-    return false;
-  } else {
-    return std::same_as<real_t<value_t<X>>, float>;
-  }
-}
-
-template <class X>
-constexpr bool is_double_precision() {
-  if constexpr (Scalar<X>) {
-    return false;
-  } else {
-    return std::same_as<real_t<value_t<X>>, double>;
-  }
-}
+template <class X, class Real>
+concept HasPrecision = Expression<X> && std::same_as<real_t<value_t<X>>, Real>;
 
 /// The precision that plain numbers take on beside these operands.
 template <class... X>
 using precision_t =
-    std::conditional_t<(is_single_precision<X>() || ...) && !(is_double_precision<X>() || ...),
-                       float, double>;
+    std::conditional_t<(HasPrecision<X, float> || ...) && !(HasPrecision<X, double> || ...), float,
+                       double>;
 
 template <class Real, ExpressionOrScalar X>
 auto operand_node(const X& x) {

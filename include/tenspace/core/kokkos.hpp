@@ -40,6 +40,13 @@ namespace tenspace::detail {
 template <class Exec>
 inline constexpr bool is_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
+/// Host memory that the default backend's kernels can write.
+#ifdef KOKKOS_ENABLE_CUDA
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// Passes the closure as a kernel argument. Otherwise Kokkos sends one of 512 bytes or more
 /// through constant memory, and waits between launches.
 using LightweightLaunch = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;

@@ -33,6 +33,10 @@ namespace detail {
 template <class Exec>
 RawTensor allocate(const Shape& shape, int entry_bytes);
 
+/// A block of host memory that kernels can write, which saves a small result the trip of a copy.
+/// Wait for them before letting it go.
+std::shared_ptr<Buffer> allocate_pinned(std::size_t bytes);
+
 /// Copy a contiguous array from or to host memory, on the current queue, and wait.
 template <class Exec>
 void upload(const void* from, const RawTensor& to);

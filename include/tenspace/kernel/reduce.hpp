@@ -134,12 +134,13 @@ struct ReduceTeams {
   }
 };
 
-/// One team joins the partial results into the place after them.
+/// One team joins the partial results.
 template <Reducer R>
 struct ReducePartials {
   R reducer;
   typename R::value_type* partials;
   int count;
+  typename R::value_type* result;
 
   template <class Team>
   TENSPACE_INLINE void operator()(const Team& team) const {
@@ -147,7 +148,7 @@ struct ReducePartials {
     for (int k = team.team_rank(); k < count; k += team.team_size()) {
       total = reducer.join(total, partials[k]);
     }
-    store_team_total(team, reducer, total, partials + count);
+    store_team_total(team, reducer, total, result);
   }
 };
 
@@ -171,8 +172,10 @@ auto reduce_in_teams(const char* label, std::span<const Operand> operands,
   const Index rounds = divide_up(traversal.size(), round * gpu::reduce_max_teams);
   const Index teams = divide_up(traversal.size(), round * rounds);
 
-  const RawTensor scratch = allocate<Exec>(teams + 1, sizeof(Value));
-  auto* partials = reinterpret_cast<Value*>(scratch.data);
+  const auto pinned = allocate_pinned(sizeof(Value));
+  auto* const result = reinterpret_cast<Value*>(pinned->data());
+  const RawTensor scratch = allocate<Exec>(teams > 1 ? teams : 0, sizeof(Value));
+  auto* const partials = teams > 1 ? reinterpret_cast<Value*>(scratch.data) : result;
   const auto& queue = queue_for<Exec>(operands, 0);
   acquire(queue, scratch.buffer.get(), Access::write);
 
@@ -183,11 +186,10 @@ auto reduce_in_teams(const char* label, std::span<const Operand> operands,
                        rounds * gpu::reduce_packets_per_thread});
   if (teams > 1) {
     run_teams<Value>(label, queue.exec(), 1,
-                     ReducePartials<R>{reducer, partials, static_cast<int>(teams)});
+                     ReducePartials<R>{reducer, partials, static_cast<int>(teams), result});
   }
-  Value total{};
-  download<Exec>(scratch.selected(resolve(scratch.shape, teams > 1 ? teams : 0)), &total);
-  return total;
+  queue.wait();
+  return *result;
 }
 
 template <class Exec, Source S, Reducer R>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Launch tuning for NVIDIA GPUs, measured on an H100.
+// Launch tuning for NVIDIA GPUs, measured on an H100 and an H200.
 
 #include <cstdint>
 #include <cstring>
@@ -23,7 +23,7 @@ inline constexpr int reduce_team_size = 256;
 inline constexpr int reduce_packets_per_thread = 8;
 
 /// Bounds the partial results, which a single team sums.
-inline constexpr Index reduce_max_teams = 8192;
+inline constexpr Index reduce_max_teams = 32768;
 
 /// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
 /// the load of a struct into its members and never joins them again. Equal loads do merge, so all
