@@ -29,8 +29,8 @@ class TensorSpace {
 
   /// The same. Without it, `TensorSpace({2})` could also mean a copy.
   template <std::integral Extent>
-  explicit TensorSpace(
-      std::initializer_list<Extent> extents)  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): a list of numbers is no space
+  explicit TensorSpace(std::initializer_list<Extent> extents)
       : TensorSpace(Shape(std::vector<Index>(extents.begin(), extents.end()))) {}
 
   TensorSpace(std::in_place_t /*internal*/, typename Structure::Handle structure)
