@@ -21,6 +21,11 @@ include(GNUInstallDirs)
 include(cmake/find_kokkos.cmake)
 find_package(PNG REQUIRED)
 
+# Header-only libraries can travel with the packed sources to a node that lacks them.
+set(TENSPACE_PACKED_HEADERS "${PROJECT_SOURCE_DIR}/build/sources/include")
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
+
 add_compile_options(-Wall -Wextra $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CPU}>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND Kokkos_VERSION VERSION_GREATER_EQUAL 4)
   add_compile_options(-Wno-use-after-free) # g++ 12 misreads the reference counts in its Views
@@ -41,6 +46,7 @@ set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES
 target_include_directories(tenspace
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
+target_include_directories(tenspace SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}" "${RANDOM123_INCLUDE_DIR}")
 # Users compile kernels too. These let their loops vectorise, and change no value: they give up
 # only errno and floating-point traps.
 target_compile_options(tenspace PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)

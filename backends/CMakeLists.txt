@@ -1,6 +1,6 @@
-target_sources(tenspace PRIVATE host/blas.cpp host/platform.cpp)
+target_sources(tenspace PRIVATE host/blas.cpp host/platform.cpp host/sort.cpp)
 if(Kokkos_ENABLE_CUDA)
-  target_sources(tenspace PRIVATE cuda/blas.cpp cuda/platform.cpp)
+  target_sources(tenspace PRIVATE cuda/blas.cpp cuda/platform.cpp cuda/sort.cpp)
 endif()
 
 # The tuning headers are plain C++, and every build has both.

@@ -56,6 +56,7 @@ int main(int argc, char** argv) try {
     benchmark::AddCustomContext(std::string(backend.name()), backend.description());
   });
   perf::add_streaming_benchmarks();
+  perf::add_array_benchmarks();
   perf::add_gemm_benchmarks();
   perf::add_pdhg_benchmarks();
   benchmark::RunSpecifiedBenchmarks();

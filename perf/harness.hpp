@@ -37,22 +37,11 @@ void add(const Machine& machine, const std::string& name, std::function<Workload
 template <class Exec>
 inline constexpr ts::Index stream_bytes = ts::detail::is_host<Exec> ? 1 << 28 : 1 << 30;
 
-struct Scatter {
-  KOKKOS_FUNCTION double operator()(double position) const {
-    return 0.5 +
-           static_cast<double>(ts::detail::scramble(static_cast<std::uint64_t>(position)) >> 11) *
-               0x1p-53;
-  }
-};
-
 /// Values spread over [0.5, 1.5). Constant data would draw less power and run faster.
 template <class T, class Exec>
 ts::Tensor<T, Exec> noise(const ts::Shape& shape) {
-  static double start = 0;
-  const double stop = start + static_cast<double>(shape.size());
-  const auto values = ts::empty<T, Exec>(shape.size());
-  values.assign(ts::map(Scatter{}, ts::arange<double, Exec>(std::exchange(start, stop), stop)));
-  return values.reshape(shape);
+  static ts::Generator generator(1);
+  return generator.uniform<ts::real_t<T>, Exec>(shape, 0.5, 1.5).template astype<T>();
 }
 
 /// The limit that shares are taken of: a large copy by Kokkos, which on a GPU is the driver's own.
@@ -81,6 +70,7 @@ Machine machine() {
 }
 
 void add_streaming_benchmarks();
+void add_array_benchmarks();
 void add_gemm_benchmarks();
 void add_pdhg_benchmarks();
 

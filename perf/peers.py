@@ -30,6 +30,26 @@ def weighted_norm(xp: Any, x: Array, weights: Array) -> Array:
     return xp.sqrt(xp.sum(weights * x * x))
 
 
+def function_chain(xp: Any, x: Array, y: Array) -> Array:
+    return xp.exp(-x * x) * xp.sin(y) + xp.sqrt(xp.abs(x))
+
+
+def sum_axis0(xp: Any, x: Array) -> Array:
+    return xp.sum(x, 0)
+
+
+def sum_axis1(xp: Any, x: Array) -> Array:
+    return xp.sum(x, 1)
+
+
+def transposed_add(_xp: Any, x: Array, y: Array) -> Array:
+    return x + y.T
+
+
+def cumsum(xp: Any, x: Array) -> Array:
+    return xp.cumsum(x, 0)
+
+
 def gemm(_xp: Any, a: Array, b: Array) -> Array:
     return a @ b
 
@@ -59,6 +79,11 @@ CASES = (
     Case("lincomb/float", lincomb, 2, (1 << 28,)),
     Case("lincomb/float/1024", lincomb, 2, (1024,)),
     Case("weighted_norm/float", weighted_norm, 2, (1 << 28,)),
+    Case("function_chain/float", function_chain, 2, (1 << 28,)),
+    Case("sum_axis0/float", sum_axis0, 1, (16384, 16384)),
+    Case("sum_axis1/float", sum_axis1, 1, (16384, 16384)),
+    Case("transposed_add/float", transposed_add, 2, (16384, 16384)),
+    Case("cumsum/float", cumsum, 1, (1 << 28,)),
     Case("gemm/float", gemm, 2, (4096, 4096)),
     Case("tv_step/float/8192", tv_step, 4, (8192, 8192)),
     Case("tv_step/float/512", tv_step, 4, (512, 512)),

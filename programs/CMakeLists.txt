@@ -1,5 +1,4 @@
-# CLI11 is header-only, so it can travel with the packed sources to a node that lacks it.
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${PROJECT_SOURCE_DIR}/build/sources/include" REQUIRED)
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
 
 foreach(program denoise info)
   add_executable(tenspace-${program} ${program}.cpp)

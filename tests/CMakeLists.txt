@@ -4,9 +4,13 @@ find_package(Threads REQUIRED)
 # The slowest to compile come first.
 add_executable(tenspace-tests
   pdhg_test.cpp kernel_test.cpp functions_test.cpp tensor_test.cpp functionals_test.cpp space_test.cpp
-  operators_test.cpp norm_test.cpp io_test.cpp core_test.cpp matmul_test.cpp main.cpp)
+  lines_test.cpp element_test.cpp user_kernels_test.cpp indexing_test.cpp types_test.cpp operators_test.cpp
+  norm_test.cpp large_test.cpp random_test.cpp exchange_test.cpp io_test.cpp core_test.cpp matmul_test.cpp main.cpp)
+target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
+
+add_subdirectory(numpy)
 
 add_executable(tenspace-lifetime lifetime.cpp)
 target_link_libraries(tenspace-lifetime PRIVATE tenspace::tenspace GTest::gtest_main)
@@ -29,6 +33,10 @@ add_misuse(3 "is read-only")
 if(Kokkos_ENABLE_SERIAL AND (Kokkos_ENABLE_OPENMP OR Kokkos_ENABLE_CUDA))
   add_misuse(4 "different backends. move one with to<Exec>")
 endif()
+add_misuse(5 "to change a, write to a.at")
+add_misuse(6 "to change a, write to a.at")
+add_misuse(7 "do not fit the output's kind of number")
+add_misuse(8 "bitwise_and is not defined for entries of this type")
 
 if(TENSPACE_BUILD_PROGRAMS)
   add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh

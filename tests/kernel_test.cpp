@@ -4,7 +4,7 @@
 #include <numeric>
 #include <thread>
 
-#include "support.hpp"
+#include "kernel_shapes.hpp"
 
 namespace tests {
 namespace {
@@ -15,12 +15,6 @@ TYPED_SUITE(Launchers, AllTypes);
 TYPED_SUITE(FloatLaunchers, OnEveryBackend<float>);
 
 constexpr int exact_bits = 16;
-
-template <class Exec, class F>
-void in_each_kernel_shape(const F& f) {
-  if constexpr (detail::is_host<Exec>) f(std::false_type{});
-  if constexpr (std::same_as<Exec, Kokkos::DefaultExecutionSpace>) f(std::true_type{});
-}
 
 /// A view of a larger tensor, which shows any write outside it.
 template <class Tensor>
@@ -196,7 +190,7 @@ TYPED_TEST(Launchers, SumsDoNotDependOnAlignmentOrThreads) {
   const auto shifted = ts::empty<T, Exec>(x.size() + 1)(slice(1, {}));
   shifted.assign(x);
   const auto bits = [](const auto& values) {
-    return detail::reduce("test", values, detail::Sum<T>{});
+    return detail::total_of("test", values, detail::Sum<T>{});
   };
   EXPECT_TRUE(bits(x) == bits(shifted));
   if constexpr (detail::is_host<Exec>) {

@@ -11,6 +11,14 @@ void misuse(tenspace::Tensor<float>& a) {
   tenspace::Tensor<const float>(a).assign(0);
 #elif MISUSE == 4
   a += a.to<Kokkos::Serial>();
+#elif MISUSE == 5
+  a(a > 0).assign(0);
+#elif MISUSE == 6
+  a(a > 0) += 1;
+#elif MISUSE == 7
+  a.astype<int>() *= 0.5;
+#elif MISUSE == 8
+  eval(a & a);
 #else
   a = eval(a + a);
 #endif

@@ -28,7 +28,7 @@ Exact exact(const T& value) {
   if constexpr (ts::is_complex<T>) {
     return {value.real(), value.imag()};
   } else {
-    return value;
+    return static_cast<long double>(value);
   }
 }
 
@@ -36,7 +36,8 @@ Exact exact(const T& value) {
 template <ts::Expression X>
 Exacts values_of(const X& x) {
   Exacts result;
-  for (const auto& value : ts::detail::to_host(x).values) result.push_back(exact(value));
+  for (const ts::value_t<X> value : ts::detail::stored("test", x).to_vector())
+    result.push_back(exact(value));
   return result;
 }
 
@@ -91,6 +92,17 @@ class Typed : public ::testing::Test {
 
   static Tensor tensor(const ts::Shape& shape, std::initializer_list<T> values) {
     return ts::tensor<T, Exec>(shape, values);
+  }
+
+  template <class U>
+  static ts::Tensor<U, Exec> of(const ts::Shape& shape,
+                                std::initializer_list<std::type_identity_t<U>> values) {
+    return ts::tensor<U, Exec>(shape, values);
+  }
+
+  /// 0, 1, 2, ... in row-major order.
+  static Tensor counting(const ts::Shape& shape) {
+    return ts::arange<T, Exec>(shape.size()).reshape(shape);
   }
 
   static ts::Tensor<Real, Exec> reals(const ts::Shape& shape, std::initializer_list<Real> values) {
@@ -152,6 +164,9 @@ using AllTypes = OnEveryBackend<float, double, ts::complex<float>, ts::complex<d
 using RealTypes = OnEveryBackend<float, double>;
 using ComplexTypes = OnEveryBackend<ts::complex<float>, ts::complex<double>>;
 using Doubles = OnEveryBackend<double>;
+
+/// For tests of many kernels, whose results the comparison with NumPy checks on every backend.
+using DefaultBackend = ::testing::Types<Config<double, Kokkos::DefaultExecutionSpace>>;
 
 /// The narrowest and the widest entries, for tests whose kernels are slow to compile.
 using ExtremeTypes = OnEveryBackend<float, ts::complex<double>>;

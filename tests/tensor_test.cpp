@@ -41,8 +41,8 @@ TYPED_TEST(Tensors, SliceAsPythonDoes) {
   EXPECT_ERROR(x(0, 0, 0), IndexError, "3 indices");
   EXPECT_ERROR(x(slice(0, 1, 0)), ValueError, "step");
   EXPECT_ERROR(x.item(), ShapeError, "(2, 3)");
-  EXPECT_ERROR(x.reshape(5), ShapeError, "(2, 3)", "(5,)");
-  EXPECT_ERROR(x.transpose().reshape(6), ShapeError, "contiguous");
+  EXPECT_ERROR(x.reshape(5), ShapeError, "(2, 3)", "(5)");
+  EXPECT_ERROR(x.transpose().reshape(6), ShapeError, "strides", "copy()");
 }
 
 TYPED_TEST(Tensors, AreSharedHandles) {

@@ -5,17 +5,11 @@
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/runtime.hpp>
 
-#include "core/message.hpp"
+#include "status.hpp"
 
 namespace tenspace {
 namespace detail {
 namespace {
-
-void check(cudaError_t status, const char* doing) {
-  if (status != cudaSuccess) {
-    throw DeviceError(message("CUDA failed while ", doing, ": ", cudaGetErrorString(status)));
-  }
-}
 
 cudaDeviceProp properties_of(int device) {
   cudaDeviceProp properties{};
@@ -77,6 +71,11 @@ template <>
 void Platform<Kokkos::Cuda>::wait(const Kokkos::Cuda& exec) {
   check(cudaStreamSynchronize(exec.cuda_stream()), "running queued work");
   check(cudaGetLastError(), "launching a kernel");  // Kokkos does not look in release builds
+}
+
+template <>
+int Platform<Kokkos::Cuda>::device_number() {
+  return Kokkos::Cuda{}.cuda_device();
 }
 
 }  // namespace detail

@@ -30,6 +30,11 @@ void Platform<Exec>::order(const Exec& /*earlier*/, const Exec& /*later*/) {}
 template <class Exec>
 void Platform<Exec>::wait(const Exec& /*exec*/) {}
 
+template <class Exec>
+int Platform<Exec>::device_number() {
+  return 0;
+}
+
 namespace host {
 namespace {
 

@@ -1,17 +1,12 @@
 #include <cmath>
 
-#include <tenspace/array/factories.hpp>
-#include <tenspace/array/reductions.hpp>
+#include <tenspace/array/methods.hpp>
+#include <tenspace/array/point_values.hpp>
+#include <tenspace/array/scatter.hpp>
 
 #include "core/message.hpp"
 
 namespace tenspace::detail {
-
-void require_grid_rank(const char* call, int grid_rank, const Shape& shape) {
-  if (shape.rank() != grid_rank) {
-    throw ShapeError(message(call, ": a stencil of rank ", grid_rank, " got shape ", shape));
-  }
-}
 
 void check_outputs(const char* call, std::span<const RawTensor* const> outputs, const Shape& shape,
                    bool may_broadcast) {
@@ -21,7 +16,8 @@ void check_outputs(const char* call, std::span<const RawTensor* const> outputs, 
   } else {
     require_same_shape(call, target, shape);
   }
-  for (std::size_t k = 1; k < outputs.size(); ++k) {
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    require_writable(call, *outputs[k]);
     require_same_shape(call, target, outputs[k]->shape);
     for (std::size_t before = 0; before < k; ++before) {
       if (shares_memory(*outputs[before], *outputs[k])) {
@@ -34,7 +30,7 @@ void check_outputs(const char* call, std::span<const RawTensor* const> outputs, 
 bool is_unsafe_in_place(std::span<const Operand> operands, int output_count) {
   for (const Operand& output : operands.first(output_count)) {
     for (const Operand& input : operands.subspan(output_count)) {
-      if (!input.is_shifted && same_entries(*input.array, *output.array)) continue;
+      if (input.use == Use::at_point && same_entries(*input.array, *output.array)) continue;
       if (shares_memory(*input.array, *output.array)) return true;
     }
   }
@@ -67,8 +63,57 @@ void require_value_count(const Shape& shape, std::size_t count) {
   }
 }
 
-void require_entries(const char* call, const Shape& shape) {
-  if (shape.size() == 0) throw ValueError(message(call, ": shape ", shape, " has no entries"));
+void require_entries(const char* call, const Shape& shape, AxisSet axes) {
+  if (entries_along(shape, axes) == 0) {
+    throw ValueError(message(call, ": shape ", shape, " has no entries along the reduced axes"));
+  }
+}
+
+void require_one_axis(const char* call, AxisSet axes) {
+  if (axes.count() > 1) {
+    throw ValueError(message(call, ": is not associative, so it can fold along only one axis"));
+  }
+}
+
+double degrees_of_freedom(const char* call, Index count, Index ddof) {
+  if (count <= ddof) {
+    throw ValueError(message(call, ": needs more than ", ddof, " entries, got ", count));
+  }
+  return static_cast<double>(count) - static_cast<double>(ddof);
+}
+
+void check_segments(const char* call, const Shape& shape, int axis, const Shape& starts,
+                    const IndexBounds& bounds) {
+  require_rank("reduceat (the starts)", 1, starts);
+  if (starts.size() > 0 && (bounds.lowest < 0 || bounds.highest >= shape[axis])) {
+    throw IndexError(message(call, ".reduceat: index ",
+                             bounds.lowest < 0 ? bounds.lowest : bounds.highest,
+                             " is out of range for axis ", axis, " of shape ", shape));
+  }
+}
+
+void require_trailing_block(const Shape& shape, const Shape& block) {
+  if (shape.rank() < block.rank() ||
+      !std::equal(block.begin(), block.end(), shape.end() - block.rank())) {
+    throw ShapeError(message("blocks: shape ", shape, " does not end with ", block));
+  }
+}
+
+void require_no_misses(Index misses, const Shape& shape) {
+  if (misses > 0) {
+    throw IndexError(
+        message("scatter_add: ", misses, " of the indices are out of range for shape ", shape));
+  }
+}
+
+Index arange_count(Index start, Index stop, Index step) {
+  Index distance = 0;
+  if (step == 0 ||
+      __builtin_sub_overflow(std::max(start, stop), std::min(start, stop), &distance)) {
+    throw ValueError(
+        message("arange: cannot go from ", start, " to ", stop, " in steps of ", step));
+  }
+  return distance > 0 && (stop > start) == (step > 0) ? std::abs((distance - 1) / step) + 1 : 0;
 }
 
 Index arange_count(double start, double stop, double step) {

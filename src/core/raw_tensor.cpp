@@ -2,8 +2,6 @@
 
 #include <tenspace/core/raw_tensor.hpp>
 
-#include "core/message.hpp"
-
 namespace tenspace::detail {
 
 Strides row_major_strides(const Shape& shape) {
@@ -40,17 +38,6 @@ RawTensor RawTensor::transposed() const {
   view.shape = reversed(shape);
   std::reverse(view.strides.begin(), view.strides.begin() + shape.rank());
   return view;
-}
-
-RawTensor RawTensor::reshaped(const Shape& new_shape) const {
-  if (new_shape.size() != shape.size()) {
-    throw ShapeError(message("reshape: shapes ", shape, " and ", new_shape, " differ in size"));
-  }
-  if (!is_contiguous()) {
-    throw ShapeError(message("reshape: this view of shape ", shape,
-                             " is not contiguous; reshape its copy() instead"));
-  }
-  return {buffer, data, entry_bytes, new_shape, row_major_strides(new_shape)};
 }
 
 }  // namespace tenspace::detail

@@ -71,6 +71,11 @@ void require_same_shape(const char* call, const Shape& expected, const Shape& gi
   }
 }
 
+void require_rank(const char* call, int rank, const Shape& given) {
+  if (given.rank() != rank)
+    throw ShapeError(message(call, ": expected rank ", rank, ", got shape ", given));
+}
+
 Shape concatenate(const Shape& outer, const Shape& inner) {
   std::vector<Index> extents(outer.begin(), outer.end());
   extents.insert(extents.end(), inner.begin(), inner.end());

@@ -22,29 +22,55 @@ AxisSelection select_range(const Slice& range, Index extent) {
   return {start, count, count > 1 ? range.step : 1, true};
 }
 
+template <class Alternative>
+int count_of(std::span<const Subscript> subscripts) {
+  return static_cast<int>(std::count_if(subscripts.begin(), subscripts.end(), [](const auto& item) {
+    return std::holds_alternative<Alternative>(item);
+  }));
+}
+
 }  // namespace
 
-Selection resolve(const Shape& shape, std::span<const Subscript> subscripts) {
-  const int given = static_cast<int>(subscripts.size());
+Index resolve_index(const Shape& shape, int axis, Index index) {
+  if (index < -shape[axis] || index >= shape[axis]) {
+    throw IndexError(
+        message("index ", index, " is out of range for axis ", axis, " of shape ", shape));
+  }
+  return index < 0 ? index + shape[axis] : index;
+}
+
+Subscripted resolve(const Shape& shape, std::span<const Subscript> subscripts) {
+  const int integers = count_of<Index>(subscripts);
+  const int given = integers + count_of<Slice>(subscripts);
   if (given > shape.rank()) {
     throw IndexError(message(given, " indices are too many for shape ", shape));
   }
-  Selection selection;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    const Subscript subscript = axis < given ? subscripts[axis] : whole;
-    const Index extent = shape[axis];
-    if (const auto* range = std::get_if<Slice>(&subscript)) {
-      selection[axis] = select_range(*range, extent);
-      continue;
-    }
-    const Index index = std::get<Index>(subscript);
-    if (index < -extent || index >= extent) {
-      throw IndexError(
-          message("index ", index, " is out of range for axis ", axis, " of shape ", shape));
-    }
-    selection[axis] = {index < 0 ? index + extent : index, 1, 1, false};
+  if (count_of<Ellipsis>(subscripts) > 1) throw IndexError("an index can have only one ellipsis");
+  if (shape.rank() - integers + count_of<NewAxis>(subscripts) > max_rank) {
+    throw IndexError(message("new axes would give shape ", shape, " more than ", max_rank));
   }
-  return selection;
+
+  Subscripted result;
+  std::transform(shape.begin(), shape.end(), result.selection.begin(),
+                 [](Index extent) { return select_range(whole, extent); });
+  int axis = 0;
+  int result_axis = 0;
+  for (const Subscript& subscript : subscripts) {
+    if (const auto* index = std::get_if<Index>(&subscript)) {
+      result.selection[axis] = {resolve_index(shape, axis, *index), 1, 1, false};
+      ++axis;
+    } else if (const auto* range = std::get_if<Slice>(&subscript)) {
+      result.selection[axis] = select_range(*range, shape[axis]);
+      ++axis;
+      ++result_axis;
+    } else if (std::holds_alternative<NewAxis>(subscript)) {
+      result.new_axes[result_axis++] = true;
+    } else {
+      axis += shape.rank() - given;
+      result_axis += shape.rank() - given;
+    }
+  }
+  return result;
 }
 
 Shape selected_shape(const Shape& shape, const Selection& selection) {

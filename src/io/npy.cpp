@@ -13,8 +13,9 @@ namespace {
 
 template <class Stored>
 Stored load(const char* bytes) {
+  if constexpr (std::same_as<Stored, bool>) return *bytes != 0;
   Stored value;
-  std::memcpy(&value, bytes, sizeof value);
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
   return value;
 }
 
@@ -30,82 +31,81 @@ float from_half(std::uint16_t bits) {
   return (bits & 0x8000) != 0 ? -size : size;
 }
 
-/// Calls `f` with the function that reads one real number of the stored type.
-template <class F>
-void with_decoder(char kind, int bytes, const F& f) {
-  const auto plain = [&]<class... Stored>(Stored... /*candidates*/) {
-    ((sizeof(Stored) == static_cast<std::size_t>(bytes)
-          ? f([](const char* at) { return load<Stored>(at); })
-          : void()),
-     ...);
-  };
-  if (kind == 'b') return f([](const char* at) { return *at != 0; });
-  if (kind == 'i') return plain(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{});
-  if (kind == 'u') return plain(std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{});
-  if (bytes == 2) return f([](const char* at) { return from_half(load<std::uint16_t>(at)); });
-  plain(float{}, double{});
+/// Converts `value`, and says whether that worked: integral types must hold it exactly.
+template <class T, class Stored>
+bool convert_exactly(const Stored& value, T& entry) {
+  entry = Cast<T>{}(value);
+  if constexpr (Floating<T>) {
+    return true;
+  } else if constexpr (std::integral<Stored>) {
+    return math::equal(entry, value);
+  } else {
+    // The largest value of a wide type rounds up to a power of two, which is out of its range.
+    return static_cast<double>(entry) == value && value < static_cast<double>(math::largest<T>) + 1;
+  }
 }
 
 template <class T>
-void decode(const NpyHeader& header, std::span<char> bytes, T* values) {
-  const bool has_two_parts = header.kind == 'c';
-  const int part_bytes = header.entry_bytes / (has_two_parts ? 2 : 1);
-  char* const end = bytes.data() + bytes.size();
-  for (char* part = bytes.data(); header.is_byte_swapped && part != end; part += part_bytes) {
-    std::reverse(part, part + part_bytes);
-  }
-  with_decoder(header.kind, part_bytes, [&](const auto& number_at) {
-    for (const char* entry = bytes.data(); entry != end; entry += header.entry_bytes, ++values) {
-      *values = convert<T>(number_at(entry));
-      if constexpr (is_complex<T>) {
-        if (has_two_parts) values->imag(convert<real_t<T>>(number_at(entry + part_bytes)));
+void decode(const InputFile& file, EntryType stored, std::span<const char> bytes, T* entries) {
+  const auto decode_with = [&](const auto& value_at) {
+    if constexpr (is_complex<T> || !is_complex<decltype(value_at(nullptr))>) {
+      for (std::size_t at = 0; at < bytes.size(); at += stored.bytes) {
+        if (!convert_exactly(value_at(&bytes[at]), *entries++)) {
+          file.fail(
+              message("its value ", +value_at(&bytes[at]), " does not fit ", scalar_name<T>()));
+        }
       }
     }
-  });
+  };
+  const bool is_entry_type =
+      with_entry_type(EntryTypes{}, stored, [&]<class Stored>(Stored /*type*/) {
+        decode_with([](const char* at) { return load<Stored>(at); });
+      });
+  if (!is_entry_type)
+    decode_with([](const char* at) { return from_half(load<std::uint16_t>(at)); });
+}
+
+void swap_bytes(EntryType type, std::span<char> bytes) {
+  const std::size_t part = type.bytes / (type.kind == Kind::complex ? 2 : 1);
+  for (std::size_t at = 0; at < bytes.size(); at += part)
+    std::ranges::reverse(bytes.subspan(at, part));
 }
 
 }  // namespace
 
-template <class T>
-NpyContents<T> read_npy(const std::filesystem::path& path) {
+RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
   InputFile file(path);
   const NpyHeader header = read_npy_header(file);
-  if (header.kind == 'c' && !is_complex<T>)
+  if (header.type.kind == Kind::complex && type.kind != Kind::complex) {
     file.fail("it holds complex numbers, and real ones are needed");
+  }
   const auto count = static_cast<std::size_t>(header.shape.size());
-  if (count > file.bytes_left() / header.entry_bytes) {
+  if (count > file.bytes_left() / header.type.bytes) {
     file.fail(message("the file is cut short: shape ", header.shape, " needs ", count,
-                      " entries, and it has ", file.bytes_left() / header.entry_bytes));
+                      " entries, and it has ", file.bytes_left() / header.type.bytes));
   }
 
-  NpyContents<T> contents{{header.shape, std::vector<T>(count)}, header.is_fortran_order};
-  if (header.is_fortran_order) contents.array.shape = reversed(header.shape);
+  RawTensor array =
+      allocate<Host>(header.shape, type.bytes, header.is_fortran_order ? Order::fortran : Order::c);
   constexpr std::size_t batch = 1 << 16;
   std::vector<char> bytes;
   for (std::size_t done = 0; done < count; done += batch) {
-    bytes.resize(std::min(batch, count - done) * header.entry_bytes);
+    bytes.resize(std::min(batch, count - done) * header.type.bytes);
     file.read(bytes.data(), bytes.size());
-    decode(header, bytes, contents.array.values.data() + done);
+    if (header.is_byte_swapped) swap_bytes(header.type, bytes);
+    with_entry_type(EntryTypes{}, type, [&]<class T>(T /*type*/) {
+      decode(file, header.type, bytes, array.entries<T>() + done);
+    });
   }
-  return contents;
+  return array;
 }
 
-template <class T>
-void write_npy(const std::filesystem::path& path, const HostArray<T>& array) {
+void write_npy(const std::filesystem::path& path, const RawTensor& array, EntryType type) {
   OutputFile file(path);
-  const std::string header = format_npy_header(is_complex<T> ? 'c' : 'f', sizeof(T), array.shape);
+  const std::string header = format_npy_header(type, array.shape);
   file.write(header.data(), header.size());
-  file.write(array.values.data(), array.values.size() * sizeof(T));
+  file.write(array.data, array.shape.size() * type.bytes);
   file.commit();
 }
-
-#define TENSPACE_INSTANTIATE(T)                                      \
-  template NpyContents<T> read_npy<T>(const std::filesystem::path&); \
-  template void write_npy<T>(const std::filesystem::path&, const HostArray<T>&);
-TENSPACE_INSTANTIATE(float)
-TENSPACE_INSTANTIATE(double)
-TENSPACE_INSTANTIATE(complex<float>)
-TENSPACE_INSTANTIATE(complex<double>)
-#undef TENSPACE_INSTANTIATE
 
 }  // namespace tenspace::detail

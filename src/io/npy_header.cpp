@@ -11,6 +11,7 @@
 namespace tenspace::detail {
 namespace {
 
+constexpr std::string_view kind_letters = "buifc";  // in the order of Kind
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 constexpr std::size_t longest_header = 10000;  // NumPy's own limit
 
@@ -86,8 +87,8 @@ class HeaderParser {
     if (!supported.contains(type)) {
       file_.fail(message("its type '", name, "' is not a number type that tenspace reads"));
     }
-    header.kind = type[0];
-    header.entry_bytes = std::stoi(std::string(type.substr(1)));
+    header.type = {static_cast<Kind>(kind_letters.find(type[0])),
+                   std::stoi(std::string(type.substr(1)))};
   }
 
   Shape parse_shape() {
@@ -136,10 +137,11 @@ NpyHeader read_npy_header(InputFile& file) {
   return HeaderParser(file, text).parse();
 }
 
-std::string format_npy_header(char kind, int entry_bytes, const Shape& shape) {
+std::string format_npy_header(EntryType type, const Shape& shape) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t preamble = npy_signature.size() + 4;
-  std::string text = message("{'descr': '", native_order, kind, entry_bytes,
+  std::string text = message("{'descr': '", type.bytes == 1 ? '|' : native_order,
+                             kind_letters[static_cast<int>(type.kind)], type.bytes,
                              "', 'fortran_order': False, 'shape': ", shape, ", }");
   text.append(alignment - 1 - (preamble + text.size()) % alignment, ' ') += '\n';
   return message(npy_signature, '\1', '\0', static_cast<char>(text.size() % 256),

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <tenspace/core/entry_type.hpp>
 #include <tenspace/core/shape.hpp>
 
 #include "io/file.hpp"
@@ -9,8 +10,7 @@
 namespace tenspace::detail {
 
 struct NpyHeader {
-  char kind = 'f';  ///< NumPy's letter: b, i, u, f or c
-  int entry_bytes = 0;
+  EntryType type{};
   bool is_byte_swapped = false;
   bool is_fortran_order = false;
   Shape shape;
@@ -20,6 +20,6 @@ struct NpyHeader {
 NpyHeader read_npy_header(InputFile& file);
 
 /// Everything before the entries of a row-major array in this machine's byte order.
-std::string format_npy_header(char kind, int entry_bytes, const Shape& shape);
+std::string format_npy_header(EntryType type, const Shape& shape);
 
 }  // namespace tenspace::detail

@@ -1,53 +1,13 @@
 #include <algorithm>
-#include <cstdint>
-#include <limits>
 
 #include <tenspace/backends/host.hpp>
 #include <tenspace/kernel/source.hpp>
 #include <tenspace/kernel/traversal.hpp>
 
+#include "kernel/loops.hpp"
+
 namespace tenspace::detail {
 namespace {
-
-constexpr int innermost_loop = max_rank - 1;
-
-Traversal without_loops(const Window& window) {
-  Traversal traversal{window};
-  traversal.extents.fill(1);
-  traversal.axes.fill(-1);
-  return traversal;
-}
-
-void add_outer_loop(Traversal& traversal, int axis) {
-  const int loop = innermost_loop - traversal.loop_count++;
-  traversal.extents[loop] = traversal.window.shape[axis];
-  traversal.axes[loop] = axis;
-}
-
-void find_fast_paths(Traversal& traversal, std::span<const Operand> operands, int packet_width) {
-  constexpr Index limit = std::numeric_limits<std::int32_t>::max();
-  traversal.has_unit_stride = traversal.is_aligned = true;
-  traversal.fits_32_bits = traversal.size() <= limit;
-  for (const Operand& operand : operands) {
-    const RawTensor& array = *operand.array;
-    const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(array.data));
-    Index misalignment = (address + traversal.start(array) * array.entry_bytes) &
-                         (array.entry_bytes * packet_width - 1);
-    Index reach = 0;
-    for (int loop = max_rank - traversal.loop_count; loop < max_rank; ++loop) {
-      const Index stride = traversal.stride(array, loop);
-      reach += std::abs(stride) * (traversal.extents[loop] - 1);
-      if (loop < innermost_loop) {
-        misalignment |= stride & (packet_width - 1);
-      } else if (stride != 1) {
-        traversal.has_unit_stride = false;
-      }
-    }
-    if (misalignment != 0) traversal.is_aligned = false;
-    if (reach > limit) traversal.fits_32_bits = false;
-  }
-  if (!traversal.has_unit_stride) traversal.is_aligned = false;
-}
 
 struct Rows {
   const Traversal& traversal;
@@ -89,44 +49,28 @@ Index Traversal::start(const RawTensor& array) const {
 
 Traversal plan_entrywise(const Window& window, std::span<const Operand> operands,
                          int packet_width) {
-  const int rank = window.shape.rank();
-  std::array<int, max_rank> storage{};
-  std::size_t count = 0;
-  for (int axis = rank - 1; axis >= 0; --axis) {
-    if (window.shape[axis] != 1) storage[count++] = axis;
-  }
-  const std::span axes(storage.data(), count);  // innermost first
-
-  // The first operand that is not broadcast sets the order: the output, where there is one.
-  const auto leader = std::find_if(operands.begin(), operands.end(), [&](const Operand& operand) {
-    return std::all_of(axes.begin(), axes.end(),
-                       [&](int axis) { return operand.array->broadcast_stride(axis, rank) != 0; });
-  });
-  if (leader != operands.end()) {
-    const auto is_denser = [&](int a, int b) {
-      return std::abs(leader->array->broadcast_stride(a, rank)) <
-             std::abs(leader->array->broadcast_stride(b, rank));
-    };
-    for (auto next = axes.begin(); next != axes.end(); ++next) {  // stable, and allocates nothing
-      std::rotate(std::upper_bound(axes.begin(), next, *next, is_denser), next, next + 1);
-    }
-  }
-
   Traversal traversal = without_loops(window);
-  for (const int axis : axes) {
-    const int loop = max_rank - traversal.loop_count;
-    const auto continues_loop = [&](const Operand& operand) {
-      return operand.array->broadcast_stride(axis, rank) ==
-             traversal.stride(*operand.array, loop) * traversal.extents[loop];
-    };
-    if (loop < max_rank && std::all_of(operands.begin(), operands.end(), continues_loop)) {
-      traversal.extents[loop] *= window.shape[axis];
-    } else {
-      add_outer_loop(traversal, axis);
-    }
-  }
+  add_merged_loops(traversal, in_memory_order(window.shape, operands), operands);
   find_fast_paths(traversal, operands, packet_width);
   return traversal;
+}
+
+bool pair_crossing_loops(Traversal& traversal, std::span<const Operand> operands) {
+  const auto is_long = [&](int loop) { return traversal.extents[loop] >= gpu::warp_square_side; };
+  if (!is_long(innermost_loop)) return false;
+  for (const Operand& operand : operands) {
+    if (!operand.is_streamed()) continue;
+    const auto distance = [&](int loop) {
+      return std::abs(traversal.stride(*operand.array, loop));
+    };
+    if (distance(innermost_loop) < gpu::warp_square_side) continue;
+    for (int loop = innermost_loop - 1; loop >= max_rank - traversal.loop_count; --loop) {
+      if (distance(loop) == 0 || distance(loop) > 2 || !is_long(loop)) continue;
+      swap_loops(traversal, loop, innermost_loop - 1);
+      return true;
+    }
+  }
+  return false;
 }
 
 Traversal plan_stencil(const Window& window, std::span<const Operand> operands, int packet_width) {

@@ -72,18 +72,10 @@ Shape matmul_shape(const Shape& a, const Shape& b) {
   return concatenate(a.rank() == 2 ? Shape(a[0]) : Shape(), b.rank() == 2 ? Shape(b[1]) : Shape());
 }
 
-RawTensor with_unit_axis(const RawTensor& array, int axis) {
-  std::vector<Index> extents(array.shape.begin(), array.shape.end());
-  extents.insert(extents.begin() + axis, 1);
-  RawTensor view = array;
-  view.shape = Shape(extents);
-  std::copy(array.strides.begin() + axis, array.strides.end() - 1, view.strides.begin() + axis + 1);
-  return view;
-}
-
 template <class T, class Exec>
 void gemm(const char* call, Conjugation op, const T& alpha, const Tensor<const T, Exec>& a,
           const Tensor<const T, Exec>& b, const T& beta, const Tensor<T, Exec>& c) {
+  require_writable(call, raw_of(c));
   if (shares_memory(raw_of(a), raw_of(c)) || shares_memory(raw_of(b), raw_of(c))) {
     throw ValueError(message(call, ": the output shares memory with an operand"));
   }

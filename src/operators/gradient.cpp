@@ -74,14 +74,8 @@ void accumulate_along(int axis, const Difference<real_t<T>>& difference, const T
 double difference_norm(Index extent, Pad pad) {
   const auto n = static_cast<double>(extent);
   constexpr double pi = std::numbers::pi;
-  switch (pad) {
-    case Pad::constant:
-      return 2 * std::cos(pi / (2 * n + 1));
-    case Pad::symmetric:
-      return 2 * std::sin(pi * (n - 1) / (2 * n));
-    case Pad::periodic:
-      break;
-  }
+  if (pad == Pad::constant) return 2 * std::cos(pi / (2 * n + 1));
+  if (pad == Pad::symmetric) return 2 * std::sin(pi * (n - 1) / (2 * n));
   return 2 * std::sin(pi * std::floor(n / 2) / n);
 }
 
@@ -90,7 +84,8 @@ double difference_norm(Index extent, Pad pad) {
 template <class T, class Exec>
 GradientAction<T, Exec>::GradientAction(const TensorSpace<T, Exec>& domain,
                                         const TensorSpace<T, Exec>& range, Pad pad)
-    : shape_(domain.shape()), pad_(pad) {
+    : shape_(domain.shape()), pad_(pad == Pad::edge ? Pad::symmetric : pad) {  // alike one node out
+  if (pad == Pad::reflect) throw ValueError("gradient: does not take Pad::reflect");
   if (domain.is_power() || domain.rank() == 0) {
     throw SpaceError(
         message("gradient: needs a grid or a plain space with an axis, got the ", domain));

@@ -24,6 +24,12 @@ GridAxis GridAxis::selected(Index extent, const AxisSelection& selection) const 
           is_on_boundary(selection.start + (selection.count - 1) * selection.step)};
 }
 
+GridAxis GridAxis::as_one_cell(Index extent) const {
+  const double before = starts_on_boundary ? 0 : 0.5;
+  const double cells = static_cast<double>(extent - 1) + before + (ends_on_boundary ? 0 : 0.5);
+  return {first_node + (cells / 2 - before) * spacing, cells * spacing};
+}
+
 Grid make_grid(const std::vector<double>& lower, const std::vector<double>& upper,
                const Shape& shape, const GridOptions& options) {
   const auto rank = static_cast<std::size_t>(shape.rank());

@@ -3,15 +3,14 @@
 namespace tenspace::detail {
 
 Window narrowed(const Window& window, int axis, Index part) {
-  std::vector<Index> extents(window.shape.begin(), window.shape.end());
-  extents[axis] = 1;
-  Window block{Shape(extents), window.origin};
+  Window block{with_extent(window.shape, axis, 1), window.origin};
   block.origin[axis] += part;
   return block;
 }
 
 template <class T, class Exec>
 double element_norm(const Element<T, Exec>& x) {
+  if (structure_of(x.space())->has_custom_metric()) return custom_norm(x);
   return distance("norm", *structure_of(x.space()), {x.shape()}, x.tensor(),
                   constant(real_t<T>(0)));
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <tenspace/array/factories.hpp>
-#include <tenspace/array/functions.hpp>
+#include <tenspace/array/operators.hpp>
 #include <tenspace/space/structure.hpp>
 
 #include "core/message.hpp"
@@ -9,29 +9,11 @@
 namespace tenspace::detail {
 namespace {
 
-/// Works out the members that follow from the others.
-template <class Real, class Exec>
-auto finished(Structure<Real, Exec> space) {
-  using Kind = typename Weighting<Real, Exec>::Kind;
-  std::vector<AxisWeights> axes;
-  const Structure<Real, Exec>* level = &space;
-  space.has_one_exponent = true;
-  for (; level->component; level = level->component.get()) {
-    const auto& components = level->weighting;
-    axes.push_back(components.axes.empty() ? components.constant : components.axes.front());
-    if (level->component->exponent != space.exponent) space.has_one_exponent = false;
-  }
-  const auto& innermost = level->weighting;
-  axes.insert(axes.end(), innermost.axes.begin(), innermost.axes.end());
-  space.flat = flatten(space.shape, axes, innermost.constant,
-                       innermost.kind == Kind::array ? &innermost : nullptr);
-  return std::make_shared<const Structure<Real, Exec>>(std::move(space));
-}
-
 template <class Real, class Exec>
 auto reweighted(Structure<Real, Exec> space, const Weighting<Real, Exec>& weighting) {
   space.weighting = weighting;
-  return finished(std::move(space));
+  space.custom.reset();
+  return Structure<Real, Exec>::finished(std::move(space));
 }
 
 /// For each axis, the share of each cell that lies inside the box: 1 except on a grid's boundary.
@@ -49,6 +31,24 @@ bool are_all_one(const std::vector<AxisWeights>& axes) {
 }
 
 }  // namespace
+
+template <class Real, class Exec>
+auto Structure<Real, Exec>::finished(Structure space) -> Handle {
+  using Kind = typename Weighting<Real, Exec>::Kind;
+  std::vector<AxisWeights> axes;
+  const Structure* level = &space;
+  space.has_one_exponent = true;
+  for (; level->component; level = level->component.get()) {
+    const auto& components = level->weighting;
+    axes.push_back(components.axes.empty() ? components.constant : components.axes.front());
+    if (level->component->exponent != space.exponent) space.has_one_exponent = false;
+  }
+  const auto& innermost = level->weighting;
+  axes.insert(axes.end(), innermost.axes.begin(), innermost.axes.end());
+  space.flat = flatten(space.shape, axes, innermost.constant,
+                       innermost.kind == Kind::array ? &innermost : nullptr);
+  return std::make_shared<const Structure>(std::move(space));
+}
 
 template <class Real, class Exec>
 auto Structure<Real, Exec>::plain(const Shape& shape) -> Handle {
@@ -117,13 +117,33 @@ auto Structure<Real, Exec>::with_axis_weights(std::vector<AxisWeights> weights) 
 template <class Real, class Exec>
 auto Structure<Real, Exec>::with_exponent(double p) const -> Handle {
   if (!(p > 0)) throw ValueError(message("with_exponent: the exponent must be positive, got ", p));
+  if (custom) require_weights("with_exponent");
   Structure space = *this;
   space.exponent = p;
   return finished(std::move(space));
 }
 
 template <class Real, class Exec>
+auto Structure<Real, Exec>::with_custom(const CustomMetric& metric) const -> Handle {
+  if (exponent != 2 || component) {
+    throw SpaceError(message(
+        "with_", metric.name(),
+        ": needs a space with no exponent of its own that is no power, got the ", describe()));
+  }
+  return finished({shape, exponent, {}, grid, nullptr, metric});
+}
+
+template <class Real, class Exec>
+Tensor<Real, Exec> Structure<Real, Exec>::weights() const {
+  require_weights("weights");
+  const auto result = full<Real, Exec>(shape, static_cast<Real>(flat.constant));
+  for (const auto& factor : flat.factors) result *= factor;
+  return result;
+}
+
+template <class Real, class Exec>
 auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle {
+  if (custom) require_weights("indexing");
   Structure space{selected_shape(shape, selection), exponent};
   if (component) {
     Selection inner;
@@ -149,7 +169,20 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
 
 template <class Real, class Exec>
 void Structure<Real, Exec>::require_inner_product(const char* call) const {
-  if (!has_inner_product()) {
+  require_weights(call);
+  require_exponent_two(call);
+}
+
+template <class Real, class Exec>
+void Structure<Real, Exec>::require_weights(const char* call) const {
+  if (has_custom_metric()) {
+    throw SpaceError(message(call, ": needs a space with weights, got the ", describe()));
+  }
+}
+
+template <class Real, class Exec>
+void Structure<Real, Exec>::require_exponent_two(const char* call) const {
+  if (exponent != 2 || !has_one_exponent) {
     throw SpaceError(message(
         call, ": needs an inner product, which exists only for exponent 2; got the ", describe()));
   }
@@ -186,7 +219,7 @@ bool Structure<Real, Exec>::operator==(const Structure& other) const {
   const bool same_components =
       component && other.component ? *component == *other.component : component == other.component;
   return shape == other.shape && exponent == other.exponent && weighting == other.weighting &&
-         grid == other.grid && same_components;
+         grid == other.grid && custom == other.custom && same_components;
 }
 
 template <class Real, class Exec>
@@ -205,6 +238,7 @@ std::string Structure<Real, Exec>::describe() const {
     text += message(", first node (", joined(first_nodes), "), spacing (", joined(spacings), ')');
   }
   if (weighting != Weighting<Real, Exec>{}) text += ", " + weighting.describe();
+  if (custom) text += message(", custom ", custom->name());
   if (exponent != 2) text += message(", exponent ", exponent);
   if (component) text += ", over the " + component->describe();
   return text;

@@ -13,16 +13,12 @@
 namespace tenspace::detail {
 namespace {
 
-void require_positive(double weight) {
-  if (!(weight > 0 && std::isfinite(weight))) {
-    throw ValueError(message("weights must be finite and positive, got ", weight));
-  }
-}
+void check_weight(double weight) { require_positive("a space", "weights", weight); }
 
 /// Equal values become one number, so that equal weights compare equal however they were given.
 AxisWeights canonical(const AxisWeights& weights) {
   const auto& values = weights.values();
-  std::for_each(values.begin(), values.end(), require_positive);
+  std::for_each(values.begin(), values.end(), check_weight);
   if (values.empty()) return 1.0;
   const bool varies =
       std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end();
@@ -99,7 +95,7 @@ Tensor<Real, Exec> outer_product(const Shape& shape, const std::vector<AxisWeigh
 
 template <class Real, class Exec>
 Weighting<Real, Exec> Weighting<Real, Exec>::from_constant(double weight) {
-  require_positive(weight);
+  check_weight(weight);
   Weighting result;
   result.constant = weight;
   return result;
@@ -133,9 +129,9 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real,
   result.array = weights;
   if (weights.size() == 0) return result;
   const auto entries = pointwise("weights", SummarizeEntry{}, weights, Positions(weights.shape()));
-  const Summary summary = reduce("weights", entries, JoinSummaries{});
-  require_positive(summary.min);
-  require_positive(summary.max);
+  const Summary summary = total_of("weights", entries, JoinSummaries{});
+  check_weight(summary.min);
+  check_weight(summary.max);
   result.array_hash = {summary.low_hash, summary.high_hash};
   result.array_min = summary.min;
   result.array_max = summary.max;
@@ -206,7 +202,7 @@ FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeight
       flat.factors.push_back(outer_product<Real, Exec>(shape, axes, group, flat.constant));
   }
   flat.factor_bound = std::ldexp(flat.factor_bound, static_cast<int>(varying.size()));
-  require_positive(flat.constant);
+  check_weight(flat.constant);
   return flat;
 }
 

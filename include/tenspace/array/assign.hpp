@@ -16,13 +16,13 @@ void check_outputs(const char* call, std::span<const RawTensor* const> outputs, 
 /// Whether a store could change an entry that another point has yet to read.
 bool is_unsafe_in_place(std::span<const Operand> operands, int output_count);
 
-// These two are compiled once, for the four floating types.
+// These two only move bytes, so they are compiled once for all types.
 
-template <class T, class Exec>
+template <class Exec>
 void copy_entries(const char* call, const RawTensor& from, const RawTensor& to);
 
-template <class T, class Exec>
-void fill_entries(const T& value, const RawTensor& to);
+template <class Exec>
+void fill_entries(const char* call, const void* value, const RawTensor& to);
 
 template <class Exec, Source Node, class... T>
 void launch(const char* call, const Node& node, const Outputs<T...>& outputs) {
@@ -50,8 +50,7 @@ void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
   Outputs<T...> staging{};
   for (int k = 0; k < count; ++k) staging.arrays[k] = &staged[k];
   launch<Exec>(call, node, staging);
-  int k = 0;
-  ((copy_entries<T, Exec>(call, staged[k], *outputs.arrays[k]), ++k), ...);
+  for (int k = 0; k < count; ++k) copy_entries<Exec>(call, staged[k], *outputs.arrays[k]);
 }
 
 /// The same for stored nodes, which bring their domains along.
@@ -64,7 +63,12 @@ void assign_to(const char* call, const Node& node, const Stored<T, Exec, Domains
 template <class T, class Exec, class From, class To>
 void assign_to(const char* call, const Stored<T, Exec, From>& from, const Stored<T, Exec, To>& to) {
   common_domain(call, to.domain(), from.domain());
-  copy_entries<T, Exec>(call, from.array, to.array);
+  copy_entries<Exec>(call, from.array, to.array);
+}
+
+template <class T, Scalar X>
+T number_to_store(const char* call, const X& number) {
+  return stored_as<T>(number_as<adopted_t<X, T>>(call, number));
 }
 
 /// `output = values` for a Tensor or an Element.
@@ -74,8 +78,8 @@ void store(const char* call, const X& values, const Output& output) {
                 "tenspace: a Tensor<const T> is read-only");
   const auto target = node_of(output);
   if constexpr (Scalar<X>) {
-    using T = value_t<Output>;
-    fill_entries<T, execution_space_t<Output>>(convert<T>(values), target.array);
+    const auto value = number_to_store<value_t<Output>>(call, values);
+    fill_entries<execution_space_t<Output>>(call, &value, target.array);
   } else {
     assign_to(call, node_of(values), target);
   }

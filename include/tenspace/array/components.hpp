@@ -16,8 +16,8 @@ struct MakeVector {
 };
 
 /// `f(field(0), ..., field(N - 1))`.
-template <int N, class T, class Exec, class F>
-auto with_components(const Tensor<T, Exec>& field, const F& f) {
+template <int N, class Field, class F>
+auto with_components(const Field& field, const F& f) {
   return [&]<int... K>(std::integer_sequence<int, K...>) {
     return f(field(K)...);
   }(std::make_integer_sequence<int, N>{});

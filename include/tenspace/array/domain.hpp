@@ -1,19 +1,28 @@
 #pragma once
 
 // Every expression carries a domain, which says where its values live. Arrays know only the empty
-// one; space/ supplies another with the same three members.
+// one; space/ supplies another with the same members.
 
+#include <tenspace/core/axes.hpp>
 #include <tenspace/core/scalar.hpp>
-#include <tenspace/core/shape.hpp>
 
 namespace tenspace::detail {
 
 struct NoDomain {
+  /// Of two domains in one expression, the stronger one counts.
+  static constexpr int strength = 0;
+
   /// Throws unless values of both domains may be combined.
   void require_equal(const char* /*call*/, const NoDomain& /*other*/) const {}
 
   /// Throws unless values of this shape can live in the domain.
   void require_shape(const char* /*call*/, const Shape& /*shape*/) const {}
+
+  /// The domain of a reduction along `axes`.
+  NoDomain reduced(AxisSet /*axes*/, KeepDims /*keep*/) const { return {}; }
+
+  /// The domain of values of `shape` that each stand for a segment of an axis.
+  NoDomain segmented(const char* /*call*/, const Shape& /*shape*/) const { return {}; }
 
   /// What `eval` returns for these values.
   template <class Values>
@@ -22,6 +31,12 @@ struct NoDomain {
   }
 };
 
+/// The domain of an outer product. space/ adds an overload for two of its own.
+template <class A, class B>
+NoDomain outer_domain(const A& /*first*/, const B& /*second*/) {
+  return {};
+}
+
 template <class Domain>
 Domain common_domain(const char* /*call*/, const Domain& only) {
   return only;
@@ -29,14 +44,15 @@ Domain common_domain(const char* /*call*/, const Domain& only) {
 
 template <class A, class B, class... Rest>
 auto common_domain(const char* call, const A& a, const B& b, const Rest&... rest) {
-  if constexpr (std::same_as<A, NoDomain>) {
+  if constexpr (A::strength < B::strength) {
     return common_domain(call, b, rest...);
   } else {
     if constexpr (std::same_as<A, B>) {
       a.require_equal(call, b);
     } else {
-      static_assert(std::same_as<B, NoDomain>,
-                    "tenspace: these elements belong to spaces of different precision or backend");
+      static_assert(A::strength > B::strength,
+                    "tenspace: these elements belong to spaces of different precision or backend; "
+                    "convert one with astype<T>()");
     }
     return common_domain(call, a, rest...);
   }

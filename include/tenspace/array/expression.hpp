@@ -56,7 +56,7 @@ struct CommonBackend<First, Rest...> {
 template <class X, class Real>
 concept HasPrecision = Expression<X> && std::same_as<real_t<value_t<X>>, Real>;
 
-/// The precision that plain numbers take on beside these operands.
+/// The precision that plain real and complex numbers take on beside these operands.
 template <class... X>
 using precision_t =
     std::conditional_t<(HasPrecision<X, float> || ...) && !(HasPrecision<X, double> || ...), float,
@@ -64,7 +64,9 @@ using precision_t =
 
 template <class Real, ExpressionOrScalar X>
 auto operand_node(const X& x) {
-  if constexpr (Scalar<X>) {
+  if constexpr (std::integral<X>) {
+    return constant(x);
+  } else if constexpr (Scalar<X>) {
     return constant(convert<with_precision_t<X, Real>>(x));
   } else {
     return node_t<X>(node_of(x));
@@ -105,9 +107,6 @@ struct Pointwise {
   }
 };
 
-/// Throws ShapeError unless a stencil of `grid_rank` can run over `shape`.
-void require_grid_rank(const char* call, int grid_rank, const Shape& shape);
-
 }  // namespace detail
 
 /// The lazy result of an operation on expressions; name it with `auto`. It shares ownership of its
@@ -136,7 +135,7 @@ class Formula {
       // A broadcast would move a stencil's edges.
       ((Nodes::reach > 0 ? detail::require_same_shape(call, shape_, node.shape()) : void()), ...);
     });
-    if constexpr (Rule::reach > 0) detail::require_grid_rank(call, Rule::grid_rank, shape_);
+    if constexpr (Rule::reach > 0) detail::require_rank(call, Rule::grid_rank, shape_);
     domain_.require_shape(call, shape_);
   }
 

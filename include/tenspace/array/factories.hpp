@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <tenspace/array/tensor.hpp>
+#include <tenspace/array/eval.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -13,16 +13,24 @@ void require_value_count(const Shape& shape, std::size_t count);
 
 /// The number of values from `start` in steps of `step` that lie before `stop`.
 Index arange_count(double start, double stop, double step);
+Index arange_count(Index start, Index stop, Index step);
 
-/// `start + i * step`, rounded once. The value at `last` is given, so that it is exact.
+/// `start + i * step`. The value at `last` is given, so that it is exact.
+template <class Number>
 struct Ramp {
-  double start;
-  double step;
-  Index last;
-  double last_value;
+  Number start;
+  Number step;
+  Index last = 0;
+  Number last_value = start;
 
-  TENSPACE_INLINE double operator()(Index position) const {
-    return position == last ? last_value : start + static_cast<double>(position) * step;
+  TENSPACE_INLINE Number operator()(Index position) const {
+    if (position == last) return last_value;
+    if constexpr (Integer<Number>) {
+      return math::add(start, math::multiply(position, step));
+    } else {
+      // Keeps compilers from fusing the two operations, so that every backend rounds as NumPy does.
+      return start + std::fma(static_cast<double>(position), step, 0.0);
+    }
   }
 };
 
@@ -30,25 +38,56 @@ struct Ramp {
 
 /// A tensor whose entries are not set.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> empty(const Shape& shape) {
-  return Tensor<T, Exec>(detail::allocate<Exec>(shape, sizeof(T)));
+Tensor<T, Exec> empty(const Shape& shape, Order order = Order::c) {
+  return Tensor<T, Exec>(detail::allocate<Exec>(shape, sizeof(T), order));
 }
 
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> full(const Shape& shape, const std::type_identity_t<T>& value) {
-  const auto result = empty<T, Exec>(shape);
+Tensor<T, Exec> full(const Shape& shape, const std::type_identity_t<T>& value,
+                     Order order = Order::c) {
+  const auto result = empty<T, Exec>(shape, order);
   result.assign(value);
   return result;
 }
 
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> zeros(const Shape& shape) {
-  return full<T, Exec>(shape, T(0));
+Tensor<T, Exec> zeros(const Shape& shape, Order order = Order::c) {
+  return full<T, Exec>(shape, T(0), order);
 }
 
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> ones(const Shape& shape) {
-  return full<T, Exec>(shape, T(1));
+Tensor<T, Exec> ones(const Shape& shape, Order order = Order::c) {
+  return full<T, Exec>(shape, T(1), order);
+}
+
+// Plain tensors with the shape, the entry type and the backend of `x`.
+
+template <Expression X>
+auto empty_like(const X& x) {
+  return empty<value_t<X>, detail::backend_t<X>>(x.shape());
+}
+
+template <Expression X>
+auto full_like(const X& x, const value_t<X>& value) {
+  return full<value_t<X>, detail::backend_t<X>>(x.shape(), value);
+}
+
+template <Expression X>
+auto zeros_like(const X& x) {
+  return full_like(x, value_t<X>(0));
+}
+
+template <Expression X>
+auto ones_like(const X& x) {
+  return full_like(x, value_t<X>(1));
+}
+
+/// The identity matrix.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+Tensor<T, Exec> eye(Index size) {
+  const auto result = zeros<T, Exec>({size, size});
+  Tensor<T, Exec>(detail::diagonal(raw_of(result), 0, 0, 1)).assign(T(1));
+  return result;
 }
 
 /// A tensor with a copy of `values`, in row-major order.
@@ -65,44 +104,49 @@ Tensor<T, Exec> tensor(const Shape& shape, std::initializer_list<std::type_ident
   return tensor<T, Exec>(shape, std::span<const T>(values.begin(), values.size()));
 }
 
+template <std::same_as<bool> T, class Exec = Kokkos::DefaultExecutionSpace, class Allocator>
+Tensor<T, Exec> tensor(const Shape& shape, const std::vector<bool, Allocator>& values) {
+  const std::vector<std::uint8_t> bytes(values.begin(), values.end());
+  return Tensor<T, Exec>(raw_of(tensor<std::uint8_t, Exec>(shape, bytes)));
+}
+
 namespace detail {
 
-template <class T, class Exec>
-Tensor<T, Exec> ramp(const char* call, Index count, const Ramp& values) {
+template <class T, class Exec, class Number = double>
+Tensor<T, Exec> ramp(const char* call, Index count, const Ramp<Number>& values) {
   const auto result = empty<T, Exec>(count);
   store(call, pointwise(call, values, Positions(result.shape())), result);
   return result;
 }
 
+template <class T>
+using ramp_number_t = std::conditional_t<Integer<T>, Index, double>;
+
 }  // namespace detail
 
-/// `start, start + step, ...`, ending before `stop`.
+/// `start, start + step, ...`, ending before `stop`. Throws ValueError if `T` cannot hold them.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> arange(double start, double stop, double step = 1) {
-  return detail::ramp<T, Exec>("arange", detail::arange_count(start, stop, step),
-                               {start, step, 0, start});
+Tensor<T, Exec> arange(detail::ramp_number_t<T> start, detail::ramp_number_t<T> stop,
+                       detail::ramp_number_t<T> step = 1) {
+  const Index count = detail::arange_count(start, stop, step);
+  const detail::Ramp<decltype(step)> values{start, step};
+  if (count > 0) {
+    for (const Index end : {Index{0}, count - 1}) detail::number_as<T>("arange", values(end));
+  }
+  return detail::ramp<T, Exec>("arange", count, values);
 }
 
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> arange(double stop) {
+Tensor<T, Exec> arange(detail::ramp_number_t<T> stop) {
   return arange<T, Exec>(0, stop);
 }
 
 /// `count` evenly spaced values from `start` to `stop`, both included.
-template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> linspace(double start, double stop, Index count) {
   const Index last = std::max<Index>(count - 1, 1);
   const auto steps = static_cast<double>(last);
   return detail::ramp<T, Exec>("linspace", count, {start, (stop - start) / steps, last, stop});
-}
-
-/// The values of an expression in new memory: an Element if it has Elements in it, else a Tensor.
-template <Expression X>
-auto eval(const X& expression) {
-  const auto& node = detail::node_of(expression);
-  const auto values = empty<value_t<X>, execution_space_t<X>>(node.shape());
-  detail::store("eval", node, values);
-  return node.domain().attach(values);
 }
 
 }  // namespace tenspace

@@ -4,6 +4,7 @@
 // backend, which is `void` where any will do.
 
 #include <tenspace/array/domain.hpp>
+#include <tenspace/core/layout.hpp>
 #include <tenspace/kernel/source.hpp>
 
 namespace tenspace::detail {
@@ -23,7 +24,10 @@ struct Stored {
 
   const Shape& shape() const { return array.shape; }
   const Domain& domain() const { return owner; }
-  void collect(Operand*& next, bool is_shifted) const { *next++ = {&array, is_shifted}; }
+
+  void collect(Operand*& next, bool is_shifted) const {
+    *next++ = {&array, is_shifted ? Use::shifted : Use::at_point};
+  }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
@@ -72,7 +76,29 @@ Constant<T> constant(const T& value) {
   return {{}, value};
 }
 
-/// Each entry's row-major position: the offsets of an array that is never read.
+/// The address of an array's first entry, for a formula that works out where to read it.
+template <class T, class Exec>
+struct Table {
+  using value_type = const T*;
+  using execution_space = Exec;
+  static constexpr int operand_count = 1;
+  static constexpr int widest_entry = sizeof(T);
+  static constexpr int reach = 0;
+  static constexpr int grid_rank = 0;
+
+  RawTensor table;
+
+  static Shape shape() { return {}; }
+  static NoDomain domain() { return {}; }
+  void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&table, Use::anywhere}; }
+
+  template <class Binder>
+  auto bind(const Binder& binder) const {
+    return constant(table.entries<const T>()).bind(binder);
+  }
+};
+
+/// Each entry's offset in an array that is not read: by default, its row-major position.
 class Positions : public Computed {
  public:
   using value_type = Index;
@@ -85,14 +111,22 @@ class Positions : public Computed {
 
     template <class P>
     TENSPACE_INLINE Index operator()(const P& point) const {
-      return start + offset(point) + point.lane();
+      return start + offset.exact(point);
     }
   };
 
-  explicit Positions(const Shape& shape) : layout_{{}, {}, 1, shape, row_major_strides(shape)} {}
+  explicit Positions(const RawTensor& array) : layout_(layout_of(array.shape, array.strides)) {}
+  explicit Positions(const Shape& shape) : layout_(layout_of(shape, row_major_strides(shape))) {}
+
+  /// Each entry's index along `axis`.
+  static Positions along(const Shape& shape, int axis) {
+    Strides strides{};
+    strides[axis] = 1;
+    return Positions(layout_of(shape, strides));
+  }
 
   const Shape& shape() const { return layout_.shape; }
-  void collect(Operand*& next, bool is_shifted) const { *next++ = {&layout_, is_shifted}; }
+  void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&layout_, Use::nowhere}; }
 
   template <class Binder>
   auto bind(const Binder& binder) const {

@@ -1,114 +1,162 @@
 #pragma once
 
-#include <tenspace/array/complex_math.hpp>
-#include <tenspace/array/expression.hpp>
-#include <tenspace/kernel/reduce.hpp>
+// NumPy's reductions and cumulative sums. None of them uses a space's weights.
+
+#include <tenspace/array/reduce.hpp>
+#include <tenspace/array/views.hpp>
 
 namespace tenspace {
+
+/// The type of `sum`, `max` and the like, which fuse with the expression under them.
+template <class Method>
+struct Reduction {
+  const char* name;
+  Method method{};
+
+  /// Reduces all entries, and waits for the result.
+  template <Expression X>
+  auto operator()(const X& x) const {
+    return method(detail::Everything(name, x.shape()), x).value;
+  }
+
+  /// Reduces along `axes`, which may be `all_axes`. The result stays on the device.
+  template <Expression X>
+  auto operator()(const X& x, const Axes& axes, KeepDims keep = {}) const {
+    const detail::Along scope(name, x.shape(), axes);
+    return scope.hand_over(x, method(scope, x), keep);
+  }
+
+  /// For `var` and `std`: divides by the count less `ddof`.
+  constexpr Reduction with_ddof(Index ddof) const
+    requires requires { method.ddof; }
+  {
+    return {name, {ddof}};
+  }
+};
+
 namespace detail {
 
-/// Throws ValueError for a shape without entries.
-void require_entries(const char* call, const Shape& shape);
+template <template <class> class R>
+struct ReduceWith {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return scope.reduce(x, R<value_t<X>>{});
+  }
+};
 
-/// What reducers whose terms are plain numbers have in common.
-template <class T>
-struct Accumulates {
-  using value_type = T;
+template <bool IsMaximum>
+struct FindExtreme {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return scope.reduce(zip(scope.call, x, scope.positions()),
+                        ExtremePosition<value_t<X>, IsMaximum>{});
+  }
+};
 
-  template <class Term>
-  TENSPACE_INLINE static T lift(const Term& term) {
-    return convert<T>(term);
+struct Mean {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return scope.reduce(x, Average<floating_t<value_t<X>>>{{}, static_cast<double>(scope.count())});
+  }
+};
+
+struct SquaredDeviation {
+  template <class T, class Wide>
+  TENSPACE_INLINE double operator()(const T& value, const Wide& mean) const {
+    return math::squared_modulus(convert<Wide>(value) - mean);
+  }
+};
+
+/// `count - ddof`. Throws ValueError unless that is positive.
+double degrees_of_freedom(const char* call, Index count, Index ddof);
+
+/// Two passes, since the mean of the squares less the square of the mean cancels.
+template <template <class> class Finish>
+struct Spread {
+  Index ddof = 0;
+
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    using T = value_t<X>;
+    Finish<real_t<floating_t<T>>> average{};
+    average.count = degrees_of_freedom(scope.call, scope.count(), ddof);
+    const auto mean = scope.reduce(x, Average<wide_t<T>>{{}, static_cast<double>(scope.count())});
+    return scope.reduce(pointwise(scope.call, SquaredDeviation{}, x, mean), average);
   }
 };
 
 template <class T>
-struct Sum : Accumulates<wide_t<T>> {
-  using Wide = wide_t<T>;
-  static constexpr const char* name = "sum";
-
-  TENSPACE_INLINE static Wide identity() { return Wide(0); }
-  TENSPACE_INLINE static Wide join(const Wide& a, const Wide& b) { return a + b; }
-};
-
-template <class T>
-struct Product : Accumulates<wide_t<T>> {
-  using Wide = wide_t<T>;
-  static constexpr const char* name = "prod";
-
-  TENSPACE_INLINE static Wide identity() { return Wide(1); }
-  TENSPACE_INLINE static Wide join(const Wide& a, const Wide& b) { return a * b; }
-};
-
-template <class T>
-TENSPACE_INLINE T greatest_value() {
-  constexpr real_t<T> infinity = math::infinity<real_t<T>>;
-  if constexpr (is_complex<T>) {
-    return {infinity, infinity};
-  } else {
-    return infinity;
+struct ExpBelow {
+  template <class Entry>
+  TENSPACE_INLINE T operator()(const Entry& value, const Entry& largest) const {
+    return math::exp(convert<T>(value) - convert<T>(largest));
   }
-}
 
-// Kokkos's own Min and Max start from a finite value and drop NaN.
-
-template <class T>
-struct Minimum : Accumulates<T> {
-  static constexpr const char* name = "min";
-  static constexpr bool needs_entries = true;
-
-  TENSPACE_INLINE static T identity() { return greatest_value<T>(); }
-  TENSPACE_INLINE static T join(const T& a, const T& b) { return math::minimum(a, b); }
-};
-
-template <class T>
-struct Maximum : Accumulates<T> {
-  static constexpr const char* name = "max";
-  static constexpr bool needs_entries = true;
-
-  TENSPACE_INLINE static T identity() { return -greatest_value<T>(); }
-  TENSPACE_INLINE static T join(const T& a, const T& b) { return math::maximum(a, b); }
-};
-
-template <class T>
-struct Mean : Sum<T> {
-  static constexpr const char* name = "mean";
-  static constexpr bool needs_entries = true;
-
-  static wide_t<T> finish(const wide_t<T>& total, Index count) {
-    return math::divide(total, static_cast<double>(count));
+  template <class Entry>
+  TENSPACE_INLINE T operator()(const Entry& value, const Entry& largest, const T& sum) const {
+    return (*this)(value, largest) / sum;
   }
 };
-
-template <Expression X, Reducer R>
-auto reduce(const char* call, const X& expression, const R& reducer) {
-  const auto& node = node_of(expression);
-  return launch_reduce<execution_space_t<X>>(call, {node.shape()}, node, reducer);
-}
 
 }  // namespace detail
 
-/// The type of `sum`, `max` and the like. A call reduces all entries of an expression in one pass,
-/// without weights, and waits for the result.
-template <template <class> class Reducer>
-struct Reduction {
-  template <Expression X>
-  value_t<X> operator()(const X& expression) const {
-    using R = Reducer<value_t<X>>;
-    const Shape& shape = expression.shape();
-    if constexpr (requires { R::needs_entries; }) detail::require_entries(R::name, shape);
-    auto total = detail::reduce(R::name, expression, R{});
-    if constexpr (requires { R::finish; }) total = R::finish(total, shape.size());
-    return detail::convert<value_t<X>>(total);
-  }
-};
+/// Floats accumulate in double, and integers and bool in 64 bits, which is then the result's type.
+inline constexpr Reduction<detail::ReduceWith<detail::Sum>> sum{"sum"};
+inline constexpr Reduction<detail::ReduceWith<detail::Product>> prod{"prod"};
 
-/// These accumulate in double precision.
-inline constexpr Reduction<detail::Sum> sum{};
-inline constexpr Reduction<detail::Product> prod{};
-inline constexpr Reduction<detail::Mean> mean{};
+inline constexpr Reduction<detail::ReduceWith<detail::Any>> any{"any"};
+inline constexpr Reduction<detail::ReduceWith<detail::All>> all{"all"};
+inline constexpr Reduction<detail::ReduceWith<detail::CountNonzero>> count_nonzero{"count_nonzero"};
 
-/// A NaN among the entries is the result. Like `mean`, they throw ValueError if there are none.
-inline constexpr Reduction<detail::Minimum> min{};
-inline constexpr Reduction<detail::Maximum> max{};
+/// log Σ exp(x) of real entries, in one pass and without overflow.
+inline constexpr Reduction<detail::ReduceWith<detail::LogSumExp>> logsumexp{"logsumexp"};
+
+// The rest throw ValueError where there are no entries to reduce.
+
+/// A NaN among the entries is the result.
+inline constexpr Reduction<detail::ReduceWith<detail::Minimum>> min{"min"};
+inline constexpr Reduction<detail::ReduceWith<detail::Maximum>> max{"max"};
+
+/// The first position of the extreme or of NaN, counted in row-major order over the reduced axes.
+inline constexpr Reduction<detail::FindExtreme<false>> argmin{"argmin"};
+inline constexpr Reduction<detail::FindExtreme<true>> argmax{"argmax"};
+
+inline constexpr Reduction<detail::Mean> mean{"mean"};
+inline constexpr Reduction<detail::Spread<detail::Average>> var{"var"};
+inline constexpr Reduction<detail::Spread<detail::RootOfAverage>> std{"std"};
+
+/// exp(x) / Σ exp(x) along `axes`, for real entries and without overflow.
+template <Expression X>
+auto softmax(const X& x, const Axes& axes = all_axes) {
+  using T = detail::floating_t<value_t<X>>;
+  const detail::Along scope("softmax", x.shape(), axes);
+  const detail::ExpBelow<T> exp_below;
+  const auto largest = scope.reduce(x, detail::Maximum<value_t<X>>{});
+  const auto total =
+      scope.reduce(detail::pointwise(scope.call, exp_below, x, largest), detail::Sum<T>{});
+  return eval(detail::pointwise(scope.call, exp_below, x, largest, total));
+}
+
+/// Running sums along `axis`, with the types of `sum`.
+template <Expression X>
+auto cumsum(const X& x, int axis, Scan kind = Scan::inclusive) {
+  return detail::scanned("cumsum", x, detail::Sum<value_t<X>>{}, axis, kind);
+}
+
+template <Expression X>
+auto cumprod(const X& x, int axis, Scan kind = Scan::inclusive) {
+  return detail::scanned("cumprod", x, detail::Product<value_t<X>>{}, axis, kind);
+}
+
+/// Without an axis, over all entries in row-major order, as a plain tensor of rank 1.
+template <Expression X>
+auto cumsum(const X& x) {
+  return cumsum(ravel(detail::stored("cumsum", x)), 0);
+}
+
+template <Expression X>
+auto cumprod(const X& x) {
+  return cumprod(ravel(detail::stored("cumprod", x)), 0);
+}
 
 }  // namespace tenspace

@@ -3,6 +3,9 @@
 #include <vector>
 
 #include <tenspace/array/assign.hpp>
+#include <tenspace/array/cast.hpp>
+#include <tenspace/array/subscripts.hpp>
+#include <tenspace/core/layout.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -22,13 +25,22 @@ Kokkos::LayoutStride view_layout(const RawTensor& array, int rank);
 
 void require_one_entry(const Shape& shape);
 
+struct Zero {
+  template <class T>
+  TENSPACE_INLINE T operator()(const T& /*value*/) const {
+    return T(0);
+  }
+};
+
 }  // namespace detail
 
 /// A shared handle on a strided array in the memory of `Exec`, of rank 0 to 8. Copies and views
 /// share their entries, and a const handle can still write them; `Tensor<const T>` cannot.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class Tensor {
-  static_assert(Floating<T>, "tenspace: entries must be float, double, or ts::complex of either");
+  static_assert(Entry<T>,
+                "tenspace: entries must be bool, std::int8_t to std::uint64_t, float, double, or "
+                "ts::complex of either");
 
  public:
   using element_type = T;
@@ -65,20 +77,62 @@ class Tensor {
   int rank() const { return raw_.shape.rank(); }
   Index size() const { return raw_.shape.size(); }
 
-  /// Whether the entries lie in row-major order with no gaps.
-  bool is_contiguous() const { return raw_.is_contiguous(); }
+  /// The distance between neighbours along `axis`, in entries and not, as in NumPy, in bytes.
+  Index stride(int axis) const { return raw_.strides[detail::resolve_axis(shape(), axis)]; }
 
-  /// A view. An integer removes its axis, a slice keeps it, and axes left over stay whole.
-  template <detail::SubscriptLike... Subscripts>
-  Tensor operator()(const Subscripts&... subscripts) const {
-    return Tensor(raw_.selected(detail::resolve(raw_.shape, subscripts...)));
+  /// Whether the entries lie in that order with no gaps.
+  bool is_contiguous(Order order = Order::c) const {
+    return order == Order::c ? raw_.is_contiguous() : raw_.transposed().is_contiguous();
   }
 
-  /// A view with the axes reversed.
-  Tensor transpose() const { return Tensor(raw_.transposed()); }
+  /// A view. An integer removes its axis, a slice keeps it, and axes left over stay whole.
+  template <detail::BasicSubscript... Subscripts>
+  Tensor operator()(const Subscripts&... subscripts) const {
+    const auto [selection, new_axes] = detail::resolve(raw_.shape, subscripts...);
+    return Tensor(detail::insert_axes(raw_.selected(selection), new_axes));
+  }
 
-  /// A view of a contiguous tensor's entries under another shape of the same size.
-  Tensor reshape(const Shape& shape) const { return Tensor(raw_.reshaped(shape)); }
+  /// A copy of the entries that index arrays and masks pick, by NumPy's rules.
+  template <class... Subscripts>
+    requires detail::WithArrays<Subscripts...>
+  auto operator()(const Subscripts&... subscripts) const {
+    return Copied<Tensor<value_type, Exec>>(at(subscripts...).copy());
+  }
+
+  /// The same entries, to be written: `a.at(mask).assign(0)`.
+  template <class... Subscripts>
+    requires detail::WithArrays<Subscripts...>
+  Picked<T, Exec> at(const Subscripts&... subscripts) const {
+    return Picked<T, Exec>(*this, subscripts...);
+  }
+
+  /// A view with the axes reversed, or in the given order.
+  Tensor transpose() const { return Tensor(raw_.transposed()); }
+  Tensor transpose(const Axes& axes) const { return Tensor(detail::permute(raw_, axes)); }
+
+  /// A view with the same entries, counted in `order`. Where NumPy would return a copy instead,
+  /// this throws ShapeError.
+  Tensor reshape(const NewShape& new_shape, Order order = Order::c) const {
+    return Tensor(detail::reshape(raw_, new_shape.resolved(shape()), order));
+  }
+
+  /// A view of the real parts.
+  auto real() const {
+    if constexpr (is_complex<T>) {
+      return Part(detail::complex_part(raw_, 0));
+    } else {
+      return *this;
+    }
+  }
+
+  /// A view of the imaginary parts; for real entries, an expression of zeros.
+  auto imag() const {
+    if constexpr (is_complex<T>) {
+      return Part(detail::complex_part(raw_, 1));
+    } else {
+      return detail::pointwise("imag", detail::Zero{}, *this);
+    }
+  }
 
   /// Writes `values`, broadcast to this shape, in one kernel. If they overlap this tensor, the
   /// result is that of reading them first.
@@ -88,10 +142,19 @@ class Tensor {
   }
 
   /// A new, contiguous tensor with the same values.
-  Tensor<value_type, Exec> copy() const {
-    const Tensor<value_type, Exec> result(detail::allocate<Exec>(shape(), sizeof(T)));
-    detail::store("copy", *this, result);
+  Tensor<value_type, Exec> copy(Order order = Order::c) const { return astype<value_type>(order); }
+
+  /// The same with entries of type `U`, converted as by `ts::astype`.
+  template <Entry U>
+  Tensor<U, Exec> astype(Order order = Order::c) const {
+    const Tensor<U, Exec> result(detail::allocate<Exec>(shape(), sizeof(U), order));
+    detail::store("copy", tenspace::astype<U>(*this), result);
     return result;
+  }
+
+  /// A copy of rank 1.
+  Tensor<value_type, Exec> flatten(Order order = Order::c) const {
+    return copy(order).reshape(size(), order);
   }
 
   /// A copy on the backend `Target`.
@@ -112,9 +175,14 @@ class Tensor {
 
   /// The values in row-major order. Waits for them.
   std::vector<value_type> to_vector() const {
-    std::vector<value_type> values(size());
-    detail::download<Exec>(contiguous(), values.data());
-    return values;
+    if constexpr (std::same_as<value_type, bool>) {  // whose vector packs bits
+      const auto bytes = Tensor<const std::uint8_t, Exec>(raw_).to_vector();
+      return {bytes.begin(), bytes.end()};
+    } else {
+      std::vector<value_type> values(size());
+      detail::download<Exec>(contiguous(), values.data());
+      return values;
+    }
   }
 
   /// The value of a tensor with one entry. Waits for it.
@@ -125,20 +193,27 @@ class Tensor {
     return value;
   }
 
-  /// The entries as an unmanaged Kokkos View, valid while a handle on them lives. Kernels that use
-  /// it belong on the current queue. Throws unless `Rank` is the rank and no stride is negative.
+  /// The address of the entry at index 0 in the memory of `Exec`, valid while a handle on it lives.
+  /// Work that uses it belongs on the current queue.
+  T* data() const {
+    detail::acquire(detail::current_queue_state<Exec>(), raw_.buffer.get(),
+                    std::is_const_v<T> ? detail::Access::read : detail::Access::write);
+    return raw_.entries<T>();
+  }
+
+  /// The entries as an unmanaged Kokkos View, on the terms of `data`; `ts::shared_view` also keeps
+  /// them alive. Throws unless `Rank` is the rank and no stride is negative.
   template <int Rank>
   auto view() const {
     using View = Kokkos::View<typename detail::PointerOfRank<T, Rank>::type, Kokkos::LayoutStride,
                               Kokkos::Device<Exec, typename Exec::memory_space>,
                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    const Kokkos::LayoutStride layout = detail::view_layout(raw_, Rank);
-    detail::acquire(detail::current_queue_state<Exec>(), raw_.buffer.get(),
-                    std::is_const_v<T> ? detail::Access::read : detail::Access::write);
-    return View(reinterpret_cast<T*>(raw_.data), layout);
+    return View(data(), detail::view_layout(raw_, Rank));
   }
 
  private:
+  using Part = Tensor<std::conditional_t<std::is_const_v<T>, const real_t<T>, real_t<T>>, Exec>;
+
   friend const detail::RawTensor& raw_of(const Tensor& tensor) { return tensor.raw_; }
   friend detail::Stored<value_type, Exec> to_node(const Tensor& tensor) { return {tensor.raw_}; }
 
@@ -146,26 +221,6 @@ class Tensor {
 
   detail::RawTensor raw_;
 };
-
-/// A tensor on the entries of a Kokkos View, which it keeps alive if the View is managed.
-template <class Data, class... Properties>
-auto wrap(const Kokkos::View<Data, Properties...>& view) {
-  using View = Kokkos::View<Data, Properties...>;
-  using T = typename View::value_type;
-  using Exec = typename View::execution_space;
-  static_assert(std::same_as<typename View::memory_space, typename Exec::memory_space>,
-                "tenspace: wrap needs a View in its execution space's own memory");
-  std::array<Index, detail::view_rank<View>> extents{};
-  detail::Strides strides{};
-  for (int axis = 0; axis < detail::view_rank<View>; ++axis) {
-    extents[axis] = static_cast<Index>(view.extent(axis));
-    strides[axis] = static_cast<Index>(view.stride(axis));
-  }
-  auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
-  auto buffer =
-      std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
-  return Tensor<T, Exec>({std::move(buffer), data, sizeof(T), Shape(extents), strides});
-}
 
 /// Whether two tensors have an entry in common.
 template <class A, class B, class Exec>

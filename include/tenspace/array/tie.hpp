@@ -23,15 +23,22 @@ class Tied {
       } else {
         static_assert(sizeof...(X) == sizeof...(Outputs),
                       "tenspace: the numbers of values and of outputs differ");
-        detail::assign_to(
-            "assign",
-            detail::zip("assign", detail::operand_node<real_t<value_t<Outputs>>>(values)...),
-            outputs...);
+        detail::assign_to("assign", detail::zip("assign", node_for<Outputs>(values)...),
+                          outputs...);
       }
     });
   }
 
  private:
+  template <class Output, class X>
+  static auto node_for(const X& values) {
+    if constexpr (Scalar<X>) {
+      return detail::constant(detail::number_to_store<value_t<Output>>("assign", values));
+    } else {
+      return detail::node_t<X>(detail::node_of(values));
+    }
+  }
+
   detail::Tuple<detail::node_t<Outputs>...> outputs_;
 };
 

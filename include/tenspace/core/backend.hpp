@@ -55,6 +55,9 @@ struct Platform {
 
   /// Waits for `exec`, and throws DeviceError if any of its work failed.
   static void wait(const Exec& exec);
+
+  /// Which of the machine's devices of this kind is in use.
+  static int device_number();
 };
 
 }  // namespace detail

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <tenspace/core/axes.hpp>
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/buffer.hpp>
+#include <tenspace/core/entry_type.hpp>
 #include <tenspace/core/error.hpp>
 #include <tenspace/core/hash.hpp>
 #include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/layout.hpp>
 #include <tenspace/core/memory.hpp>
 #include <tenspace/core/queue.hpp>
 #include <tenspace/core/raw_tensor.hpp>

@@ -52,4 +52,10 @@ class DeviceError : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+/// Throws ValueError unless `value` is finite and positive.
+void require_positive(const char* call, const char* what, double value);
+
+}  // namespace detail
 }  // namespace tenspace

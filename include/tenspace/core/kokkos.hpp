@@ -10,6 +10,13 @@
 /// Marks a function that kernels call.
 #define TENSPACE_INLINE KOKKOS_FORCEINLINE_FUNCTION
 
+/// Leaves statements out of the device's version of a function.
+#ifdef __CUDA_ARCH__
+#define TENSPACE_ON_HOST(...)
+#else
+#define TENSPACE_ON_HOST(...) __VA_ARGS__
+#endif
+
 #ifdef KOKKOS_ENABLE_SERIAL
 #define TENSPACE_IF_SERIAL(...) __VA_ARGS__
 #else

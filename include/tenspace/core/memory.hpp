@@ -33,6 +33,12 @@ namespace detail {
 template <class Exec>
 RawTensor allocate(const Shape& shape, int entry_bytes);
 
+template <class Exec>
+RawTensor allocate(const Shape& shape, int entry_bytes, Order order) {
+  if (order == Order::c) return allocate<Exec>(shape, entry_bytes);
+  return allocate<Exec>(reversed(shape), entry_bytes).transposed();
+}
+
 /// A block of host memory that kernels can write, which saves a small result the trip of a copy.
 /// Wait for them before letting it go.
 std::shared_ptr<Buffer> allocate_pinned(std::size_t bytes);

@@ -29,12 +29,14 @@ struct RawTensor {
     return own_axis < 0 || shape.begin()[own_axis] == 1 ? 0 : strides[own_axis];
   }
 
+  template <class T>
+  T* entries() const {
+    return reinterpret_cast<T*>(data);
+  }
+
   bool is_contiguous() const;
   RawTensor selected(const Selection& selection) const;
   RawTensor transposed() const;
-
-  /// Throws ShapeError unless the sizes agree and the entries are contiguous.
-  RawTensor reshaped(const Shape& new_shape) const;
 };
 
 /// Whether both visit the same addresses in the same order, once `input` is broadcast.

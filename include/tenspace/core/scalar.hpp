@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 
 #include <tenspace/core/kokkos.hpp>
@@ -22,6 +23,9 @@ struct RealOf<complex<Real>> {
   using type = Real;
 };
 
+template <class T, class... Choices>
+concept OneOf = (std::same_as<std::remove_cv_t<T>, Choices> || ...);
+
 }  // namespace detail
 
 /// `float` for `complex<float>`, and so on. A real type is its own.
@@ -33,7 +37,17 @@ inline constexpr bool is_complex = !std::is_same_v<real_t<T>, std::remove_cv_t<T
 
 /// `float`, `double`, or the complex type of either.
 template <class T>
-concept Floating = std::same_as<real_t<T>, float> || std::same_as<real_t<T>, double>;
+concept Floating = detail::OneOf<real_t<T>, float, double>;
+
+/// An integral type other than `bool`.
+template <class T>
+concept Integer = std::integral<T> && !detail::OneOf<T, bool>;
+
+/// What a tensor can hold.
+template <class T>
+concept Entry =
+    Floating<T> || detail::OneOf<T, bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
+                                 std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>;
 
 /// A plain number, which can stand in an expression.
 template <class T>
@@ -45,29 +59,26 @@ namespace detail {
 template <class T, class Real>
 using with_precision_t = std::conditional_t<is_complex<T>, complex<Real>, Real>;
 
-/// The type that sums of `T` accumulate in.
+/// `T` in double precision.
 template <class T>
 using wide_t = with_precision_t<T, double>;
 
+/// `T` if it is floating, else `double`.
+template <class T>
+using floating_t = std::conditional_t<Floating<T>, T, double>;
+
 template <class To, class From>
 TENSPACE_INLINE To convert(const From& value) {
-  static_assert(is_complex<To> || !is_complex<From>,
-                "tenspace: a complex value cannot be stored as a real one; take ts::real, "
-                "ts::imag or ts::abs of it");
   using Real = real_t<To>;
-  if constexpr (is_complex<From>) {
+  if constexpr (std::same_as<To, bool>) {
+    return value != From(0);
+  } else if constexpr (is_complex<From>) {
+    static_assert(is_complex<To>,
+                  "tenspace: a complex value cannot be stored as a real one; take ts::real, "
+                  "ts::imag or ts::abs of it");
     return To(static_cast<Real>(value.real()), static_cast<Real>(value.imag()));
   } else {
-    return To(static_cast<Real>(value));
-  }
-}
-
-template <Floating T>
-constexpr const char* scalar_name() {
-  if constexpr (std::same_as<real_t<T>, float>) {
-    return is_complex<T> ? "complex<float>" : "float";
-  } else {
-    return is_complex<T> ? "complex<double>" : "double";
+    return To(static_cast<Real>(value));  // NOLINT(bugprone-signed-char-misuse): it is a number
   }
 }
 

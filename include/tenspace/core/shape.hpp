@@ -16,6 +16,9 @@ using Index = std::int64_t;
 
 inline constexpr int max_rank = 8;
 
+/// Which axis runs along memory: the last (row-major) or the first (column-major).
+enum class Order { c, fortran };
+
 class Shape;
 
 namespace detail {
@@ -70,6 +73,8 @@ Shape broadcast(const char* call, const Shape& a, const Shape& b);
 void require_broadcastable(const char* call, const Shape& from, const Shape& to);
 
 void require_same_shape(const char* call, const Shape& expected, const Shape& given);
+
+void require_rank(const char* call, int rank, const Shape& given);
 
 Shape concatenate(const Shape& outer, const Shape& inner);
 

@@ -5,7 +5,8 @@
 #include <span>
 #include <variant>
 
-#include <tenspace/core/shape.hpp>
+#include <tenspace/core/axes.hpp>
+#include <tenspace/core/entry_type.hpp>
 
 namespace tenspace {
 
@@ -25,17 +26,27 @@ constexpr Slice slice(std::optional<Index> start, std::optional<Index> stop, Ind
 /// All of an axis: Python's `:`.
 inline constexpr Slice whole{};
 
+struct Ellipsis {};
+struct NewAxis {};
+
+/// As many whole axes as the other subscripts leave: Python's `...`.
+inline constexpr Ellipsis ellipsis{};
+
+/// A new axis of extent 1.
+inline constexpr NewAxis newaxis{};
+
 namespace detail {
 
-using Subscript = std::variant<Index, Slice>;
+using Subscript = std::variant<Index, Slice, Ellipsis, NewAxis>;
 
+/// A subscript that gives a view.
 template <class T>
-concept SubscriptLike = std::same_as<T, Slice> || (std::integral<T> && !std::same_as<T, bool>);
+concept BasicSubscript = Integer<T> || OneOf<T, Slice, Ellipsis, NewAxis>;
 
-template <SubscriptLike T>
+template <BasicSubscript T>
 Subscript to_subscript(const T& value) {
-  if constexpr (std::integral<T>) {
-    return static_cast<Index>(value);
+  if constexpr (Integer<T>) {
+    return number_as<Index>("index", value);
   } else {
     return value;
   }
@@ -52,14 +63,22 @@ struct AxisSelection {
 /// One entry for each axis of the indexed array.
 using Selection = std::array<AxisSelection, max_rank>;
 
-/// Axes without a subscript are taken whole. Throws IndexError, or ValueError for a step of 0.
-Selection resolve(const Shape& shape, std::span<const Subscript> subscripts);
+struct Subscripted {
+  Selection selection;
+  AxisSet new_axes;  ///< as axes of the result
+};
 
-template <SubscriptLike... Subscripts>
-Selection resolve(const Shape& shape, const Subscripts&... subscripts) {
+/// Axes without a subscript are taken whole. Throws IndexError, or ValueError for a step of 0.
+Subscripted resolve(const Shape& shape, std::span<const Subscript> subscripts);
+
+template <BasicSubscript... Subscripts>
+Subscripted resolve(const Shape& shape, const Subscripts&... subscripts) {
   const std::array<Subscript, sizeof...(Subscripts)> list{to_subscript(subscripts)...};
   return resolve(shape, std::span<const Subscript>(list));
 }
+
+/// Turns a negative index into the one it stands for. Throws IndexError.
+Index resolve_index(const Shape& shape, int axis, Index index);
 
 Shape selected_shape(const Shape& shape, const Selection& selection);
 

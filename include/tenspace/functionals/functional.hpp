@@ -34,9 +34,6 @@ Functional<Definition> functional(Definition definition) {
   return Functional<Definition>(std::move(definition));
 }
 
-/// Throws ValueError unless `value` is finite and above 0.
-void require_positive(const char* call, const char* what, double value);
-
 }  // namespace detail
 
 /// A convex, real-valued function on a space; name it with `auto`. Its gradient, proximal and
@@ -47,6 +44,7 @@ class Functional {
   using space_type = decltype(Definition::space);
   using element_type = typename space_type::element_type;
   using real_type = real_t<typename space_type::value_type>;
+  static_assert(Floating<real_type>, "tenspace: a functional needs a floating space");
 
   explicit Functional(Definition definition) : definition_(std::move(definition)) {}
 

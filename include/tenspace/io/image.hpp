@@ -65,11 +65,11 @@ void check_can_save(const std::filesystem::path& path, const Image<T, Exec>& ima
 template <class T, class Exec>
 Index save_image(const std::filesystem::path& path, const Image<T, Exec>& image) {
   const auto format = detail::format_for_saving(path, image.values.shape(), image.has_channels);
-  auto array = detail::to_host(image.values);
   if (format == detail::ImageFormat::npy) {
-    detail::write_npy(path, array);
+    save_npy(path, image.values);
     return 0;
   }
+  auto array = detail::to_host(image.values);
   if (array.shape.rank() == 1) array.shape = {1, array.shape.size()};
   return detail::write_png(path, array, {image.bit_depth});
 }

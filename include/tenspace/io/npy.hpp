@@ -2,38 +2,43 @@
 
 #include <filesystem>
 
-#include <tenspace/io/host_array.hpp>
+#include <tenspace/array/eval.hpp>
 
 namespace tenspace {
 namespace detail {
 
-template <class T>
-struct NpyContents {
-  HostArray<T> array;
-  bool is_transposed = false;  ///< the file is in Fortran order
-};
+using Host = Kokkos::DefaultHostExecutionSpace;
 
-template <class T>
-NpyContents<T> read_npy(const std::filesystem::path& path);
+/// An array on the host, in the file's order.
+RawTensor read_npy(const std::filesystem::path& path, EntryType type);
 
-template <class T>
-void write_npy(const std::filesystem::path& path, const HostArray<T>& array);
+/// `array` is on the host, and contiguous.
+void write_npy(const std::filesystem::path& path, const RawTensor& array, EntryType type);
+
+/// Row-major entries in the memory of `Target`. They are shared if that is where and how they lie.
+template <class Target, class T, class Exec>
+RawTensor row_major_on(const Tensor<T, Exec>& x) {
+  constexpr bool is_there =
+      std::same_as<typename Target::memory_space, typename Exec::memory_space>;
+  return is_there && x.is_contiguous() ? raw_of(x) : raw_of(x.template to<Target>());
+}
 
 }  // namespace detail
 
-/// Reads a NumPy array file, converting from the stored type. Throws IoError, also for complex
-/// values and a real `T`.
-template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+/// Reads a NumPy array file into a row-major tensor, converting from the stored type. Throws
+/// IoError, also for complex values and a real `T`, and for a value that an integral `T` cannot
+/// hold exactly.
+template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> load_npy(const std::filesystem::path& path) {
-  const auto [array, is_transposed] = detail::read_npy<T>(path);
-  const auto stored = tensor<T, Exec>(array.shape, array.values);
-  return is_transposed ? stored.transpose().copy() : stored;
+  const Tensor<T, detail::Host> stored(detail::read_npy(path, detail::entry_type<T>));
+  return Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
 }
 
 /// Writes a NumPy array file. An existing file is replaced only once the new one is complete.
 template <Expression X>
 void save_npy(const std::filesystem::path& path, const X& values) {
-  detail::write_npy(path, detail::to_host(values));
+  detail::write_npy(path, detail::row_major_on<detail::Host>(detail::stored("save_npy", values)),
+                    detail::entry_type<value_t<X>>);
 }
 
 }  // namespace tenspace

@@ -39,8 +39,9 @@ Tensor<T, Exec> load_png(const std::filesystem::path& path) {
 /// clipped. NaN is a ValueError. An existing file is replaced only once the new one is complete.
 template <Expression X>
 Index save_png(const std::filesystem::path& path, const X& values, const PngOptions& options = {}) {
-  static_assert(!is_complex<value_t<X>>,
-                "tenspace: a PNG holds real values; take ts::abs or ts::real");
+  static_assert(std::floating_point<value_t<X>>,
+                "tenspace: a PNG is written from real values in [0, 1]; take ts::abs, ts::real or "
+                "ts::astype");
   return detail::write_png(path, detail::to_host(values), options);
 }
 

@@ -61,6 +61,62 @@ struct MapStrided {
   }
 };
 
+/// For operands that lie along different loops, as in `x + y.transpose()`. A warp takes a square in
+/// patches, so that it uses whole runs of memory along both loops.
+template <class Assign>
+struct MapTiles {
+  static constexpr int side = gpu::warp_square_side;
+  static constexpr int patch_rows = gpu::warp_size / gpu::patch_columns;
+  static constexpr int patches_across = side / gpu::patch_columns;
+  static constexpr int lanes = side * side / gpu::warp_size;
+  static constexpr int squares_across = gpu::tile_side / side;
+  static constexpr int threads_per_tile = squares_across * squares_across * gpu::warp_size;
+
+  Assign assign;
+  CompactLocator locate_tile;
+  std::int32_t rows;
+  std::int32_t columns;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    const auto in_tile = static_cast<int>(thread & (threads_per_tile - 1));
+    const int square = in_tile / gpu::warp_size;
+    const int in_warp = in_tile % gpu::warp_size;
+    auto first = locate_tile(thread / threads_per_tile);
+    first.origin[2] = first.origin[2] * gpu::tile_side + square / squares_across * side +
+                      in_warp / gpu::patch_columns;
+    first.origin[3] = first.origin[3] * gpu::tile_side + square % squares_across * side +
+                      in_warp % gpu::patch_columns;
+    const auto point_at = [&](int lane) TENSPACE_FLAT {
+      auto point = first;
+      point.origin[2] += lane / patches_across * patch_rows;
+      point.origin[3] += lane % patches_across * gpu::patch_columns;
+      return point;
+    };
+    const auto is_inside = [&](int lane) TENSPACE_FLAT {
+      return point_at(lane).index(2) < rows && point_at(lane).index(3) < columns;
+    };
+    if (is_inside(lanes - 1)) return assign.template assign_lanes<lanes>(point_at, lanes);
+    TENSPACE_DO_NOT_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (is_inside(lane)) assign(point_at(lane));
+    }
+  }
+};
+
+template <class Exec, Source S, class... T>
+void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
+               const Outputs<T...>& outputs) {
+  auto assign = bind_assignment(CompactLocator::binder{traversal}, source, outputs);
+  using Kernel = MapTiles<decltype(assign)>;
+  const auto [rows, columns] = innermost<2, std::int32_t>(traversal.extents.data()).entries;
+  Traversal tiles = traversal;
+  tiles.extents[max_rank - 2] = divide_up(rows, gpu::tile_side);
+  tiles.extents[max_rank - 1] = divide_up(columns, gpu::tile_side);
+  Index threads = Kernel::threads_per_tile;
+  for (const Index extent : tiles.extents) threads *= extent;
+  run_threads(label, exec, threads, Kernel{assign, CompactLocator(tiles), rows, columns});
+}
+
 template <int Lanes, class Locator, class Exec, Source S, class... T>
 void map_strided(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
                  const Outputs<T...>& outputs) {
@@ -76,7 +132,7 @@ template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
 void launch_map(const char* label, const S& source, const Outputs<T...>& outputs) {
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
   const auto operands = operands_of(source, outputs);
-  const Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
+  Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
   if (traversal.size() == 0) return;
 
   if constexpr (GpuShape) {
@@ -88,6 +144,11 @@ void launch_map(const char* label, const S& source, const Outputs<T...>& outputs
           label, exec, packets + traversal.size() % width,
           MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
     } else if (CompactLocator::suits(traversal)) {
+      if constexpr (S::operand_count > 0) {
+        if (pair_crossing_loops(traversal, operands)) {
+          return map_tiles(label, exec, traversal, source, outputs);
+        }
+      }
       map_strided<gpu::strided_lanes, CompactLocator>(label, exec, traversal, source, outputs);
     } else {
       map_strided<1, GeneralLocator>(label, exec, traversal, source, outputs);

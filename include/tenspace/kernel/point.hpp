@@ -44,16 +44,24 @@ template <int Rank, class Int>
 struct Offsets {
   Vector<Int, Rank> strides;
 
+  /// For an array that is read at the point, and so has the last stride that the point promises.
   template <class P>
   TENSPACE_INLINE Int operator()(const P& point) const {
-    return sum(point, std::make_integer_sequence<int, Rank - 1>{});
+    return of_row(point) + point.index(Rank - 1) * (P::width == any_stride ? strides[Rank - 1] : 1);
+  }
+
+  /// For any array, down to the point's lane.
+  template <class P>
+  TENSPACE_INLINE Int exact(const P& point) const {
+    return of_row(point) + (point.index(Rank - 1) + point.lane()) * strides[Rank - 1];
   }
 
  private:
-  template <class P, int... Outer>
-  TENSPACE_INLINE Int sum(const P& point, std::integer_sequence<int, Outer...> /*axes*/) const {
-    const Int inner = point.index(Rank - 1) * (P::width == any_stride ? strides[Rank - 1] : 1);
-    return (Int{0} + ... + (point.index(Outer) * strides[Outer])) + inner;
+  template <class P>
+  TENSPACE_INLINE Int of_row(const P& point) const {
+    Int offset = 0;
+    repeat<Rank - 1>([&](int axis) TENSPACE_FLAT { offset += point.index(axis) * strides[axis]; });
+    return offset;
   }
 };
 
@@ -79,9 +87,9 @@ struct Accessor {
   TENSPACE_INLINE void store(const P& point, const Vector<Value, Lanes>& values) const {
     if constexpr (Lanes > 1) {
       *reinterpret_cast<Packet<T, Lanes>*>(data + offset(point)) = {tabulate<Lanes>(
-          [&](int lane) TENSPACE_FLAT { return convert<T>(member<K>(values[lane])); })};
+          [&](int lane) TENSPACE_FLAT { return stored_as<T>(member<K>(values[lane])); })};
     } else {
-      data[offset(point)] = convert<T>(member<K>(values[0]));
+      data[offset(point)] = stored_as<T>(member<K>(values[0]));
     }
   }
 };

@@ -6,19 +6,9 @@
 #include <tenspace/backends/host.hpp>
 #include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/stencil.hpp>
+#include <tenspace/kernel/team.hpp>
 
 namespace tenspace::detail {
-
-/// `join` is associative up to rounding. `lift` turns a source's value into a `value_type`.
-template <class R>
-concept Reducer = requires(const R& reducer, const typename R::value_type& value) {
-  { reducer.identity() } -> std::same_as<typename R::value_type>;
-  { reducer.join(value, value) } -> std::same_as<typename R::value_type>;
-};
-
-/// A reducer for rare cases can ask for one plain loop instead of several tuned ones.
-template <class R>
-concept RarelyUsed = requires { typename R::is_rarely_used; };
 
 template <class Binder, Source S>
 auto bind_terms(const Binder& binder, const S& source) {
@@ -43,8 +33,12 @@ struct ReduceRows {
   bool has_unit_stride;
 
   void operator()(const Index* index, Index begin, Index end, Index chunk) const {
+    partials[chunk] = reducer.join(partials[chunk], row_total(index, begin, end));
+  }
+
+  Value row_total(const Index* index, Index begin, Index end) const {
     Value total = reducer.identity();
-    if constexpr (!RarelyUsed<R>) {
+    if constexpr (!RarelyUsed<R> && !Sequential<R>) {
       if (end - begin >= lanes) {
         const Index rest = end - (end - begin) % lanes;
         total = has_unit_stride ? in_lanes<unit_stride>(index, begin, rest)
@@ -56,7 +50,7 @@ struct ReduceRows {
     for (Index column = begin; column < end; ++column) {
       total = reducer.join(total, reducer.lift(formula(in_row<any_stride>(row, column))));
     }
-    partials[chunk] = reducer.join(partials[chunk], total);
+    return total;
   }
 
   template <int Width>
@@ -79,21 +73,12 @@ struct ReduceRows {
   }
 };
 
-/// Joins the values of a team's threads in a fixed tree, and stores the result.
 template <class Team, Reducer R>
 TENSPACE_INLINE void store_team_total(const Team& team, const R& reducer,
                                       const typename R::value_type& own,
                                       typename R::value_type* result) {
-  using Value = typename R::value_type;
-  auto* shared = static_cast<Value*>(
-      team.team_shmem().get_shmem_aligned(team.team_size() * sizeof(Value), alignof(Value)));
-  const int rank = team.team_rank();
-  shared[rank] = own;
-  for (int half = team.team_size() / 2; half > 0; half /= 2) {
-    team.team_barrier();
-    if (rank < half) shared[rank] = reducer.join(shared[rank], shared[rank + half]);
-  }
-  if (rank == 0) *result = shared[0];
+  const auto total = join_group(team, {team.team_size(), team.team_rank(), 1}, reducer, own);
+  if (team.team_rank() == 0) *result = total;
 }
 
 /// One partial result for each team. A thread takes `Width` neighbouring entries at a time.
@@ -152,23 +137,11 @@ struct ReducePartials {
   }
 };
 
-template <class Exec>
-inline constexpr int reduce_team_size = is_host<Exec> ? 1 : gpu::reduce_team_size;
-
-template <class Value, class Exec, class Kernel>
-void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  constexpr int team_size = reduce_team_size<Exec>;
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size>, LightweightLaunch> teams(
-      exec, static_cast<int>(count), team_size);
-  teams.set_scratch_size(0, Kokkos::PerTeam((team_size + 1) * sizeof(Value)));
-  Kokkos::parallel_for(label, teams, kernel);
-}
-
 template <class Exec, class Locator, int Width, Source S, Reducer R>
 auto reduce_in_teams(const char* label, std::span<const Operand> operands,
                      const Traversal& traversal, const S& source, const R& reducer) {
   using Value = typename R::value_type;
-  const Index round = Index{reduce_team_size<Exec>} * Width * gpu::reduce_packets_per_thread;
+  const Index round = Index{team_size<Exec>()} * Width * gpu::reduce_packets_per_thread;
   const Index rounds = divide_up(traversal.size(), round * gpu::reduce_max_teams);
   const Index teams = divide_up(traversal.size(), round * rounds);
 

@@ -34,7 +34,7 @@ struct Binder {
 
   template <class T>
   Accessor<T, Rank, Int> accessor(const RawTensor& array) const {
-    return {reinterpret_cast<T*>(array.data) + traversal.start(array), offsets(array)};
+    return {array.entries<T>() + traversal.start(array), offsets(array)};
   }
 };
 

@@ -9,10 +9,26 @@
 
 namespace tenspace::detail {
 
+/// Where a kernel touches an array, relative to the point that it is working on.
+enum class Use {
+  at_point,
+  shifted,   ///< at neighbouring points too
+  anywhere,  ///< at computed places, whatever the array's shape
+  nowhere,   ///< only its offsets are used
+};
+
 /// An array that a kernel touches.
 struct Operand {
   const RawTensor* array = nullptr;
-  bool is_shifted = false;  ///< read at other points than the one being written
+  Use use = Use::at_point;
+
+  /// Whether its layout decides how fast a traversal is.
+  bool is_streamed() const { return use == Use::at_point || use == Use::shifted; }
+
+  /// The stride along `axis` of a kernel of rank `rank`.
+  Index stride(int axis, int rank) const {
+    return use == Use::anywhere ? 0 : array->broadcast_stride(axis, rank);
+  }
 };
 
 /// The block of `shape` that starts at `origin`.
@@ -46,6 +62,10 @@ struct Traversal {
 
 /// Orders the axes as the operands lie in memory and merges those that are contiguous in all.
 Traversal plan_entrywise(const Window& window, std::span<const Operand> operands, int packet_width);
+
+/// If an operand lies along another loop than the innermost, moves that loop next to it and says
+/// so.
+bool pair_crossing_loops(Traversal& traversal, std::span<const Operand> operands);
 
 /// Keeps the axes as they are, since a stencil tells them apart.
 Traversal plan_stencil(const Window& window, std::span<const Operand> operands, int packet_width);

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include <tenspace/core/scalar.hpp>
+#include <tenspace/core/entry_type.hpp>
 
 /// Follows a lambda's parameters in a kernel. Formulas are fast only once they are flattened, so
 /// that their lanes, axes and shifts become constants.
@@ -21,7 +21,12 @@ struct Vector {
   T entries[N];  // NOLINT(modernize-avoid-c-arrays): std::array is not device code
 
   TENSPACE_INLINE const T& operator[](int k) const { return entries[k]; }
+  TENSPACE_INLINE T& operator[](int k) { return entries[k]; }
 };
+
+/// A small matrix at one point, read as `m[row][column]`.
+template <class T, int Rows, int Columns>
+using Matrix = Vector<Vector<T, Columns>, Rows>;
 
 namespace detail {
 

@@ -1,18 +1,12 @@
 #pragma once
 
+#include <tenspace/array/boundary.hpp>
 #include <tenspace/operators/linear_operator.hpp>
 
 namespace tenspace {
 
-/// What lies beyond the last node of an axis.
-enum class Pad {
-  constant,   ///< zero
-  symmetric,  ///< the last node again, so the last difference is 0
-  periodic,   ///< the first node
-};
-
 struct GradientOptions {
-  Pad pad = Pad::constant;
+  Pad pad = Pad::constant;  ///< any but `reflect`
 };
 
 namespace detail {

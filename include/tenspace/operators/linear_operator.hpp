@@ -58,6 +58,8 @@ class LinearOperator {
                 "tenspace: the domain and the range live on different backends");
   using Value = typename Range::value_type;
   using Result = typename Range::element_type;
+  static_assert(Floating<Value> && Floating<typename Domain::value_type>,
+                "tenspace: an operator needs floating spaces");
 
  public:
   using domain_type = Domain;

@@ -1,34 +1,9 @@
 #pragma once
 
 #include <tenspace/linalg/combine.hpp>
-#include <tenspace/space/tensor_space.hpp>
+#include <tenspace/space/space_domain.hpp>
 
 namespace tenspace {
-namespace detail {
-
-/// The domain of an expression that has Elements in it.
-template <class Real, class Exec>
-struct SpaceDomain {
-  typename Structure<Real, Exec>::Handle structure;
-
-  void require_equal(const char* call, const SpaceDomain& other) const {
-    structure->require_equal(call, *other.structure);
-  }
-
-  void require_shape(const char* call, const Shape& shape) const {
-    structure->require_shape(call, shape);
-  }
-
-  template <class T>
-  Element<T, Exec> attach(const Tensor<T, Exec>& values) const {
-    static_assert(std::same_as<real_t<T>, Real>,
-                  "tenspace: these values differ in precision from their space; store them with "
-                  "space.element(values)");
-    return {{std::in_place, structure}, values};
-  }
-};
-
-}  // namespace detail
 
 /// A Tensor together with its space. Expressions of Elements check that their spaces are equal.
 template <class T, class Exec>
@@ -67,11 +42,55 @@ class Element {
   Index size() const { return values_.size(); }
 
   /// A view, in the space that has the weights and nodes of the selected entries.
-  template <detail::SubscriptLike... Subscripts>
+  template <detail::BasicSubscript... Subscripts>
   Element operator()(const Subscripts&... subscripts) const {
-    const detail::Selection selection = detail::resolve(shape(), subscripts...);
+    static_assert(!(std::same_as<Subscripts, NewAxis> || ...),
+                  "tenspace: a space has no weights for a new axis; index the element's tensor()");
+    const detail::Selection selection = detail::resolve(shape(), subscripts...).selection;
     return {{std::in_place, structure_of(space_)->selected(selection)},
             Tensor<T, Exec>(raw_of(values_).selected(selection))};
+  }
+
+  /// A copy of the entries that index arrays and masks pick, in a plain space with their weights.
+  template <class... Subscripts>
+    requires detail::WithArrays<Subscripts...>
+  Copied<Element> operator()(const Subscripts&... subscripts) const {
+    const auto gather = [&](const auto& array) { return array.at(subscripts...).copy(); };
+    const Tensor<T, Exec> values = gather(values_);
+    const auto structure =
+        detail::gathered<detail::weight_t<T>, Exec>(*structure_of(space_), values.shape(), gather);
+    return Element({std::in_place, structure}, values);
+  }
+
+  /// The same entries, to be written: `x.at(mask).assign(0)`.
+  template <class... Subscripts>
+    requires detail::WithArrays<Subscripts...>
+  Picked<T, Exec> at(const Subscripts&... subscripts) const {
+    return values_.at(subscripts...);
+  }
+
+  /// A view of the real parts, in the real counterpart of the space.
+  auto real() const {
+    if constexpr (is_complex<T>) {
+      return space_.real_space().element(values_.real());
+    } else {
+      return *this;
+    }
+  }
+
+  /// The same for the imaginary parts; for real entries, an expression of zeros.
+  auto imag() const {
+    if constexpr (is_complex<T>) {
+      return space_.real_space().element(values_.imag());
+    } else {
+      return tenspace::imag(*this);
+    }
+  }
+
+  /// A copy in `space().astype<U>()`.
+  template <Entry U>
+  Element<U, Exec> astype() const {
+    return {space_.template astype<U>(), values_.template astype<U>()};
   }
 
   /// A view of one component, in a power space.
@@ -87,7 +106,8 @@ class Element {
   T item() const { return values_.item(); }
 
  private:
-  friend detail::Stored<T, Exec, detail::SpaceDomain<real_t<T>, Exec>> to_node(const Element& x) {
+  friend detail::Stored<T, Exec, detail::SpaceDomain<detail::field_t<T>, Exec>> to_node(
+      const Element& x) {
     return {raw_of(x.values_), {structure_of(x.space_)}};
   }
 
@@ -102,8 +122,12 @@ void lincomb(const A& a, const Element<T, Exec>& x, const B& b, const Element<T,
              const Element<T, Exec>& out) {
   detail::require_same_space("lincomb", out.space(), x.space());
   detail::require_same_space("lincomb", out.space(), y.space());
-  detail::combine<T, Exec>("lincomb", detail::convert<T>(a), x.tensor(), detail::convert<T>(b),
-                           y.tensor(), out.tensor());
+  if constexpr (Floating<T>) {
+    detail::combine<T, Exec>("lincomb", detail::convert<T>(a), x.tensor(), detail::convert<T>(b),
+                             y.tensor(), out.tensor());
+  } else {
+    detail::store("lincomb", a * x + b * y, out);
+  }
 }
 
 namespace detail {

@@ -28,14 +28,14 @@ template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower,
                                   const std::vector<double>& upper, const Shape& shape,
                                   const GridOptions& options = {}) {
-  return {std::in_place, detail::Structure<real_t<T>, Exec>::on_grid(
+  return {std::in_place, detail::Structure<detail::weight_t<T>, Exec>::on_grid(
                              shape, detail::make_grid(lower, upper, shape, options))};
 }
 
 /// The grid of unit cells from the origin: the pixels of an image.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 TensorSpace<T, Exec> uniform_grid(const Shape& shape) {
-  return {std::in_place, detail::Structure<real_t<T>, Exec>::on_grid(
+  return {std::in_place, detail::Structure<detail::weight_t<T>, Exec>::on_grid(
                              shape, detail::Grid(shape.rank(), {.first_node = 0.5}))};
 }
 

@@ -84,13 +84,17 @@ auto inner_product(const Structure<Real, Exec>& space, const X& x, const Y& y) {
   }
   const auto terms =
       pointwise("inner", UnboundedInnerTerm{weights.constant}, general_factors(weights), x, y);
-  const auto total = reduce("inner", terms, UnboundedSum<Wide>{});
+  const auto total = total_of("inner", terms, UnboundedSum<Wide>{});
   return Unbounded<Wide>::shifted(total.mantissa, total.exponent);
 }
 
-/// Compiled once.
+// These two are compiled once.
+
 template <class T, class Exec>
 wide_t<T> element_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
+
+template <class T, class Exec>
+wide_t<T> custom_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
 }  // namespace detail
 
@@ -98,12 +102,14 @@ wide_t<T> element_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
 /// and a second, rescaled one if that over- or underflows.
 template <Expression X, Expression Y>
 auto inner(const X& x, const Y& y) {
-  using Result = value_t<decltype(x * y)>;
-  const auto space = detail::shared_structure("inner", x, y);
-  if constexpr (detail::is_element<X> && std::same_as<X, Y>) {
-    return detail::convert<Result>(detail::element_inner(x, y));
+  using Measured = detail::Measured<X, Y>;
+  const Measured in("inner", x, y);
+  if constexpr (Measured::are_elements) {
+    return detail::convert<typename Measured::T>(detail::element_inner(x, y));
   } else {
-    return detail::convert<Result>(detail::inner_product(*space, x, y));
+    return detail::convert<typename Measured::T>(
+        in.space().has_custom_metric() ? detail::custom_inner(in.element(x), in.element(y))
+                                       : detail::inner_product(in.space(), in.term(x), in.term(y)));
   }
 }
 

@@ -110,23 +110,30 @@ double flat_distance(const char* call, const Structure<Real, Exec>& space, const
 /// The block of `window` that has index `part` along `axis`.
 Window narrowed(const Window& window, int axis, Index part);
 
+/// The norm in a power space, from `of_part(j)` for each component.
+template <class Real, class Exec, class OfPart>
+double norm_of_parts(const Structure<Real, Exec>& space, const OfPart& of_part) {
+  const RescaledNorm reducer{space.exponent};
+  auto total = RescaledNorm::identity();
+  for (Index part = 0; part < space.shape[0]; ++part) {
+    const double root = std::pow(space.component_weight(part), 1 / space.exponent);
+    total = reducer.join(total, RescaledNorm::lift(root * of_part(part)));
+  }
+  return std::isnan(total.sum) ? total.sum : reducer.finish(total);
+}
+
 /// Where exponents differ between the levels of a power space, takes its components one by one.
 template <class Real, class Exec, class X, class Y>
 double distance(const char* call, const Structure<Real, Exec>& space, const Window& window,
                 const X& x, const Y& y) {
   if (space.has_one_exponent) return flat_distance(call, space, window, x, y);
-  const RescaledNorm reducer{space.exponent};
   const int axis = window.shape.rank() - space.shape.rank();
-  auto total = RescaledNorm::identity();
-  for (Index part = 0; part < space.shape[0]; ++part) {
-    const double of_part = distance(call, *space.component, narrowed(window, axis, part), x, y);
-    const double root = std::pow(space.component_weight(part), 1 / space.exponent);
-    total = reducer.join(total, RescaledNorm::lift(root * of_part));
-  }
-  return std::isnan(total.sum) ? total.sum : reducer.finish(total);
+  return norm_of_parts(space, [&](Index part) -> double {
+    return distance(call, *space.component, narrowed(window, axis, part), x, y);
+  });
 }
 
-// These two are compiled once.
+// These four are compiled once.
 
 template <class T, class Exec>
 double element_norm(const Element<T, Exec>& x);
@@ -134,48 +141,81 @@ double element_norm(const Element<T, Exec>& x);
 template <class T, class Exec>
 double element_distance(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
-template <class X>
-inline constexpr bool is_element = false;
+template <class T, class Exec>
+double custom_norm(const Element<T, Exec>& x);
 
 template <class T, class Exec>
-inline constexpr bool is_element<Element<T, Exec>> = true;
+double custom_distance(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
-/// The space that the operands of an inner product, a norm or a distance share.
+/// The operands of an inner product, a norm or a distance, and the space that they share.
 template <Expression... X>
-auto shared_structure(const char* call, const X&... x) {
-  const auto domain = common_domain(call, node_of(x).domain()...);
+struct Measured {
+  static_assert(!(OneOf<value_t<X>, bool> || ...),
+                "tenspace: bool has no inner product and no norm");
+
+  using Domain = decltype(common_domain("", node_of(std::declval<X>()).domain()...));
   static_assert(
-      requires { domain.structure; },
+      Domain::strength > 0,
       "tenspace: inner, norm and dist need a space; make an Element with space.element(tensor)");
-  (domain.require_shape(call, x.shape()), ...);
-  return domain.structure;
-}
+
+  /// Integers are measured as doubles.
+  using T = promote_t<floating_t<value_t<X>>...>;
+
+  /// Whether a kernel that is compiled once can take them.
+  static constexpr bool are_elements = (std::same_as<X, Element<T, backend_t<X...>>> && ...);
+
+  Measured(const char* call, const X&... x) : domain(common_domain(call, node_of(x).domain()...)) {
+    (domain.require_shape(call, x.shape()), ...);
+  }
+
+  const auto& space() const { return *domain.structure; }
+
+  template <Expression Y>
+  static auto term(const Y& operand) {
+    return astype<floating_t<value_t<Y>>>(operand);
+  }
+
+  /// A user's own metric takes tensors, so expressions are evaluated for it.
+  template <Expression Y>
+  auto element(const Y& operand) const {
+    return domain.attach(evaluated("a custom metric", astype<T>(operand)));
+  }
+
+  Domain domain;
+};
 
 }  // namespace detail
 
 /// ‖x‖ in the space of an Element or of an expression of Elements. One pass, and a second, rescaled
 /// one if that over- or underflows.
 template <Expression X>
-real_t<value_t<X>> norm(const X& x) {
-  using Real = real_t<value_t<X>>;
-  if constexpr (detail::is_element<X>) {
+auto norm(const X& x) {
+  using Measured = detail::Measured<X>;
+  using Real = real_t<typename Measured::T>;
+  if constexpr (Measured::are_elements) {
     return static_cast<Real>(detail::element_norm(x));
   } else {
-    const auto space = detail::shared_structure("norm", x);
-    return static_cast<Real>(
-        detail::distance("norm", *space, {space->shape}, x, detail::constant(Real(0))));
+    const Measured in("norm", x);
+    return static_cast<Real>(in.space().has_custom_metric()
+                                 ? detail::custom_norm(in.element(x))
+                                 : detail::distance("norm", in.space(), {x.shape()}, in.term(x),
+                                                    detail::constant(Real(0))));
   }
 }
 
 /// ‖x - y‖, without a temporary.
 template <Expression X, Expression Y>
 auto dist(const X& x, const Y& y) {
-  using Real = detail::precision_t<X, Y>;
-  const auto space = detail::shared_structure("dist", x, y);
-  if constexpr (detail::is_element<X> && std::same_as<X, Y>) {
+  using Measured = detail::Measured<X, Y>;
+  using Real = real_t<typename Measured::T>;
+  const Measured in("dist", x, y);
+  if constexpr (Measured::are_elements) {
     return static_cast<Real>(detail::element_distance(x, y));
   } else {
-    return static_cast<Real>(detail::distance("dist", *space, {space->shape}, x, y));
+    return static_cast<Real>(
+        in.space().has_custom_metric()
+            ? detail::custom_distance(in.element(x), in.element(y))
+            : detail::distance("dist", in.space(), {x.shape()}, in.term(x), in.term(y)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include <tenspace/space/custom_metric.hpp>
 #include <tenspace/space/weighting.hpp>
 
 namespace tenspace::detail {
@@ -18,15 +19,25 @@ struct GridAxis {
 
   GridAxis selected(Index extent, const AxisSelection& selection) const;
 
+  /// One node, whose cell is the whole axis.
+  GridAxis as_one_cell(Index extent) const;
+
   bool operator==(const GridAxis&) const = default;
 };
 
 using Grid = std::vector<GridAxis>;
 
+/// The type of the weights of a space of `T`s.
+template <class T>
+using weight_t = real_t<floating_t<T>>;
+
 /// A space without its entry type, so a real space and its complex counterpart share one.
 template <class Real, class Exec>
 struct Structure {
   using Handle = std::shared_ptr<const Structure>;
+
+  /// Works out the members that follow from the others.
+  static Handle finished(Structure space);
 
   static Handle plain(const Shape& shape);
   static Handle on_grid(const Shape& shape, const Grid& grid);
@@ -36,15 +47,29 @@ struct Structure {
   Handle with_weights(const Tensor<const Real, Exec>& weights) const;
   Handle with_axis_weights(std::vector<AxisWeights> weights) const;
   Handle with_exponent(double p) const;
+  Handle with_custom(const CustomMetric& metric) const;
   Handle selected(const Selection& selection) const;
+
+  /// A new tensor with the weight of every entry.
+  Tensor<Real, Exec> weights() const;
 
   /// The weight of one component of a power space.
   double component_weight(Index part) const {
     return weighting.axes.empty() ? weighting.constant : weighting.axes.front()[part];
   }
 
-  bool has_inner_product() const { return exponent == 2 && has_one_exponent; }
+  /// The space under all powers.
+  const Structure& innermost() const { return component ? component->innermost() : *this; }
+
+  bool has_custom_metric() const { return innermost().custom.has_value(); }
+
+  /// Whether the weights give an inner product, which is what adjoints and functionals need.
+  bool has_inner_product() const {
+    return exponent == 2 && has_one_exponent && !has_custom_metric();
+  }
   void require_inner_product(const char* call) const;
+  void require_exponent_two(const char* call) const;
+  void require_weights(const char* call) const;
   void require_power(const char* call) const;
   void require_grid(const char* call) const;
   void require_shape(const char* call, const Shape& given) const;
@@ -57,7 +82,8 @@ struct Structure {
   double exponent = 2;
   Weighting<Real, Exec> weighting{};  ///< of a power space, that of its components
   std::optional<Grid> grid{};
-  Handle component{};  ///< set in a power space
+  Handle component{};                    ///< set in a power space
+  std::optional<CustomMetric> custom{};  ///< instead of the weighting and the exponent
 
   // These follow from the members above.
   FlatWeights<Real, Exec> flat{};

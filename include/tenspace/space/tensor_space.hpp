@@ -3,8 +3,8 @@
 #include <ostream>
 
 #include <tenspace/array/factories.hpp>
-#include <tenspace/array/functions.hpp>
-#include <tenspace/space/structure.hpp>
+#include <tenspace/array/operators.hpp>
+#include <tenspace/space/derived_structure.hpp>
 
 namespace tenspace {
 
@@ -15,9 +15,11 @@ class Element;
 /// ⟨x, y⟩ = Σ w x conj(y) and ‖x‖ = (Σ w |x|^p)^(1/p). An immutable handle that is cheap to copy.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class TensorSpace {
-  static_assert(Floating<T> && !std::is_const_v<T>,
-                "tenspace: a space holds float, double, or ts::complex of either");
-  using Structure = detail::Structure<real_t<T>, Exec>;
+  static_assert(Entry<T> && !std::is_const_v<T>,
+                "tenspace: a space holds the entries of a writable Tensor");
+  using Weight = detail::weight_t<T>;
+  using Structure = detail::Structure<Weight, Exec>;
+  using Metric = detail::CustomMetric;
 
  public:
   using value_type = T;
@@ -45,23 +47,49 @@ class TensorSpace {
   // replace the cell volume. On a power space they are the weights of the components.
 
   TensorSpace with_weight(double weight) const {
-    return {std::in_place, structure_->with_weight(weight)};
+    return {std::in_place, measured().with_weight(weight)};
   }
 
   /// One weight for each entry. They are copied.
-  TensorSpace with_weights(const Tensor<const real_t<T>, Exec>& weights) const {
-    return {std::in_place, structure_->with_weights(weights)};
+  TensorSpace with_weights(const Tensor<const Weight, Exec>& weights) const {
+    return {std::in_place, measured().with_weights(weights)};
   }
 
   /// The product of one factor for each axis: `with_axis_weights({0.5, {1, 2, 1}})`.
   TensorSpace with_axis_weights(std::vector<AxisWeights> weights) const {
-    return {std::in_place, structure_->with_axis_weights(std::move(weights))};
+    return {std::in_place, measured().with_axis_weights(std::move(weights))};
   }
 
   /// Any `p` > 0. For infinity the norm is max |x|, without weights.
-  TensorSpace with_exponent(double p) const {
-    return {std::in_place, structure_->with_exponent(p)};
+  TensorSpace with_exponent(double p) const { return {std::in_place, measured().with_exponent(p)}; }
+
+  // Each of the next three replaces the weights with a function of plain `Tensor<const T>`s. What
+  // follows from it works too: a norm from an inner product, and a distance from a norm.
+
+  template <class F>
+  TensorSpace with_inner(F inner) const {
+    return with_custom<Metric::Kind::inner>(std::move(inner));
   }
+
+  template <class F>
+  TensorSpace with_norm(F norm) const {
+    return with_custom<Metric::Kind::norm>(std::move(norm));
+  }
+
+  template <class F>
+  TensorSpace with_dist(F dist) const {
+    return with_custom<Metric::Kind::dist>(std::move(dist));
+  }
+
+  /// The same space for entries of type `U`. Weights and exponent stay if `U` is floating.
+  template <Entry U>
+  TensorSpace<U, Exec> astype() const {
+    if constexpr (Floating<U> && !std::same_as<U, T>) structure_->require_weights("astype");
+    return {std::in_place, detail::converted<U>(structure_)};
+  }
+
+  auto real_space() const { return astype<Weight>(); }
+  auto complex_space() const { return astype<complex<Weight>>(); }
 
   const Shape& shape() const { return structure_->shape; }
   int rank() const { return shape().rank(); }
@@ -69,18 +97,14 @@ class TensorSpace {
   double exponent() const { return structure_->exponent; }
 
   /// A new tensor with the weight of every entry.
-  Tensor<real_t<T>, Exec> weights() const {
-    const auto result = full<real_t<T>, Exec>(shape(), structure_->flat.constant);
-    for (const auto& factor : structure_->flat.factors) result *= factor;
-    return result;
-  }
+  Tensor<Weight, Exec> weights() const { return structure_->weights(); }
 
   bool is_power() const { return structure_->component != nullptr; }
 
   /// The space of one component of a power space.
   TensorSpace part(Index index) const {
     structure_->require_power("part");
-    return {std::in_place, structure_->selected(detail::resolve(shape(), index))};
+    return {std::in_place, structure_->selected(detail::resolve(shape(), index).selection)};
   }
 
   bool is_grid() const { return structure_->grid.has_value(); }
@@ -89,10 +113,9 @@ class TensorSpace {
   double cell_side(int axis) const { return std::abs(grid_axis("cell_side", axis).spacing); }
 
   /// The coordinates of a grid's nodes along `axis`.
-  Tensor<real_t<T>, Exec> nodes(int axis) const {
+  Tensor<Weight, Exec> nodes(int axis) const {
     const detail::GridAxis& line = grid_axis("nodes", axis);
-    return detail::ramp<real_t<T>, Exec>("nodes", shape()[axis],
-                                         {line.first_node, line.spacing, 0, line.first_node});
+    return detail::ramp<Weight, Exec>("nodes", shape()[axis], {line.first_node, line.spacing});
   }
 
   /// An element whose entries are not set.
@@ -130,7 +153,7 @@ class TensorSpace {
   bool operator==(const TensorSpace& other) const { return *structure_ == *other.structure_; }
 
   friend std::string to_string(const TensorSpace& space) {
-    return detail::scalar_name<T>() + (' ' + space.structure_->describe());
+    return detail::scalar_name<T>() + ' ' + space.structure_->describe();
   }
 
   friend std::ostream& operator<<(std::ostream& stream, const TensorSpace& space) {
@@ -140,6 +163,17 @@ class TensorSpace {
  private:
   friend const typename Structure::Handle& structure_of(const TensorSpace& space) {
     return space.structure_;
+  }
+
+  const Structure& measured() const {
+    static_assert(!std::same_as<T, bool>,
+                  "tenspace: a space of bool has no weights and no exponent");
+    return *structure_;
+  }
+
+  template <Metric::Kind K, class F>
+  TensorSpace with_custom(F function) const {
+    return {std::in_place, structure_->with_custom(Metric::of<K, T, Exec>(std::move(function)))};
   }
 
   const detail::GridAxis& grid_axis(const char* call, int axis) const {
@@ -156,7 +190,7 @@ template <class T, class Exec>
 TensorSpace<T, Exec> power_space(const TensorSpace<T, Exec>& space, const Shape& counts) {
   auto structure = structure_of(space);
   for (int axis = counts.rank() - 1; axis >= 0; --axis) {
-    structure = detail::Structure<real_t<T>, Exec>::power(structure, counts[axis]);
+    structure = detail::Structure<detail::weight_t<T>, Exec>::power(structure, counts[axis]);
   }
   return {std::in_place, structure};
 }

@@ -47,7 +47,7 @@ template <class Real, class T>
 TENSPACE_INLINE T unless_underflow(const T& term, bool is_nonzero) {
   constexpr double tiny = math::smallest_normal<Real>;
   const bool is_tiny = math::largest_part(term) < tiny;
-  return both(both(is_tiny, is_nonzero), !math::is_nan(term)) ? T(tiny) : term;
+  return both(both(is_tiny, is_nonzero), !math::isnan(term)) ? T(tiny) : term;
 }
 
 /// Whether a sum of `count` such terms lost nothing to overflow or underflow.

@@ -19,11 +19,31 @@ inline constexpr int warp_size = 32;
 /// The entries per thread where packets cannot be used. With one, too few loads are in flight.
 inline constexpr int strided_lanes = 4;
 
-inline constexpr int reduce_team_size = 256;
+inline constexpr int team_size = 256;
 inline constexpr int reduce_packets_per_thread = 8;
 
 /// Bounds the partial results, which a single team sums.
 inline constexpr Index reduce_max_teams = 32768;
+
+/// Where operands lie along different axes, each load of a warp covers a patch this wide, a warp
+/// covers a square of patches, and neighbouring warps cover a square tile.
+inline constexpr int patch_columns = 8;
+inline constexpr int warp_square_side = 16;
+inline constexpr int tile_side = 64;
+
+/// Reductions and scans along axes cut their lines into pieces to get about this many teams, unless
+/// they have `enough_line_teams` already.
+inline constexpr Index wanted_line_teams = 8192;
+inline constexpr Index enough_line_teams = 1024;
+
+/// Where lines cross memory, a team takes this many neighbouring ones.
+inline constexpr Index lines_side_by_side = 64;
+
+/// The loads that a thread has in flight while it reduces a line.
+inline constexpr int line_loads = 8;
+
+/// The shared memory in which each thread of a scan holds its run of entries.
+inline constexpr int scan_bytes_per_thread = 128;
 
 /// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
 /// the load of a struct into its members and never joins them again. Equal loads do merge, so all
@@ -32,8 +52,9 @@ template <int Width, class T>
 TENSPACE_INLINE T load_lane(const T* packet, int lane) {
 #ifdef __CUDA_ARCH__
   constexpr std::size_t bytes = Width * sizeof(T);
-  if constexpr (bytes == 16 || bytes == 8) {
-    std::conditional_t<bytes == 16, unsigned __int128, std::uint64_t> bits;
+  if constexpr (bytes == 16 || bytes == 8 || bytes == 4) {
+    using Narrow = std::conditional_t<bytes == 8, std::uint64_t, std::uint32_t>;
+    std::conditional_t<bytes == 16, unsigned __int128, Narrow> bits;
     std::memcpy(&bits, __builtin_assume_aligned(packet, bytes), bytes);
     const auto low = static_cast<std::uint64_t>(bits >> 8 * sizeof(T) * lane);
     T value;

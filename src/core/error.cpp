@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <tenspace/functionals/functional.hpp>
+#include <tenspace/core/error.hpp>
 
 #include "core/message.hpp"
 

@@ -1,0 +1,79 @@
+// A radix sort from the lowest digit up. Chunks count their digits, and then move their pairs to
+// the places that the counts reserve for them.
+
+#include <utility>
+#include <vector>
+
+#include <tenspace/backends/host.hpp>
+#include <tenspace/core/memory.hpp>
+#include <tenspace/kernel/sort.hpp>
+#include <tenspace/kernel/source.hpp>
+
+namespace tenspace::detail {
+namespace {
+
+constexpr int digit_bits = 8;
+constexpr std::size_t digit_values = 1 << digit_bits;
+constexpr Index sort_chunk = 4 * host::chunk_entries;
+
+struct DigitPass {
+  const KeyedIndices& from;
+  const KeyedIndices& to;
+  std::span<std::array<Index, digit_values>> places;  // for each chunk and digit
+  int shift;
+  std::uint64_t mask;
+
+  template <class F>
+  static void visit(const void* context, Index chunk, const F& f) {
+    const auto& pass = *static_cast<const DigitPass*>(context);
+    const auto* keys = pass.from.keys.entries<const std::uint64_t>();
+    const Index end = std::min((chunk + 1) * sort_chunk, pass.from.keys.shape.size());
+    for (Index k = chunk * sort_chunk; k < end; ++k) {
+      f(pass, k, pass.places[chunk][keys[k] >> pass.shift & pass.mask]++);
+    }
+  }
+
+  static void count(const void* context, Index chunk) {
+    visit(context, chunk, [](const DigitPass& /*pass*/, Index /*source*/, Index /*place*/) {});
+  }
+
+  static void move(const void* context, Index chunk) {
+    visit(context, chunk, [](const DigitPass& pass, Index source, Index place) {
+      pass.to.keys.entries<std::uint64_t>()[place] =
+          pass.from.keys.entries<std::uint64_t>()[source];
+      pass.to.indices.entries<Index>()[place] = pass.from.indices.entries<Index>()[source];
+    });
+  }
+};
+
+}  // namespace
+
+template <class Exec>
+KeyedIndices sort_by_key(KeyedIndices pairs, int bits) {
+  const Shape shape = pairs.keys.shape;
+  const Index chunks = divide_up(shape.size(), sort_chunk);
+  KeyedIndices spare{allocate<Exec>(shape, sizeof(std::uint64_t)),
+                     allocate<Exec>(shape, sizeof(Index))};
+  for (int shift = 0; shift < bits; shift += digit_bits) {
+    std::vector<std::array<Index, digit_values>> places(chunks);
+    const std::uint64_t mask = (1U << std::min(digit_bits, bits - shift)) - 1;
+    const DigitPass pass{pairs, spare, places, shift, mask};
+    host::run_chunks<Exec>("sort", chunks, DigitPass::count, &pass);
+    Index next = 0;
+    for (std::size_t digit = 0; digit < digit_values; ++digit) {
+      for (auto& of_chunk : places) {
+        const Index count = std::exchange(of_chunk[digit], next);
+        next += count;
+      }
+    }
+    host::run_chunks<Exec>("sort", chunks, DigitPass::move, &pass);
+    std::swap(pairs, spare);
+  }
+  return pairs;
+}
+
+#define TENSPACE_INSTANTIATE(Exec) template KeyedIndices sort_by_key<Exec>(KeyedIndices, int);
+TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/shape.hpp>
+
+namespace tenspace {
+
+/// What lies beyond the ends of an axis. The examples continue 1 2 3.
+enum class Pad {
+  constant,   ///< 0 0 0, or another value where one can be given
+  edge,       ///< 3 3 3
+  symmetric,  ///< 3 2 1
+  reflect,    ///< 2 1 2
+  periodic,   ///< 1 2 3; NumPy's "wrap"
+};
+
+namespace detail {
+
+/// After how many entries an axis repeats when it is continued by mirroring or wrapping.
+TENSPACE_INLINE Index period_of(Pad pad, Index extent) {
+  if (pad == Pad::periodic || extent == 1) return extent;
+  return pad == Pad::symmetric ? 2 * extent : 2 * extent - 2;
+}
+
+/// The index whose entry also stands at `index`, outside the axis. Not for `Pad::constant`.
+TENSPACE_INLINE Index folded_back(Pad pad, Index extent, Index index) {
+  if (pad == Pad::edge) return index < 0 ? 0 : extent - 1;
+  const Index period = period_of(pad, extent);
+  const Index phase = (index % period + period) % period;
+  return phase < extent ? phase : period - phase - (pad == Pad::symmetric ? 1 : 0);
+}
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <tenspace/array/tensor.hpp>
+
+namespace tenspace {
+namespace detail {
+
+/// The backend that evaluates these operands: theirs, or the default if they have none.
+template <class... X>
+struct BackendOf {
+  template <class Y>
+  using Own = typename decltype(operand_node<double>(std::declval<Y>()))::execution_space;
+  using Common = typename CommonBackend<Own<X>...>::type;
+  using type = std::conditional_t<std::is_void_v<Common>, Kokkos::DefaultExecutionSpace, Common>;
+};
+
+template <ExpressionOrScalar... X>
+using backend_t = typename BackendOf<X...>::type;
+
+/// The values of `x` in a new, plain tensor.
+template <Expression X, class Exec = backend_t<X>>
+Tensor<value_t<X>, Exec> evaluated(const char* call, const X& x) {
+  const Tensor<value_t<X>, Exec> values(allocate<Exec>(x.shape(), sizeof(value_t<X>)));
+  store(call, x, values);
+  return values;
+}
+
+/// The same, but a Tensor or an Element is shared.
+template <Expression X>
+Tensor<const value_t<X>, backend_t<X>> stored(const char* call, const X& x) {
+  if constexpr (requires { node_of(x).array; }) {
+    return Tensor<const value_t<X>, backend_t<X>>(node_of(x).array);
+  } else {
+    return evaluated(call, x);
+  }
+}
+
+/// The node of `x` for a launcher that reorders axes, which a stencil cannot follow.
+template <Expression X>
+auto without_stencil(const char* call, const X& x) {
+  if constexpr (node_t<X>::reach > 0) {
+    return node_of(evaluated(call, x));
+  } else {
+    return node_t<X>(node_of(x));
+  }
+}
+
+}  // namespace detail
+
+/// The values of an expression in new memory: an Element if it has Elements in it, else a Tensor.
+/// Values that are Vectors give a `std::array` with one of those for each member.
+template <Expression X>
+auto eval(const X& expression) {
+  const auto& node = detail::node_of(expression);
+  if constexpr (Scalar<value_t<X>>) {
+    return node.domain().attach(detail::evaluated("eval", node));
+  } else {
+    using T = std::decay_t<decltype(std::declval<value_t<X>>()[0])>;
+    using Exec = detail::backend_t<X>;
+    return [&]<int... K>(std::integer_sequence<int, K...>) {
+      const std::array parts{
+          Tensor<T, Exec>((void(K), detail::allocate<Exec>(node.shape(), sizeof(T))))...};
+      detail::assign_to("eval", node, detail::node_of(parts[K])...);
+      return std::array{node.domain().attach(parts[K])...};
+    }(std::make_integer_sequence<int, detail::member_count<value_t<X>>>{});
+  }
+}
+
+}  // namespace tenspace

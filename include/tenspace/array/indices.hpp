@@ -1,0 +1,101 @@
+#pragma once
+
+#include <tenspace/array/factories.hpp>
+
+namespace tenspace {
+namespace detail {
+
+/// The lowest and the highest of some indices. Without any, the first is above the second.
+struct IndexBounds {
+  Index lowest = math::largest<Index>;
+  Index highest = math::lowest<Index>;
+};
+
+/// Waits for the result.
+template <class Exec>
+IndexBounds bounds_of(const Tensor<const Index, Exec>& indices);
+
+/// An unsigned value that is too large for an Index must not come out as a valid negative one.
+struct ToIndex {
+  template <Integer I>
+  TENSPACE_INLINE Index operator()(I value) const {
+    return math::less(Index{math::largest<Index>}, value) ? Index{math::largest<Index>}
+                                                          : convert<Index>(value);
+  }
+};
+
+/// The row-major positions of the true entries. Waits for their number.
+template <class Exec>
+Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>& mask);
+
+/// For each axis of `shape`, the index along it of each row-major position.
+template <class Exec>
+std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& positions,
+                                                   const Shape& shape);
+
+template <Expression X>
+auto stored_mask(const char* call, const X& x) {
+  return stored(call, astype<bool>(x));
+}
+
+}  // namespace detail
+
+/// An immutable copy of an integer array that knows its range. Making one waits for the device, but
+/// indexing with one does not, so make it before the loop.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class Indices {
+ public:
+  template <Expression X>
+    requires Integer<value_t<X>>
+  explicit Indices(const X& values)
+      : Indices(std::in_place,
+                detail::evaluated<decltype(as_index(values)), Exec>("indices", as_index(values))) {}
+
+  template <detail::HostIndexList List>
+  explicit Indices(const List& values) : Indices(std::in_place, upload(values)) {}
+
+  // NOLINTNEXTLINE(google-explicit-constructor): `ts::Indices<> rows{0, 2}`
+  Indices(std::initializer_list<Index> values) : Indices(std::in_place, upload(values)) {}
+
+  const Shape& shape() const { return values_.shape(); }
+  const Tensor<const Index, Exec>& tensor() const { return values_; }
+
+ private:
+  Indices(std::in_place_t /*no other handle*/, const Tensor<const Index, Exec>& values)
+      : values_(values), bounds_(detail::bounds_of(values)) {}
+
+  template <Expression X>
+  static auto as_index(const X& values) {
+    return detail::pointwise("indices", detail::ToIndex{}, values);
+  }
+
+  template <class List>
+  static Tensor<Index, Exec> upload(const List& values) {
+    std::vector<Index> list(std::ranges::size(values));
+    std::ranges::transform(values, list.begin(), detail::ToIndex{});
+    return tenspace::tensor<Index, Exec>(list.size(), list);
+  }
+
+  friend detail::Stored<Index, Exec> to_node(const Indices& x) { return {raw_of(x.values_)}; }
+  friend detail::IndexBounds bounds_of(const Indices& x) { return x.bounds_; }
+
+  Tensor<const Index, Exec> values_;
+  detail::IndexBounds bounds_;
+};
+
+template <Expression X>
+Indices(const X&) -> Indices<detail::backend_t<X>>;
+
+/// The row-major positions of the entries that are not 0, ascending. Waits for their number.
+template <Expression X>
+auto flatnonzero(const X& x) {
+  return detail::true_positions(detail::stored_mask("flatnonzero", x));
+}
+
+/// The same as a `std::vector` with one tensor of indices for each axis.
+template <Expression X>
+auto nonzero(const X& x) {
+  return detail::unravel_positions(flatnonzero(x), x.shape());
+}
+
+}  // namespace tenspace

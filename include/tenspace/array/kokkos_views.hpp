@@ -1,0 +1,78 @@
+#pragma once
+
+// Kokkos Views in and out, without a copy.
+
+#include <atomic>
+
+#include <tenspace/array/tensor.hpp>
+
+namespace tenspace {
+namespace detail {
+
+/// A share in a buffer that a kernel's closure can hold. Only copies on the host count, as with
+/// Kokkos's own Views.
+class BufferShare {
+ public:
+  explicit BufferShare(std::shared_ptr<Buffer> buffer) : record_(new Record{std::move(buffer)}) {}
+
+  KOKKOS_FUNCTION BufferShare(const BufferShare& other) : record_(other.record_) {
+    TENSPACE_ON_HOST(++record_->shares;)
+  }
+
+  KOKKOS_FUNCTION BufferShare& operator=(BufferShare other) {
+    Record* const own = record_;
+    record_ = other.record_;
+    other.record_ = own;
+    return *this;
+  }
+
+  KOKKOS_FUNCTION ~BufferShare() { TENSPACE_ON_HOST(if (--record_->shares == 0) delete record_;) }
+
+ private:
+  struct Record {
+    std::shared_ptr<Buffer> buffer;
+    std::atomic<int> shares{1};
+  };
+
+  Record* record_;
+};
+
+}  // namespace detail
+
+/// A Kokkos View that keeps a tensor's entries alive. Its subviews, and copies to its base, do not.
+template <class View>
+class SharedView : public View {
+ public:
+  SharedView(const View& view, const detail::BufferShare& share) : View(view), share_(share) {}
+
+ private:
+  detail::BufferShare share_;
+};
+
+/// Like `tensor.view<Rank>()`, but valid after the last handle on the tensor has gone.
+template <int Rank, class T, class Exec>
+auto shared_view(const Tensor<T, Exec>& tensor) {
+  return SharedView(tensor.template view<Rank>(), detail::BufferShare(raw_of(tensor).buffer));
+}
+
+/// A tensor on the entries of a Kokkos View, which it keeps alive if the View is managed.
+template <class Data, class... Properties>
+auto wrap(const Kokkos::View<Data, Properties...>& view) {
+  using View = Kokkos::View<Data, Properties...>;
+  using T = typename View::value_type;
+  using Exec = typename View::execution_space;
+  static_assert(std::same_as<typename View::memory_space, typename Exec::memory_space>,
+                "tenspace: wrap needs a View in its execution space's own memory");
+  std::array<Index, detail::view_rank<View>> extents{};
+  detail::Strides strides{};
+  for (int axis = 0; axis < detail::view_rank<View>; ++axis) {
+    extents[axis] = static_cast<Index>(view.extent(axis));
+    strides[axis] = static_cast<Index>(view.stride(axis));
+  }
+  auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
+  auto buffer =
+      std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
+  return Tensor<T, Exec>({std::move(buffer), data, sizeof(T), Shape(extents), strides});
+}
+
+}  // namespace tenspace

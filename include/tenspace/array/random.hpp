@@ -1,0 +1,90 @@
+#pragma once
+
+#include <tenspace/array/factories.hpp>
+
+namespace tenspace {
+namespace detail {
+
+/// The random numbers of a seed from one position on.
+struct Draws {
+  std::uint64_t seed;
+  std::uint64_t position;
+};
+
+// These are compiled once. Each throws ValueError for parameters that give no distribution.
+
+template <class T, class Exec>
+Tensor<T, Exec> draw_uniform(Draws draws, const Shape& shape, T low, T high);
+
+template <class T, class Exec>
+Tensor<T, Exec> draw_normal(Draws draws, const Shape& shape, T mean, real_t<T> deviation);
+
+template <class Exec>
+Tensor<Index, Exec> draw_integers(Draws draws, const Shape& shape, Index low, Index high);
+
+template <class Exec>
+Tensor<Index, Exec> draw_poisson(Draws draws, const Shape& shape,
+                                 const Tensor<const double, Exec>& means);
+
+}  // namespace detail
+
+/// Random tensors from the counter-based Philox4x32-10. Each entry, in row-major order, is a
+/// function of the seed and of its own position in the sequence. So the numbers are the same on
+/// every backend, for any number of threads, and whether they are drawn at once or in chunks:
+/// exactly for `uniform` and `integers`, and up to rounding for the others.
+class Generator {
+ public:
+  explicit Generator(std::uint64_t seed) : next_{seed, 0} {}
+
+  /// How many entries have been drawn. Set it to draw any part of the sequence directly.
+  std::uint64_t position() const { return next_.position; }
+  void seek(std::uint64_t position) { next_.position = position; }
+
+  /// From `low` up to, but without, `high`.
+  template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<T, Exec> uniform(const Shape& shape, std::type_identity_t<T> low = 0,
+                          std::type_identity_t<T> high = 1) {
+    return taken(detail::draw_uniform<T, Exec>(next_, shape, low, high));
+  }
+
+  /// A complex entry has independent parts, and E|z - mean|² = deviation².
+  template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<T, Exec> normal(const Shape& shape, std::type_identity_t<T> mean = {},
+                         real_t<T> deviation = 1) {
+    return taken(detail::draw_normal<T, Exec>(next_, shape, mean, deviation));
+  }
+
+  /// From `low` up to, but without, `high`.
+  template <Integer T = Index, class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<T, Exec> integers(const Shape& shape, Index low, Index high) {
+    if (low < high) {
+      for (const Index end : {low, high - 1}) detail::number_as<T>("integers", end);
+    }
+    const auto values = taken(detail::draw_integers<Exec>(next_, shape, low, high));
+    return Tensor<T, Exec>(raw_of(detail::stored("integers", astype<T>(values))));
+  }
+
+  /// Counts with one mean, from 0 to 2^53. This and the next wait while they check that.
+  template <class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<Index, Exec> poisson(const Shape& shape, double mean) {
+    return taken(detail::draw_poisson<Exec>(next_, shape, full<double, Exec>({}, mean)));
+  }
+
+  /// Counts with a mean for each entry.
+  template <Expression X>
+  auto poisson(const X& means) {
+    return taken(detail::draw_poisson(next_, means.shape(),
+                                      detail::stored("poisson", astype<double>(means))));
+  }
+
+ private:
+  template <class Values>
+  Values taken(const Values& values) {
+    next_.position += values.size();
+    return values;
+  }
+
+  detail::Draws next_;
+};
+
+}  // namespace tenspace

@@ -1,0 +1,47 @@
+#pragma once
+
+// What Tensor and Element need to know of indexing by arrays; indexing.hpp has the rest.
+
+#include <ranges>
+
+#include <tenspace/array/expression.hpp>
+
+namespace tenspace {
+namespace detail {
+
+template <class S>
+concept HostIndexList = std::ranges::sized_range<S> && Integer<std::ranges::range_value_t<S>>;
+
+/// Integers on the device or on the host, or a mask.
+template <class S>
+concept ArraySubscript = HostIndexList<S> || (Expression<S> && std::integral<value_t<S>>);
+
+template <class... S>
+concept WithArrays =
+    ((BasicSubscript<S> || ArraySubscript<S>) && ...) && (ArraySubscript<S> || ...);
+
+}  // namespace detail
+
+template <class T, class Exec>
+class Picked;
+
+/// The Tensor or Element that indexing by arrays returns. It is like any other, except that
+/// `a(mask).assign(0)`, which would write to a copy that nobody keeps, does not compile.
+template <class Array>
+class Copied : public Array {
+ public:
+  Copied(const Array& values) : Array(values) {}  // NOLINT(google-explicit-constructor)
+
+  template <ExpressionOrScalar X>
+  void assign(const X& values) const& {
+    Array::assign(values);
+  }
+
+  template <ExpressionOrScalar X>
+  void assign(const X& /*values*/) && {
+    static_assert(detail::never<X>,
+                  "tenspace: a(indices) is a copy; to change a, write to a.at(indices)");
+  }
+};
+
+}  // namespace tenspace

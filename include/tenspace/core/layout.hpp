@@ -1,0 +1,65 @@
+#pragma once
+
+// The views that only rearrange extents and strides.
+
+#include <tenspace/core/axes.hpp>
+#include <tenspace/core/raw_tensor.hpp>
+
+namespace tenspace {
+
+/// The argument of `reshape`: a Shape, or extents of which one may be -1 for "the rest".
+class NewShape {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): `reshape({2, -1})`, `reshape(other.shape())`
+  NewShape(const Shape& shape) : extents_(shape.begin(), shape.end()) {}
+
+  template <std::integral... Extents>
+  NewShape(Extents... extents) : extents_{static_cast<Index>(extents)...} {}
+  // NOLINTEND(google-explicit-constructor)
+
+  explicit NewShape(std::vector<Index> extents) : extents_(std::move(extents)) {}
+
+  /// Throws ShapeError unless there is exactly one such shape with the size of `old`.
+  Shape resolved(const Shape& old) const;
+
+ private:
+  std::vector<Index> extents_;
+};
+
+namespace detail {
+
+/// An array of `shape` that is never read, for its strides alone.
+RawTensor layout_of(const Shape& shape, const Strides& strides);
+
+/// Nothing if no strides give the entries, read in row-major order, this shape.
+std::optional<RawTensor> try_reshape(const RawTensor& array, const Shape& shape);
+
+/// Throws ShapeError instead.
+RawTensor reshape(const RawTensor& array, const Shape& shape, Order order = Order::c);
+
+RawTensor permute(const RawTensor& array, const Axes& axes);
+RawTensor move_axis(const RawTensor& array, int from, int to);
+RawTensor swap_axes(const RawTensor& array, int first, int second);
+
+/// Without `axes`, which must have extent 1, or by default without all that have.
+RawTensor squeeze(const RawTensor& array, const std::optional<Axes>& axes);
+
+/// With new axes of extent 1, at these places of the result.
+RawTensor insert_axes(const RawTensor& array, AxisSet places);
+RawTensor expand_dims(const RawTensor& array, int place);
+
+RawTensor flip(const RawTensor& array, const Axes& axes);
+RawTensor broadcast_to(const char* call, const RawTensor& array, const Shape& shape);
+RawTensor diagonal(const RawTensor& array, Index offset, int first_axis, int second_axis);
+
+/// Entries `start` to `start + count - 1` along `axis`.
+RawTensor narrow(const RawTensor& array, int axis, Index start, Index count);
+
+/// The real (0) or the imaginary (1) parts of a complex array.
+RawTensor complex_part(const RawTensor& array, int part);
+
+/// Throws ValueError for a broadcast view, in which several entries are one.
+void require_writable(const char* call, const RawTensor& array);
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,38 @@
+#include <tenspace/array/histogram.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+
+Index copies_of_bins(Index bins, Index entries) {
+  constexpr Index most_totals = 1 << 16;  // stay in cache
+  constexpr Index entries_per_total = 16;
+  const Index copies =
+      std::min(most_totals, entries / entries_per_total) / std::max<Index>(bins, 1);
+  return static_cast<Index>(std::bit_floor<std::uint64_t>(std::max<Index>(copies, 1)));
+}
+
+Index bins_for(const IndexBounds& bounds, Index minlength) {
+  if (bounds.lowest < 0 || minlength < 0) {
+    throw ValueError(message("bincount: needs numbers that are not negative, got ",
+                             std::min(bounds.lowest, minlength)));
+  }
+  return std::max(std::min(bounds.highest, math::largest<Index> - 1) + 1, minlength);
+}
+
+void require_ascending_edges(bool are_ascending) {
+  if (!are_ascending) throw ValueError("histogram: needs two or more edges, in ascending order");
+}
+
+Interval histogram_range(Interval range, Index bins) {
+  if (bins < 1 || bins == math::largest<Index>) {
+    throw ValueError(message("histogram: cannot make ", bins, " bins"));
+  }
+  if (!(range.low <= range.high && std::isfinite(range.high - range.low))) {
+    throw ValueError(
+        message("histogram: needs a finite range, got ", range.low, " to ", range.high));
+  }
+  return range.low < range.high ? range : Interval{range.low - 0.5, range.high + 0.5};
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,77 @@
+#include <tenspace/array/indices.hpp>
+#include <tenspace/array/reductions.hpp>
+#include <tenspace/kernel/each.hpp>
+
+namespace tenspace::detail {
+namespace {
+
+struct FindBounds {
+  using value_type = IndexBounds;
+
+  TENSPACE_INLINE static IndexBounds identity() { return {}; }
+  TENSPACE_INLINE static IndexBounds lift(Index index) { return {index, index}; }
+
+  TENSPACE_INLINE static IndexBounds join(const IndexBounds& a, const IndexBounds& b) {
+    return {math::minimum(a.lowest, b.lowest), math::maximum(a.highest, b.highest)};
+  }
+};
+
+struct ListIfTrue {
+  Index* list;
+
+  TENSPACE_INLINE bool operator()(bool flag, Index count, Index position) const {
+    if (flag) list[count - 1] = position;
+    return flag;
+  }
+};
+
+struct IndexAlong {
+  Index stride;
+  Index extent;
+
+  TENSPACE_INLINE Index operator()(Index position) const { return position / stride % extent; }
+};
+
+}  // namespace
+
+template <class Exec>
+IndexBounds bounds_of(const Tensor<const Index, Exec>& indices) {
+  return total_of("indices", indices, FindBounds{});
+}
+
+template <class Exec>
+Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>& mask) {
+  if (mask.size() == 0) return {};
+  const auto flags = ravel(mask);
+  const auto counts = cumsum(flags, 0);
+  const auto list = empty<Index, Exec>(counts(-1).item());
+  launch_each<Exec>(
+      "nonzero", flags.shape(),
+      pointwise("nonzero", ListIfTrue{list.data()}, flags, counts, Positions(flags.shape())),
+      raw_of(list));
+  return list;
+}
+
+template <class Exec>
+std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& positions,
+                                                   const Shape& shape) {
+  if (shape.rank() == 0) throw ShapeError("nonzero: needs an array of rank 1 or more");
+  if (shape.rank() == 1) return {positions};
+  const Strides strides = row_major_strides(shape);
+  std::vector<Tensor<Index, Exec>> indices;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    indices.push_back(
+        eval(pointwise("nonzero", IndexAlong{strides[axis], shape[axis]}, positions)));
+  }
+  return indices;
+}
+
+#define TENSPACE_INSTANTIATE(Exec)                                                        \
+  template IndexBounds bounds_of(const Tensor<const Index, Exec>&);                       \
+  template Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>&);           \
+  template std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>&, \
+                                                              const Shape&);
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace::detail

@@ -1,0 +1,197 @@
+#include <tenspace/array/random.hpp>
+#include <tenspace/array/reductions.hpp>
+
+#define R123_CUDA_DEVICE KOKKOS_FUNCTION  // kernels are compiled for the host too
+#define R123_USE_SSE 0                    // whose vector types Philox does not need
+#include <Random123/philox.h>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+/// The 128 random bits of one entry. One that needs more takes further attempts.
+struct RandomBits {
+  std::uint64_t first;
+  std::uint64_t second;
+
+  TENSPACE_INLINE RandomBits(const Draws& draws, Index entry, std::uint32_t attempt = 0) {
+    const auto low = [](std::uint64_t bits) { return static_cast<std::uint32_t>(bits); };
+    const std::uint64_t position = draws.position + entry;
+    const auto words = r123::Philox4x32{}({{low(position), low(position >> 32), attempt, 0}},
+                                          {{low(draws.seed), low(draws.seed >> 32)}});
+    first = std::uint64_t{words.v[1]} << 32 | words.v[0];
+    second = std::uint64_t{words.v[3]} << 32 | words.v[2];
+  }
+};
+
+/// In [0, 1), from as many of the highest bits as `Real` has digits.
+template <class Real>
+TENSPACE_INLINE Real unit_fraction(std::uint64_t bits) {
+  constexpr int digits = std::numeric_limits<Real>::digits;
+  return static_cast<Real>(bits >> (64 - digits)) / static_cast<Real>(std::uint64_t{1} << digits);
+}
+
+template <class Real>
+struct DrawUniform {
+  Draws draws;
+  Real low;
+  Real width;
+  Real highest;
+
+  TENSPACE_INLINE Real operator()(Index entry) const {
+    const Real fraction = unit_fraction<Real>(RandomBits(draws, entry).first);
+    // Fused explicitly, so that no backend rounds differently.
+    return math::minimum(std::fma(fraction, width, low), highest);
+  }
+};
+
+/// Box and Muller's transform.
+template <class T>
+struct DrawNormal {
+  using Real = real_t<T>;
+
+  Draws draws;
+  T mean;
+  Real deviation;
+
+  TENSPACE_INLINE T operator()(Index entry) const {
+    const RandomBits bits(draws, entry);
+    // All bits count towards small values, so that float has the same tails as double.
+    const Real exponential = -math::log(static_cast<Real>(1 - unit_fraction<double>(bits.first)));
+    const Real angle = Real(2 * math::pi) * unit_fraction<Real>(bits.second);
+    if constexpr (is_complex<T>) {
+      return mean + deviation * math::sqrt(exponential) * T(math::cos(angle), math::sin(angle));
+    } else {
+      return mean + deviation * math::sqrt(2 * exponential) * math::cos(angle);
+    }
+  }
+};
+
+/// Scales all 128 bits to the range, which leaves a bias below 2^-64.
+struct DrawInteger {
+  Draws draws;
+  std::uint64_t low;
+  std::uint64_t count;
+
+  TENSPACE_INLINE Index operator()(Index entry) const {
+    using Wide = unsigned __int128;
+    const RandomBits bits(draws, entry);
+    const Wide scaled = Wide{bits.first} * count + (Wide{bits.second} * count >> 64);
+    return static_cast<Index>(low + static_cast<std::uint64_t>(scaled >> 64));
+  }
+};
+
+struct DrawPoisson {
+  Draws draws;
+
+  KOKKOS_FUNCTION Index operator()(Index entry, double mean) const {
+    return static_cast<Index>(mean < 10 ? by_inversion(entry, mean) : by_rejection(entry, mean));
+  }
+
+  KOKKOS_FUNCTION double by_inversion(Index entry, double mean) const {
+    double rest = unit_fraction<double>(RandomBits(draws, entry).first);
+    double count = 0;
+    // Rounding can leave a rest that no term reaches.
+    for (double term = math::exp(-mean); rest >= term && term > 0x1p-60; term *= mean / ++count) {
+      rest -= term;
+    }
+    return count;
+  }
+
+  /// log(e^-mean mean^k / k!). Its terms cancel for a large mean, so Stirling's series does that
+  /// first.
+  KOKKOS_FUNCTION static double log_probability(double k, double mean) {
+    if (k < 1000) return k * math::log(mean) - mean - log_factorial(k);
+    const double gap = k - mean;
+    return gap - k * math::log1p(gap / mean) - math::log(2 * math::pi * k) / 2 - 1 / (12 * k);
+  }
+
+  /// The standard library's lgamma sets a global, so threads cannot share it.
+  KOKKOS_FUNCTION static double log_factorial(double k) {
+    double factors = 1;
+    while (k < 30) factors *= ++k;
+    const double series = (1 - (1 - 2 / (7 * k * k)) / (30 * k * k)) / (12 * k);
+    return k * math::log(k) - k + math::log(2 * math::pi * k) / 2 + series - math::log(factors);
+  }
+
+  /// Hörmann, "The transformed rejection method for generating Poisson random variables" (1993).
+  KOKKOS_FUNCTION double by_rejection(Index entry, double mean) const {
+    const double b = 0.931 + 2.53 * math::sqrt(mean);
+    const double a = -0.059 + 0.02483 * b;
+    const double inverse_alpha = 1.1239 + 1.1328 / (b - 3.4);
+    const double squeeze = 0.9277 - 3.6224 / (b - 2);
+    for (std::uint32_t attempt = 0;; ++attempt) {
+      const RandomBits bits(draws, entry, attempt);
+      const double u = unit_fraction<double>(bits.first) - 0.5;
+      const double v = unit_fraction<double>(bits.second);
+      const double margin = 0.5 - math::absolute(u);
+      const double k = math::floor((2 * a / margin + b) * u + mean + 0.43);
+      if (margin >= 0.07 && v <= squeeze) return k;
+      if (k < 0 || (margin < 0.013 && v > margin)) continue;
+      const double envelope = inverse_alpha / (a / (margin * margin) + b);
+      if (math::log(v * envelope) <= log_probability(k, mean)) return k;
+    }
+  }
+};
+
+struct IsPoissonMean {
+  TENSPACE_INLINE bool operator()(double mean) const { return mean >= 0 && mean <= 0x1p53; }
+};
+
+template <class Exec, class Draw, class... X>
+auto drawn(const char* call, const Shape& shape, const Draw& draw, const X&... parameters) {
+  const auto values = pointwise(call, draw, Positions(shape), parameters...);
+  return evaluated<decltype(values), Exec>(call, values);
+}
+
+}  // namespace
+
+template <class T, class Exec>
+Tensor<T, Exec> draw_uniform(Draws draws, const Shape& shape, T low, T high) {
+  if (!(low <= high && std::isfinite(high - low))) {
+    throw ValueError(message("uniform: needs a finite range, got ", low, " to ", high));
+  }
+  return drawn<Exec>("uniform", shape,
+                     DrawUniform<T>{draws, low, high - low, std::nextafter(high, low)});
+}
+
+template <class T, class Exec>
+Tensor<T, Exec> draw_normal(Draws draws, const Shape& shape, T mean, real_t<T> deviation) {
+  if (!(deviation >= 0)) {
+    throw ValueError(message("normal: the deviation must not be negative, got ", deviation));
+  }
+  return drawn<Exec>("normal", shape, DrawNormal<T>{draws, mean, deviation});
+}
+
+template <class Exec>
+Tensor<Index, Exec> draw_integers(Draws draws, const Shape& shape, Index low, Index high) {
+  if (low >= high) throw ValueError(message("integers: there are none from ", low, " to ", high));
+  const auto first = static_cast<std::uint64_t>(low);
+  return drawn<Exec>("integers", shape,
+                     DrawInteger{draws, first, static_cast<std::uint64_t>(high) - first});
+}
+
+template <class Exec>
+Tensor<Index, Exec> draw_poisson(Draws draws, const Shape& shape,
+                                 const Tensor<const double, Exec>& means) {
+  if (!all(map(IsPoissonMean{}, means)))
+    throw ValueError("poisson: a mean must lie between 0 and 2^53");
+  return drawn<Exec>("poisson", shape, DrawPoisson{draws}, means);
+}
+
+#define TENSPACE_INSTANTIATE(Real, Exec) \
+  template Tensor<Real, Exec> draw_uniform(Draws, const Shape&, Real, Real);
+#include "core/instantiate_for_reals.inc"
+
+#define TENSPACE_INSTANTIATE(T, Exec) \
+  template Tensor<T, Exec> draw_normal(Draws, const Shape&, T, real_t<T>);
+#include "core/instantiate_for_scalars.inc"
+
+#define TENSPACE_INSTANTIATE(Exec)                                               \
+  template Tensor<Index, Exec> draw_integers(Draws, const Shape&, Index, Index); \
+  template Tensor<Index, Exec> draw_poisson(Draws, const Shape&, const Tensor<const double, Exec>&);
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace::detail

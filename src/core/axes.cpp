@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <numeric>
+
+#include <tenspace/core/axes.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace {
+
+std::vector<int> Axes::resolved(const char* call, int rank) const {
+  std::vector<int> result(is_all_ ? rank : 0);
+  std::iota(result.begin(), result.end(), 0);
+  for (const int axis : axes_) {
+    if (axis < -rank || axis >= rank) {
+      throw IndexError(detail::message(call, ": axis ", axis, " is out of range for rank ", rank));
+    }
+    const int own = axis < 0 ? axis + rank : axis;
+    if (std::find(result.begin(), result.end(), own) != result.end()) {
+      throw ValueError(
+          detail::message(call, ": the axes (", detail::joined(axes_), ") name one twice"));
+    }
+    result.push_back(own);
+  }
+  return result;
+}
+
+namespace detail {
+
+AxisSet axis_set(const char* call, const Axes& axes, int rank) {
+  if (rank > max_rank) throw ShapeError(message(call, ": needs more than ", max_rank, " axes"));
+  AxisSet set;
+  for (const int axis : axes.resolved(call, rank)) set[axis] = true;
+  return set;
+}
+
+Shape with_extent(const Shape& shape, int axis, Index extent) {
+  std::vector<Index> extents(shape.begin(), shape.end());
+  extents[axis] = extent;
+  return Shape(extents);
+}
+
+Shape reduced_shape(const Shape& shape, AxisSet axes, KeepDims keep) {
+  std::vector<Index> extents;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!axes[axis] || keep.is_set) extents.push_back(axes[axis] ? 1 : shape[axis]);
+  }
+  return Shape(extents);
+}
+
+Index entries_along(const Shape& shape, AxisSet axes) {
+  return reduced_shape(shape, ~axes, {}).size();
+}
+
+}  // namespace detail
+}  // namespace tenspace

@@ -1,0 +1,163 @@
+#include <tenspace/backends/host.hpp>
+#include <tenspace/kernel/lines.hpp>
+#include <tenspace/kernel/locator.hpp>
+
+#include "kernel/loops.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+/// Shorter lines are not worth following through memory.
+constexpr Index short_line = 16;
+
+AxisList among(AxisList axes, AxisSet wanted) {
+  AxisList result;
+  for (const int axis : axes) {
+    if (wanted[axis]) result.push_back(axis);
+  }
+  return result;
+}
+
+/// Of the loops that `axes` merge into, takes the innermost if that is long, else the longest.
+void choose_line(LineCut& cut, const Shape& shape, std::span<const Operand> operands,
+                 AxisList axes) {
+  Traversal loops = without_loops({shape});
+  add_merged_loops(loops, axes, operands);
+  int chosen = innermost_loop;
+  if (loops.extents[chosen] < short_line) {
+    chosen = static_cast<int>(std::max_element(loops.extents.begin(), loops.extents.end()) -
+                              loops.extents.begin());
+  }
+  const int* axis = std::find(axes.begin(), axes.end(), loops.axes[chosen]);
+  for (; cut.length < loops.extents[chosen]; ++axis) {
+    cut.axes[*axis] = true;
+    cut.length *= shape[*axis];
+  }
+}
+
+/// `units` of work become about `wanted`, in pieces that are multiples of `grain`.
+void cut_pieces(LineCut& cut, Index units, Index wanted, Index grain) {
+  const Index even_length = divide_up(cut.length, divide_up(wanted, units));
+  cut.piece_length = divide_up(even_length, grain) * grain;
+  cut.pieces = divide_up(cut.length, cut.piece_length);
+}
+
+void share_among_teams(LineCut& cut, const LineNeeds& needs, Index neighbours) {
+  const auto power_of_two = [](Index at_most) {
+    return static_cast<Index>(std::bit_floor<std::uint64_t>(std::max<Index>(at_most, 1)));
+  };
+  const Index side_by_side =
+      cut.runs_along_memory ? 1
+                            : std::min(power_of_two(2 * neighbours - 1), gpu::lines_side_by_side);
+  const Index useful = power_of_two(2 * cut.length / needs.entries_per_thread - 1);
+  if (!needs.is_sequential) {
+    cut.threads_per_line =
+        static_cast<int>(std::min(power_of_two(needs.team_size / side_by_side), useful));
+  }
+  cut.lines_per_team = needs.team_size / cut.threads_per_line;
+  if (!needs.is_sequential && cut.teams() < gpu::enough_line_teams) {
+    const Index grain = Index{cut.threads_per_line} * std::max(needs.entries_per_thread, 16);
+    cut_pieces(cut, cut.teams(), gpu::wanted_line_teams, grain);
+  }
+}
+
+void share_among_chunks(LineCut& cut, const LineNeeds& needs, Index neighbours) {
+  if (cut.length < short_line) cut.runs_along_memory = false;
+  if (neighbours == 1) cut.runs_along_memory = true;
+  const Index width = cut.runs_along_memory ? 1 : std::min(neighbours, host::lines_side_by_side);
+  const Index blocks = divide_up(cut.count, width);
+  if (!needs.is_sequential && blocks < host::enough_line_chunks) {
+    cut_pieces(cut, blocks, host::wanted_line_chunks, divide_up(host::chunk_entries, width));
+  }
+}
+
+/// Blocks of neighbouring lines, and as many of them in a chunk as make it worth a thread.
+struct Blocks {
+  const Traversal& traversal;
+  const LineCut& cut;
+  PieceFunction function;
+  const void* context;
+  Vector<Index, max_rank> counts = innermost<max_rank>(traversal.extents.data());
+  Index total = 1;
+  Index per_chunk = 1;
+};
+
+void visit_blocks(const void* context, Index chunk) {
+  const auto& blocks = *static_cast<const Blocks*>(context);
+  const LineCut& cut = blocks.cut;
+  const Index first = chunk * blocks.per_chunk;
+  auto index = unravel(first, blocks.counts);
+  for (Index left = std::min(blocks.per_chunk, blocks.total - first); left > 0; --left) {
+    const Index piece = index[cut.runs_along_memory ? innermost_loop : innermost_loop - 1];
+    const Index begin = piece * cut.piece_length;
+    LinePiece work{index, piece, begin, std::min(begin + cut.piece_length, cut.length)};
+    if (!cut.runs_along_memory) {
+      const Index line = work.origin[innermost_loop] *= host::lines_side_by_side;
+      work.width =
+          std::min(host::lines_side_by_side, blocks.traversal.extents[innermost_loop] - line);
+    }
+    blocks.function(blocks.context, work);
+    for (int loop = innermost_loop; loop >= 0 && ++index[loop] == blocks.counts[loop]; --loop) {
+      index[loop] = 0;
+    }
+  }
+}
+
+}  // namespace
+
+Shape LineCut::totals_shape(const Shape& shape) const {
+  return with_extent(reduced_shape(shape, axes, keepdims), piece_axis(), pieces);
+}
+
+LineCut cut_lines(const Shape& shape, std::span<const Operand> operands, AxisSet axes,
+                  const LineNeeds& needs) {
+  AxisList order = in_memory_order(shape, operands);
+  LineCut cut;
+  choose_line(cut, shape, operands, among(order, axes));
+  if (cut.axes.none()) cut.axes[std::countr_zero(axes.to_ulong())] = true;  // all are 1 long
+  cut.count = shape.size() / cut.length;
+  cut.piece_length = cut.length;
+  cut.runs_along_memory = order.begin() == order.end() || cut.axes[*order.begin()];
+
+  Traversal others = without_loops({shape});
+  add_merged_loops(others, among(order, ~cut.axes), operands);
+  (needs.team_size > 0 ? share_among_teams : share_among_chunks)(cut, needs,
+                                                                 others.extents[innermost_loop]);
+  return cut;
+}
+
+Traversal plan_lines(const Shape& shape, std::span<const Operand> operands, const LineCut& cut,
+                     bool walks_across) {
+  AxisList order = in_memory_order(shape, operands);
+  Traversal traversal = without_loops({shape});
+  add_outer_loop(traversal, cut.length > 1 ? *among(order, cut.axes).begin() : cut.piece_axis());
+  traversal.extents[innermost_loop] = cut.length;
+  add_merged_loops(traversal, among(order, ~cut.axes), operands);
+  if (walks_across) swap_loops(traversal, innermost_loop, innermost_loop - 1);
+  find_fast_paths(traversal, operands, 1);
+  return traversal;
+}
+
+template <class Exec>
+void for_each_piece(const char* label, const Traversal& traversal, const LineCut& cut,
+                    PieceFunction function, const void* context) {
+  Blocks blocks{traversal, cut, function, context};
+  if (cut.runs_along_memory) {
+    blocks.counts[innermost_loop] = cut.pieces;
+  } else {
+    blocks.counts[innermost_loop - 1] = cut.pieces;
+    blocks.counts[innermost_loop] =
+        divide_up(traversal.extents[innermost_loop], host::lines_side_by_side);
+  }
+  for (const Index count : blocks.counts.entries) blocks.total *= count;
+  blocks.per_chunk = divide_up(host::chunk_entries, divide_up(traversal.size(), blocks.total));
+  host::run_chunks<Exec>(label, divide_up(blocks.total, blocks.per_chunk), visit_blocks, &blocks);
+}
+
+#define TENSPACE_INSTANTIATE(Exec)                                                                 \
+  template void for_each_piece<Exec>(const char*, const Traversal&, const LineCut&, PieceFunction, \
+                                     const void*);
+TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace::detail

@@ -1,0 +1,76 @@
+// DLPack and Kokkos Views, in and out.
+
+#include <dlpack/dlpack.h>
+
+#include "support.hpp"
+
+namespace tests {
+namespace {
+
+TYPED_SUITE(Exchange, Doubles);
+
+TYPED_TEST(Exchange, DlpackDescribesAViewAndKeepsItAlive) {
+  USING_TYPES;
+  const std::size_t before = ts::memory_usage<Exec>().current_bytes;
+  DLManagedTensor* managed = ts::to_dlpack(ts::flip(this->counting({2, 3}).transpose(), 0));
+  const DLTensor& given = managed->dl_tensor;
+  EXPECT_EQ(given.device.device_type, ts::detail::is_host<Exec> ? kDLCPU : kDLCUDA);
+  EXPECT_EQ(std::tuple(+given.dtype.code, +given.dtype.bits, +given.dtype.lanes),
+            std::tuple(+kDLFloat, 64, 1));
+  EXPECT_EQ(std::vector(given.shape, given.shape + given.ndim), (std::vector<Index>{3, 2}));
+  EXPECT_EQ(std::vector(given.strides, given.strides + given.ndim), (std::vector<Index>{-1, 3}));
+  {
+    const auto other = ts::zeros<T, Exec>(6);  // would get the block, were it free
+    EXPECT_ERROR((ts::from_dlpack<float, Exec>(managed)), ValueError, "expected float", "64 bits");
+    const auto back = ts::from_dlpack<T, Exec>(managed);
+    EXPECT_EQ(back.data(), given.data);
+    EXPECT_TRUE(equals(back, {2, 5, 1, 4, 0, 3}));
+  }
+  EXPECT_EQ(ts::memory_usage<Exec>().current_bytes, before);
+}
+
+TEST(Dlpack, TakesAForeignArrayOverOnlyIfItCan) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  std::array<std::int16_t, 5> entries{9, 1, 2, 3, 4};
+  std::array<Index, 2> extents{2, 2};
+  int deleted = 0;
+  DLManagedTensor managed{
+      {entries.data(), {kDLCUDA, 0}, 2, {kDLInt, 16, 1}, extents.data(), nullptr, 1},
+      &deleted,
+      [](DLManagedTensor* self) { ++*static_cast<int*>(self->manager_ctx); }};
+  const auto take = [&] { return ts::from_dlpack<std::int16_t, Host>(&managed); };
+  EXPECT_ERROR(take(), DeviceError, "device 0");
+  managed.dl_tensor.device.device_type = kDLCPU;
+  EXPECT_ERROR(take(), ValueError, "not aligned");
+  managed.dl_tensor.byte_offset = 2;
+  {
+    const auto column = take()(whole, 1);
+    column.assign(0);
+    EXPECT_EQ(deleted, 0);
+  }
+  EXPECT_EQ(deleted, 1);
+  EXPECT_EQ(entries, (std::array<std::int16_t, 5>{9, 1, 0, 3, 0}));
+}
+
+template <class View>
+struct DoubleEntries {
+  View view;
+
+  KOKKOS_FUNCTION void operator()(int k) const { view(k) *= 2; }
+};
+
+TYPED_TEST(Exchange, ASharedViewOutlivesItsTensor) {
+  USING_TYPES;
+  const std::size_t before = ts::memory_usage<Exec>().current_bytes;
+  {
+    auto view = ts::shared_view<1>(this->counting(3));
+    view = ts::shared_view<1>(this->counting(6)(slice(1, {}, 2)));
+    const auto others = std::array{ts::zeros<T, Exec>(6), ts::zeros<T, Exec>(6)};
+    Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, 3), DoubleEntries<decltype(view)>{view});
+    EXPECT_TRUE(equals(ts::wrap(view), {2, 6, 10}));
+  }
+  EXPECT_EQ(ts::memory_usage<Exec>().current_bytes, before);
+}
+
+}  // namespace
+}  // namespace tests

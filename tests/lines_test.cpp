@@ -1,0 +1,125 @@
+// The launchers along axes, and tiled maps. Host backends also run the GPU's kernels.
+
+#include <thread>
+
+#include "kernel_shapes.hpp"
+
+namespace tests {
+namespace {
+
+namespace detail = ts::detail;
+
+TYPED_SUITE(Lines, Doubles);
+
+const std::vector<ts::Shape> line_shapes{{1, 1, 1},    {1, 70001, 1}, {3, 5, 7},
+                                         {1, 3000, 3}, {2, 129, 65},  {700, 3, 20},
+                                         {1, 2, 9000}, {5, 1100, 9},  {40, 33, 600}};
+
+/// Calls `f(flat index, index of its line)` for all entries in order.
+template <class F>
+void for_each_entry(const ts::Shape& shape, detail::AxisSet axes, const F& f) {
+  const auto strides = detail::row_major_strides(shape);
+  const auto of_lines = detail::row_major_strides(detail::reduced_shape(shape, axes, ts::keepdims));
+  for (Index flat = 0; flat < shape.size(); ++flat) {
+    Index line = 0;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (!axes[axis]) line += flat / strides[axis] % shape[axis] * of_lines[axis];
+    }
+    f(flat, line);
+  }
+}
+
+TYPED_TEST(Lines, ReductionsVisitEveryEntryOnce) {
+  USING_TYPES;
+  for (const ts::Shape& shape : line_shapes) {
+    const auto dense = this->random(shape, 16);
+    for (const auto& x : {dense, ts::flip(dense, 1).transpose({2, 0, 1})}) {
+      const auto values = x.to_vector();
+      for (unsigned axes = 1; axes < 8; ++axes) {
+        Exacts expected(detail::entries_along(x.shape(), ~axes));
+        for_each_entry(x.shape(), axes,
+                       [&](Index flat, Index line) { expected[line] += values[flat]; });
+        in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+          const ts::Tensor<T, Exec> sums(detail::launch_reduce_axes<Exec, gpu_shape>(
+              "test", x.shape(), axes, to_node(x), detail::Sum<T>{}));
+          EXPECT_TRUE(equals(sums, expected)) << x.shape() << " along " << detail::AxisSet(axes);
+        });
+      }
+    }
+  }
+}
+
+/// A polynomial hash of the entries so far, which any other order of them changes.
+struct Hash {
+  using value_type = ts::Vector<std::uint32_t, 2>;
+
+  KOKKOS_FUNCTION static value_type identity() { return {{0, 1}}; }
+  KOKKOS_FUNCTION static value_type lift(double x) {
+    return {{static_cast<std::uint32_t>(x), 1000003}};
+  }
+  KOKKOS_FUNCTION static std::uint32_t finish(const value_type& total) { return total[0]; }
+
+  KOKKOS_FUNCTION static value_type join(const value_type& a, const value_type& b) {
+    return {{a[0] * b[1] + b[0], a[1] * b[1]}};
+  }
+};
+
+struct SequentialHash : Hash {
+  using is_sequential = void;
+};
+
+TYPED_TEST(Lines, ScansKeepTheOrder) {
+  USING_TYPES;
+  for (const ts::Shape& shape : line_shapes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto kind = axis == 0 ? ts::Scan::exclusive : ts::Scan::inclusive;
+      std::vector<std::uint32_t> running(shape.size() / shape[axis]);
+      Exacts expected;
+      for_each_entry(shape, detail::AxisSet().set(axis), [&](Index flat, Index line) {
+        const auto before = std::exchange(running[line], running[line] * 1000003 + flat);
+        expected.emplace_back(kind == ts::Scan::exclusive ? before : running[line]);
+      });
+      const auto check = [&](auto gpu_shape, const auto& reducer) {
+        const ts::Tensor<std::uint32_t, Exec> hashes(
+            detail::launch_scan<Exec, decltype(gpu_shape)::value>(
+                "test", shape, axis, to_node(this->counting(shape)), reducer, kind));
+        EXPECT_TRUE(equals(hashes, expected)) << shape << " along " << axis;
+      };
+      in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+        check(gpu_shape, Hash{});
+        check(gpu_shape, SequentialHash{});
+      });
+    }
+  }
+}
+
+TYPED_TEST(Lines, ResultsDoNotDependOnThreadsOrRuns) {
+  const auto x = this->random({100000, 3});
+  const auto bits = [&] {
+    return std::pair(ts::sum(x, 0).to_vector(), ts::cumsum(x, 0).to_vector());
+  };
+  decltype(bits()) on_one_thread;
+  std::thread([&] { on_one_thread = bits(); }).join();
+  EXPECT_TRUE(bits() == on_one_thread);
+}
+
+TYPED_TEST(Lines, TilesCoverCrossingOperands) {
+  USING_TYPES;
+  for (const ts::Shape& shape : {ts::Shape{16, 1, 16}, {64, 1, 128}, {77, 3, 131}}) {
+    const auto y = this->counting(detail::reversed(shape)).transpose();
+    Exacts expected;
+    for (Index flat = 0; flat < shape.size(); ++flat) {
+      const Index row = flat / shape[2];
+      expected.emplace_back(flat + (flat % shape[2] * shape[1] + row % shape[1]) * shape[0] +
+                            row / shape[1]);
+    }
+    in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+      const auto x = this->counting(shape);  // in place, so that a second visit would show
+      detail::launch_map<Exec, gpu_shape>("test", x + y, detail::Outputs<T>{{&raw_of(x)}});
+      EXPECT_TRUE(equals(x, expected)) << shape;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace tests
