@@ -41,7 +41,7 @@ inline constexpr ts::Index stream_bytes = ts::detail::is_host<Exec> ? 1 << 28 : 
 template <class T, class Exec>
 ts::Tensor<T, Exec> noise(const ts::Shape& shape) {
   static ts::Generator generator(1);
-  return generator.uniform<ts::real_t<T>, Exec>(shape, 0.5, 1.5).template astype<T>();
+  return generator.uniform<ts::real_t<T>, Exec>(0.5, 1.5, shape).template astype<T>();
 }
 
 /// The limit that shares are taken of: a large copy by Kokkos, which on a GPU is the driver's own.

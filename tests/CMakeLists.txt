@@ -37,6 +37,7 @@ add_misuse(5 "to change a, write to a.at")
 add_misuse(6 "to change a, write to a.at")
 add_misuse(7 "do not fit the output's kind of number")
 add_misuse(8 "bitwise_and is not defined for entries of this type")
+add_misuse(9 "to change a, write to a.at")
 
 if(TENSPACE_BUILD_PROGRAMS)
   add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh

@@ -5,11 +5,11 @@
 namespace tests {
 namespace {
 
-TYPED_SUITE(Elements, DefaultBackend);
+TYPED_SUITE(ResultSpaces, DefaultBackend);
 
 using Complex = ts::complex<double>;
 
-TYPED_TEST(Elements, ConversionsKeepWeightsBetweenFloatingTypes) {
+TYPED_TEST(ResultSpaces, ConversionsKeepWeightsBetweenFloatingTypes) {
   USING_TYPES;
   const auto x = this->w14().with_exponent(1).element({3, -1});
   const auto single = x.template astype<float>();
@@ -22,7 +22,7 @@ TYPED_TEST(Elements, ConversionsKeepWeightsBetweenFloatingTypes) {
   EXPECT_TRUE(x.space().contains(ts::eval(ts::where(ts::eval(x > 0), x, 0))));
 }
 
-TYPED_TEST(Elements, PartsAreViewsInTheRealCounterpart) {
+TYPED_TEST(ResultSpaces, PartsAreViewsInTheRealCounterpart) {
   const auto V = ts::power_space(this->w14(), 2).with_weights(this->reals(2, {2, 3}));
   const auto z = V.complex_space().zero();
   EXPECT_EQ(z.space().real_space(), V);
@@ -33,7 +33,7 @@ TYPED_TEST(Elements, PartsAreViewsInTheRealCounterpart) {
   EXPECT_EQ(ts::norm(V.one().imag()), 0);
 }
 
-TYPED_TEST(Elements, IntegersAreMeasuredInFloatingPoint) {
+TYPED_TEST(ResultSpaces, IntegersAreMeasuredInFloatingPoint) {
   USING_TYPES;
   const auto x = ts::TensorSpace<std::int8_t, Exec>({2}).element({100, 100});
   EXPECT_EQ(ts::inner(x, x), 20000);
@@ -46,10 +46,11 @@ TYPED_TEST(Elements, IntegersAreMeasuredInFloatingPoint) {
   EXPECT_EQ(ts::eval(out / 2).space(), Space({2}).with_weight(8));
 }
 
-TYPED_TEST(Elements, GathersTakeTheirWeightsAlong) {
+TYPED_TEST(ResultSpaces, GathersTakeTheirWeightsAlong) {
   USING_TYPES;
   const auto x = this->w14().with_exponent(1).element({3, -1});
-  const auto picked = x(std::vector{1, 1, 0});
+  auto picked = x;
+  picked = x(std::vector{1, 1, 0});
   EXPECT_TRUE(equals(picked.space().weights(), {4, 4, 1}));
   EXPECT_EQ(ts::norm(picked), 11);
   EXPECT_EQ(ts::norm(x(x < 0)), 4);
@@ -60,7 +61,7 @@ TYPED_TEST(Elements, GathersTakeTheirWeightsAlong) {
   EXPECT_TRUE(u(ts::ellipsis, 0).space().is_grid());
 }
 
-TYPED_TEST(Elements, AxisReductionsKeepTheOtherAxesWeights) {
+TYPED_TEST(ResultSpaces, AxisReductionsKeepTheOtherAxesWeights) {
   USING_TYPES;
   const auto U = ts::uniform_grid<T, Exec>({0, 0}, {1, 1}, {2, 4});
   const auto columns = ts::sum(U.one(), 0);
@@ -75,7 +76,7 @@ TYPED_TEST(Elements, AxisReductionsKeepTheOtherAxesWeights) {
   EXPECT_EQ(ts::cumsum(U.one(), 1).space(), U);
 }
 
-TYPED_TEST(Elements, MethodsHaveTheirOwnSpaces) {
+TYPED_TEST(ResultSpaces, MethodsHaveTheirOwnSpaces) {
   USING_TYPES;
   const auto line = [](Index nodes) { return ts::uniform_grid<T, Exec>({0}, {1}, {nodes}).one(); };
   const auto outer_space = [](const auto& x, const auto& y) {
@@ -89,7 +90,7 @@ TYPED_TEST(Elements, MethodsHaveTheirOwnSpaces) {
   EXPECT_ERROR(ts::add.reduceat(line(2), std::vector{0}), SpaceError, "grid");
 }
 
-TYPED_TEST(Elements, AreEqualOnlyInEqualSpaces) {
+TYPED_TEST(ResultSpaces, AreEqualOnlyInEqualSpaces) {
   USING_TYPES;
   EXPECT_TRUE(ts::array_equal(this->w14().one(), this->w14().one()));
   EXPECT_FALSE(ts::array_equal(this->w14().one(), this->w14().zero()));
@@ -103,7 +104,7 @@ double count_differences(const Values& x, const Values& y) {
   return static_cast<double>(ts::count_nonzero(x != y));
 }
 
-TYPED_TEST(Elements, NormAndDistFollowFromACustomInner) {
+TYPED_TEST(ResultSpaces, NormAndDistFollowFromACustomInner) {
   USING_TYPES;
   const auto X = Space({2}).with_inner(doubled_inner);
   const auto x = X.element({1, 7});
@@ -124,7 +125,7 @@ TYPED_TEST(Elements, NormAndDistFollowFromACustomInner) {
   EXPECT_ERROR(Space({2}).with_exponent(1).with_inner(doubled_inner), SpaceError, "exponent 1");
 }
 
-TYPED_TEST(Elements, ACustomNormOrDistGivesNothingStronger) {
+TYPED_TEST(ResultSpaces, ACustomNormOrDistGivesNothingStronger) {
   USING_TYPES;
   const auto N = Space({2}).with_norm([](const Values& x) { return ts::sum(x * x); });
   EXPECT_EQ(ts::dist(N.element({1, 4}), N.one()), 9);

@@ -43,6 +43,10 @@ TEST(Dlpack, TakesAForeignArrayOverOnlyIfItCan) {
   managed.dl_tensor.device.device_type = kDLCPU;
   EXPECT_ERROR(take(), ValueError, "not aligned");
   managed.dl_tensor.byte_offset = 2;
+  std::array<Index, 2> windows{1, 1};
+  managed.dl_tensor.strides = windows.data();
+  EXPECT_ERROR(take(), ValueError, "overlap", "const");
+  managed.dl_tensor.strides = nullptr;
   {
     const auto column = take()(whole, 1);
     column.assign(0);
@@ -67,7 +71,10 @@ TYPED_TEST(Exchange, ASharedViewOutlivesItsTensor) {
     view = ts::shared_view<1>(this->counting(6)(slice(1, {}, 2)));
     const auto others = std::array{ts::zeros<T, Exec>(6), ts::zeros<T, Exec>(6)};
     Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, 3), DoubleEntries<decltype(view)>{view});
-    EXPECT_TRUE(equals(ts::wrap(view), {2, 6, 10}));
+    const auto wrapped = ts::wrap(view);
+    view = ts::shared_view<1>(others[0]);
+    const auto another = ts::zeros<T, Exec>(6);
+    EXPECT_TRUE(equals(wrapped, {2, 6, 10}));
   }
   EXPECT_EQ(ts::memory_usage<Exec>().current_bytes, before);
 }

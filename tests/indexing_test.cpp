@@ -16,9 +16,15 @@ TYPED_TEST(Indexing, ArraysAndMasksGiveCopies) {
   corners.assign(0);
   corners += 1;
   EXPECT_TRUE(equals(x(x > 8), {9, 10, 11}));
+  EXPECT_TRUE(equals(x(ts::nonzero(x > 6)), {7, 8, 9, 10, 11}));
+  EXPECT_TRUE(equals(ts::take(x, ts::Shape{2, 3}), {2, 3}));
   corners = x(0);
   EXPECT_TRUE(equals(corners, {0, 1, 2, 3}));
 }
+
+using FloatPicks = ts::Picked<float, Kokkos::DefaultExecutionSpace>;
+static_assert(!std::is_assignable_v<FloatPicks, FloatPicks>,
+              "a.at(i) = b.at(j) would write nothing");
 
 TYPED_TEST(Indexing, AtWrites) {
   const auto x = this->counting(5);
@@ -58,11 +64,11 @@ TYPED_TEST(Indexing, MethodsGiveTheirTextbookValues) {
   EXPECT_EQ(ts::subtract.reduce(x(slice(0, 3))).item(), -4);
   EXPECT_TRUE(equals(ts::subtract.accumulate(x(slice(0, 3))), {1, -1, -4}));
   EXPECT_TRUE(equals(ts::multiply.outer(x(slice(0, 2)), x(slice(2, 4))), {3, 4, 6, 8}));
-  EXPECT_TRUE(equals(ts::add.reduceat(x, std::vector{0, 2, 1}), {3, 3, 9}));
+  EXPECT_TRUE(equals(ts::add.reduceat(x, {0, 2, 1}), {3, 3, 9}));
   EXPECT_ERROR(ts::add.reduceat(x, std::vector{0, -1}), IndexError, "index -1");
 
   const auto counts = ts::zeros_like(this->counting({2, 3}));
-  ts::add.at(counts(0), std::vector{0, 0, 2}, 1);
+  ts::add.at(counts(0), {0, 0, 2}, 1);
   ts::add.at(counts.at(std::vector{1, 1}, std::vector{1, 1}), 2);
   EXPECT_TRUE(equals(counts, {2, 0, 1, 0, 4, 0}));
 }

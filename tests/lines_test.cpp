@@ -76,7 +76,8 @@ TYPED_TEST(Lines, ScansKeepTheOrder) {
       std::vector<std::uint32_t> running(shape.size() / shape[axis]);
       Exacts expected;
       for_each_entry(shape, detail::AxisSet().set(axis), [&](Index flat, Index line) {
-        const auto before = std::exchange(running[line], running[line] * 1000003 + flat);
+        const auto before = std::exchange(
+            running[line], running[line] * 1000003 + static_cast<std::uint32_t>(flat));
         expected.emplace_back(kind == ts::Scan::exclusive ? before : running[line]);
       });
       const auto check = [&](auto gpu_shape, const auto& reducer) {

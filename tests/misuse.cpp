@@ -19,6 +19,8 @@ void misuse(tenspace::Tensor<float>& a) {
   a.astype<int>() *= 0.5;
 #elif MISUSE == 8
   eval(a & a);
+#elif MISUSE == 9
+  a(a > 0) = a(a < 0);
 #else
   a = eval(a + a);
 #endif

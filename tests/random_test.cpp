@@ -13,7 +13,7 @@ TYPED_TEST(Random, StartsWithThePublishedBits) {
   constexpr int digits = std::numeric_limits<T>::digits;
   EXPECT_EQ((ts::Generator(0).uniform<T, Exec>({}).item()),
             std::ldexp(T(bits >> (64 - digits)), -digits));
-  EXPECT_EQ((ts::Generator(0).integers<Index, Exec>({}, 0, Index{1} << 62).item()),
+  EXPECT_EQ((ts::Generator(0).integers<Index, Exec>(0, Index{1} << 62, {}).item()),
             Index(bits >> 2));
 }
 
@@ -30,17 +30,17 @@ TYPED_TEST(Random, NumbersDependOnNeitherBackendNorChunks) {
   using Host = Kokkos::DefaultHostExecutionSpace;
   const ts::Shape all{1000, 100};
   EXPECT_TRUE(equals(
-      ts::Generator(7).uniform<T, Host>(all, -0.3, 1.1),
-      in_chunks([](ts::Generator& g, Index n) { return g.uniform<T, Exec>(n, -0.3, 1.1); })));
+      ts::Generator(7).uniform<T, Host>(-0.3, 1.1, all),
+      in_chunks([](ts::Generator& g, Index n) { return g.uniform<T, Exec>(-0.3, 1.1, n); })));
   EXPECT_TRUE(equals(
-      ts::Generator(7).integers<int, Host>(all, -5, 1000),
-      in_chunks([](ts::Generator& g, Index n) { return g.integers<int, Exec>(n, -5, 1000); })));
+      ts::Generator(7).integers<int, Host>(-5, 1000, all),
+      in_chunks([](ts::Generator& g, Index n) { return g.integers<int, Exec>(-5, 1000, n); })));
   EXPECT_TRUE(
       this->near(ts::Generator(7).normal<T, Host>(all),
                  in_chunks([](ts::Generator& g, Index n) { return g.normal<T, Exec>(n); })));
   EXPECT_TRUE(
-      equals(ts::Generator(7).poisson<Host>(all, 12.5),
-             in_chunks([](ts::Generator& g, Index n) { return g.poisson<Exec>(n, 12.5); })));
+      equals(ts::Generator(7).poisson<Host>(12.5, all),
+             in_chunks([](ts::Generator& g, Index n) { return g.poisson<Exec>(12.5, n); })));
 }
 
 constexpr Index sample_size = 200000;
@@ -66,10 +66,10 @@ TYPED_TEST(Random, FollowsEachDistribution) {
   USING_TYPES;
   ts::Generator generator(2026);
   EXPECT_TRUE(
-      follows(generator.uniform<T, Exec>(sample_size, 2, 6), [](double x) { return (x - 2) / 4; }));
-  EXPECT_TRUE(follows(generator.integers<std::int8_t, Exec>(sample_size, -3, 4),
+      follows(generator.uniform<T, Exec>(2, 6, sample_size), [](double x) { return (x - 2) / 4; }));
+  EXPECT_TRUE(follows(generator.integers<std::int8_t, Exec>(-3, 4, sample_size),
                       [](double x) { return (x + 4) / 7; }));
-  EXPECT_TRUE(follows(generator.normal<T, Exec>(sample_size, 1, 3),
+  EXPECT_TRUE(follows(generator.normal<T, Exec>(1, 3, sample_size),
                       [](double x) { return normal_below((x - 1) / 3); }));
   const auto z = generator.normal<ts::complex<T>, Exec>(sample_size);
   EXPECT_TRUE(follows(ts::eval(z.real() + z.imag()), normal_below));
@@ -81,7 +81,7 @@ TYPED_TEST(Random, FollowsEachDistribution) {
         total += std::exp(k * std::log(mean) - mean - std::lgamma(k + 1));
       return total;
     };
-    EXPECT_TRUE(follows(generator.poisson<Exec>(sample_size, mean), poisson_below)) << mean;
+    EXPECT_TRUE(follows(generator.poisson<Exec>(mean, sample_size), poisson_below)) << mean;
   }
   EXPECT_TRUE(follows(generator.poisson(ts::full<double, Exec>(sample_size, 1e15)),
                       [](double x) { return normal_below((x - 1e15) / std::sqrt(1e15)); }));
@@ -90,13 +90,13 @@ TYPED_TEST(Random, FollowsEachDistribution) {
 TYPED_TEST(Random, KeepsToItsRangeAndRefusesNonsense) {
   USING_TYPES;
   ts::Generator generator(1);
-  EXPECT_EQ(ts::max(generator.uniform<T, Exec>(100, 1, 1 + TestFixture::epsilon)), 1);
-  EXPECT_TRUE(equals(generator.poisson<Exec>(2, 0), {0, 0}));
-  EXPECT_ERROR((generator.uniform<T, Exec>(1, 0, infinity)), ValueError, "uniform", "inf");
-  EXPECT_ERROR((generator.normal<T, Exec>(1, 0, -1)), ValueError, "deviation");
-  EXPECT_ERROR((generator.integers<std::uint8_t, Exec>(1, 0, 257)), ValueError, "256", "uint8");
-  EXPECT_ERROR((generator.integers<int, Exec>(1, 3, 3)), ValueError, "none");
-  EXPECT_ERROR(generator.poisson<Exec>(1, not_a_number), ValueError, "mean");
+  EXPECT_EQ(ts::max(generator.uniform<T, Exec>(1, 1 + TestFixture::epsilon, 100)), 1);
+  EXPECT_TRUE(equals(generator.poisson<Exec>(0, 2), {0, 0}));
+  EXPECT_ERROR((generator.uniform<T, Exec>(0, infinity, 1)), ValueError, "uniform", "inf");
+  EXPECT_ERROR((generator.normal<T, Exec>(0, -1, 1)), ValueError, "deviation");
+  EXPECT_ERROR((generator.integers<std::uint8_t, Exec>(0, 257, 1)), ValueError, "256", "uint8");
+  EXPECT_ERROR((generator.integers<int, Exec>(3, 3, 1)), ValueError, "none");
+  EXPECT_ERROR(generator.poisson<Exec>(not_a_number, 1), ValueError, "mean");
   EXPECT_EQ(generator.position(), 102U);
 }
 

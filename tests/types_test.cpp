@@ -48,6 +48,8 @@ TYPED_TEST(Types, NumbersThatDoNotFitAreRefused) {
   EXPECT_ERROR(bytes + 300, ValueError, "add", "300", "uint8");
   EXPECT_ERROR(bytes.assign(-1), ValueError, "-1", "uint8");
   EXPECT_ERROR((ts::arange<int8_t, Exec>(200)), ValueError, "199", "int8");
+  EXPECT_ERROR(ts::full_like(bytes, 300), ValueError, "300");
+  EXPECT_ERROR(ts::pad(bytes, 1, ts::Pad::constant, 300), ValueError, "300");
   EXPECT_TRUE(equals(bytes < 300, {1, 1}));
 }
 

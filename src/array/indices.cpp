@@ -66,11 +66,13 @@ std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& po
   return indices;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Exec)                                                        \
   template IndexBounds bounds_of(const Tensor<const Index, Exec>&);                       \
   template Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>&);           \
   template std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>&, \
                                                               const Shape&);
+// NOLINTEND(bugprone-macro-parentheses)
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

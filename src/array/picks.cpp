@@ -48,6 +48,7 @@ class Picker {
   }
 
   Picks<Exec> picks() const {
+    if (arrays_.empty()) throw IndexError("an empty list of index arrays picks nothing");
     const auto [selection, new_axes] = resolve(array_.shape, basic_);
     Picks<Exec> result;
     result.base = insert_axes(array_.selected(selection), new_axes);
@@ -192,9 +193,11 @@ Picks<Exec> pick(const RawTensor& array, const std::vector<AnySubscript<Exec>>& 
   return Picker<Exec>(array, subscripts).picks();
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Exec) \
   template struct Picks<Exec>;     \
   template Picks<Exec> pick(const RawTensor&, const std::vector<AnySubscript<Exec>>&);
+// NOLINTEND(bugprone-macro-parentheses)
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

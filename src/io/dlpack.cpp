@@ -1,3 +1,5 @@
+#include <map>
+
 #include <dlpack/dlpack.h>
 
 #include <tenspace/io/dlpack.hpp>
@@ -37,6 +39,21 @@ void require_reachable(const DLDevice& device) {
   }
 }
 
+/// Whether an axis steps within the reach of those with smaller strides. Broadcasts do not count,
+/// since each write checks for them.
+bool may_overlap_itself(const RawTensor& array) {
+  std::multimap<Index, Index> extents_by_stride;
+  for (int axis = 0; axis < array.shape.rank(); ++axis) {
+    extents_by_stride.emplace(std::abs(array.strides[axis]), array.shape[axis]);
+  }
+  Index reach = 0;
+  for (const auto& [stride, extent] : extents_by_stride) {
+    if (stride > 0 && extent > 1 && stride <= reach) return array.shape.size() > 0;
+    reach += stride * (extent - 1);
+  }
+  return false;
+}
+
 }  // namespace
 
 template <class Exec>
@@ -56,7 +73,7 @@ DLManagedTensor* export_dlpack(const RawTensor& array, EntryType type) {
 }
 
 template <class Exec>
-RawTensor import_dlpack(DLManagedTensor* managed, EntryType type) {
+RawTensor import_dlpack(DLManagedTensor* managed, EntryType type, Access access) {
   require_running();
   if (managed == nullptr) throw ValueError("from_dlpack: got a null pointer");
   const DLTensor& given = managed->dl_tensor;
@@ -81,6 +98,9 @@ RawTensor import_dlpack(DLManagedTensor* managed, EntryType type) {
     throw ValueError(
         message("from_dlpack: the entries are missing, or not aligned to ", type.bytes, " bytes"));
   }
+  if (access == Access::write && may_overlap_itself(array)) {
+    throw ValueError("from_dlpack: these strides may overlap, so the entries can only be const");
+  }
 
   const std::shared_ptr<DLManagedTensor> owner(managed, [](DLManagedTensor* self) {
     // The producer may reuse the memory at once, and knows nothing of our queues.
@@ -93,7 +113,7 @@ RawTensor import_dlpack(DLManagedTensor* managed, EntryType type) {
 
 #define TENSPACE_INSTANTIATE(Exec)                                            \
   template DLManagedTensor* export_dlpack<Exec>(const RawTensor&, EntryType); \
-  template RawTensor import_dlpack<Exec>(DLManagedTensor*, EntryType);
+  template RawTensor import_dlpack<Exec>(DLManagedTensor*, EntryType, Access);
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

@@ -56,7 +56,7 @@ void share_among_teams(LineCut& cut, const LineNeeds& needs, Index neighbours) {
   }
   cut.lines_per_team = needs.team_size / cut.threads_per_line;
   if (!needs.is_sequential && cut.teams() < gpu::enough_line_teams) {
-    const Index grain = Index{cut.threads_per_line} * std::max(needs.entries_per_thread, 16);
+    const Index grain = Index{cut.threads_per_line} * needs.entries_per_thread;
     cut_pieces(cut, cut.teams(), gpu::wanted_line_teams, grain);
   }
 }

@@ -130,6 +130,7 @@ StructureHandle<Real, Exec> outer_structure(const Structure<Real, Exec>& a,
   return Structure<Real, Exec>::finished(std::move(result));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Real, Exec)                                                         \
   template StructureHandle<other_precision_t<Real>, Exec> in_precision<other_precision_t<Real>>( \
       const Structure<Real, Exec>&);                                                             \
@@ -141,6 +142,7 @@ StructureHandle<Real, Exec> outer_structure(const Structure<Real, Exec>& a,
                                                 const GatherWeights<Real, Exec>&);               \
   template StructureHandle<Real, Exec> outer_structure(const Structure<Real, Exec>&,             \
                                                        const Structure<Real, Exec>&);
+// NOLINTEND(bugprone-macro-parentheses)
 #include "core/instantiate_for_reals.inc"
 
 }  // namespace tenspace::detail

@@ -23,14 +23,28 @@ def special_reals(dtype, extreme):
     if extreme:
         edge = np.log(info.max) + 0.2
         sizes = [info.max, info.max / 3, info.tiny, info.smallest_subnormal * 5, info.eps / 3]
-        sizes += [np.sqrt(info.max) * 2, np.sqrt(info.tiny) / 2, 1 + info.eps, 1 - info.eps, edge, 30]
+        sizes += [
+            np.sqrt(info.max) * 2,
+            np.sqrt(info.tiny) / 2,
+            1 + info.eps,
+            1 - info.eps,
+            edge,
+            30,
+        ]
         values += [sign * size for size in sizes for sign in (1, -1)]
     return np.array(values, dtype)
 
 
 class Maker:
-    """Values come in flavours: "extreme" (any), "special" (moderate, infinite or NaN), "moderate",
-    "rare" (moderate with now and then a special one), "small" (few whole numbers) and "positive"."""
+    """Values come in flavours.
+
+    extreme   any at all
+    special   moderate, infinite or NaN
+    moderate  of about unit size
+    rare      moderate, with now and then a special one
+    small     a few whole numbers
+    positive  the same above 0
+    """
 
     def __init__(self, seed):
         self.rng = np.random.default_rng(seed)
@@ -49,7 +63,9 @@ class Maker:
         dtype, rng = np.dtype(dtype), self.rng
         if dtype.kind == "c":
             values = np.empty(count, dtype)
-            values.real, values.imag = (self.values(values.real.dtype, count, flavour) for _ in "ri")
+            values.real, values.imag = (
+                self.values(values.real.dtype, count, flavour) for _ in "ri"
+            )
             return values
         if dtype.kind == "b":
             return rng.random(count) < self.one_of([0.02, 0.5, 0.5, 0.98])
@@ -59,7 +75,9 @@ class Maker:
         if dtype.kind in "iu":
             info = np.iinfo(dtype)
             values = rng.integers(info.min, info.max, count, dtype, endpoint=True)
-            specials = np.array([info.min, info.max, *range(max(info.min, -3), 9), info.bits], dtype)
+            specials = np.array(
+                [info.min, info.max, *range(max(info.min, -3), 9), info.bits], dtype
+            )
             return np.where(rng.random(count) < 0.6, rng.choice(specials, count), values)
         values = (rng.normal(size=count) * self.one_of([0.3, 1, 4])).astype(dtype)
         share = {"moderate": 0, "rare": self.one_of([0, 0, 2]) / max(count, 4)}.get(flavour, 0.5)
@@ -90,7 +108,9 @@ class Maker:
     def layout(self, shape):
         """The size of a base, and a function that cuts a view of this shape from one."""
         rank, is_plain = len(shape), self.chance(0.3)
-        order = list(range(rank)) if is_plain or self.chance(0.4) else list(self.rng.permutation(rank))
+        order = (
+            list(range(rank)) if is_plain or self.chance(0.4) else list(self.rng.permutation(rank))
+        )
         steps = [1 if is_plain else self.one_of([1, 1, 1, -1, 2, -2]) for _ in shape]
         margins = [0 if is_plain else self.one_of([0, 0, 1]) for _ in shape]
         outer = [shape[k] * abs(steps[k]) + margins[k] for k in order]
@@ -125,10 +145,16 @@ class Maker:
 
     def axis(self, rank):
         """Now and then one that is out of range."""
-        return self.one_of([rank, -rank - 1]) if rank == 0 or self.chance(0.02) else self.between(-rank, rank - 1)
+        return (
+            self.one_of([rank, -rank - 1])
+            if rank == 0 or self.chance(0.02)
+            else self.between(-rank, rank - 1)
+        )
 
     def axes(self, rank):
-        chosen = self.rng.permutation(rank)[: self.between(0 if self.chance(0.1) else min(rank, 1), rank)]
+        chosen = self.rng.permutation(rank)[
+            : self.between(0 if self.chance(0.1) else min(rank, 1), rank)
+        ]
         return tuple(int(axis) - rank * self.between(0, 1) for axis in chosen)
 
     def indices(self, extent, shape, dtype="i8", wrong=0.03):

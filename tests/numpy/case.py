@@ -33,7 +33,7 @@ def listed(numbers):
 
 
 def wide(x):
-    """The same values with more digits and range, so that the oracle's own rounding does not count."""
+    """With more digits and range, so that the oracle's own rounding does not count."""
     x = np.asarray(x)
     return x.astype(np.clongdouble if x.dtype.kind == "c" else np.longdouble)
 
@@ -50,7 +50,8 @@ def mismatch(actual, expected, case):
         return None
     at = np.unravel_index(np.argmax(wrong), wrong.shape)
     inputs = [x.view[at] for x in case.operands if x.view.shape == actual.shape]
-    return f"{wrong.sum()} differ; at {at} of {wrong.shape}: {actual[at]!r} instead of {expected[at]!r}, for {inputs}"
+    where = f"{wrong.sum()} of {wrong.shape} differ; at {at}"
+    return f"{where} {actual[at]!r} instead of {expected[at]!r}, for {inputs}"
 
 
 def far_apart(actual, expected, case):

@@ -59,7 +59,11 @@ def failure_of(stem, expected, case):
     if refusal.exists():
         return refusal.read_text()
     for k, want in enumerate(expected):
-        got = Path(f"{stem}.{k}.txt").read_text() if isinstance(want, str) else np.load(f"{stem}.{k}.npy")
+        got = (
+            Path(f"{stem}.{k}.txt").read_text()
+            if isinstance(want, str)
+            else np.load(f"{stem}.{k}.npy")
+        )
         if words := mismatch(got, want, case):
             return words
     return None
@@ -113,7 +117,8 @@ def main():
             batch = signatures[start : start + 100]
             totals += compare(options.driver, first_line.split(), batch, options, Path(folder))
     count, refused, failures = totals
-    print(f"{count} cases ({refused} of them errors) on {first_line}against NumPy {np.__version__}: {failures} failures")
+    print(f"NumPy {np.__version__} against {first_line}")
+    print(f"{count} cases, {refused} of them errors: {failures} failures")
     sys.exit(1 if failures or (count < LEAST_CASES and not options.only) else 0)
 
 

@@ -3,20 +3,22 @@
 import numpy as np
 from case import Case, makes, wide
 
-ANALYTIC = """sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh
-    arcsinh arccosh arctanh deg2rad rad2deg angle hypot arctan2 power logaddexp logaddexp2"""
+ANALYTIC = """sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh
+    tanh arcsinh arccosh arctanh deg2rad rad2deg angle hypot arctan2 power logaddexp logaddexp2"""
 EXACT_FOR_REALS = "absolute sign reciprocal square multiply divide"
 ANY_ZERO = "maximum minimum fmax fmin clip"
-EXACT = """negative positive conj real imag ceil floor trunc rint invert modf isfinite isinf isnan signbit
-    logical_not add subtract floor_divide remainder fmod copysign nextafter bitwise_and bitwise_or
-    bitwise_xor left_shift right_shift equal not_equal less less_equal greater greater_equal logical_and
-    logical_or logical_xor where isclose"""
+EXACT = """negative positive conj real imag ceil floor trunc rint invert modf isfinite isinf isnan
+    signbit logical_not add subtract floor_divide remainder fmod copysign nextafter bitwise_and
+    bitwise_or bitwise_xor left_shift right_shift equal not_equal less less_equal greater
+    greater_equal logical_and logical_or logical_xor where isclose"""
 
 
 def complex_log1p(z):
     shifted = z.copy()
     shifted.real += 1
-    return np.where(abs(z) < 1e-4, z * (1 - z * (1 / wide(2) - z * (1 / wide(3) - z / 4))), np.log(shifted))
+    return np.where(
+        abs(z) < 1e-4, z * (1 - z * (1 / wide(2) - z * (1 / wide(3) - z / 4))), np.log(shifted)
+    )
 
 
 # NumPy's own lose all digits near 0, or give NaN where the quotient 1 / z has none.
@@ -33,7 +35,9 @@ def flavour_for(name, types):
         return "small"  # NumPy bends a number that is out of range, where tenspace throws
     if not any("c" in code for code in types):
         return "extreme"
-    return {"multiply": "special", "square": "special", "exp2": "special", "power": "moderate"}.get(name, "extreme")
+    return {"multiply": "special", "square": "special", "exp2": "special", "power": "moderate"}.get(
+        name, "extreme"
+    )
 
 
 def operands_for(maker, types, flavour):
@@ -86,7 +90,10 @@ def with_output(maker, case):
 
     scale = case.scale()
     case.operands.append(out)
-    case.oracle, case.scale = lambda: written(result), lambda: abs(written(scale)) if np.any(scale) else 0
+    case.oracle, case.scale = (
+        lambda: written(result),
+        lambda: abs(written(scale)) if np.any(scale) else 0,
+    )
     return case
 
 
@@ -107,7 +114,9 @@ def entrywise(maker, name, types):
         return np.asarray(precise(*map(wide, arguments))).astype(dtype)
 
     case = Case(operands, oracle, keeps_zero_signs=not is_complex and name not in ANY_ZERO.split())
-    case.ulps = 0 if not is_rounded else 64 if is_complex and name == "power" else 8 if is_complex else 4
+    case.ulps = (
+        0 if not is_rounded else 64 if is_complex and name == "power" else 8 if is_complex else 4
+    )
     if name.startswith("logaddexp"):  # an ulp of the sum is an absolute error in its logarithm
         case.scale, case.keeps_zero_signs = lambda: 1, False
     if name == "divide" and is_complex:  # beside a part that overflows, the other hardly counts

@@ -4,61 +4,71 @@ import numpy as np
 from case import Case, listed, makes
 
 
-def subscripts_for(maker, shape):
-    """The subscripts, their numbers for the driver, and the arrays among them."""
-    subscripts, numbers, arrays = [], [], []
-    picks, axis, has_ellipsis = maker.shape(0, 2, large=0), 0, False
-    kinds = ["integer", "slice", "slice", "ellipsis", "newaxis"] + maker.one_of([[], ["array"] * 4, ["mask"] * 2, ["array", "mask"]])
-    while axis < len(shape) and maker.chance(0.85):
-        kind, extent = maker.one_of(kinds), shape[axis]
-        if kind == "ellipsis" and not has_ellipsis:
-            skipped = maker.between(0, len(shape) - axis)
-            rest = subscripts_without_ellipsis(maker, shape[axis + skipped :], picks, kinds)
-            return [*subscripts, ..., *rest[0]], [*numbers, 2, *rest[1]], arrays + rest[2]
-        if kind == "newaxis" and len(subscripts) < 2:
-            subscripts.append(None)
-            numbers.append(3)
-        elif kind not in ("ellipsis", "newaxis"):
-            axis += add_subscript(maker, kind, shape[axis:] or (extent,), picks, (subscripts, numbers, arrays))
-    return subscripts, numbers, arrays
+class Subscripts:
+    """Random subscripts for a shape: as NumPy's key, and as numbers and arrays for the driver."""
 
+    def __init__(self, maker, shape):
+        self.maker, self.key, self.numbers, self.arrays = maker, [], [], []
+        self.picks = maker.shape(0, 2, large=0)
+        kinds = [self.integer, self.slice, self.slice, self.ellipsis, self.newaxis]
+        kinds += maker.one_of([[], [self.array] * 4, [self.mask] * 2, [self.array, self.mask]])
+        while shape and (self.has(...) or maker.chance(0.85)):
+            shape = shape[maker.one_of(kinds)(shape) :]
 
-def subscripts_without_ellipsis(maker, shape, picks, kinds):
-    result, axis = ([], [], []), 0
-    while axis < len(shape):
-        kind = maker.one_of([kind for kind in kinds if kind not in ("ellipsis", "newaxis")])
-        axis += add_subscript(maker, kind, shape[axis:], picks, result)
-    return result
+    def has(self, subscript):
+        return any(item is subscript for item in self.key)
 
+    def add(self, subscript, *numbers):
+        self.key.append(subscript)
+        self.numbers += numbers
 
-def add_subscript(maker, kind, shape, picks, result):
-    """Returns how many axes it uses."""
-    subscripts, numbers, arrays = result
-    extent = shape[0]
-    if kind == "integer":
-        subscripts.append(maker.axis(extent))
-        numbers += [0, subscripts[-1]]
-    elif kind == "slice":
-        ends = [[] if maker.chance(0.5) else [maker.between(-extent - 1, extent + 1)] for _ in "se"]
-        step = maker.one_of([1, 1, 2, -1, -3])
-        subscripts.append(slice(*(end[0] if end else None for end in ends), step))
-        numbers += [1, *listed(ends[0]), *listed(ends[1]), step]
-    else:
-        if kind == "array":
-            arrays.append(maker.indices(extent, maker.broadcastable(picks) or (1,), wrong=0.03 * all(picks)))
-        else:
-            arrays.append(maker.operand("b1", shape[: maker.between(1, len(shape))]))
-        subscripts.append(arrays[-1].view)
-        numbers.append(4 if kind == "array" else 5)
-        return 1 if kind == "array" else arrays[-1].view.ndim
-    return 1
+    # Each kind returns how many of the axes that are left it uses.
+
+    def integer(self, shape):
+        index = self.maker.axis(shape[0])
+        self.add(index, 0, index)
+        return 1
+
+    def slice(self, shape):
+        reach, step = shape[0] + 1, self.maker.one_of([1, 1, 2, -1, -3])
+        start, stop = ([self.maker.between(-reach, reach)] * self.maker.between(0, 1) for _ in "se")
+        self.add(
+            slice(*(start or [None]), *(stop or [None]), step),
+            1,
+            *listed(start),
+            *listed(stop),
+            step,
+        )
+        return 1
+
+    def ellipsis(self, shape):
+        if self.has(...):
+            return 0
+        self.add(..., 2)
+        return self.maker.between(0, len(shape))
+
+    def newaxis(self, _shape):
+        if not self.has(None):
+            self.add(None, 3)
+        return 0
+
+    def array(self, shape):
+        own = self.maker.broadcastable(self.picks) or (1,)
+        self.arrays.append(self.maker.indices(shape[0], own, wrong=0.03 * all(self.picks)))
+        self.add(self.arrays[-1].view, 4)
+        return 1
+
+    def mask(self, shape):
+        self.arrays.append(self.maker.operand("b1", shape[: self.maker.between(1, len(shape))]))
+        self.add(self.arrays[-1].view, 5)
+        return self.arrays[-1].view.ndim
 
 
 @makes("getitem setitem")
 def item(maker, name, types):
     x = maker.operand(types[0], maker.shape(1, 4, large=0.03, empty=0))
-    subscripts, numbers, arrays = subscripts_for(maker, x.view.shape)
-    key = tuple(subscripts)
+    subscripts = Subscripts(maker, x.view.shape)
+    key, numbers, arrays = tuple(subscripts.key), subscripts.numbers, subscripts.arrays
     if name == "getitem":
         return Case([x, *arrays], lambda: x.view[key], numbers)
     try:
@@ -70,7 +80,9 @@ def item(maker, name, types):
     def oracle():
         # In a fresh array, NumPy goes through repeated indices in row-major order.
         result = x.view.copy()
-        result[tuple(k.copy() if isinstance(k, np.ndarray) else k for k in key)] = values.view.copy()
+        result[tuple(k.copy() if isinstance(k, np.ndarray) else k for k in key)] = (
+            values.view.copy()
+        )
         x.view[...] = result
         return x.base
 
@@ -83,7 +95,9 @@ def take(maker, _name, types):
     axis = None if maker.chance(0.3) else maker.between(-x.view.ndim, x.view.ndim - 1)
     extent = x.view.size if axis is None else x.view.shape[axis]
     indices = maker.indices(extent, maker.shape(0, 2, large=0), types[1])
-    return Case([x, indices], lambda: np.take(x.view, indices.view, axis), [] if axis is None else [axis])
+    return Case(
+        [x, indices], lambda: np.take(x.view, indices.view, axis), [] if axis is None else [axis]
+    )
 
 
 @makes("compress")
@@ -104,7 +118,9 @@ def nonzero(maker, name, types):
 def sort(maker, name, types):
     x = maker.operand(types[0], maker.shape(1, large=0.3), maker.one_of(["extreme", "small"]))
     axis = maker.axis(x.view.ndim)
-    return Case([x], lambda: getattr(np, name)(x.view, axis, stable=True), [axis], keeps_zero_signs=True)
+    return Case(
+        [x], lambda: getattr(np, name)(x.view, axis, stable=True), [axis], keeps_zero_signs=True
+    )
 
 
 @makes("searchsorted")
@@ -113,7 +129,11 @@ def searchsorted(maker, _name, types):
     is_plain = types[1].startswith("plain_")
     values = maker.operand(types[1].removeprefix("plain_"), () if is_plain else maker.shape())
     side = maker.one_of(["left", "right"])
-    return Case([entries, values], lambda: np.searchsorted(entries.view, values.view, side), [int(side == "right")])
+    return Case(
+        [entries, values],
+        lambda: np.searchsorted(entries.view, values.view, side),
+        [int(side == "right")],
+    )
 
 
 @makes("bincount")
@@ -146,4 +166,6 @@ def histogram_between(maker, _name, types):
     edges = maker.holding(np.sort(edges) if maker.chance(0.9) else edges)
     weights = [maker.operand(code, x.view.shape, "small") for code in types[2:]]
     wide_weights = weights[0].view.astype("f8") if weights else None
-    return Case([x, edges, *weights], lambda: np.histogram(x.view, edges.view, weights=wide_weights))
+    return Case(
+        [x, edges, *weights], lambda: np.histogram(x.view, edges.view, weights=wide_weights)
+    )

@@ -25,7 +25,10 @@ def with_axes(maker, name, types):
 def with_numbers(maker, name, types):
     x = maker.operand(types[0], maker.shape(2 if name == "diagonal" else 1))
     numbers = [maker.axis(x.view.ndim), maker.axis(x.view.ndim)]
-    numbers = {"expand_dims": [maker.axis(x.view.ndim + 1)], "diagonal": [maker.between(-4, 4), *numbers]}.get(name, numbers)
+    numbers = {
+        "expand_dims": [maker.axis(x.view.ndim + 1)],
+        "diagonal": [maker.between(-4, 4), *numbers],
+    }.get(name, numbers)
     return Case([x], lambda: getattr(np, name)(x.view, *numbers), numbers)
 
 
@@ -43,7 +46,11 @@ def reshape(maker, _name, types):
     if extents and maker.chance(0.5):
         extents[maker.between(0, len(extents) - 1)] = maker.one_of([-1, -1, -1, 7])
     order = maker.one_of("CCF")
-    return Case([x], lambda: x.view.reshape(extents, order=order, copy=False), [*listed(extents), "CF".index(order)])
+    return Case(
+        [x],
+        lambda: x.view.reshape(extents, order=order, copy=False),
+        [*listed(extents), "CF".index(order)],
+    )
 
 
 @makes("ravel flatten")
@@ -87,7 +94,10 @@ def joined(maker, name, types):
 def pad(maker, _name, types):
     x = maker.operand(types[0], maker.shape(1, 3, large=0))
     mode = maker.one_of(PAD_MODES)
-    widths = [[maker.one_of([0, 1, 2, 5, 17]) for _ in "ba"] for _ in range(maker.one_of([1, x.view.ndim]))]
+    widths = [
+        [maker.one_of([0, 1, 2, 5, 17]) for _ in "ba"]
+        for _ in range(maker.one_of([1, x.view.ndim]))
+    ]
     options = {"constant_values": 7} if mode == "constant" else {}
     numbers = [PAD_MODES.index(mode), *(width for pair in widths for width in pair)]
     return Case([x], lambda: np.pad(x.view, widths, mode, **options), numbers)
@@ -105,20 +115,29 @@ def roll(maker, _name, types):
     x = maker.operand(types[0], maker.shape(1))
     axes = maker.axes(x.view.ndim) or None
     shifts = [maker.between(-9, 9) for _ in range(maker.one_of([1, len(axes)]) if axes else 1)]
-    return Case([x], lambda: np.roll(x.view, shifts, axes), listed(shifts) + (listed(axes) if axes else []))
+    return Case(
+        [x], lambda: np.roll(x.view, shifts, axes), listed(shifts) + (listed(axes) if axes else [])
+    )
 
 
 @makes("meshgrid")
 def meshgrid(maker, _name, types):
     vectors = [maker.operand(code, (maker.between(0, 9),)) for code in types]
     indexing = maker.one_of(["xy", "ij"])
-    return Case(vectors, lambda: np.meshgrid(*(x.view for x in vectors), indexing=indexing), [int(indexing == "ij")])
+    return Case(
+        vectors,
+        lambda: np.meshgrid(*(x.view for x in vectors), indexing=indexing),
+        [int(indexing == "ij")],
+    )
 
 
 @makes("load")
 def load(maker, _name, types):
     """The base is the file here: of any order, and in a type that converts without loss."""
-    stored = maker.one_of([code for code in ["b1", "u1", "i2", "f2", "f4", "c8"] if np.can_cast(code, types[0])] + types * 3)
+    stored = maker.one_of(
+        [code for code in ["b1", "u1", "i2", "f2", "f4", "c8"] if np.can_cast(code, types[0])]
+        + types * 3
+    )
     shape = maker.shape()
     values = maker.values(stored, math.prod(shape), "special").reshape(shape)
     x = maker.holding(values)
@@ -128,7 +147,9 @@ def load(maker, _name, types):
 
 @makes("print")
 def printed(maker, _name, types):
-    x = maker.operand(types[0], maker.shape(), maker.one_of(["extreme", "special", "moderate", "rare", "small"]))
+    x = maker.operand(
+        types[0], maker.shape(), maker.one_of(["extreme", "special", "moderate", "rare", "small"])
+    )
     if types[0][0] in "fc" and maker.chance(0.5):
         x.base[...] = np.round(x.base * 10 ** maker.between(0, 7), maker.between(0, 3))
     return Case([x], lambda: np.array2string(x.view))

@@ -37,7 +37,7 @@ void add_others(const ts::EntrywiseFunction<F>& f) {
 
 void add_methods() {
   add_folds<f4>(ts::add);
-  add_folds<i1, f8>(ts::subtract);
+  add_folds<i1, c16>(ts::subtract);
   add_folds<u1>(ts::multiply);
   add_folds<i4>(ts::divide);
   add_folds<f4>(ts::fmax);

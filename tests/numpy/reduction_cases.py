@@ -17,7 +17,7 @@ def function_of(name):
 
 
 def precisely(function, x, *others):
-    """With NumPy's type for the result, but not with its rounding. A user's function gives int64."""
+    """With NumPy's result type, but not its rounding. A user's function gives int64."""
     result = np.asarray(function(x, *others))
     if result.dtype.kind not in "fc":
         return result.astype("i8") if result.dtype == object else result
@@ -43,7 +43,9 @@ def along(function, x, axes, keepdims):
     """For functions that take only one axis."""
     axes = sorted(np.lib.array_utils.normalize_axis_tuple(axes, x.ndim))
     kept = [n for axis, n in enumerate(x.shape) if axis not in axes]
-    rows = np.moveaxis(x, axes, range(-len(axes), 0)).reshape(*kept, math.prod(x.shape[k] for k in axes))
+    rows = np.moveaxis(x, axes, range(-len(axes), 0)).reshape(
+        *kept, math.prod(x.shape[k] for k in axes)
+    )
     result = function(rows, axis=-1)
     return np.expand_dims(result, axes) if keepdims else result
 
@@ -79,7 +81,10 @@ def rounding_of(name, x, total):
         return {}
     ulps = 4 if x.dtype in ("f4", "c8") else 4 + 2 * math.sqrt(x.size)  # those accumulate in double
     if name.endswith(("sum", "mean", "add", "subtract")):
-        return {"ulps": ulps, "scale": lambda: total(abs(wide(np.nan_to_num(x, posinf=0, neginf=0))))}
+        return {
+            "ulps": ulps,
+            "scale": lambda: total(abs(wide(np.nan_to_num(x, posinf=0, neginf=0)))),
+        }
     return {"ulps": ulps, "scale": lambda: 1 if "exp" in name else 0}
 
 
@@ -91,7 +96,9 @@ def reduction(maker, name, types):
     if maker.chance(0.2):
         axes, keepdims, numbers = tuple(range(x.view.ndim)), False, []
     if name in ("min", "mean", "var") and types[0][0] == "c":
-        x.base[~np.isfinite(x.base)] = 1  # which of several NaN wins, or which part gets one, is open
+        x.base[~np.isfinite(x.base)] = (
+            1  # which of several NaN wins, or which part gets one, is open
+        )
     function = REDUCTIONS.get(name) or getattr(np, name)
 
     def total(values):
@@ -128,7 +135,9 @@ def cumulative(maker, name, types):
             np.moveaxis(totals, axis, 0)[0] = name == "cumprod"
         return totals
 
-    return Case([x], lambda: precisely(running, x.view), numbers, **rounding_of(name, x.view, running))
+    return Case(
+        [x], lambda: precisely(running, x.view), numbers, **rounding_of(name, x.view, running)
+    )
 
 
 @makes("reduce accumulate")
@@ -141,7 +150,11 @@ def fold(maker, name, types):
 
     def total(values, function=None):
         function = function or function_of(name)
-        return function.reduce(values, axes, keepdims=keepdims) if reduces else function.accumulate(values, axis)
+        return (
+            function.reduce(values, axes, keepdims=keepdims)
+            if reduces
+            else function.accumulate(values, axis)
+        )
 
     numbers = [*listed(axes), int(keepdims)] if reduces else [axis]
     rounding = rounding_of(name, x.view, lambda sizes: total(sizes, np.add))
@@ -159,7 +172,9 @@ def reduceat(maker, name, types):
     x = maker.operand(types[0], maker.shape(1, large=0, empty=0), "small")
     axis = maker.between(-x.view.ndim, x.view.ndim - 1)
     starts = maker.indices(x.view.shape[axis], (maker.between(1, 6),), "u8")
-    starts = maker.holding((np.sort(starts.view) if maker.chance(0.6) else starts.view).astype("i8"))
+    starts = maker.holding(
+        (np.sort(starts.view) if maker.chance(0.6) else starts.view).astype("i8")
+    )
 
     def oracle(values):
         return function_of(name).reduceat(values, starts.view, axis)
@@ -172,7 +187,11 @@ def at(maker, name, types):
     x = maker.operand(types[2], maker.shape(1, 3, large=0, empty=0), "small")
     indices = maker.indices(len(x.view), maker.shape(0, 2, large=0))
     shape = maker.broadcastable(indices.view.shape + x.view.shape[1:])
-    values = maker.overlapping(x, shape) if maker.chance(0.3) else maker.operand(types[1], shape, "small")
+    values = (
+        maker.overlapping(x, shape)
+        if maker.chance(0.3)
+        else maker.operand(types[1], shape, "small")
+    )
     if values.base is not x.base:
         values.base[...] = maker.values(types[1], values.base.size, "small")
 

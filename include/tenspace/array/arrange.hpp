@@ -103,16 +103,17 @@ auto stack(const std::tuple<X...>& parts, int axis = 0) {
 }
 
 /// `x` with margins: one pair of widths for each axis, or one for all. `value` is the constant.
-template <Expression X>
+template <Expression X, Scalar Value = value_t<X>>
 auto pad(const X& x, const std::vector<PadWidth>& widths, Pad mode = Pad::constant,
-         const value_t<X>& value = {}) {
+         const Value& value = {}) {
   using Exec = detail::backend_t<X>;
+  const auto entry = detail::number_to_store<value_t<X>>("pad", value);
   return Tensor<value_t<X>, Exec>(
-      detail::padded<Exec>(raw_of(detail::stored("pad", x)), widths, mode, &value));
+      detail::padded<Exec>(raw_of(detail::stored("pad", x)), widths, mode, &entry));
 }
 
-template <Expression X, Integer Width>
-auto pad(const X& x, Width width, Pad mode = Pad::constant, const value_t<X>& value = {}) {
+template <Expression X, Integer Width, Scalar Value = value_t<X>>
+auto pad(const X& x, Width width, Pad mode = Pad::constant, const Value& value = {}) {
   const auto both_ends = detail::number_as<Index>("pad", width);
   return pad(x, {{both_ends, both_ends}}, mode, value);
 }

@@ -9,6 +9,14 @@
 
 namespace tenspace::detail {
 
+/// The base of handles that are written with `assign`. For a temporary one, `=` would do nothing.
+struct NotAssignable {
+  NotAssignable() = default;
+  NotAssignable(const NotAssignable&) = default;
+  NotAssignable& operator=(const NotAssignable&) = delete;  // write x.assign(values)
+  ~NotAssignable() = default;
+};
+
 /// Throws unless values of `shape` fit the outputs, and those are distinct arrays of one shape.
 void check_outputs(const char* call, std::span<const RawTensor* const> outputs, const Shape& shape,
                    bool may_broadcast);

@@ -104,7 +104,7 @@ TENSPACE_INLINE complex<R> sign(complex<R> z) {
 // clang-format off
 template <class A, class B> TENSPACE_INLINE bool not_equal(A a, B b) { return !equal(a, b); }
 template <class A, class B> TENSPACE_INLINE bool greater(A a, B b) { return less(b, a); }
-template <class A, class B> TENSPACE_INLINE bool less_equal(A a, B b) { return less(a, b) | equal(a, b); }
+template <class A, class B> TENSPACE_INLINE bool less_equal(A a, B b) { return either(less(a, b), equal(a, b)); }
 template <class A, class B> TENSPACE_INLINE bool greater_equal(A a, B b) { return less_equal(b, a); }
 template <class T> TENSPACE_INLINE T fmax(T a, T b) { return math::isnan(b) || less(b, a) ? a : b; }
 template <class T> TENSPACE_INLINE T fmin(T a, T b) { return math::isnan(b) || less(a, b) ? a : b; }

@@ -156,7 +156,7 @@ struct EntrywiseFunction {
     detail::fold_at(function, target, values);
   }
 
-  template <Writable Target, detail::ArraySubscript S, ExpressionOrScalar X>
+  template <Writable Target, ExpressionOrScalar X, detail::HasArray S = std::vector<Index>>
     requires detail::MayBeBinary<F>
   void at(const Target& target, const S& indices, const X& values) const {
     at(target.at(indices), values);
@@ -164,7 +164,7 @@ struct EntrywiseFunction {
 
   /// Folds from each of `starts` to the next, and from the last to the end. Where the next is not
   /// larger, the result is the entry at the start.
-  template <Expression X, detail::ArraySubscript S>
+  template <Expression X, detail::ArraySubscript S = std::vector<Index>>
     requires detail::MayBeBinary<F>
   auto reduceat(const X& x, const S& starts, int axis = 0) const {
     return detail::fold_segments(function, x, Indices<detail::backend_t<X>>(starts), axis);

@@ -42,9 +42,8 @@ Tensor<T, Exec> empty(const Shape& shape, Order order = Order::c) {
   return Tensor<T, Exec>(detail::allocate<Exec>(shape, sizeof(T), order));
 }
 
-template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> full(const Shape& shape, const std::type_identity_t<T>& value,
-                     Order order = Order::c) {
+template <class T, class Exec = Kokkos::DefaultExecutionSpace, Scalar Value = T>
+Tensor<T, Exec> full(const Shape& shape, const Value& value, Order order = Order::c) {
   const auto result = empty<T, Exec>(shape, order);
   result.assign(value);
   return result;
@@ -67,8 +66,8 @@ auto empty_like(const X& x) {
   return empty<value_t<X>, detail::backend_t<X>>(x.shape());
 }
 
-template <Expression X>
-auto full_like(const X& x, const value_t<X>& value) {
+template <Expression X, Scalar Value = value_t<X>>
+auto full_like(const X& x, const Value& value) {
   return full<value_t<X>, detail::backend_t<X>>(x.shape(), value);
 }
 
@@ -119,25 +118,24 @@ Tensor<T, Exec> ramp(const char* call, Index count, const Ramp<Number>& values) 
   return result;
 }
 
-template <class T>
-using ramp_number_t = std::conditional_t<Integer<T>, Index, double>;
-
 }  // namespace detail
 
 /// `start, start + step, ...`, ending before `stop`. Throws ValueError if `T` cannot hold them.
-template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> arange(detail::ramp_number_t<T> start, detail::ramp_number_t<T> stop,
-                       detail::ramp_number_t<T> step = 1) {
-  const Index count = detail::arange_count(start, stop, step);
-  const detail::Ramp<decltype(step)> values{start, step};
+template <class T, class Exec = Kokkos::DefaultExecutionSpace, Scalar Start, Scalar Stop,
+          Scalar Step = int>
+Tensor<T, Exec> arange(Start start, Stop stop, Step step = 1) {
+  using Number = std::conditional_t<Integer<T>, Index, double>;
+  const auto number = [](auto given) { return detail::number_to_store<Number>("arange", given); };
+  const detail::Ramp<Number> values{number(start), number(step)};
+  const Index count = detail::arange_count(values.start, number(stop), values.step);
   if (count > 0) {
     for (const Index end : {Index{0}, count - 1}) detail::number_as<T>("arange", values(end));
   }
   return detail::ramp<T, Exec>("arange", count, values);
 }
 
-template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> arange(detail::ramp_number_t<T> stop) {
+template <class T, class Exec = Kokkos::DefaultExecutionSpace, Scalar Stop>
+Tensor<T, Exec> arange(Stop stop) {
   return arange<T, Exec>(0, stop);
 }
 

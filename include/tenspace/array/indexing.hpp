@@ -123,12 +123,11 @@ struct Replace {
 /// The entries of a tensor that index arrays and masks pick; see `Tensor::at`. The indices have
 /// been copied and checked, so it can be used again and again without waiting.
 template <class T, class Exec>
-class Picked {
+class Picked : detail::NotAssignable {
  public:
   template <class... Subscripts>
   explicit Picked(const Tensor<T, Exec>& array, const Subscripts&... subscripts)
-      : picks_(detail::pick<Exec>(raw_of(array), {detail::to_any_subscript<Exec>(subscripts)...})) {
-  }
+      : picks_(detail::pick(raw_of(array), detail::list_subscripts<Exec>(subscripts...))) {}
 
   const Shape& shape() const { return picks_.shape(); }
 
@@ -152,7 +151,7 @@ class Picked {
 };
 
 /// A plain tensor of the entries at `indices` along `axis`.
-template <Expression X, detail::ArraySubscript S>
+template <Expression X, detail::ArraySubscript S = std::vector<Index>>
 auto take(const X& x, const S& indices, int axis) {
   using Exec = detail::backend_t<X>;
   return detail::gather<value_t<X>>(
@@ -161,7 +160,7 @@ auto take(const X& x, const S& indices, int axis) {
 }
 
 /// The same for row-major positions.
-template <Expression X, detail::ArraySubscript S>
+template <Expression X, detail::ArraySubscript S = std::vector<Index>>
 auto take(const X& x, const S& positions) {
   return take(ravel(detail::stored("take", x)), positions, 0);
 }

@@ -25,8 +25,8 @@ TENSPACE_INLINE bool multiply(OneOf<bool> auto a, bool b) { return a && b; }
 TENSPACE_INLINE bool absolute(OneOf<bool> auto x) { return x; }
 TENSPACE_INLINE bool invert(OneOf<bool> auto x) { return !x; }
 TENSPACE_INLINE bool logical_not(bool x) { return !x; }
-TENSPACE_INLINE bool logical_and(bool a, bool b) { return a & b; }
-TENSPACE_INLINE bool logical_or(bool a, bool b) { return a | b; }
+TENSPACE_INLINE bool logical_and(bool a, bool b) { return both(a, b); }
+TENSPACE_INLINE bool logical_or(bool a, bool b) { return either(a, b); }
 TENSPACE_INLINE bool logical_xor(bool a, bool b) { return a != b; }
 
 template <Integer I> TENSPACE_INLINE I add(I a, I b) { return I(wrapping(a) + wrapping(b)); }
@@ -61,7 +61,7 @@ template <std::integral I> TENSPACE_INLINE bool isfinite(I /*x*/) { return true;
 template <std::integral A, std::integral B>
 TENSPACE_INLINE bool equal(A a, B b) {
   using Common = decltype(a + b);
-  return both(is_negative(a) == is_negative(b), Common(a) == Common(b));
+  return both(is_negative(a) == is_negative(b), convert<Common>(a) == convert<Common>(b));
 }
 
 template <std::integral A, std::integral B>

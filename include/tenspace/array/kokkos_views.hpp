@@ -28,6 +28,8 @@ class BufferShare {
 
   KOKKOS_FUNCTION ~BufferShare() { TENSPACE_ON_HOST(if (--record_->shares == 0) delete record_;) }
 
+  const std::shared_ptr<Buffer>& buffer() const { return record_->buffer; }
+
  private:
   struct Record {
     std::shared_ptr<Buffer> buffer;
@@ -46,6 +48,10 @@ class SharedView : public View {
   SharedView(const View& view, const detail::BufferShare& share) : View(view), share_(share) {}
 
  private:
+  friend const std::shared_ptr<detail::Buffer>& buffer_of(const SharedView& view) {
+    return view.share_.buffer();
+  }
+
   detail::BufferShare share_;
 };
 
@@ -73,6 +79,14 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
   auto buffer =
       std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
   return Tensor<T, Exec>({std::move(buffer), data, sizeof(T), Shape(extents), strides});
+}
+
+template <class View>
+auto wrap(const SharedView<View>& view) {
+  using Result = decltype(wrap(std::declval<View>()));
+  detail::RawTensor array = raw_of(wrap(static_cast<const View&>(view)));
+  array.buffer = buffer_of(view);
+  return Result(array);
 }
 
 }  // namespace tenspace

@@ -55,6 +55,20 @@ AnySubscript<Exec> to_any_subscript(const S& subscript) {
   }
 }
 
+template <class Exec, class... S>
+std::vector<AnySubscript<Exec>> list_subscripts(const S&... subscripts) {
+  std::vector<AnySubscript<Exec>> list;
+  const auto add = [&]<class Given>(const Given& given) {
+    if constexpr (ArraySubscripts<Given>) {
+      for (const auto& array : given) list.push_back(to_any_subscript<Exec>(array));
+    } else {
+      list.push_back(to_any_subscript<Exec>(given));
+    }
+  };
+  (add(subscripts), ...);
+  return list;
+}
+
 /// Follows NumPy's rules. Throws IndexError.
 template <class Exec>
 Picks<Exec> pick(const RawTensor& array, const std::vector<AnySubscript<Exec>>& subscripts);

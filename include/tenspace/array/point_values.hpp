@@ -49,7 +49,7 @@ auto coordinates(const Shape& shape) {
 
 /// A tensor seen as an array of small blocks; see `blocks`.
 template <class T, class Exec, int... Extents>
-class Blocks {
+class Blocks : detail::NotAssignable {
   static constexpr bool are_matrices = sizeof...(Extents) == 2;
   static_assert(sizeof...(Extents) == 1 || are_matrices,
                 "tenspace: a block is a vector or a matrix");
@@ -78,7 +78,7 @@ class Blocks {
 
  private:
   friend auto to_node(const Blocks& blocks) {
-    const auto flat =
+    auto flat =
         blocks.with_parts([](const auto&... parts) { return map(detail::MakeVector{}, parts...); });
     if constexpr (are_matrices) {
       return map(detail::ToMatrix<Extents...>{}, flat);
@@ -153,11 +153,12 @@ struct PlaceNeighbours {
 
 /// The expression whose values read `x` at any offset from their index, with `pad` beyond its
 /// edges. `outside` is the constant.
-template <int Rank, Expression X>
-auto neighbours(const X& x, Pad pad = Pad::constant, const value_t<X>& outside = {}) {
+template <int Rank, Expression X, Scalar Value = value_t<X>>
+auto neighbours(const X& x, Pad pad = Pad::constant, const Value& outside = {}) {
   detail::require_rank("neighbours", Rank, x.shape());
   const auto array = detail::stored("neighbours", x);
-  Neighbours<value_t<X>, Rank> anywhere{nullptr, {}, {}, {}, pad, outside};
+  Neighbours<value_t<X>, Rank> anywhere{
+      nullptr, {}, {}, {}, pad, detail::number_to_store<value_t<X>>("neighbours", outside)};
   for (int axis = 0; axis < Rank; ++axis) {
     anywhere.extents[axis] = array.shape()[axis];
     anywhere.strides[axis] = array.stride(axis);

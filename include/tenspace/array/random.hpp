@@ -40,23 +40,33 @@ class Generator {
   std::uint64_t position() const { return next_.position; }
   void seek(std::uint64_t position) { next_.position = position; }
 
-  /// From `low` up to, but without, `high`.
+  /// From `low` up to, but without, `high`; by default from 0 to 1.
   template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
-  Tensor<T, Exec> uniform(const Shape& shape, std::type_identity_t<T> low = 0,
-                          std::type_identity_t<T> high = 1) {
+  Tensor<T, Exec> uniform(std::type_identity_t<T> low, std::type_identity_t<T> high,
+                          const Shape& shape) {
     return taken(detail::draw_uniform<T, Exec>(next_, shape, low, high));
   }
 
-  /// A complex entry has independent parts, and E|z - mean|² = deviation².
+  template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<T, Exec> uniform(const Shape& shape) {
+    return uniform<T, Exec>(0, 1, shape);
+  }
+
+  /// A complex entry has independent parts, and E|z - mean|² = deviation². The defaults are 0
+  /// and 1.
   template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
-  Tensor<T, Exec> normal(const Shape& shape, std::type_identity_t<T> mean = {},
-                         real_t<T> deviation = 1) {
+  Tensor<T, Exec> normal(std::type_identity_t<T> mean, real_t<T> deviation, const Shape& shape) {
     return taken(detail::draw_normal<T, Exec>(next_, shape, mean, deviation));
+  }
+
+  template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<T, Exec> normal(const Shape& shape) {
+    return normal<T, Exec>(T(0), 1, shape);
   }
 
   /// From `low` up to, but without, `high`.
   template <Integer T = Index, class Exec = Kokkos::DefaultExecutionSpace>
-  Tensor<T, Exec> integers(const Shape& shape, Index low, Index high) {
+  Tensor<T, Exec> integers(Index low, Index high, const Shape& shape) {
     if (low < high) {
       for (const Index end : {low, high - 1}) detail::number_as<T>("integers", end);
     }
@@ -66,7 +76,7 @@ class Generator {
 
   /// Counts with one mean, from 0 to 2^53. This and the next wait while they check that.
   template <class Exec = Kokkos::DefaultExecutionSpace>
-  Tensor<Index, Exec> poisson(const Shape& shape, double mean) {
+  Tensor<Index, Exec> poisson(double mean, const Shape& shape) {
     return taken(detail::draw_poisson<Exec>(next_, shape, full<double, Exec>({}, mean)));
   }
 

@@ -16,9 +16,15 @@ concept HostIndexList = std::ranges::sized_range<S> && Integer<std::ranges::rang
 template <class S>
 concept ArraySubscript = HostIndexList<S> || (Expression<S> && std::integral<value_t<S>>);
 
+/// One array for each of several axes, as `nonzero` gives them.
+template <class S>
+concept ArraySubscripts = std::ranges::range<S> && Expression<std::ranges::range_value_t<S>>;
+
+template <class S>
+concept HasArray = ArraySubscript<S> || ArraySubscripts<S>;
+
 template <class... S>
-concept WithArrays =
-    ((BasicSubscript<S> || ArraySubscript<S>) && ...) && (ArraySubscript<S> || ...);
+concept WithArrays = ((BasicSubscript<S> || HasArray<S>) && ...) && (HasArray<S> || ...);
 
 }  // namespace detail
 
@@ -31,6 +37,14 @@ template <class Array>
 class Copied : public Array {
  public:
   Copied(const Array& values) : Array(values) {}  // NOLINT(google-explicit-constructor)
+  Copied(const Copied&) = default;
+  Copied& operator=(const Copied&) & = default;
+  ~Copied() = default;
+
+  template <class X>
+  void operator=(const X& values) && {
+    std::move(*this).assign(values);
+  }
 
   template <ExpressionOrScalar X>
   void assign(const X& values) const& {
@@ -39,8 +53,9 @@ class Copied : public Array {
 
   template <ExpressionOrScalar X>
   void assign(const X& /*values*/) && {
-    static_assert(detail::never<X>,
-                  "tenspace: a(indices) is a copy; to change a, write to a.at(indices)");
+    static_assert(
+        detail::never<X>,
+        "tenspace: a(indices) is a copy; to change a, write to a.at(indices) with assign or +=");
   }
 };
 

@@ -10,7 +10,7 @@ concept Writable = Expression<X> && !std::is_const_v<typename X::element_type>;
 
 /// Several outputs of one shape; see `tie`.
 template <Writable... Outputs>
-class Tied {
+class Tied : detail::NotAssignable {
  public:
   explicit Tied(const Outputs&... outputs) : outputs_{{{detail::node_of(outputs)}...}} {}
 
@@ -44,9 +44,8 @@ class Tied {
 
 /// `tie(a, b).assign(x + y, x - y)` writes both in one kernel, as if everything on the right had
 /// been read first. So `tie(a, b).assign(b, a)` swaps their entries.
-template <Writable... Outputs>
-Tied<Outputs...> tie(const Outputs&... outputs) {
+inline constexpr auto tie = []<Writable... Outputs>(const Outputs&... outputs) {
   return Tied<Outputs...>(outputs...);
-}
+};
 
 }  // namespace tenspace

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <vector>
 
+#include <tenspace/core/scalar.hpp>
 #include <tenspace/core/shape.hpp>
 
 namespace tenspace {
@@ -15,7 +16,7 @@ using AxisSet = std::bitset<max_rank>;
 /// Some axes of an array, in order: `Axes{0, -1}`. Negative ones count from the last.
 class Axes {
  public:
-  template <std::integral... Axis>
+  template <Integer... Axis>
   Axes(Axis... axes) : axes_{static_cast<int>(axes)...} {}  // NOLINT(google-explicit-constructor)
 
   explicit Axes(std::vector<int> axes) : axes_(std::move(axes)) {}

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <iosfwd>
+#include <ranges>
 #include <span>
 #include <string>
 
@@ -82,3 +83,7 @@ Shape reversed(const Shape& shape);
 
 }  // namespace detail
 }  // namespace tenspace
+
+/// A shape's `size()` counts an array's entries, not its own extents.
+template <>
+inline constexpr bool std::ranges::disable_sized_range<tenspace::Shape> = true;

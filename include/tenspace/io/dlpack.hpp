@@ -14,7 +14,7 @@ template <class Exec>
 DLManagedTensor* export_dlpack(const RawTensor& array, EntryType type);
 
 template <class Exec>
-RawTensor import_dlpack(DLManagedTensor* managed, EntryType type);
+RawTensor import_dlpack(DLManagedTensor* managed, EntryType type, Access access);
 
 }  // namespace detail
 
@@ -30,11 +30,13 @@ DLManagedTensor* to_dlpack(const Tensor<T, Exec>& tensor) {
 
 /// Takes `managed` over, and calls its deleter once the last handle has gone and the device is
 /// idle. Its entries must be ready for the current queue. Throws ValueError for another type or
-/// DeviceError for another device, and then `managed` is still the caller's.
+/// DeviceError for another device, and then `managed` is still the caller's. Entries that overlap
+/// each other, as in sliding windows, need a const `T`.
 template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> from_dlpack(DLManagedTensor* managed) {
-  return Tensor<T, Exec>(
-      detail::import_dlpack<Exec>(managed, detail::entry_type<std::remove_const_t<T>>));
+  return Tensor<T, Exec>(detail::import_dlpack<Exec>(
+      managed, detail::entry_type<std::remove_const_t<T>>,
+      std::is_const_v<T> ? detail::Access::read : detail::Access::write));
 }
 
 }  // namespace tenspace

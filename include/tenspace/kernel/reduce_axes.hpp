@@ -26,10 +26,13 @@ struct TotalSink {
   }
 };
 
-template <class Formula, Reducer R, class Sink>
-struct ReduceLineTeams {
-  static constexpr int loads = gpu::line_loads;
+/// The entries that a thread loads before it joins any.
+template <Source S>
+inline constexpr int line_batch = std::clamp(
+    gpu::line_bytes_in_flight / (S::widest_entry * std::max(S::operand_count, 1)), 4, 16);
 
+template <class Formula, Reducer R, class Sink, int Batch>
+struct ReduceLineTeams {
   Formula formula;
   R reducer;
   Sink sink;
@@ -39,22 +42,25 @@ struct ReduceLineTeams {
   TENSPACE_INLINE void operator()(const Team& team) const {
     const ThreadGroup group = locate.group(team.team_rank());
     const LinePiece line = locate.piece(team.league_rank(), team.team_rank());
-    const Index step = group.size;
     auto total = reducer.identity();
     Index position = line.width > 0 ? line.begin + group.lane : line.end;
-    TENSPACE_DO_NOT_UNROLL
-    for (; position + (loads - 1) * step < line.end; position += loads * step) {
-      const auto terms = tabulate<loads>(
-          [&](int k) TENSPACE_FLAT { return formula(line.along(position + k * step)); });
-      repeat<loads>([&](int k)
-                        TENSPACE_FLAT { total = reducer.join(total, reducer.lift(terms[k])); });
-    }
-    TENSPACE_DO_NOT_UNROLL
-    for (; position < line.end; position += step) {
-      total = reducer.join(total, reducer.lift(formula(line.along(position))));
-    }
+    add_batches<Batch>(line, group.size, position, total);
+    if constexpr (Batch > 4) add_batches<4>(line, group.size, position, total);
+    add_batches<1>(line, group.size, position, total);
     total = join_group(team, group, reducer, total);
     if (group.lane == 0 && line.width > 0) sink(line.along(0), line.piece, total);
+  }
+
+  template <int Count>
+  TENSPACE_INLINE void add_batches(const LinePiece& line, Index step, Index& position,
+                                   typename R::value_type& total) const {
+    TENSPACE_DO_NOT_UNROLL
+    for (; position + (Count - 1) * step < line.end; position += Count * step) {
+      const auto terms = tabulate<Count>(
+          [&](int k) TENSPACE_FLAT { return formula(line.along(position + k * step)); });
+      repeat<Count>([&](int k)
+                        TENSPACE_FLAT { total = reducer.join(total, reducer.lift(terms[k])); });
+    }
   }
 };
 
@@ -99,7 +105,7 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
   std::array<Operand, 1 + S::operand_count> operands;
   std::ranges::copy(operands_of(source), operands.begin() + 1);
   const LineCut cut = cut_lines(shape, std::span(operands).subspan(1), axes,
-                                line_needs<Exec, GpuShape, R>(gpu::line_loads));
+                                line_needs<Exec, GpuShape, R>(2 * line_batch<S>));
   const bool is_last_pass = cut.totals_shape(shape) == results.shape;
   const RawTensor totals =
       is_last_pass ? results : allocate<Exec>(cut.totals_shape(shape), sizeof(Value));
@@ -114,9 +120,10 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
   const TotalSink<R> sink{reducer, layout.bind<Value>(binder), layout.bind<result_t<R>>(binder),
                           is_last_pass};
   if constexpr (GpuShape) {
-    run_teams<Value>(
+    run_teams<Value, gpu::resident_line_teams>(
         label, queue_for<Exec>(operands, 1).exec(), cut.teams(),
-        ReduceLineTeams<Formula, Pass, TotalSink<R>>{formula, pass, sink, {traversal, cut}});
+        ReduceLineTeams<Formula, Pass, TotalSink<R>, line_batch<S>>{
+            formula, pass, sink, {traversal, cut}});
   } else {
     run_pieces<Exec>(label, traversal, cut,
                      ReduceLinePieces<Formula, Pass, TotalSink<R>>{

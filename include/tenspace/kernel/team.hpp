@@ -14,18 +14,19 @@ namespace tenspace::detail {
 template <class Exec>
 int team_size() {
   if constexpr (is_host<Exec>) {
-    return static_cast<int>(std::bit_floor(std::min<unsigned>(Exec{}.concurrency(), 8)));
+    return static_cast<int>(std::bit_floor(std::min<unsigned>(Exec{}.concurrency(), 32)));
   } else {
     return gpu::team_size;
   }
 }
 
-/// Runs `kernel(team)` for `count` teams, with shared memory for some values of each thread.
-template <class Value, class Exec, class Kernel>
+/// Runs `kernel(team)` for `count` teams, with shared memory for some values of each thread. The
+/// compiler plans for `Resident` teams on each processor, unless that is 0.
+template <class Value, int Resident = 0, class Exec, class Kernel>
 void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel,
                int values_per_thread = 1) {
   const int threads = team_size<Exec>();
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<gpu::team_size>, LightweightLaunch> teams(
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<gpu::team_size, Resident>, LightweightLaunch> teams(
       exec, static_cast<int>(count), threads);
   teams.set_scratch_size(0, Kokkos::PerTeam((threads * values_per_thread + 2) * sizeof(Value)));
   Kokkos::parallel_for(label, teams, kernel);
@@ -42,6 +43,9 @@ struct ThreadGroup {
   int size;
   int lane;  ///< of this thread
   int step;  ///< from one lane's team rank to the next one's
+
+  /// How far the thread that is `lanes` further on is in the team.
+  TENSPACE_INLINE int ranks(int lanes) const { return lanes * step; }
 };
 
 /// Joins the values of a group in a tree. Lane 0 gets the result.
@@ -52,23 +56,38 @@ TENSPACE_INLINE Value join_group(const Team& team, const ThreadGroup& group, con
   for (int half = group.size / 2; half > 0; half /= 2) {
     if (group.lane >= half && group.lane < 2 * half) *slot = own;
     team.team_barrier();
-    if (group.lane < half) own = reducer.join(own, slot[half * group.step]);
+    if (group.lane < half) own = reducer.join(own, slot[group.ranks(half)]);
   }
   return own;
 }
 
-/// Leaves in each thread's `slot` the join of the group's values up to and including its own.
-template <class Team, Reducer R, class Value>
-TENSPACE_INLINE void scan_group(const Team& team, const ThreadGroup& group, const R& reducer,
-                                Value own, Value* slot) {
+/// Returns the join of the group's values before this thread's, and leaves that of them all in the
+/// last lane's slot. In each round one thread scans the totals of a few blocks, which takes far
+/// fewer barriers than doubling.
+template <int Radix, class Team, Reducer R, class Value>
+TENSPACE_INLINE Value scan_group(const Team& team, const ThreadGroup& group, const R& reducer,
+                                 const Value& own, Value* slot) {
   *slot = own;
-  team.team_barrier();
-  for (int back = 1; back < group.size; back *= 2) {
-    if (group.lane >= back) own = reducer.join(slot[-back * group.step], own);
+  for (int block = 1; block < group.size; block *= Radix) {
     team.team_barrier();
-    *slot = own;
-    team.team_barrier();
+    if ((group.lane & (block * Radix - 1)) != block - 1) continue;
+    const auto is_in_group = [&](int k) TENSPACE_FLAT { return k * block < group.size; };
+    const auto totals = tabulate<Radix>(
+        [&](int k) TENSPACE_FLAT { return slot[is_in_group(k) ? group.ranks(k * block) : 0]; });
+    Value running = totals[0];
+    repeat<Radix>([&](int k) TENSPACE_FLAT {
+      if (k > 0 && is_in_group(k))
+        slot[group.ranks(k * block)] = running = reducer.join(running, totals[k]);
+    });
   }
+  team.team_barrier();
+  Value before = reducer.identity();
+  for (int block = 1; block < group.size; block *= Radix) {
+    const int in_block = group.lane & (block - 1);
+    const bool is_first_block = (group.lane & (block * Radix - 1)) == in_block;
+    if (!is_first_block) before = reducer.join(slot[group.ranks(-in_block - 1)], before);
+  }
+  return before;
 }
 
 }  // namespace tenspace::detail

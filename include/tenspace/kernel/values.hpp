@@ -59,6 +59,7 @@ TENSPACE_INLINE Vector<T, N + 1> prepend(const T& first, const Vector<T, N>& res
 
 /// `a && b` with both evaluated. A short circuit is a branch, and keeps a loop from vectorising.
 TENSPACE_INLINE bool both(bool a, bool b) { return a & b; }
+TENSPACE_INLINE bool either(bool a, bool b) { return a | b; }
 
 /// `condition ? 0 : value`, by masking bits. g++ 12 does not vectorise a loop that selects on a
 /// condition from outside it, such as whether its row lies on an edge.

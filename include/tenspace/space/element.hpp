@@ -27,7 +27,7 @@ class Element {
 
   template <class X>
   Element& operator=(const X& /*values*/)
-    requires(!std::same_as<X, Element>)
+    requires(!std::convertible_to<X, Element>)
   {
     static_assert(detail::never<X>,
                   "tenspace: '=' only rebinds a handle; write x.assign(values) to set its "

@@ -164,7 +164,8 @@ struct Measured {
   /// Whether a kernel that is compiled once can take them.
   static constexpr bool are_elements = (std::same_as<X, Element<T, backend_t<X...>>> && ...);
 
-  Measured(const char* call, const X&... x) : domain(common_domain(call, node_of(x).domain()...)) {
+  explicit Measured(const char* call, const X&... x)
+      : domain(common_domain(call, node_of(x).domain()...)) {
     (domain.require_shape(call, x.shape()), ...);
   }
 

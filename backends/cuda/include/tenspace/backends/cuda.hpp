@@ -29,21 +29,29 @@ inline constexpr Index reduce_max_teams = 32768;
 /// covers a square of patches, and neighbouring warps cover a square tile.
 inline constexpr int patch_columns = 8;
 inline constexpr int warp_square_side = 16;
-inline constexpr int tile_side = 64;
+inline constexpr int tile_side = 32;
 
 /// Reductions and scans along axes cut their lines into pieces to get about this many teams, unless
 /// they have `enough_line_teams` already.
-inline constexpr Index wanted_line_teams = 8192;
+inline constexpr Index wanted_line_teams = 4096;
 inline constexpr Index enough_line_teams = 1024;
 
 /// Where lines cross memory, a team takes this many neighbouring ones.
 inline constexpr Index lines_side_by_side = 64;
 
-/// The loads that a thread has in flight while it reduces a line.
-inline constexpr int line_loads = 8;
+/// What a thread has in flight while it reduces a line.
+inline constexpr int line_bytes_in_flight = 64;
+
+/// How many teams the registers must suffice for. Without a figure, nvcc saves registers by waiting
+/// for some loads before it issues the rest.
+inline constexpr int resident_line_teams = 3;
+inline constexpr int resident_scan_teams = 4;
 
 /// The shared memory in which each thread of a scan holds its run of entries.
-inline constexpr int scan_bytes_per_thread = 128;
+inline constexpr int scan_bytes_per_thread = 160;
+
+/// How many totals one thread scans in each round of a team's scan.
+inline constexpr int scan_radix = 8;
 
 /// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
 /// the load of a struct into its members and never joins them again. Equal loads do merge, so all
