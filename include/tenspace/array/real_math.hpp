@@ -49,7 +49,6 @@ template <Real R> TENSPACE_INLINE R divide(R a, R b) { return a / b; }
 template <Real R> TENSPACE_INLINE R reciprocal(R x) { return 1 / x; }
 template <Real R> TENSPACE_INLINE R fmod(R a, R b) { return std::fmod(a, b); }
 template <Real R> TENSPACE_INLINE R power(R a, R b) { return std::pow(a, b); }
-template <Real R> TENSPACE_INLINE R hypot(R a, R b) { return std::hypot(a, b); }
 template <Real R> TENSPACE_INLINE R arctan2(R y, R x) { return std::atan2(y, x); }
 template <Real R> TENSPACE_INLINE R copysign(R a, R b) { return std::copysign(a, b); }
 template <Real R> TENSPACE_INLINE R nextafter(R a, R b) { return std::nextafter(a, b); }
@@ -103,6 +102,16 @@ template <Real R>
 TENSPACE_INLINE R minimum(R a, R b) {
   const R smaller = a < b ? a : b;
   return isnan(a) ? a : smaller;
+}
+
+/// CUDA's may round up by an ulp, which at the largest number is an overflow.
+template <Real R>
+TENSPACE_INLINE R hypot(R a, R b) {
+  const R length = std::hypot(a, b);
+  if (!isinf(length)) return length;
+  const bool has_negligible_side =
+      square(minimum(absolute(a), absolute(b)) / largest<R>) < epsilon<R> / 2;
+  return has_negligible_side ? maximum(absolute(a), absolute(b)) : length;
 }
 
 /// The fraction and the whole part.

@@ -148,7 +148,12 @@ void run_rows(const char* label, const Traversal& traversal, const Kernel& kerne
 template <class Exec, class Kernel>
 void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
   using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, LightweightLaunch>;
-  Kokkos::parallel_for(label, Threads(exec, 0, count), kernel);
+  // Kokkos multiplies the sizes of its grid in 32 bits, and would then repeat threads.
+  constexpr Index most_at_once = Index{1} << 31;
+  for (Index first = 0; first < count; first += most_at_once) {
+    Kokkos::parallel_for(label, Threads(exec, first, std::min(first + most_at_once, count)),
+                         kernel);
+  }
 }
 
 constexpr Index divide_up(Index count, Index group) { return (count + group - 1) / group; }
