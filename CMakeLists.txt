@@ -7,6 +7,7 @@ option(TENSPACE_BUILD_TESTS "Build the tests" OFF)
 option(TENSPACE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TENSPACE_BUILD_KOKKOS "Build Debian's Kokkos and Kokkos Kernels if none is found" OFF)
 option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
+set(TENSPACE_WITH_FFTW AUTO CACHE STRING "ON, OFF or AUTO: link FFTW, which is under the GPL, for FFTs on the host")
 set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_BUILD_KOKKOS, such as 90")
 set(TENSPACE_CPU "" CACHE STRING "Value of -march for this project's own files, such as native")
 
@@ -19,6 +20,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/find_kokkos.cmake)
+include(cmake/find_vendors.cmake)
 find_package(PNG REQUIRED)
 
 # Header-only libraries can travel with the packed sources to a node that lacks them.
@@ -34,24 +36,30 @@ if(TENSPACE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
-add_library(tenspace)
+# The base is all of the library but its algebra, which is slow to compile and brings the vendors'
+# libraries. tenspace-denoise links the base alone.
+add_library(tenspace-base OBJECT)
+add_library(tenspace $<TARGET_OBJECTS:tenspace-base>)
 add_library(tenspace::tenspace ALIAS tenspace)
 add_subdirectory(src)
 add_subdirectory(backends)
 
-target_compile_features(tenspace PUBLIC cxx_std_20)
+foreach(target tenspace tenspace-base)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+  target_include_directories(${target} SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}" "${RANDOM123_INCLUDE_DIR}")
+  # Users compile kernels too. These let their loops vectorise, and change no value: they give up
+  # only errno and floating-point traps.
+  target_compile_options(${target} PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
+  target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endforeach()
+target_link_libraries(tenspace PRIVATE ${TENSPACE_KOKKOS_KERNELS} ${TENSPACE_VENDOR_LIBRARIES})
 set_source_files_properties(src/core/runtime.cpp PROPERTIES COMPILE_DEFINITIONS TENSPACE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS TENSPACE_KOKKOS_KERNELS_VERSION="${KokkosKernels_VERSION}")
-target_include_directories(tenspace
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
-target_include_directories(tenspace SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}" "${RANDOM123_INCLUDE_DIR}")
-# Users compile kernels too. These let their loops vectorise, and change no value: they give up
-# only errno and floating-point traps.
-target_compile_options(tenspace PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
-target_link_libraries(tenspace PUBLIC Kokkos::kokkos PRIVATE ${TENSPACE_KOKKOS_KERNELS} PNG::PNG ${CMAKE_DL_LIBS})
-set_target_properties(tenspace PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 include(cmake/install.cmake)
 

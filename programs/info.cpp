@@ -4,6 +4,7 @@
 
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/runtime.hpp>
+#include <tenspace/linalg/fft.hpp>
 #include <tenspace/linalg/matmul.hpp>
 
 namespace ts = tenspace;
@@ -21,7 +22,8 @@ int main() try {
   ts::for_each_backend([]<class Exec>(ts::Backend<Exec> backend) {
     std::cout << '\n'
               << backend.name() << "\n  runs on       " << backend.description()
-              << "\n  BLAS          " << ts::blas_description<Exec>() << '\n';
+              << "\n  BLAS          " << ts::blas_description<Exec>() << "\n  FFT           "
+              << ts::fft_description<Exec>() << '\n';
   });
 } catch (const std::exception& error) {
   std::cerr << "tenspace-info: " << error.what() << '\n';

@@ -23,7 +23,7 @@ foreach(layer IN LISTS layers ITEMS io)
       endif()
     endforeach()
 
-    file(STRINGS "${file}" vendor_calls REGEX "(cuda|cublas|cufft|cusparse)[A-Z_]|fftwf?_|cblas_")
+    file(STRINGS "${file}" vendor_calls REGEX "(cuda|cublas|cufft|cusolver|cusparse)[A-Z_]|fftwf?_|cblas_")
     if(vendor_calls)
       message(SEND_ERROR "${file} names a vendor library: ${vendor_calls}")
     endif()

@@ -27,7 +27,7 @@ KeyedIndices sort_by_key<Kokkos::Cuda>(KeyedIndices pairs, int bits) {
   sort(nullptr);  // only asks for the size
   const RawTensor scratch = allocate<Exec>(scratch_bytes, 1);
   for (const RawTensor& array : {pairs.keys, pairs.indices, spare.keys, spare.indices, scratch}) {
-    acquire(queue, array.buffer.get(), Access::write);
+    acquire<Exec>(array, Access::write);
   }
   sort(scratch.data);
   return keys.selector == 0 ? pairs : spare;

@@ -1,3 +1,5 @@
+#include <chrono>
+
 #include <tenspace/backends/host.hpp>
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/runtime.hpp>
@@ -13,10 +15,23 @@ std::string Backend<Exec>::description() {
   return detail::message(threads, threads == 1 ? " thread" : " threads");
 }
 
+template <class Exec>
+int Backend<Exec>::device_count() {
+  return 1;
+}
+
+template <class Exec>
+int Backend<Exec>::device() {
+  return 0;
+}
+
 namespace detail {
 
 template <class Exec>
-void Platform<Exec>::require_usable() {}
+void Platform<Exec>::require_usable(std::optional<int> /*device*/) {}
+
+template <class Exec>
+void Platform<Exec>::attach_thread() {}
 
 // Host work is done when its call returns, so all queues can share one instance and none waits.
 template <class Exec>
@@ -25,14 +40,31 @@ std::pair<Exec, std::shared_ptr<void>> Platform<Exec>::make_instance() {
 }
 
 template <class Exec>
-void Platform<Exec>::order(const Exec& /*earlier*/, const Exec& /*later*/) {}
-
-template <class Exec>
 void Platform<Exec>::wait(const Exec& /*exec*/) {}
 
+// For the same reason an event is only a reading of the clock.
+using Instant = std::chrono::steady_clock::time_point;
+
 template <class Exec>
-int Platform<Exec>::device_number() {
-  return 0;
+std::shared_ptr<void> Platform<Exec>::mark(const Exec& /*exec*/, Timing /*timing*/) {
+  return std::make_shared<Instant>(std::chrono::steady_clock::now());
+}
+
+template <class Exec>
+void Platform<Exec>::order(void* /*event*/, const Exec& /*later*/) {}
+
+template <class Exec>
+bool Platform<Exec>::is_done(void* /*event*/) {
+  return true;
+}
+
+template <class Exec>
+void Platform<Exec>::wait_for(void* /*event*/) {}
+
+template <class Exec>
+double Platform<Exec>::seconds_between(void* start, void* end) {
+  return std::chrono::duration<double>(*static_cast<Instant*>(end) - *static_cast<Instant*>(start))
+      .count();
 }
 
 namespace host {
@@ -57,10 +89,8 @@ void run_chunks(const char* label, Index count, ChunkFunction function, const vo
     Kokkos::parallel_for(label, chunks, run);
     return;
   }
-  const bool profiled = Kokkos::Profiling::profileLibraryLoaded();
-  if (profiled) Kokkos::Profiling::pushRegion(label);
+  const ProfiledRegion region(label);
   for (Index chunk = 0; chunk < count; ++chunk) run(chunk);
-  if (profiled) Kokkos::Profiling::popRegion();
 }
 
 }  // namespace host

@@ -41,7 +41,7 @@ function(tenspace_build_distribution_kokkos prefix cuda_architecture)
   set(work "${prefix}-build")
   file(GLOB old_stamps "${prefix}-*.stamp")
   file(REMOVE_RECURSE "${work}" "${prefix}" ${old_stamps})
-  file(COPY "${sources}/kokkos" DESTINATION "${work}/source")
+  file(COPY "${sources}/kokkos" "${sources}/kokkos-kernels" DESTINATION "${work}/source")
 
   set(compiler "${CMAKE_CXX_COMPILER}")
   set(kokkos_options -DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON)
@@ -51,6 +51,7 @@ function(tenspace_build_distribution_kokkos prefix cuda_architecture)
   if(cuda_architecture)
     find_package(CUDAToolkit 12 REQUIRED)
     tenspace_patch_kokkos_for_cuda("${work}/source/kokkos" ${cuda_architecture} ${CUDAToolkit_VERSION})
+    tenspace_patch_kokkos_kernels_for_cuda("${work}/source/kokkos-kernels")
     set(compiler "${work}/source/kokkos/bin/nvcc_wrapper")
     list(APPEND kokkos_options -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON
       -DKokkos_ENABLE_CUDA_CONSTEXPR=ON -DKokkos_ARCH_SM${cuda_architecture}=ON)
@@ -60,7 +61,7 @@ function(tenspace_build_distribution_kokkos prefix cuda_architecture)
 
   _tenspace_build_package(Kokkos "${work}/source/kokkos" "${work}" "${prefix}"
     "-DCMAKE_CXX_COMPILER=${compiler}" ${kokkos_options})
-  _tenspace_build_package(KokkosKernels "${sources}/kokkos-kernels" "${work}" "${prefix}"
+  _tenspace_build_package(KokkosKernels "${work}/source/kokkos-kernels" "${work}" "${prefix}"
     "-DCMAKE_CXX_COMPILER=${compiler}" ${kernels_options})
   file(REMOVE_RECURSE "${work}")
   file(TOUCH "${stamp}")

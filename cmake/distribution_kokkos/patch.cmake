@@ -1,4 +1,4 @@
-# The edits that let Kokkos 3.4.01 build with C++20, CUDA 13 and GPUs newer than itself.
+# The edits that let Kokkos and Kokkos Kernels 3.4.01 serve C++20, CUDA 13 and newer GPUs.
 
 function(_tenspace_replace file old new)
   file(READ "${file}" text)
@@ -47,4 +47,25 @@ function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
     _tenspace_replace("${root}/core/src/Cuda/Kokkos_CudaSpace.cpp" "bytes, space.cuda_device(),"
       "bytes, cudaMemLocation{cudaMemLocationTypeDevice, space.cuda_device()}, 0,")
   endif()
+endfunction()
+
+# Makes the Kokkos Kernels in `root` throw when cuBLAS fails, as later versions do.
+function(tenspace_patch_kokkos_kernels_for_cuda root)
+  set(folder "${root}/src/impl/tpls")
+  _tenspace_replace("${folder}/KokkosBlas_tpl_spec.hpp" "struct CudaBlasSingleton {" [[
+inline void require_success(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
+}
+
+struct CudaBlasSingleton {]])
+  _tenspace_replace("${folder}/KokkosBlas_tpl_spec.hpp" "#include \"cublas_v2.h\""
+    "#include \"cublas_v2.h\"\n#include <stdexcept>")
+  _tenspace_replace("${folder}/KokkosBlas_Cuda_tpl.hpp"
+    [[Kokkos::abort("CUBLAS initialization failed\n")]] "require_success(stat)")
+  foreach(routine 1_axpby 1_dot 1_nrm2 1_scal 2_gemv 3_gemm)
+    set(file "${folder}/KokkosBlas${routine}_tpl_spec_decl.hpp")
+    file(READ "${file}" text)
+    string(REGEX REPLACE "cublas[A-Za-z0-9]+\\(s\\.handle[^;]*" "require_success(\\0)" text "${text}")
+    file(WRITE "${file}" "${text}")
+  endforeach()
 endfunction()

@@ -65,7 +65,7 @@ std::string printed(const RawTensor& array, EntryType type) {
   const RawTensor shown = allocate<Exec>(Shape(extents), type.bytes);
   copy_edges<Exec>(array, shown);
   std::vector<std::byte> bytes(shown.shape.size() * type.bytes);
-  download<Exec>(shown, bytes.data());
+  copy_to_host<Exec>("print", shown, bytes.data());
 
   const std::vector<std::string> numbers = aligned_numbers(bytes, type);
   if (array.shape.rank() == 0) return numbers[0].substr(numbers[0].find_first_not_of(' '));

@@ -141,6 +141,7 @@ struct IsPoissonMean {
 
 template <class Exec, class Draw, class... X>
 auto drawn(const char* call, const Shape& shape, const Draw& draw, const X&... parameters) {
+  current_queue_state<Exec>().require_not_recording(call, "would repeat its numbers");
   const auto values = pointwise(call, draw, Positions(shape), parameters...);
   return evaluated<decltype(values), Exec>(call, values);
 }

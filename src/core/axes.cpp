@@ -33,6 +33,12 @@ AxisSet axis_set(const char* call, const Axes& axes, int rank) {
   return set;
 }
 
+Axes inverse_permutation(const std::vector<int>& order) {
+  std::vector<int> inverse(order.size());
+  for (int place = 0; const int axis : order) inverse[axis] = place++;
+  return Axes(inverse);
+}
+
 Shape with_extent(const Shape& shape, int axis, Index extent) {
   std::vector<Index> extents(shape.begin(), shape.end());
   extents[axis] = extent;

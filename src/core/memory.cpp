@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include <tenspace/core/backend.hpp>
 #include <tenspace/core/memory.hpp>
 
 #include "core/immortal.hpp"
@@ -12,33 +13,58 @@ namespace {
 
 template <class Memory>
 struct PoolOf : Pool {
-  PoolOf() : Pool(Memory::name(), allocate_view) {
-    Kokkos::push_finalize_hook([this] { close(); });
+  PoolOf() : Pool(Memory::name(), allocate_block) {
+    Kokkos::push_finalize_hook([this] {
+      Kokkos::fence();  // a transfer may still be writing to host memory
+      close();
+    });
   }
 
-  static std::unique_ptr<Buffer> allocate_view(std::size_t bytes) {
-    auto view = std::make_shared<Kokkos::View<char*, Memory>>(uninitialized("tenspace"), bytes);
-    return std::make_unique<Buffer>(view, reinterpret_cast<std::byte*>(view->data()), bytes);
+  // A View would put a header before the entries, which costs alignment and a wait for the device.
+  static std::unique_ptr<Buffer> allocate_block(std::size_t bytes) {
+    const std::shared_ptr<void> block(Memory().allocate("tenspace", bytes), [bytes](void* data) {
+      Memory().deallocate("tenspace", data, bytes);
+    });
+    return std::make_unique<Buffer>(block, static_cast<std::byte*>(block.get()), bytes);
   }
 };
 
-template <class Exec>
-Pool& pool() {
+template <class Memory>
+Pool& pool_of() {
   require_running();
-  return immortal<PoolOf<typename Exec::memory_space>>();
+  return immortal<PoolOf<Memory>>();
 }
 
-template <class Exec, class To, class From>
-void transfer(const RawTensor& array, Access access, void* to, const void* from) {
-  const auto& queue = current_queue_state<Exec>();
+template <class Exec>
+Pool& pool() {
+  return pool_of<typename Exec::memory_space>();
+}
+
+RawTensor allocate_from(Pool& pool, const Pool::Home& home, const Shape& shape, int entry_bytes) {
+  RawTensor array{nullptr, nullptr, entry_bytes, shape, row_major_strides(shape)};
+  Index bytes = 0;
+  if (__builtin_mul_overflow(shape.size(), entry_bytes, &bytes)) {
+    throw MemoryError(message("an array of shape ", shape, " needs more than 2^63 bytes"));
+  }
+  if (bytes > 0) {
+    array.buffer = pool.take(bytes, home);
+    array.data = array.buffer->data();
+  }
+  return array;
+}
+
+template <class Exec>
+void copy_and_wait(const char* call, const RawTensor& array, Access access, void* to,
+                   const void* from) {
+  require_may_wait<Exec>(call);
   const auto bytes = static_cast<std::size_t>(array.shape.size()) * array.entry_bytes;
   if (bytes == 0) return;
+  acquire<Exec>(array, access);
   if constexpr (is_host<Exec>) {
     std::memcpy(to, from, bytes);
   } else {
-    acquire(queue, array.buffer.get(), access);
-    Kokkos::deep_copy(queue.exec(), Kokkos::View<char*, To>(static_cast<char*>(to), bytes),
-                      Kokkos::View<const char*, From>(static_cast<const char*>(from), bytes));
+    const auto& queue = current_queue_state<Exec>();
+    DeviceCalls<Exec>::copy(queue.exec(), {to, bytes, from, bytes, bytes, 1});
     queue.wait();
   }
 }
@@ -47,32 +73,24 @@ void transfer(const RawTensor& array, Access access, void* to, const void* from)
 
 template <class Exec>
 RawTensor allocate(const Shape& shape, int entry_bytes) {
-  Pool& source = pool<Exec>();
-  RawTensor array{nullptr, nullptr, entry_bytes, shape, row_major_strides(shape)};
-  Index bytes = 0;
-  if (__builtin_mul_overflow(shape.size(), entry_bytes, &bytes)) {
-    throw MemoryError(message("an array of shape ", shape, " needs more than 2^63 bytes"));
-  }
-  if (bytes > 0) {
-    array.buffer = source.take(bytes);
-    array.data = array.buffer->data();
-  }
-  return array;
+  const auto home = is_host<Exec> ? Pool::Home() : current_queue_state<Exec>().weak_from_this();
+  return allocate_from(pool<Exec>(), home, shape, entry_bytes);
 }
 
-std::shared_ptr<Buffer> allocate_pinned(std::size_t bytes) {
-  require_running();
-  return immortal<PoolOf<PinnedSpace>>().take(bytes);
+RawTensor allocate_pinned(const Shape& shape, int entry_bytes) {
+  Pool& pinned = pool_of<PinnedSpace>();
+  Platform<Kokkos::DefaultExecutionSpace>::attach_thread();
+  return allocate_from(pinned, {}, shape, entry_bytes);
 }
 
 template <class Exec>
-void upload(const void* from, const RawTensor& to) {
-  transfer<Exec, typename Exec::memory_space, Kokkos::HostSpace>(to, Access::write, to.data, from);
+void copy_from_host(const char* call, const void* from, const RawTensor& to) {
+  copy_and_wait<Exec>(call, to, Access::write, to.data, from);
 }
 
 template <class Exec>
-void download(const RawTensor& from, void* to) {
-  transfer<Exec, Kokkos::HostSpace, typename Exec::memory_space>(from, Access::read, to, from.data);
+void copy_to_host(const char* call, const RawTensor& from, void* to) {
+  copy_and_wait<Exec>(call, from, Access::read, to, from.data);
 }
 
 }  // namespace detail
@@ -88,17 +106,24 @@ void reset_peak_memory() {
 }
 
 template <class Exec>
+void set_memory_limit(std::optional<std::size_t> bytes) {
+  detail::pool<Exec>().set_limit(bytes);
+}
+
+template <class Exec>
 void release_cached_memory() {
+  detail::pool_of<detail::PinnedSpace>().release_cached();
   detail::pool<Exec>().release_cached();
 }
 
-#define TENSPACE_INSTANTIATE(Exec)                                      \
-  template MemoryUsage memory_usage<Exec>();                            \
-  template void reset_peak_memory<Exec>();                              \
-  template void release_cached_memory<Exec>();                          \
-  template detail::RawTensor detail::allocate<Exec>(const Shape&, int); \
-  template void detail::upload<Exec>(const void*, const RawTensor&);    \
-  template void detail::download<Exec>(const RawTensor&, void*);
+#define TENSPACE_INSTANTIATE(Exec)                                                        \
+  template MemoryUsage memory_usage<Exec>();                                              \
+  template void reset_peak_memory<Exec>();                                                \
+  template void release_cached_memory<Exec>();                                            \
+  template detail::RawTensor detail::allocate<Exec>(const Shape&, int);                   \
+  template void set_memory_limit<Exec>(std::optional<std::size_t>);                       \
+  template void detail::copy_from_host<Exec>(const char*, const void*, const RawTensor&); \
+  template void detail::copy_to_host<Exec>(const char*, const RawTensor&, void*);
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

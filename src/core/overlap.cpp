@@ -10,22 +10,6 @@
 namespace tenspace::detail {
 namespace {
 
-/// The addresses of an array's lowest and highest byte.
-struct ByteRange {
-  Index first;
-  Index last;
-};
-
-ByteRange byte_range(const RawTensor& array) {
-  const auto origin = static_cast<Index>(reinterpret_cast<std::uintptr_t>(array.data));
-  ByteRange range{origin, origin + array.entry_bytes - 1};
-  for (int axis = 0; axis < array.shape.rank(); ++axis) {
-    const Index reach = (array.shape[axis] - 1) * array.strides[axis] * array.entry_bytes;
-    (reach < 0 ? range.first : range.last) += reach;
-  }
-  return range;
-}
-
 /// Decides whether a distance is a sum of byte strides, each taken a bounded number of times.
 class StrideSum {
  public:
@@ -73,6 +57,16 @@ class StrideSum {
 };
 
 }  // namespace
+
+ByteRange byte_range(const RawTensor& array) {
+  const auto origin = static_cast<Index>(reinterpret_cast<std::uintptr_t>(array.data));
+  ByteRange range{origin, origin + array.entry_bytes - 1};
+  for (int axis = 0; axis < array.shape.rank(); ++axis) {
+    const Index reach = (array.shape[axis] - 1) * array.strides[axis] * array.entry_bytes;
+    (reach < 0 ? range.first : range.last) += reach;
+  }
+  return range;
+}
 
 bool same_entries(const RawTensor& input, const RawTensor& output) {
   if (input.data != output.data || input.entry_bytes != output.entry_bytes) return false;

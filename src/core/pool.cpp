@@ -1,6 +1,7 @@
 #include "core/pool.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/message.hpp"
 
@@ -8,16 +9,26 @@ namespace tenspace::detail {
 namespace {
 
 constexpr std::size_t granule = 256;
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t smallest_cache_limit = std::size_t{64} << 20;
 
 }  // namespace
 
-std::shared_ptr<Buffer> Pool::take(std::size_t bytes) {
+bool Pool::Cached::serves(const Home& queue) const {
+  return home.expired() || (!home.owner_before(queue) && !queue.owner_before(home));
+}
+
+std::shared_ptr<Buffer> Pool::take(std::size_t bytes, const Home& home) {
   const std::size_t rounded = (bytes + granule - 1) / granule * granule;
   std::unique_lock lock(mutex_);
-  auto block = take_cached(rounded);
-  if (!block) block = take_new(rounded);
-  in_use_.insert(block.get());
+  if (rounded > room()) {
+    throw MemoryError(message("cannot allocate ", rounded, " bytes of ", name_, " memory; ",
+                              usage_.current_bytes, " bytes are in use, and the limit is ",
+                              usage_.limit_bytes.value_or(no_limit)));
+  }
+  auto block = take_cached(rounded, home);
+  if (!block) block = take_new(rounded, home);
+  in_use_.emplace(block.get(), home);
   usage_.current_bytes += block->bytes();
   usage_.peak_bytes = std::max(usage_.peak_bytes, usage_.current_bytes);
   all_time_peak_ = std::max(all_time_peak_, usage_.current_bytes);
@@ -25,16 +36,25 @@ std::shared_ptr<Buffer> Pool::take(std::size_t bytes) {
   return {block.release(), [this](Buffer* done) { give_back(done); }};
 }
 
-std::unique_ptr<Buffer> Pool::take_cached(std::size_t bytes) {
-  const auto best = cached_.lower_bound(bytes);
-  if (best == cached_.end() || best->first - bytes > bytes / 8) return nullptr;
-  usage_.cached_bytes -= best->first;
-  return std::move(cached_.extract(best).mapped());
+/// What the limit leaves beside the blocks in use.
+std::size_t Pool::room() const {
+  const std::size_t limit = usage_.limit_bytes.value_or(no_limit);
+  return limit - std::min(limit, usage_.current_bytes);
 }
 
-std::unique_ptr<Buffer> Pool::take_new(std::size_t bytes) {
-  // Without a limit, a program whose sizes keep changing would cache them all.
-  shrink_cache_to(std::max(all_time_peak_, smallest_cache_limit));
+std::unique_ptr<Buffer> Pool::take_cached(std::size_t bytes, const Home& home) {
+  const auto end = cached_.upper_bound(std::min(bytes + bytes / 8, room()));
+  const auto best = std::find_if(cached_.lower_bound(bytes), end,
+                                 [&](const auto& entry) { return entry.second.serves(home); });
+  if (best == end) return nullptr;
+  usage_.cached_bytes -= best->first;
+  return std::move(cached_.extract(best).mapped().block);
+}
+
+std::unique_ptr<Buffer> Pool::take_new(std::size_t bytes, const Home& home) {
+  // Without this, a program whose sizes keep changing would cache them all.
+  shrink_cache_to(std::max(all_time_peak_, smallest_cache_limit), home);
+  shrink_cache_to(room() - bytes);
   while (true) {
     try {
       auto block = allocator_(bytes);
@@ -50,22 +70,32 @@ std::unique_ptr<Buffer> Pool::take_new(std::size_t bytes) {
   }
 }
 
-void Pool::shrink_cache_to(std::size_t bytes) {
-  while (usage_.cached_bytes > bytes) {
-    const auto largest = std::prev(cached_.end());
-    usage_.cached_bytes -= largest->first;
-    cached_.erase(largest);  // freeing device memory waits for the work that uses it
+/// Frees the largest blocks first: of all, or of those that serve `for_home`.
+void Pool::shrink_cache_to(std::size_t bytes, const std::optional<Home>& for_home) {
+  std::size_t kept = 0;
+  for (auto entry = cached_.begin(); entry != cached_.end();) {
+    const bool counts = !for_home || entry->second.serves(*for_home);
+    if (counts) kept += entry->first;
+    if (counts && kept > bytes) {
+      usage_.cached_bytes -= entry->first;
+      entry = cached_.erase(entry);  // freeing device memory waits for the work that uses it
+    } else {
+      ++entry;
+    }
   }
 }
 
 void Pool::give_back(Buffer* block) {
   std::unique_ptr<Buffer> owned(block);
   const std::lock_guard lock(mutex_);
-  if (in_use_.erase(block) == 0) return;  // the pool has closed
+  auto taken = in_use_.extract(block);
+  if (!taken) return;  // the pool has closed
   usage_.current_bytes -= block->bytes();
+  if (usage_.cached_bytes + block->bytes() > room()) return;
   usage_.cached_bytes += block->bytes();
   // The most recently used block of a size goes first: it may still be in the caches.
-  cached_.emplace_hint(cached_.lower_bound(block->bytes()), block->bytes(), std::move(owned));
+  cached_.emplace_hint(cached_.lower_bound(block->bytes()), block->bytes(),
+                       Cached{std::move(owned), std::move(taken.mapped())});
 }
 
 MemoryUsage Pool::usage() {
@@ -78,6 +108,12 @@ void Pool::reset_peak() {
   usage_.peak_bytes = usage_.current_bytes;
 }
 
+void Pool::set_limit(std::optional<std::size_t> bytes) {
+  const std::lock_guard lock(mutex_);
+  usage_.limit_bytes = bytes;
+  shrink_cache_to(room());
+}
+
 void Pool::release_cached() {
   const std::lock_guard lock(mutex_);
   shrink_cache_to(0);
@@ -86,7 +122,7 @@ void Pool::release_cached() {
 void Pool::close() {
   const std::lock_guard lock(mutex_);
   shrink_cache_to(0);
-  for (Buffer* block : in_use_) block->release();
+  for (const auto& [block, home] : in_use_) block->release();
   in_use_.clear();
   usage_.current_bytes = 0;
 }

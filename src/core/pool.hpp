@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 
 #include <tenspace/core/memory.hpp>
 
@@ -15,29 +14,42 @@ class Pool {
  public:
   using Allocator = std::unique_ptr<Buffer> (*)(std::size_t bytes);
 
+  /// The queue that a block was taken for. While that lives, no other gets the block, since it
+  /// would have to wait for it. Host blocks have none.
+  using Home = std::weak_ptr<const QueueBase>;
+
   Pool(const char* name, Allocator allocator) : name_(name), allocator_(allocator) {}
 
   /// A block of at least `bytes`, which comes back here when its last owner goes.
-  std::shared_ptr<Buffer> take(std::size_t bytes);
+  std::shared_ptr<Buffer> take(std::size_t bytes, const Home& home = {});
 
   MemoryUsage usage();
   void reset_peak();
+  void set_limit(std::optional<std::size_t> bytes);
   void release_cached();
 
   /// Frees everything, blocks in use too, because Kokkos is stopping.
   void close();
 
  private:
-  std::unique_ptr<Buffer> take_cached(std::size_t bytes);
-  std::unique_ptr<Buffer> take_new(std::size_t bytes);
-  void shrink_cache_to(std::size_t bytes);
+  struct Cached {
+    std::unique_ptr<Buffer> block;
+    Home home;
+
+    bool serves(const Home& queue) const;
+  };
+
+  std::size_t room() const;
+  std::unique_ptr<Buffer> take_cached(std::size_t bytes, const Home& home);
+  std::unique_ptr<Buffer> take_new(std::size_t bytes, const Home& home);
+  void shrink_cache_to(std::size_t bytes, const std::optional<Home>& for_home = std::nullopt);
   void give_back(Buffer* block);
 
   const char* name_;
   Allocator allocator_;
   std::mutex mutex_;
-  std::multimap<std::size_t, std::unique_ptr<Buffer>> cached_;
-  std::set<Buffer*> in_use_;
+  std::multimap<std::size_t, Cached> cached_;
+  std::map<Buffer*, Home> in_use_;
   MemoryUsage usage_;
   std::size_t all_time_peak_ = 0;
 };

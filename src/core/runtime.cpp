@@ -18,30 +18,49 @@ std::atomic<bool> has_stopped = false;
 // Where the host program starts Kokkos, it is taken to do so on the main thread.
 std::thread::id starting_thread = std::this_thread::get_id();
 
-}  // namespace
-
-Runtime::Runtime() {
-  std::string program = "tenspace";
-  std::array<char*, 2> argv{program.data(), nullptr};
-  int argc = 1;
-  start(argc, argv.data());
+void require_device(int device) {
+  using Default = Backend<Kokkos::DefaultExecutionSpace>;
+  if (device < 0 || device >= Default::device_count()) {
+    throw DeviceError(detail::message("Runtime: there is no device ", device, "; the backend '",
+                                      Default::name(), "' has ", Default::device_count()));
+  }
+  if (Kokkos::is_initialized() && device != Default::device()) {
+    throw DeviceError(detail::message("Runtime: device ", device,
+                                      " was asked for, but Kokkos already runs on device ",
+                                      Default::device()));
+  }
 }
 
-Runtime::Runtime(int& argc, char** argv) { start(argc, argv); }
+}  // namespace
 
-void Runtime::start(int& argc, char** argv) {
+Runtime::Runtime(const RuntimeOptions& options) {
+  int argc = 0;
+  start(argc, nullptr, options);
+}
+
+Runtime::Runtime(int& argc, char** argv, const RuntimeOptions& options) {
+  start(argc, argv, options);
+}
+
+void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
   if (has_stopped || detail::kokkos_was_finalized()) {
     throw Error("Runtime: Kokkos has already been stopped, and cannot start a second time");
   }
+  if (options.device) require_device(*options.device);
   if (Kokkos::is_initialized()) return;
-  for_each_backend([]<class Exec>(Backend<Exec>) { detail::Platform<Exec>::require_usable(); });
+  for_each_backend(
+      [&]<class Exec>(Backend<Exec>) { detail::Platform<Exec>::require_usable(options.device); });
 
+  std::vector<std::string> extras;
   // Kokkos would open every run with advice on thread binding.
-  std::string quiet = "--kokkos-disable-warnings";
-  std::vector<char*> arguments(argv, argv + argc);
-  if (argc > 0 && std::getenv("KOKKOS_DISABLE_WARNINGS") == nullptr) {
-    arguments.insert(arguments.begin() + 1, quiet.data());
+  if (std::getenv("KOKKOS_DISABLE_WARNINGS") == nullptr) {
+    extras.emplace_back("--kokkos-disable-warnings");
   }
+  if (options.device) extras.push_back(detail::message("--kokkos-device-id=", *options.device));
+  std::string program = "tenspace";
+  std::vector<char*> arguments(argv, argv + argc);
+  if (argc == 0) arguments.push_back(program.data());
+  for (std::string& extra : extras) arguments.insert(arguments.begin() + 1, extra.data());
   int count = static_cast<int>(arguments.size());
   arguments.push_back(nullptr);
   try {
@@ -49,8 +68,11 @@ void Runtime::start(int& argc, char** argv) {
   } catch (const std::exception& error) {
     throw DeviceError(detail::message("Runtime: Kokkos could not start: ", error.what()));
   }
-  char** const end =
-      std::remove_copy(arguments.data(), arguments.data() + count, argv, quiet.data());
+  const auto is_ours = [&](const char* argument) {
+    return argument == program.data() ||
+           std::ranges::any_of(extras, [&](const auto& extra) { return argument == extra.data(); });
+  };
+  char** const end = std::remove_copy_if(arguments.data(), arguments.data() + count, argv, is_ours);
   if (end - argv < argc) *end = nullptr;
   argc = static_cast<int>(end - argv);
 

@@ -17,7 +17,7 @@ DLDataType dlpack_type(EntryType type) {
 
 template <class Exec>
 DLDevice dlpack_device() {
-  return {is_host<Exec> ? kDLCPU : kDLCUDA, Platform<Exec>::device_number()};
+  return {is_host<Exec> ? kDLCPU : kDLCUDA, Backend<Exec>::device()};
 }
 
 struct Exported {
@@ -59,9 +59,9 @@ bool may_overlap_itself(const RawTensor& array) {
 template <class Exec>
 DLManagedTensor* export_dlpack(const RawTensor& array, EntryType type) {
   require_writable("to_dlpack", array);
-  const auto& queue = current_queue_state<Exec>();
-  acquire(queue, array.buffer.get(), Access::write);
-  queue.wait();
+  require_may_wait<Exec>("to_dlpack");
+  acquire<Exec>(array, Access::write);
+  current_queue_state<Exec>().wait();
 
   auto* exported = new Exported{array, {array.shape.begin(), array.shape.end()}, {}};
   exported->managed = {

@@ -104,6 +104,7 @@ void write_npy(const std::filesystem::path& path, const RawTensor& array, EntryT
   OutputFile file(path);
   const std::string header = format_npy_header(type, array.shape);
   file.write(header.data(), header.size());
+  acquire<Host>(array, Access::read);
   file.write(array.data, array.shape.size() * type.bytes);
   file.commit();
 }

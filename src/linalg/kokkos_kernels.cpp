@@ -4,6 +4,11 @@
 
 #include <mutex>
 
+#include <KokkosBlas1_axpby.hpp>
+#include <KokkosBlas1_dot.hpp>
+#include <KokkosBlas1_nrm2.hpp>
+#include <KokkosBlas1_scal.hpp>
+#include <KokkosBlas2_gemv.hpp>
 #include <KokkosBlas3_gemm.hpp>
 
 #include <tenspace/linalg/matmul.hpp>
@@ -14,72 +19,232 @@ namespace tenspace {
 namespace detail {
 namespace {
 
-// A vendor BLAS is reached only if all three Views have the same layout.
-template <class T, class Exec>
-using MatrixView =
-    Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::Device<Exec, typename Exec::memory_space>,
-                 Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+#ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
+constexpr bool reaches_host_blas = true;
+#else
+constexpr bool reaches_host_blas = false;
+#endif
+
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+constexpr bool reaches_device_blas = true;
+auto& shared_handle() { return KokkosBlas::Impl::CudaBlasSingleton::singleton().handle; }
+#else
+constexpr bool reaches_device_blas = false;
+#endif
+
+template <class Exec>
+constexpr bool reaches_blas = is_host<Exec> ? reaches_host_blas : reaches_device_blas;
+
+// The host's BLAS has threads of its own, so one backend serves for all and is compiled once.
+#ifdef KOKKOS_ENABLE_SERIAL
+using HostCaller = Kokkos::Serial;
+#else
+using HostCaller = Kokkos::DefaultHostExecutionSpace;
+#endif
+
+template <class Exec>
+using Caller = std::conditional_t<is_host<Exec>, HostCaller, Exec>;
+
+// With any other layout, or a mixture, some versions miss the vendor's routine or misuse it.
+template <class Data, class Exec>
+using BlasView = Kokkos::View<Data, Kokkos::LayoutLeft,
+                              Kokkos::Device<Caller<Exec>, typename Exec::memory_space>,
+                              Kokkos::MemoryUnmanaged>;
 
 template <class Exec, class T>
-MatrixView<T, Exec> view_of(const BlasMatrix<T>& matrix) {
-  const MatrixView<T, Exec> padded(matrix.data, matrix.rows, matrix.pitch);
-  return Kokkos::subview(padded, Kokkos::ALL, Kokkos::make_pair(Index{0}, matrix.columns));
+BlasView<T*, Exec> vector_view(T* data, Index size) {
+  return BlasView<T*, Exec>(data, size);
+}
+
+/// The stored matrix, which has `rows` and `columns` once its operation is applied.
+template <class Exec, class T>
+BlasView<T**, Exec> matrix_view(const BlasMatrix<T>& matrix, int rows, int columns) {
+  if (matrix.operation != 'N') std::swap(rows, columns);
+  const BlasView<T**, Exec> padded(matrix.data, matrix.pitch, columns);
+  return Kokkos::subview(padded, Kokkos::make_pair(0, rows), Kokkos::ALL);
 }
 
 template <class Exec>
-concept GemmTakesInstance =
-    requires(Exec exec, MatrixView<const double, Exec> a, MatrixView<double, Exec> c) {
-      KokkosBlas::gemm(exec, "N", "N", 1.0, a, a, 0.0, c);
-    };
-
-// All threads share one vendor handle.
-std::mutex device_blas_mutex;
+concept GemmTakesInstance = requires(Caller<Exec> exec, BlasView<double**, Exec> a) {
+  KokkosBlas::gemm(exec, "N", "N", 1.0, a, a, 0.0, a);
+};
 
 template <class Exec>
-constexpr bool has_vendor_blas() {
-  bool has_one = false;
-#ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
-  has_one |= is_host<Exec>;
-#endif
+concept GemvTakesInstance =
+    requires(Caller<Exec> exec, BlasView<double**, Exec> a, BlasView<double*, Exec> x) {
+      KokkosBlas::gemv(exec, "N", 1.0, a, x, 0.0, x);
+    };
+
+template <class Exec>
+concept VectorsTakeInstance =
+    requires(Caller<Exec> exec, BlasView<double*, Exec> x) { KokkosBlas::axpy(exec, 1.0, x, x); };
+
+// All threads and queues share one vendor handle.
+std::mutex shared_handle_mutex;
+
+/// Puts the current queue's handle in the shared one's place while it lives.
+template <class Exec>
+class LentHandle {
+ public:
+  LentHandle() { swap(); }
+  LentHandle(const LentHandle&) = delete;
+  LentHandle& operator=(const LentHandle&) = delete;
+  ~LentHandle() { swap(); }
+
+ private:
+  void swap() {
 #ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
-  has_one |= !is_host<Exec>;
+    auto& shared = shared_handle();
+    other_ = std::exchange(shared, static_cast<std::decay_t<decltype(shared)>>(other_));
 #endif
-  return has_one;
+  }
+
+  Locked<void*> own_ = vendor_blas_handle<Exec>();
+  void* other_ = own_.object;
+};
+
+/// Returns `call(instance)`, or `call()` in a version that takes no instance, on the current queue.
+template <class Exec, bool TakesInstance, class Call>
+auto on_current_queue(const char* routine, const Call& call) try {
+  if constexpr (is_host<Exec> && TakesInstance) {
+    return call(HostCaller{});
+  } else if constexpr (is_host<Exec>) {
+    return call();
+  } else {
+    const std::lock_guard lock(shared_handle_mutex);
+    if constexpr (TakesInstance) {
+      return call(current_queue_state<Exec>().exec());
+    } else {
+      const LentHandle<Exec> lent;
+      return call();
+    }
+  }
+} catch (const Error&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  throw DeviceError(message("BLAS failed in ", routine, ": ", error.what()));
+}
+
+// Without an instance, the public `dot` and `nrm2` end by waiting for every queue.
+
+template <class T>
+using HostScalar = Kokkos::View<T, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+template <class X, class... Instance>
+auto call_dot(const X& x, const X& y, const Instance&... instance) {
+  if constexpr (sizeof...(Instance) > 0) {
+    return KokkosBlas::dot(instance..., x, y);
+  } else {
+    typename X::non_const_value_type sum{};
+    HostScalar<decltype(sum)> result(&sum);
+    KokkosBlas::Impl::Dot<decltype(result), X, X>::dot(result, x, y);
+    return sum;
+  }
+}
+
+template <class X, class... Instance>
+auto call_nrm2(const X& x, const Instance&... instance) {
+  if constexpr (sizeof...(Instance) > 0) {
+    return KokkosBlas::nrm2(instance..., x);
+  } else {
+    real_t<typename X::value_type> norm{};
+    HostScalar<decltype(norm)> result(&norm);
+    KokkosBlas::Impl::Nrm2<decltype(result), X>::nrm2(result, x, true);
+    return norm;
+  }
+}
+
+/// For these shapes a device runs a kernel with atomics instead, and not always on our queue. The
+/// test for them also counts in an int.
+template <class T>
+bool is_kept_from_device_blas(const BlasProduct<T>& product) {
+  const Index entries = Index{product.m} * product.n;
+  return product.a.operation != 'N' && product.b.operation == 'N' &&
+         (entries < 1600 || entries > blas_limit);
 }
 
 }  // namespace
 
-bool blas_takes_a_queue() { return GemmTakesInstance<Kokkos::DefaultExecutionSpace>; }
+template <class T, class Exec>
+bool KokkosKernelsBlas<T, Exec>::gemm([[maybe_unused]] const BlasProduct<T>& product) {
+  if constexpr (reaches_blas<Exec>) {
+    if (product.count > 1) return false;
+    const std::array<char, 2> on_a{product.a.operation};
+    const std::array<char, 2> on_b{product.b.operation};
+    const auto a = matrix_view<Exec>(product.a, product.m, product.k);
+    if (product.n == 1 && product.b.operation == 'N') {
+      on_current_queue<Exec, GemvTakesInstance<Exec>>("gemv", [&](const auto&... instance) {
+        KokkosBlas::gemv(instance..., on_a.data(), product.alpha, a,
+                         vector_view<Exec>(product.b.data, product.k), product.beta,
+                         vector_view<Exec>(product.c.data, product.m));
+      });
+      return true;
+    }
+    if (!is_host<Exec> && is_kept_from_device_blas(product)) return false;
+    on_current_queue<Exec, GemmTakesInstance<Exec>>("gemm", [&](const auto&... instance) {
+      KokkosBlas::gemm(instance..., on_a.data(), on_b.data(), product.alpha, a,
+                       matrix_view<Exec>(product.b, product.k, product.n), product.beta,
+                       matrix_view<Exec>(product.c, product.m, product.n));
+    });
+  }
+  return reaches_blas<Exec>;
+}
 
 template <class T, class Exec>
-void blas_gemm([[maybe_unused]] const Exec& exec, const T& alpha, const BlasMatrix<const T>& a,
-               const BlasMatrix<const T>& b, const T& beta, const BlasMatrix<T>& c) {
-  const std::array<char, 2> on_a{a.operation};
-  const std::array<char, 2> on_b{b.operation};
-  const auto call = [&](const auto&... instance) {
-    KokkosBlas::gemm(instance..., on_a.data(), on_b.data(), alpha, view_of<Exec>(a),
-                     view_of<Exec>(b), beta, view_of<Exec>(c));
-  };
-  std::unique_lock lock(device_blas_mutex, std::defer_lock);
-  if (!is_host<Exec>) lock.lock();
-  if constexpr (GemmTakesInstance<Exec>) {
-    call(exec);
+std::optional<T> KokkosKernelsBlas<T, Exec>::vdot(Index size, const T* x, const T* y) {
+  if (size >= blas_limit) return std::nullopt;
+  if constexpr (reaches_blas<Exec>) {
+    return on_current_queue<Exec, VectorsTakeInstance<Exec>>("dot", [&](const auto&... instance) {
+      return call_dot(vector_view<Exec>(x, size), vector_view<Exec>(y, size), instance...);
+    });
   } else {
-    call();
+    return std::nullopt;
   }
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec)                                                 \
-  template void blas_gemm<T, Exec>(const Exec&, const T&, const BlasMatrix<const T>&, \
-                                   const BlasMatrix<const T>&, const T&, const BlasMatrix<T>&);
+template <class T, class Exec>
+std::optional<real_t<T>> KokkosKernelsBlas<T, Exec>::nrm2(Index size, const T* x) {
+  if (size >= blas_limit) return std::nullopt;
+  if constexpr (reaches_blas<Exec>) {
+    return on_current_queue<Exec, VectorsTakeInstance<Exec>>("nrm2", [&](const auto&... instance) {
+      return call_nrm2(vector_view<Exec>(x, size), instance...);
+    });
+  } else {
+    return std::nullopt;
+  }
+}
+
+template <class T, class Exec>
+bool KokkosKernelsBlas<T, Exec>::axpy(Index size, const T& alpha, const T* x, T* y) {
+  if (size >= blas_limit) return false;
+  if constexpr (reaches_blas<Exec>) {
+    on_current_queue<Exec, VectorsTakeInstance<Exec>>("axpy", [&](const auto&... instance) {
+      KokkosBlas::axpy(instance..., alpha, vector_view<Exec>(x, size), vector_view<Exec>(y, size));
+    });
+  }
+  return reaches_blas<Exec>;
+}
+
+template <class T, class Exec>
+bool KokkosKernelsBlas<T, Exec>::scal(Index size, const T& alpha, T* x) {
+  if (size >= blas_limit) return false;
+  if constexpr (reaches_blas<Exec>) {
+    on_current_queue<Exec, VectorsTakeInstance<Exec>>("scal", [&](const auto&... instance) {
+      KokkosBlas::scal(instance..., vector_view<Exec>(x, size), alpha, vector_view<Exec>(x, size));
+    });
+  }
+  return reaches_blas<Exec>;
+}
+
+#define TENSPACE_INSTANTIATE(T, Exec) template struct KokkosKernelsBlas<T, Exec>;
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace detail
 
 template <class Exec>
 std::string blas_description() {
-  return detail::has_vendor_blas<Exec>() ? detail::vendor_blas_description<Exec>()
-                                         : "the portable kernels of Kokkos Kernels";
+  return detail::vendor_blas_description<Exec>() +
+         (detail::reaches_blas<Exec> ? ", under Kokkos Kernels" : ", which Kokkos Kernels lacks");
 }
 
 #define TENSPACE_INSTANTIATE(Exec) template std::string blas_description<Exec>();

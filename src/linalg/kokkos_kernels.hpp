@@ -1,32 +1,21 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
-#include <tenspace/core/shape.hpp>
+#include "linalg/vendor_blas.hpp"
 
 namespace tenspace::detail {
 
-/// A row-major matrix whose rows start `pitch` entries apart, and what BLAS is to do with it:
-/// 'N' nothing, 'T' transpose, 'C' conjugate and transpose.
-template <class T>
-struct BlasMatrix {
-  T* data;
-  Index rows;
-  Index columns;
-  Index pitch;
-  char operation = 'N';
-};
-
-/// Whether Kokkos Kernels can be told which queue to use. If not, it needs the default one.
-bool blas_takes_a_queue();
-
-/// `c = alpha op(a) op(b) + beta c`. No extent is 0.
+/// The routines of Kokkos Kernels, on the current queue. Each declines, with `false` or no value,
+/// where it would not reach the vendor's BLAS. Vectors are contiguous, and not empty.
 template <class T, class Exec>
-void blas_gemm(const Exec& exec, const T& alpha, const BlasMatrix<const T>& a,
-               const BlasMatrix<const T>& b, const T& beta, const BlasMatrix<T>& c);
+struct KokkosKernelsBlas {
+  static bool gemm(const BlasProduct<T>& product);
 
-/// The vendor library that this backend would put under Kokkos Kernels; see backends/.
-template <class Exec>
-std::string vendor_blas_description();
+  static std::optional<T> vdot(Index size, const T* x, const T* y);
+  static std::optional<real_t<T>> nrm2(Index size, const T* x);
+  static bool axpy(Index size, const T& alpha, const T* x, T* y);
+  static bool scal(Index size, const T& alpha, T* x);
+};
 
 }  // namespace tenspace::detail

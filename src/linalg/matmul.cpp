@@ -1,112 +1,132 @@
-#include <limits>
-#include <optional>
-#include <vector>
-
-#include <tenspace/array/functions.hpp>
 #include <tenspace/linalg/combine.hpp>
 #include <tenspace/linalg/matmul.hpp>
 
 #include "core/message.hpp"
 #include "linalg/kokkos_kernels.hpp"
+#include "linalg/product_plan.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-constexpr Index blas_limit = std::numeric_limits<int>::max();
-
-/// The distance between the rows of `matrix`, if BLAS can take it as row-major.
-std::optional<Index> row_pitch(const RawTensor& matrix) {
-  const Index columns = matrix.shape[1];
-  const Index pitch = matrix.shape[0] == 1 ? columns : matrix.strides[0];
-  // Newer Kokkos Kernels takes a single column for a contiguous vector, whatever its pitch.
-  const bool rows_are_dense = columns == 1 ? pitch == 1 : matrix.strides[1] == 1;
-  return rows_are_dense && pitch >= columns && pitch <= blas_limit ? std::optional(pitch)
-                                                                   : std::nullopt;
-}
-
-template <class T>
-BlasMatrix<T> describe(const RawTensor& row_major, char operation) {
-  return {reinterpret_cast<T*>(row_major.data), row_major.shape[0], row_major.shape[1],
-          row_pitch(row_major).value_or(0), operation};
-}
-
-/// An input of a product in a form that BLAS can read, copied only if its strides demand it.
 template <class T, class Exec>
-struct Input {
-  Input(const Tensor<const T, Exec>& matrix, Conjugation op, bool may_transpose) : storage(matrix) {
-    if (is_complex<T> && op == Conjugation::conj_transpose) {
-      // BLAS conjugates only together with a transpose.
-      if (may_transpose && row_pitch(raw_of(matrix))) {
-        operation = 'C';
-      } else {
-        storage = eval(conj(matrix.transpose()));
-      }
-      return;
-    }
-    if (op == Conjugation::conj_transpose) storage = matrix.transpose();
-    if (row_pitch(raw_of(storage))) return;
-    if (may_transpose && row_pitch(raw_of(storage.transpose()))) {
-      storage = storage.transpose();
-      operation = 'T';
-    } else {
-      storage = storage.copy();
+void run_loops(BlasProduct<T> product, const BatchLoop& inner, std::span<const BatchLoop> outer) {
+  const BatchLoop& loop = outer.empty() ? inner : outer.back();
+  const Index at_once = outer.empty() ? blas_limit : 1;
+  for (Index first = 0; first < loop.extent; first += at_once) {
+    BlasProduct<T> part = product;
+    part.a.data += first * loop.a;
+    part.b.data += first * loop.b;
+    part.c.data += first * loop.c;
+    part.count = static_cast<int>(std::min(at_once, loop.extent - first));
+    if (!outer.empty()) {
+      run_loops<T, Exec>(part, inner, outer.first(outer.size() - 1));
+    } else if (!KokkosKernelsBlas<T, Exec>::gemm(part)) {
+      const ProfiledRegion region("tenspace::gemm_batched");
+      VendorBlas<T, Exec>::gemm_batched(part);
     }
   }
+}
 
-  Tensor<const T, Exec> storage;
-  char operation = 'N';
-};
+template <class T, class Exec>
+void multiply_views(const char* call, const T& alpha, const ProductViews& given, const T& beta) {
+  ProductViews views = best_orientation(given);
+  if (!blas_can_write(views.c)) {
+    return through_dense_output<T, Exec>(call, beta, given.c, [&](const RawTensor& dense) {
+      multiply_views<T, Exec>(call, alpha, {given.a, given.b, dense}, beta);
+    });
+  }
+  for (MatrixFactor* factor : {&views.a, &views.b}) {
+    if (!blas_can_read(*factor)) *factor = {dense_copy<T, Exec>(call, *factor)};
+  }
+  const ProductPlan plan = plan_product(views);
+  const BatchLoop& batch = plan.in_one_call;
+  const auto read = [](const MatrixFactor& factor) {
+    return Tensor<const T, Exec>(factor.array).data();
+  };
+  run_loops<T, Exec>({plan.m,
+                      plan.n,
+                      plan.k,
+                      1,
+                      alpha,
+                      beta,
+                      {read(views.a), plan.a.pitch, plan.a.operation, batch.a},
+                      {read(views.b), plan.b.pitch, plan.b.operation, batch.b},
+                      {Tensor<T, Exec>(views.c).data(), plan.c.pitch, 'N', batch.c}},
+                     batch, plan.around_it);
+}
+
+/// The operands as matrices: a vector is a row on the left and a column on the right.
+ProductViews as_matrices(RawTensor a, RawTensor b, RawTensor c, Vectors vectors, Op op_a, Op op_b,
+                         bool has_complex_entries) {
+  if (vectors.right) {
+    b = expand_dims(b, -1);
+    c = expand_dims(c, -1);
+  }
+  if (vectors.left) {
+    a = expand_dims(a, -2);
+    c = expand_dims(c, -2);
+  }
+  return {factor_of(a, op_a, has_complex_entries), factor_of(b, op_b, has_complex_entries), c};
+}
 
 }  // namespace
 
-Shape matmul_shape(const Shape& a, const Shape& b) {
-  const auto is_vector_or_matrix = [](const Shape& shape) {
-    return shape.rank() == 1 || shape.rank() == 2;
+Shape product_shape(const char* call, const Shape& a, const Shape& b, Vectors vectors, Op op_a,
+                    Op op_b) {
+  const auto shapes = [&] {
+    const auto as_used = [](Op op) { return op == Op::none ? "" : " transposed"; };
+    return message("shapes ", a, as_used(op_a), " and ", b, as_used(op_b));
   };
-  if (!is_vector_or_matrix(a) || !is_vector_or_matrix(b)) {
-    throw ShapeError(message("matmul: needs vectors or matrices, got shapes ", a, " and ", b));
+  const int axes_of_a = vectors.left ? 1 : 2;
+  const int axes_of_b = vectors.right ? 1 : 2;
+  if (a.rank() < axes_of_a || b.rank() < axes_of_b) {
+    throw ShapeError(message(call, ": ", shapes(), " have too few axes"));
   }
-  if (a[-1] != b[0]) {
-    throw ShapeError(message("matmul: the inner sizes of shapes ", a, " and ", b, " differ"));
+  const int inner_of_a = vectors.left || op_a == Op::none ? -1 : -2;
+  const int inner_of_b = vectors.right || op_b != Op::none ? -1 : -2;
+  if (a[inner_of_a] != b[inner_of_b]) {
+    throw ShapeError(message(call, ": the inner sizes of ", shapes(), " differ"));
   }
-  return concatenate(a.rank() == 2 ? Shape(a[0]) : Shape(), b.rank() == 2 ? Shape(b[1]) : Shape());
+  Shape product;
+  try {
+    product = broadcast(call, batch_shape(a, axes_of_a), batch_shape(b, axes_of_b));
+  } catch (const ShapeError&) {
+    throw ShapeError(message(call, ": the batches of ", shapes(), " do not broadcast"));
+  }
+  if (!vectors.left) product = concatenate(product, a[inner_of_a == -1 ? -2 : -1]);
+  if (!vectors.right) product = concatenate(product, b[inner_of_b == -1 ? -2 : -1]);
+  return product;
+}
+
+void require_product_shape(const char* call, const Shape& a, const Shape& b, const Shape& c,
+                           Vectors vectors, Op op_a, Op op_b) {
+  require_same_shape(call, product_shape(call, a, b, vectors, op_a, op_b), c);
 }
 
 template <class T, class Exec>
-void gemm(const char* call, Conjugation op, const T& alpha, const Tensor<const T, Exec>& a,
-          const Tensor<const T, Exec>& b, const T& beta, const Tensor<T, Exec>& c) {
-  require_writable(call, raw_of(c));
-  if (shares_memory(raw_of(a), raw_of(c)) || shares_memory(raw_of(b), raw_of(c))) {
-    throw ValueError(message(call, ": the output shares memory with an operand"));
+void Products<T, Exec>::multiply(const char* call, const Dense& a, const Dense& b, const Output& c,
+                                 Vectors vectors, const GemmOptions<T>& options) {
+  const auto& [alpha, beta, op_a, op_b] = options;
+  require_product_shape(call, a.shape(), b.shape(), c.shape(), vectors, op_a, op_b);
+  require_apart(call, raw_of(a), raw_of(c));
+  require_apart(call, raw_of(b), raw_of(c));
+  if (c.size() == 0 || b.size() == 0 || alpha == T(0)) {
+    return combine<T, Exec>(call, T(0), c, beta, c, c);
   }
-  if (std::max({c.shape()[0], c.shape()[1], b.shape()[0]}) > blas_limit) {
+  const ProductViews views =
+      as_matrices(raw_of(a), raw_of(b), raw_of(c), vectors, op_a, op_b, is_complex<T>);
+  if (std::max({views.c.shape[-2], views.c.shape[-1], views.a.array.shape[-1]}) > blas_limit) {
     throw ShapeError(message(call, ": shapes ", a.shape(), " and ", b.shape(),
                              " exceed the 32-bit extents of BLAS"));
   }
-  if (c.size() == 0 || b.size() == 0) return combine<T, Exec>(call, T(0), c, beta, c, c);
-  if (!row_pitch(raw_of(c))) {
-    const auto dense = beta == T(0) ? empty<T, Exec>(c.shape()) : c.copy();
-    gemm(call, op, alpha, a, b, beta, dense);
-    return store(call, dense, c);
-  }
-
-  // With a transposed `a`, Kokkos Kernels 3 counts the entries of `c` in an int.
-  const Input<T, Exec> left(a, op, c.size() <= blas_limit);
-  const Input<T, Exec> right(b, Conjugation::none, true);
-  const std::array<Operand, 3> operands{
-      {{&raw_of(c)}, {&raw_of(left.storage)}, {&raw_of(right.storage)}}};
-  const auto& current = queue_for<Exec>(operands, 1);
-  const auto& queue = blas_takes_a_queue() ? current : default_queue_state<Exec>();
-  if (&queue != &current) queue.follow(current);
-  blas_gemm<T>(queue.exec(), alpha, describe<const T>(raw_of(left.storage), left.operation),
-               describe<const T>(raw_of(right.storage), right.operation), beta,
-               describe<T>(raw_of(c), 'N'));
-  if (&queue != &current) current.follow(queue);
+  multiply_views<T, Exec>(call, alpha, views, beta);
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec)                                                           \
-  template void gemm<T, Exec>(const char*, Conjugation, const T&, const Tensor<const T, Exec>&, \
-                              const Tensor<const T, Exec>&, const T&, const Tensor<T, Exec>&);
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define TENSPACE_INSTANTIATE(T, Exec)                                                \
+  template void Products<T, Exec>::multiply(const char*, const Dense&, const Dense&, \
+                                            const Output&, Vectors, const GemmOptions<T>&);
+// NOLINTEND(bugprone-macro-parentheses)
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

@@ -23,6 +23,7 @@
 #include <tenspace/array/methods.hpp>
 #include <tenspace/array/operators.hpp>
 #include <tenspace/array/picks.hpp>
+#include <tenspace/array/pipeline.hpp>
 #include <tenspace/array/point_values.hpp>
 #include <tenspace/array/print.hpp>
 #include <tenspace/array/random.hpp>
@@ -35,4 +36,5 @@
 #include <tenspace/array/subscripts.hpp>
 #include <tenspace/array/tensor.hpp>
 #include <tenspace/array/tie.hpp>
+#include <tenspace/array/transfer.hpp>
 #include <tenspace/array/views.hpp>

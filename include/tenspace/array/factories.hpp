@@ -94,7 +94,7 @@ template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> tensor(const Shape& shape, std::span<const std::type_identity_t<T>> values) {
   detail::require_value_count(shape, values.size());
   const auto result = empty<T, Exec>(shape);
-  detail::upload<Exec>(values.data(), raw_of(result));
+  detail::copy_from_host<Exec>("tensor", values.data(), raw_of(result));
   return result;
 }
 

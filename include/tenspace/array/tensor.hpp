@@ -165,9 +165,9 @@ class Tensor {
     } else {
       const detail::RawTensor result = detail::allocate<Target>(shape(), sizeof(T));
       if constexpr (detail::is_host<Target>) {
-        detail::download<Exec>(contiguous(), result.data);
+        detail::copy_to_host<Exec>("to", contiguous(), result.data);
       } else {
-        detail::upload<Target>(contiguous().data, result);
+        detail::copy_from_host<Target>("to", Tensor<const T, Exec>(contiguous()).data(), result);
       }
       return Tensor<value_type, Target>(result);
     }
@@ -180,7 +180,7 @@ class Tensor {
       return {bytes.begin(), bytes.end()};
     } else {
       std::vector<value_type> values(size());
-      detail::download<Exec>(contiguous(), values.data());
+      detail::copy_to_host<Exec>("to_vector", contiguous(), values.data());
       return values;
     }
   }
@@ -189,15 +189,15 @@ class Tensor {
   value_type item() const {
     detail::require_one_entry(shape());
     value_type value{};
-    detail::download<Exec>(raw_, &value);
+    detail::copy_to_host<Exec>("item", raw_, &value);
     return value;
   }
 
   /// The address of the entry at index 0 in the memory of `Exec`, valid while a handle on it lives.
   /// Work that uses it belongs on the current queue.
   T* data() const {
-    detail::acquire(detail::current_queue_state<Exec>(), raw_.buffer.get(),
-                    std::is_const_v<T> ? detail::Access::read : detail::Access::write);
+    detail::require_running();
+    detail::acquire<Exec>(raw_, std::is_const_v<T> ? detail::Access::read : detail::Access::write);
     return raw_.entries<T>();
   }
 

@@ -47,6 +47,9 @@ namespace detail {
 
 AxisSet axis_set(const char* call, const Axes& axes, int rank);
 
+/// The order of axes that undoes `order`.
+Axes inverse_permutation(const std::vector<int>& order);
+
 /// `shape` with `extent` along `axis`.
 Shape with_extent(const Shape& shape, int axis, Index extent);
 

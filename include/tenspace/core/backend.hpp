@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,12 @@ struct Backend {
 
   /// The threads or the device behind it, in words. Needs a running Runtime.
   static std::string description();
+
+  /// How many GPUs this process can see, also before the Runtime starts. A host backend has 1.
+  static int device_count();
+
+  /// Which of them is in use. Needs a running Runtime.
+  static int device();
 };
 
 /// Calls `f(Backend<Exec>{})` for each backend in this build:
@@ -41,23 +48,58 @@ namespace detail {
 /// Throws DeviceError for a backend that was not built, and ValueError for an unknown name.
 void require_backend(std::string_view name);
 
-/// What each folder under backends/ supplies.
+enum class Timing { off, on };
+
+/// What each folder under backends/ supplies. Failures are DeviceErrors.
 template <class Exec>
 struct Platform {
-  /// Throws DeviceError where Kokkos would abort. Runs before Kokkos starts.
-  static void require_usable();
+  /// Throws where Kokkos would abort. Runs before Kokkos starts.
+  static void require_usable(std::optional<int> device);
+
+  /// Makes this thread use the device that Kokkos started on.
+  static void attach_thread();
 
   /// An instance whose work is independent of the others', and whatever must outlive it.
   static std::pair<Exec, std::shared_ptr<void>> make_instance();
 
-  /// Makes work queued on `later` from now on wait for all that `earlier` holds now.
-  static void order(const Exec& earlier, const Exec& later);
-
-  /// Waits for `exec`, and throws DeviceError if any of its work failed.
+  /// Waits for `exec`, and throws if any of its work failed.
   static void wait(const Exec& exec);
 
-  /// Which of the machine's devices of this kind is in use.
-  static int device_number();
+  /// An event after all that `exec` holds now.
+  static std::shared_ptr<void> mark(const Exec& exec, Timing timing = Timing::off);
+
+  /// Makes work queued on `later` from now on wait for `event`.
+  static void order(void* event, const Exec& later);
+
+  static bool is_done(void* event);
+  static void wait_for(void* event);
+  static double seconds_between(void* start, void* end);
+};
+
+/// A copy of `rows` runs of `row_bytes`, whose starts lie a pitch apart on either side.
+struct RowCopy {
+  void* to;
+  std::size_t to_pitch;
+  const void* from;
+  std::size_t from_pitch;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
+/// What only a backend whose calls return before their work is done supplies.
+template <class Exec>
+struct DeviceCalls {
+  static void copy(const Exec& exec, const RowCopy& rows);
+
+  /// Whether the device can copy this host memory by itself.
+  static bool is_pinned(const void* address);
+
+  /// Runs `function(context)` on another host thread, in queue order. It must not use the device.
+  static void call_on_host(const Exec& exec, void (*function)(void*), void* context);
+
+  /// A graph of the work that `calls` queues on `exec`.
+  static std::shared_ptr<void> capture(const Exec& exec, const std::function<void()>& calls);
+  static void launch(void* graph, const Exec& exec);
 };
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <tenspace/core/buffer.hpp>
 #include <tenspace/core/entry_type.hpp>
 #include <tenspace/core/error.hpp>
+#include <tenspace/core/graph.hpp>
 #include <tenspace/core/hash.hpp>
 #include <tenspace/core/kokkos.hpp>
 #include <tenspace/core/layout.hpp>

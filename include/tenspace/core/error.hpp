@@ -28,6 +28,12 @@ class ValueError : public Error {
   using Error::Error;
 };
 
+/// A matrix that is singular, or that a factorisation cannot take.
+class LinAlgError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
+
 /// An index or an axis out of range.
 class IndexError : public Error {
  public:

@@ -58,9 +58,23 @@ using PinnedSpace = Kokkos::HostSpace;
 /// through constant memory, and waits between launches.
 using LightweightLaunch = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
-inline auto uninitialized(const std::string& label) {
-  return Kokkos::view_alloc(label, Kokkos::WithoutInitializing);
-}
+/// Names a stretch of work to Kokkos Tools, if one is listening.
+class ProfiledRegion {
+ public:
+  explicit ProfiledRegion(const char* label) {
+    if (is_open_) Kokkos::Profiling::pushRegion(label);
+  }
+
+  ProfiledRegion(const ProfiledRegion&) = delete;
+  ProfiledRegion& operator=(const ProfiledRegion&) = delete;
+
+  ~ProfiledRegion() {
+    if (is_open_) Kokkos::Profiling::popRegion();
+  }
+
+ private:
+  bool is_open_ = Kokkos::Profiling::profileLibraryLoaded();
+};
 
 template <class View>
 inline constexpr int view_rank = static_cast<int>(View::traits::rank);

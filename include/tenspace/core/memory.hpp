@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include <tenspace/core/buffer.hpp>
 #include <tenspace/core/raw_tensor.hpp>
@@ -14,6 +15,7 @@ struct MemoryUsage {
   std::size_t peak_bytes = 0;     ///< the most that `current_bytes` has been
   std::size_t cached_bytes = 0;   ///< freed, and kept for reuse
   std::size_t allocations = 0;    ///< how often the pool has had to ask the system
+  std::optional<std::size_t> limit_bytes;
 };
 
 template <class Exec = Kokkos::DefaultExecutionSpace>
@@ -23,7 +25,12 @@ MemoryUsage memory_usage();
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void reset_peak_memory();
 
-/// Returns the cached memory to the system.
+/// Caps the current and the cached bytes together. An allocation that would pass the cap throws
+/// MemoryError, and `std::nullopt` lifts it.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+void set_memory_limit(std::optional<std::size_t> bytes);
+
+/// Returns the cached memory to the system, and cached pinned memory too.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void release_cached_memory();
 
@@ -39,16 +46,15 @@ RawTensor allocate(const Shape& shape, int entry_bytes, Order order) {
   return allocate<Exec>(reversed(shape), entry_bytes).transposed();
 }
 
-/// A block of host memory that kernels can write, which saves a small result the trip of a copy.
-/// Wait for them before letting it go.
-std::shared_ptr<Buffer> allocate_pinned(std::size_t bytes);
+/// The same in host memory that a GPU can reach. Keep it until the work that uses it is done.
+RawTensor allocate_pinned(const Shape& shape, int entry_bytes);
 
 /// Copy a contiguous array from or to host memory, on the current queue, and wait.
 template <class Exec>
-void upload(const void* from, const RawTensor& to);
+void copy_from_host(const char* call, const void* from, const RawTensor& to);
 
 template <class Exec>
-void download(const RawTensor& from, void* to);
+void copy_to_host(const char* call, const RawTensor& from, void* to);
 
 }  // namespace detail
 }  // namespace tenspace

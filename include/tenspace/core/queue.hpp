@@ -1,7 +1,11 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <typeindex>
 #include <utility>
 
 #include <tenspace/core/kokkos.hpp>
@@ -9,6 +13,8 @@
 
 namespace tenspace {
 namespace detail {
+
+struct Recording;
 
 /// A queue without its backend, as buffers remember it.
 class QueueBase : public std::enable_shared_from_this<QueueBase> {
@@ -20,15 +26,36 @@ class QueueBase : public std::enable_shared_from_this<QueueBase> {
   /// Orders this queue's later work after all that `earlier`, of the same backend, holds now.
   virtual void follow(const QueueBase& earlier) const = 0;
 
+  virtual void wait() const = 0;
+
+  /// Null, except for the side queue of a graph, whose work is recorded instead of run.
+  Recording* recording() const { return recording_; }
+
+  /// Throws ValueError on such a queue, saying that `call` does what it `does`.
+  void require_not_recording(const char* call, const char* does = "waits for the queue") const;
+
  protected:
-  QueueBase() = default;
+  explicit QueueBase(Recording* recording) : recording_(recording) {}
+
+ private:
+  Recording* recording_;
+};
+
+/// An object that no other thread can use while this lives.
+template <class T>
+struct Locked {
+  std::unique_lock<std::recursive_mutex> lock;
+  T& object;
+
+  T* operator->() const { return &object; }
 };
 
 template <class Exec>
 class QueueState final : public QueueBase {
  public:
   /// The state stays valid as an object, but lets go of Kokkos, when Kokkos stops.
-  static std::shared_ptr<QueueState> make(const Exec& exec, const std::shared_ptr<void>& resources);
+  static std::shared_ptr<QueueState> make(const Exec& exec, const std::shared_ptr<void>& resources,
+                                          Recording* recording = nullptr);
 
   QueueState(const QueueState&) = delete;
   QueueState& operator=(const QueueState&) = delete;
@@ -39,15 +66,37 @@ class QueueState final : public QueueBase {
     return *exec_;
   }
 
-  void wait() const;
+  void wait() const override;
   void follow(const QueueBase& earlier) const override;
 
+  /// Keeps `object` alive until the work that is queued now is done.
+  void keep(std::shared_ptr<const void> object) const;
+
+  /// This queue's own `T`, such as a vendor's handle, which is made from the queue on first use.
+  template <class T>
+  Locked<T> own() const {
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<void>& object = owned_[typeid(T)];
+    if (!object) object = std::make_shared<T>(*this);
+    return {std::move(lock), *static_cast<T*>(object.get())};
+  }
+
  private:
-  QueueState() = default;
+  struct Kept {
+    std::shared_ptr<void> event;
+    std::shared_ptr<const void> object;
+  };
+
+  using QueueBase::QueueBase;
+  void drop_finished() const;
   void close() noexcept;
 
   std::shared_ptr<void> resources_;
   std::optional<Exec> exec_;
+
+  mutable std::recursive_mutex mutex_;
+  mutable std::map<std::type_index, std::shared_ptr<void>> owned_;
+  mutable std::deque<Kept> kept_;
 };
 
 template <class Exec>
@@ -56,19 +105,66 @@ QueueState<Exec>& default_queue_state();
 template <class Exec>
 QueueState<Exec>& current_queue_state();
 
-/// Makes `state` current on this thread, and returns what was; null stands for the default.
+/// Makes a queue current for this thread while it lives.
 template <class Exec>
-QueueState<Exec>* exchange_current_queue(QueueState<Exec>* state);
+class CurrentQueue {
+ public:
+  explicit CurrentQueue(QueueState<Exec>& state);
+  CurrentQueue(const CurrentQueue&) = delete;
+  CurrentQueue& operator=(const CurrentQueue&) = delete;
+  ~CurrentQueue();
+
+ private:
+  QueueState<Exec>* previous_;
+};
+
+/// For a call that waits for the current queue on a GPU, and so cannot be recorded on any backend.
+template <class Exec>
+void require_may_wait(const char* call) {
+  current_queue_state<Exec>().require_not_recording(call);
+}
 
 }  // namespace detail
+
+template <class Exec>
+class Queue;
+
+/// A point in a queue's work, from `Queue::mark`. Copies name the same point.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class Event {
+ public:
+  /// Whether the work before it has finished. Does not wait.
+  bool is_done() const;
+
+  void wait() const;
+
+  /// The time from `start` to this event, as the device saw it. Waits for both.
+  double seconds_since(const Event& start) const;
+
+ private:
+  friend class Queue<Exec>;
+
+  explicit Event(std::shared_ptr<void> event) : event_(std::move(event)) {}
+
+  std::shared_ptr<void> event_;
+};
 
 /// An ordered line of work on one backend: a CUDA stream on the GPU. Copies name the same queue.
 /// A tensor may move between queues freely: work waits for the earlier work that it depends on.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Queue {
  public:
-  /// A new queue, which can run beside the others.
+  /// A new queue, which can run beside the others. On a GPU, making one waits for the device.
   Queue();
+
+  /// Adopts the program's own instance, as in `Queue(Kokkos::Cuda(stream))`. The stream must
+  /// outlive the queue.
+  explicit Queue(const Exec& exec);
+
+  // There are no moves, which would leave a handle without a queue.
+  Queue(const Queue&) = default;
+  Queue& operator=(const Queue&) = default;
+  ~Queue() = default;
 
   /// The queue of `Exec{}`, which a program's own Kokkos kernels share.
   static Queue default_queue() { return Queue(detail::default_queue_state<Exec>()); }
@@ -82,6 +178,12 @@ class Queue {
   /// Waits until all work queued so far is done.
   void fence() const { state_->wait(); }
 
+  /// The point after all work queued so far.
+  Event<Exec> mark() const;
+
+  /// Makes the work queued from now on wait for `event`. The host does not wait.
+  void start_after(const Event<Exec>& event) const;
+
   bool operator==(const Queue&) const = default;
 
  private:
@@ -90,6 +192,9 @@ class Queue {
 
   explicit Queue(detail::QueueState<Exec>& state) : state_(state.shared_from_this(), &state) {}
 
+  /// Throws ValueError where that would take work out of a recording, or put work into one.
+  detail::QueueState<Exec>& state_to_make_current() const;
+
   std::shared_ptr<detail::QueueState<Exec>> state_;
 };
 
@@ -97,16 +202,12 @@ class Queue {
 template <class Exec>
 class [[nodiscard]] QueueScope {
  public:
-  explicit QueueScope(Queue<Exec> queue)
-      : queue_(std::move(queue)), previous_(detail::exchange_current_queue(queue_.state_.get())) {}
-
-  QueueScope(const QueueScope&) = delete;
-  QueueScope& operator=(const QueueScope&) = delete;
-  ~QueueScope() { detail::exchange_current_queue(previous_); }
+  explicit QueueScope(const Queue<Exec>& queue)
+      : queue_(queue), current_(queue.state_to_make_current()) {}
 
  private:
   Queue<Exec> queue_;
-  detail::QueueState<Exec>* previous_;
+  detail::CurrentQueue<Exec> current_;
 };
 
 }  // namespace tenspace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <memory>
 
@@ -38,6 +39,17 @@ struct RawTensor {
   RawTensor selected(const Selection& selection) const;
   RawTensor transposed() const;
 };
+
+/// The addresses of an array's lowest and highest byte.
+struct ByteRange {
+  Index first;
+  Index last;
+
+  auto operator<=>(const ByteRange&) const = default;
+};
+
+/// `array` is not empty.
+ByteRange byte_range(const RawTensor& array);
 
 /// Whether both visit the same addresses in the same order, once `input` is broadcast.
 bool same_entries(const RawTensor& input, const RawTensor& output);

@@ -1,24 +1,31 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace tenspace {
+
+struct RuntimeOptions {
+  /// Which GPU this process uses, below `Backend<Exec>::device_count()`. By default Kokkos chooses.
+  std::optional<int> device{};
+};
 
 /// Starts Kokkos and stops it again, unless the host program has already started it. Make one at
 /// the top of `main`. Throws DeviceError if the build needs a GPU and none is usable.
 class Runtime {
  public:
-  Runtime();
+  Runtime() : Runtime(RuntimeOptions{}) {}
+  explicit Runtime(const RuntimeOptions& options);
 
   /// Also reads Kokkos's own arguments, and removes them.
-  Runtime(int& argc, char** argv);
+  Runtime(int& argc, char** argv, const RuntimeOptions& options = {});
 
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
  private:
-  void start(int& argc, char** argv);
+  void start(int& argc, char** argv, const RuntimeOptions& options);
 
   bool owns_kokkos_ = false;
 };

@@ -40,12 +40,13 @@ void launch_each(const char* label, const Shape& shape, const S& source, const R
   std::ranges::copy(operands_of(source), operands.begin() + 1);
   const Traversal traversal = plan_entrywise({shape}, operands, 1);
   if (traversal.size() == 0) return;
+  acquire<Exec>(operands, 1);
 
   if constexpr (is_host<Exec>) {
     auto formula = source.bind(Binder<max_rank>{traversal});
     run_rows<Exec>(label, traversal, EachRow<decltype(formula)>{formula});
   } else {
-    const Exec& exec = queue_for<Exec>(operands, 1).exec();
+    const Exec& exec = current_exec<Exec>();
     CompactLocator::suits(traversal) ? each_thread<CompactLocator>(label, exec, traversal, source)
                                      : each_thread<GeneralLocator>(label, exec, traversal, source);
   }

@@ -134,9 +134,10 @@ void launch_map(const char* label, const S& source, const Outputs<T...>& outputs
   const auto operands = operands_of(source, outputs);
   Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
   if (traversal.size() == 0) return;
+  acquire<Exec>(operands, sizeof...(T));
 
   if constexpr (GpuShape) {
-    const Exec& exec = queue_for<Exec>(operands, sizeof...(T)).exec();
+    const Exec& exec = current_exec<Exec>();
     if (PacketLocator<width>::suits(traversal)) {
       auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
       const Index packets = traversal.size() / width;

@@ -138,19 +138,19 @@ struct ReducePartials {
 };
 
 template <class Exec, class Locator, int Width, Source S, Reducer R>
-auto reduce_in_teams(const char* label, std::span<const Operand> operands,
-                     const Traversal& traversal, const S& source, const R& reducer) {
+auto reduce_in_teams(const char* label, const Traversal& traversal, const S& source,
+                     const R& reducer) {
   using Value = typename R::value_type;
   const Index round = Index{team_size<Exec>()} * Width * gpu::reduce_packets_per_thread;
   const Index rounds = divide_up(traversal.size(), round * gpu::reduce_max_teams);
   const Index teams = divide_up(traversal.size(), round * rounds);
 
-  const auto pinned = allocate_pinned(sizeof(Value));
-  auto* const result = reinterpret_cast<Value*>(pinned->data());
+  const RawTensor pinned = allocate_pinned({}, sizeof(Value));  // saves the trip of a copy
+  auto* const result = pinned.entries<Value>();
   const RawTensor scratch = allocate<Exec>(teams > 1 ? teams : 0, sizeof(Value));
   auto* const partials = teams > 1 ? reinterpret_cast<Value*>(scratch.data) : result;
-  const auto& queue = queue_for<Exec>(operands, 0);
-  acquire(queue, scratch.buffer.get(), Access::write);
+  const auto& queue = current_queue_state<Exec>();
+  acquire<Exec>(scratch, Access::write);
 
   auto formula = bind_terms(typename Locator::binder{traversal}, source);
   run_teams<Value>(label, queue.exec(), teams,
@@ -192,21 +192,21 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
   const auto operands = operands_of(source);
   const Traversal traversal =
       (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
+  require_may_wait<Exec>(label);
   if (traversal.size() == 0) return reducer.identity();
+  acquire<Exec>(operands, 0);
 
   if constexpr (GpuShape) {
     if constexpr (S::reach == 0 && !RarelyUsed<R>) {
       if (PacketLocator<width>::suits(traversal)) {
-        return reduce_in_teams<Exec, PacketLocator<width>, width>(label, operands, traversal,
-                                                                  source, reducer);
+        return reduce_in_teams<Exec, PacketLocator<width>, width>(label, traversal, source,
+                                                                  reducer);
       }
       if (CompactLocator::suits(traversal)) {
-        return reduce_in_teams<Exec, CompactLocator, width>(label, operands, traversal, source,
-                                                            reducer);
+        return reduce_in_teams<Exec, CompactLocator, width>(label, traversal, source, reducer);
       }
     }
-    return reduce_in_teams<Exec, GeneralLocator, width>(label, operands, traversal, source,
-                                                        reducer);
+    return reduce_in_teams<Exec, GeneralLocator, width>(label, traversal, source, reducer);
   } else {
     return reduce_in_rows<Exec>(label, traversal, source, reducer);
   }

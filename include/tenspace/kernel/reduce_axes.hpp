@@ -111,6 +111,7 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
       is_last_pass ? results : allocate<Exec>(cut.totals_shape(shape), sizeof(Value));
   const PieceLayout layout(totals, cut);
   operands[0] = {&layout.first_pieces, Use::nowhere};
+  acquire<Exec>(operands, 1);
 
   const bool walks_across = !GpuShape && !cut.runs_along_memory;
   const Traversal traversal = plan_lines(shape, operands, cut, walks_across);
@@ -121,7 +122,7 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
                           is_last_pass};
   if constexpr (GpuShape) {
     run_teams<Value, gpu::resident_line_teams>(
-        label, queue_for<Exec>(operands, 1).exec(), cut.teams(),
+        label, current_exec<Exec>(), cut.teams(),
         ReduceLineTeams<Formula, Pass, TotalSink<R>, line_batch<S>>{
             formula, pass, sink, {traversal, cut}});
   } else {

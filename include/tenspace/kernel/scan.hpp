@@ -219,6 +219,7 @@ RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& 
   const auto run_pass = [&](const RawTensor& pieces, bool is_for_totals) {
     const PieceLayout layout(pieces, cut);
     operands[0] = {&layout.first_pieces, Use::nowhere};
+    acquire<Exec>(operands, 2);
     const bool walks_across = !GpuShape && !cut.runs_along_memory;
     const Traversal traversal = plan_lines(shape, operands, cut, walks_across);
     const Binder<max_rank> binder{traversal};
@@ -228,8 +229,8 @@ RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& 
         layout.bind<Value>(binder), is_for_totals, kind == Scan::exclusive};
     if constexpr (GpuShape) {
       using Kernel = ScanTeams<Formula, R>;
-      run_teams<Value, gpu::resident_scan_teams>(label, queue_for<Exec>(operands, 2).exec(),
-                                                 cut.teams(), Kernel{pass, {traversal, cut}},
+      run_teams<Value, gpu::resident_scan_teams>(label, current_exec<Exec>(), cut.teams(),
+                                                 Kernel{pass, {traversal, cut}},
                                                  Kernel::shared_per_thread);
     } else {
       run_pieces<Exec>(label, traversal, cut,

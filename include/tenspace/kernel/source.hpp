@@ -73,14 +73,18 @@ auto operands_of(const S& source, const Outputs<T...>& outputs = {}) {
   return operands;
 }
 
-/// The current queue, ordered after whatever the operands wait for.
+/// Orders the current queue after whatever the operands wait for.
 template <class Exec>
-const QueueState<Exec>& queue_for(std::span<const Operand> operands, int output_count) {
-  const auto& queue = current_queue_state<Exec>();
+void acquire(std::span<const Operand> operands, int output_count) {
   for (const Operand& operand : operands) {
-    acquire(queue, operand.array->buffer.get(), output_count-- > 0 ? Access::write : Access::read);
+    acquire<Exec>(*operand.array, output_count-- > 0 ? Access::write : Access::read,
+                  operand.is_streamed() ? Extent::array : Extent::buffer);
   }
-  return queue;
+}
+
+template <class Exec>
+const Exec& current_exec() {
+  return current_queue_state<Exec>().exec();
 }
 
 /// A formula and where its values go.

@@ -113,12 +113,13 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
   const auto operands = operands_of(source, outputs);
   const Traversal traversal = plan_stencil({outputs.arrays[0]->shape}, operands, width);
   if (traversal.size() == 0) return;
+  acquire<Exec>(operands, sizeof...(T));
 
   auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
   using Assign = decltype(assign);
   const auto extents = innermost<rank>(traversal.extents.data());
   if constexpr (GpuShape) {
-    const Exec& exec = queue_for<Exec>(operands, sizeof...(T)).exec();
+    const Exec& exec = current_exec<Exec>();
     if (traversal.is_aligned && extents[rank - 1] % width == 0) {
       run_threads(label, exec, traversal.size() / width,
                   StencilPackets<Assign, rank, S::reach, width>{assign, extents});

@@ -1,55 +1,142 @@
 #pragma once
 
+// Matrix products. Axes before those of the matrices or vectors are batches, which broadcast. One
+// of the two factors may be a CsrMatrix.
+
 #include <string>
 
-#include <tenspace/array/factories.hpp>
+#include <tenspace/linalg/sparse.hpp>
 
 namespace tenspace {
+
+/// What a product does to a matrix first.
+enum class Op { none, transpose, conj_transpose };
+
+template <class T>
+struct GemmOptions {
+  T alpha = 1;
+  T beta = 0;  ///< 0 does not read the output
+  Op op_a = Op::none;
+  Op op_b = Op::none;
+};
+
+template <class T>
+struct GemvOptions {
+  T alpha = 1;
+  T beta = 0;  ///< 0 does not read the output
+  Op op = Op::none;
+};
+
 namespace detail {
 
-enum class Conjugation { none, conj_transpose };
+/// Which operands of a product are vectors. The result lacks the axis that they lack.
+struct Vectors {
+  bool left = false;
+  bool right = false;
 
-/// `c = alpha op(a) b + beta c` for matrices with any strides; `beta` = 0 does not read `c`.
+  /// NumPy's rule for `matmul`.
+  static Vectors by_rank(const Shape& a, const Shape& b) { return {a.rank() == 1, b.rank() == 1}; }
+};
+
+inline constexpr Vectors matrix_by_vector{false, true};
+
+/// Throws ShapeError unless the operands can be multiplied.
+Shape product_shape(const char* call, const Shape& a, const Shape& b, Vectors vectors,
+                    Op op_a = Op::none, Op op_b = Op::none);
+
+/// Every product, compiled once.
 template <class T, class Exec>
-void gemm(const char* call, Conjugation op, const T& alpha, const Tensor<const T, Exec>& a,
-          const Tensor<const T, Exec>& b, const T& beta, const Tensor<T, Exec>& c);
+struct Products {
+  using Dense = Tensor<const T, Exec>;
+  using Sparse = CsrMatrix<T, Exec>;
+  using Output = Tensor<T, Exec>;
 
-/// Throws ShapeError unless the operands are vectors or matrices that can be multiplied.
-Shape matmul_shape(const Shape& a, const Shape& b);
+  static void multiply(const char* call, const Dense& a, const Dense& b, const Output& c,
+                       Vectors vectors, const GemmOptions<T>& options);
+  static void multiply(const char* call, const Sparse& a, const Dense& b, const Output& c,
+                       Vectors vectors, const GemmOptions<T>& options);
+  static void multiply(const char* call, const Dense& a, const Sparse& b, const Output& c,
+                       Vectors vectors, const GemmOptions<T>& options);
+};
+
+/// The expression that has the entry type and the backend of a factor.
+template <Expression X>
+X entries_of(const X& dense);
+
+template <class T, class Exec>
+Tensor<T, Exec> entries_of(const CsrMatrix<T, Exec>& sparse);
+
+template <class X>
+using entries_t = decltype(detail::entries_of(std::declval<X>()));
+
+template <class X>
+concept Factor = requires { typename entries_t<X>; };
+
+template <class T, class Exec, class Given, class GivenExec>
+CsrMatrix<T, Exec> operand_as(const char* call, const CsrMatrix<Given, GivenExec>& sparse) {
+  if constexpr (std::same_as<CsrMatrix<Given, GivenExec>, CsrMatrix<T, Exec>>) {
+    return sparse;
+  } else {
+    return sparse.with_values(operand_as<T, Exec>(call, sparse.values()));
+  }
+}
+
+template <Factor A, Factor B, class T, class Exec>
+void multiply_into(const char* call, const A& a, const B& b, const Tensor<T, Exec>& c,
+                   Vectors vectors, const GemmOptions<T>& options) {
+  static_assert(Expression<A> || Expression<B>, "tenspace: one factor must be dense");
+  Products<T, Exec>::multiply(call, operand_as<T, Exec>(call, a), operand_as<T, Exec>(call, b), c,
+                              vectors, options);
+}
+
+template <Factor A, Factor B>
+auto new_product(const char* call, const A& a, const B& b, Vectors vectors, Op op_a = Op::none) {
+  using T = algebra_t<entries_t<A>, entries_t<B>>;
+  const auto c = empty<T, backend_t<entries_t<A>, entries_t<B>>>(
+      product_shape(call, a.shape(), b.shape(), vectors, op_a));
+  multiply_into(call, a, b, c, vectors, GemmOptions<T>{.op_a = op_a});
+  return c;
+}
+
+template <class T>
+GemmOptions<T> as_gemm(const GemvOptions<T>& options) {
+  return {options.alpha, options.beta, options.op, Op::none};
+}
 
 }  // namespace detail
 
-/// `out = a b` for matrices and vectors, as in NumPy: a vector is a row on the left and a column on
-/// the right. `out` must not overlap an operand.
-template <class A, class B, class T, class Exec>
-void matmul(const Tensor<A, Exec>& a, const Tensor<B, Exec>& b, const Tensor<T, Exec>& out) {
-  static_assert(std::same_as<std::remove_const_t<A>, T> && std::same_as<std::remove_const_t<B>, T>,
-                "tenspace: matmul needs operands and a writable output of one entry type");
-  static_assert(Floating<T>, "tenspace: matmul needs floating entries; convert with astype<T>()");
-  detail::require_same_shape("matmul", detail::matmul_shape(a.shape(), b.shape()), out.shape());
-  detail::RawTensor left = raw_of(a);
-  detail::RawTensor right = raw_of(b);
-  detail::RawTensor product = raw_of(out);
-  if (a.rank() == 1) {
-    left = detail::expand_dims(left, 0);
-    product = detail::expand_dims(product, 0);
-  }
-  if (b.rank() == 1) {
-    right = detail::expand_dims(right, 1);
-    product = detail::expand_dims(product, 1);
-  }
-  detail::gemm<T, Exec>("matmul", detail::Conjugation::none, T(1), Tensor<const T, Exec>(left),
-                        Tensor<const T, Exec>(right), T(0), Tensor<T, Exec>(product));
+/// `c = alpha op(a) op(b) + beta c`. In all these products the output must not overlap an operand.
+template <detail::Factor A, detail::Factor B, class T, class Exec>
+void gemm(const A& a, const B& b, const Tensor<T, Exec>& c,
+          const GemmOptions<std::type_identity_t<T>>& options = {}) {
+  detail::multiply_into("gemm", a, b, c, {}, options);
 }
 
-template <class A, class B, class Exec>
-auto matmul(const Tensor<A, Exec>& a, const Tensor<B, Exec>& b) {
-  const auto out = empty<std::remove_const_t<A>, Exec>(detail::matmul_shape(a.shape(), b.shape()));
-  matmul(a, b, out);
-  return out;
+/// `y = alpha op(a) x + beta y`, for vectors along the last axes of `x` and `y`.
+template <detail::Factor A, Expression X, class T, class Exec>
+void gemv(const A& a, const X& x, const Tensor<T, Exec>& y,
+          const GemvOptions<std::type_identity_t<T>>& options = {}) {
+  detail::multiply_into("gemv", a, x, y, detail::matrix_by_vector, detail::as_gemm(options));
 }
 
-/// The BLAS under Kokkos Kernels on this backend, in words.
+/// `out = a b` as in NumPy: an operand of rank 1 is a row on the left and a column on the right.
+template <detail::Factor A, detail::Factor B, class T, class Exec>
+void matmul(const A& a, const B& b, const Tensor<T, Exec>& out) {
+  detail::multiply_into("matmul", a, b, out, detail::Vectors::by_rank(a.shape(), b.shape()), {});
+}
+
+template <detail::Factor A, detail::Factor B>
+auto matmul(const A& a, const B& b) {
+  return detail::new_product("matmul", a, b, detail::Vectors::by_rank(a.shape(), b.shape()));
+}
+
+/// `op(a) x` in a new tensor, for vectors along the last axis of `x`.
+template <detail::Factor A, Expression X>
+auto matvec(const A& a, const X& x, Op op = Op::none) {
+  return detail::new_product("matvec", a, x, detail::matrix_by_vector, op);
+}
+
+/// The BLAS of this backend, in words.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 std::string blas_description();
 

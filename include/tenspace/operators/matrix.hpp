@@ -12,23 +12,23 @@ struct MatrixAction {
 
   void multiply(const T& alpha, const Tensor<const T, Exec>& x, const T& beta,
                 const Tensor<T, Exec>& y) const {
-    product(Conjugation::none, alpha, x, beta, y);
+    product(Op::none, alpha, x, beta, y);
   }
 
   void multiply_conj_transpose(const T& alpha, const Tensor<const T, Exec>& x, const T& beta,
                                const Tensor<T, Exec>& y) const {
-    product(Conjugation::conj_transpose, alpha, x, beta, y);
+    product(Op::conj_transpose, alpha, x, beta, y);
   }
 
   bool reads(const RawTensor& array) const { return shares_memory(raw_of(matrix), array); }
 
  private:
-  void product(Conjugation op, const T& alpha, Tensor<const T, Exec> x, const T& beta,
+  void product(Op op, const T& alpha, Tensor<const T, Exec> x, const T& beta,
                const Tensor<T, Exec>& y) const {
     if (!x.is_contiguous()) x = x.copy();
     const auto dense = y.is_contiguous() ? y : y.copy();
-    gemm<T, Exec>("matrix_operator", op, alpha, matrix, x.reshape({x.size(), 1}), beta,
-                  dense.reshape({y.size(), 1}));
+    Products<T, Exec>::multiply("matrix_operator", matrix, x.reshape(x.size()),
+                                dense.reshape(y.size()), matrix_by_vector, {alpha, beta, op});
     y.assign(dense);
   }
 };

@@ -28,4 +28,13 @@ using ChunkFunction = void (*)(const void* context, Index chunk);
 template <class Exec>
 void run_chunks(const char* label, Index count, ChunkFunction function, const void* context);
 
+/// The same for `work(chunk)`.
+template <class Exec, class Work>
+void run_chunks(const char* label, Index count, const Work& work) {
+  const ChunkFunction call = [](const void* context, Index chunk) {
+    (*static_cast<const Work*>(context))(chunk);
+  };
+  run_chunks<Exec>(label, count, call, &work);
+}
+
 }  // namespace tenspace::detail::host

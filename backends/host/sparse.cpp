@@ -1,0 +1,81 @@
+#include <tenspace/array/complex_math.hpp>
+#include <tenspace/backends/host.hpp>
+#include <tenspace/kernel/source.hpp>
+
+#include "linalg/vendor_sparse.hpp"
+
+namespace tenspace::detail {
+namespace host {
+namespace {
+
+/// The dense columns that one pass over a sparse row serves.
+constexpr Index columns_at_once = 16;
+
+template <class T>
+T scaled_output(const SparseProduct<T>& p, Index row, Index column) {
+  return p.beta == T(0) ? T(0) : p.beta * p.y(row, column);
+}
+
+/// `Width` is a constant for a vector, so that its sum stays in a register.
+template <class T, class Width>
+void gather_row(const SparseProduct<T>& p, Index row, Index first, Width width) {
+  std::array<T, columns_at_once> sums;
+  std::fill_n(sums.begin(), Index{width}, T(0));
+  for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
+    for (Index j = 0; j < width; ++j) sums[j] += p.values[k] * p.x(p.column_indices[k], first + j);
+  }
+  for (Index j = 0; j < width; ++j) {
+    p.y(row, first + j) = p.alpha * sums[j] + scaled_output(p, row, first + j);
+  }
+}
+
+template <class Exec, class T>
+void gather_rows(const SparseProduct<T>& p) {
+  const Index per_chunk = 1 + chunk_entries / p.y.columns / (1 + p.nnz / p.rows);
+  run_chunks<Exec>("sparse product", divide_up(p.rows, per_chunk), [&](Index chunk) {
+    const SparseProduct<T> own = p;  // which no store can change
+    const Index end = std::min((chunk + 1) * per_chunk, own.rows);
+    for (Index row = chunk * per_chunk; row < end; ++row) {
+      if (own.y.columns == 1) {
+        gather_row(own, row, 0, std::integral_constant<Index, 1>{});
+        continue;
+      }
+      for (Index first = 0; first < own.y.columns; first += columns_at_once) {
+        gather_row(own, row, first, std::min(columns_at_once, own.y.columns - first));
+      }
+    }
+  });
+}
+
+/// Threads share out the dense columns alone, which needs no atomics and always rounds alike.
+template <class Exec, class T>
+void scatter_rows(const SparseProduct<T>& p) {
+  run_chunks<Exec>("sparse product", divide_up(p.y.columns, columns_at_once), [&](Index chunk) {
+    const Index first = chunk * columns_at_once;
+    const Index end = std::min(first + columns_at_once, p.y.columns);
+    for (Index row = 0; row < p.y.rows; ++row) {
+      for (Index j = first; j < end; ++j) p.y(row, j) = scaled_output(p, row, j);
+    }
+    for (Index row = 0; row < p.rows; ++row) {
+      for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
+        const T value = p.op == Op::conj_transpose ? math::conj(p.values[k]) : p.values[k];
+        const T factor = p.alpha * value;
+        for (Index j = first; j < end; ++j) p.y(p.column_indices[k], j) += factor * p.x(row, j);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace host
+
+template <class T, class Exec>
+void VendorSparse<T, Exec>::multiply(const SparseProduct<T>& product) {
+  product.op == Op::none ? host::gather_rows<Exec>(product) : host::scatter_rows<Exec>(product);
+}
+
+#define TENSPACE_INSTANTIATE(T, Exec) template struct VendorSparse<T, Exec>;
+#define TENSPACE_OWN_BACKENDS TENSPACE_FOR_EACH_HOST_BACKEND
+#include "core/instantiate_for_scalars.inc"
+
+}  // namespace tenspace::detail

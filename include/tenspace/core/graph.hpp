@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <tenspace/core/kokkos.hpp>
+
+namespace tenspace {
+namespace detail {
+
+template <class Exec>
+class GraphState;
+
+}  // namespace detail
+
+/// A sequence of calls to run again and again: on a GPU, a CUDA graph, which costs one launch. It
+/// keeps the tensors that the calls touch alive, temporaries too. Copies name the same graph.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class Graph {
+ public:
+  /// Queues the calls on the current queue, where they work on the entries as they are then.
+  void replay() const;
+
+ private:
+  template <class OnExec, class F>
+  friend Graph<OnExec> record(F calls);
+
+  explicit Graph(std::function<void()> calls);
+
+  std::shared_ptr<detail::GraphState<Exec>> state_;
+};
+
+/// Records what `calls()` does on the backend `Exec`, without running it.
+///
+/// A GPU calls the function once, now, and a host backend at each replay. So it must do the same
+/// every time: capture by value, and leave results in tensors that exist. A call that waits or
+/// draws random numbers throws ValueError.
+template <class Exec = Kokkos::DefaultExecutionSpace, class F>
+Graph<Exec> record(F calls) {
+  static_assert(std::is_invocable_v<const F&>,
+                "tenspace: record needs a function without arguments that is not mutable");
+  return Graph<Exec>(std::move(calls));
+}
+
+}  // namespace tenspace

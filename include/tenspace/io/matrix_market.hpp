@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+
+#include <tenspace/linalg/sparse.hpp>
+
+namespace tenspace {
+namespace detail {
+
+/// Compiled once.
+template <class T, class Exec>
+struct MatrixMarket {
+  static CsrMatrix<T, Exec> load(const std::filesystem::path& path);
+  static void save(const std::filesystem::path& path, const CsrMatrix<T, Exec>& matrix);
+};
+
+}  // namespace detail
+
+/// Reads a Matrix Market file of any format, field and symmetry. Repeated entries are added up, and
+/// those of a pattern are 1. Throws IoError, also for complex values and a real `T`.
+template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+CsrMatrix<T, Exec> load_matrix_market(const std::filesystem::path& path) {
+  return detail::MatrixMarket<T, Exec>::load(path);
+}
+
+/// Writes the stored entries with enough digits to be read back exactly. An existing file is
+/// replaced only once the new one is complete.
+template <class T, class Exec>
+void save_matrix_market(const std::filesystem::path& path, const CsrMatrix<T, Exec>& matrix) {
+  detail::MatrixMarket<T, Exec>::save(path, matrix);
+}
+
+}  // namespace tenspace

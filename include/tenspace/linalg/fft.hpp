@@ -1,0 +1,177 @@
+#pragma once
+
+// Discrete Fourier transforms, with NumPy's names, lengths and norms.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tenspace/array/arrange.hpp>
+#include <tenspace/linalg/operands.hpp>
+
+namespace tenspace {
+
+/// Which direction is divided by the number of points; `ortho` divides both by its root.
+enum class FftNorm { backward, ortho, forward };
+
+/// For the transforms along one axis.
+struct FftOptions {
+  std::optional<Index> n = {};  ///< the number of points; the input is cut, or padded with zeros
+  int axis = -1;
+  FftNorm norm = FftNorm::backward;
+};
+
+/// For those along several. A real transform halves the last of them.
+struct FftnOptions {
+  std::vector<Index> s = {};      ///< the number of points along each of the axes
+  std::optional<Axes> axes = {};  ///< by default the last ones: as many as `s` has, two, or all
+  FftNorm norm = FftNorm::backward;
+};
+
+namespace detail {
+
+enum class FftKind { forward, inverse, from_real, to_real };
+
+/// A transform whose arguments have been checked.
+struct FftRequest {
+  const char* call;
+  FftKind kind;
+  std::vector<int> axes;
+  Shape points;  ///< the shape with the number of points along each of `axes`
+  double scale;
+
+  Shape input_shape() const { return kind == FftKind::to_real ? half_spectrum() : points; }
+  Shape output_shape() const { return kind == FftKind::from_real ? half_spectrum() : points; }
+  Shape half_spectrum() const;
+};
+
+/// Without `default_rank`, the default is all axes.
+FftRequest fft_request(const char* call, FftKind kind, const Shape& input,
+                       const FftnOptions& options, std::optional<int> default_rank);
+FftRequest fft_request(const char* call, FftKind kind, const Shape& input,
+                       const FftOptions& options, std::optional<int> default_rank);
+
+/// Compiled once. The arrays may overlap in any way.
+template <class Real, class Exec>
+void run_fft(const FftRequest& request, const RawTensor& input, const RawTensor& output);
+
+template <FftKind Kind, class Options>
+struct FourierTransform {
+  const char* name;
+  std::optional<int> default_rank = {};
+
+  template <class Real>
+  using From = std::conditional_t<Kind == FftKind::from_real, Real, complex<Real>>;
+
+  template <class Real>
+  using To = std::conditional_t<Kind == FftKind::to_real, Real, complex<Real>>;
+
+  /// In a new tensor, with the precision of `x`. Integers give doubles.
+  template <Expression X>
+  auto operator()(const X& x, const Options& options = {}) const {
+    const FftRequest request = fft_request(name, Kind, x.shape(), options, default_rank);
+    const auto out =
+        empty<To<real_t<floating_t<value_t<X>>>>, backend_t<X>>(request.output_shape());
+    run(request, x, out);
+    return out;
+  }
+
+  /// `out` may be `x` itself.
+  template <Expression X, class T, class Exec>
+  void operator()(const X& x, const Tensor<T, Exec>& out, const Options& options = {}) const {
+    run(fft_request(name, Kind, x.shape(), options, default_rank), x, out);
+  }
+
+ private:
+  template <Expression X, class T, class Exec>
+  void run(const FftRequest& request, const X& x, const Tensor<T, Exec>& out) const {
+    using Real = real_t<T>;
+    static_assert(std::same_as<T, To<Real>>,
+                  "tenspace: the output must be writable, and complex except for irfft");
+    static_assert(Kind != FftKind::from_real || !is_complex<value_t<X>>,
+                  "tenspace: rfft needs real entries; for complex ones use fft");
+    run_fft<Real, Exec>(request, raw_of(operand_as<From<Real>, Exec>(name, x)), raw_of(out));
+  }
+};
+
+template <FftKind Kind>
+using AlongOneAxis = FourierTransform<Kind, FftOptions>;
+
+template <FftKind Kind>
+using AlongAxes = FourierTransform<Kind, FftnOptions>;
+
+/// The frequency of each entry of a spectrum.
+struct Frequency {
+  Index points;
+  Index first_negative;
+  double step;
+
+  TENSPACE_INLINE double operator()(Index k) const {
+    return static_cast<double>(k < first_negative ? k : k - points) * step;
+  }
+};
+
+/// `1 / (points spacing)`. Throws ValueError unless there is one.
+double frequency_step(const char* call, Index points, double spacing);
+
+template <class T, class Exec>
+Tensor<T, Exec> frequencies(const char* call, Index count, const Frequency& frequency) {
+  const auto result = empty<T, Exec>(count);
+  store(call, pointwise(call, frequency, Positions(result.shape())), result);
+  return result;
+}
+
+/// Half of each extent along `axes`, rounded down, times `sign`.
+std::vector<Index> half_turns(const char* call, const Shape& shape, const Axes& axes, int sign);
+
+}  // namespace detail
+
+// Each is called as `fft(x)`, `fft(x, options)`, `fft(x, out)` or `fft(x, out, options)`, and
+// leaves `x` as it was.
+
+inline constexpr detail::AlongOneAxis<detail::FftKind::forward> fft{"fft"};
+inline constexpr detail::AlongOneAxis<detail::FftKind::inverse> ifft{"ifft"};
+inline constexpr detail::AlongAxes<detail::FftKind::forward> fft2{"fft2", 2};
+inline constexpr detail::AlongAxes<detail::FftKind::inverse> ifft2{"ifft2", 2};
+inline constexpr detail::AlongAxes<detail::FftKind::forward> fftn{"fftn"};
+inline constexpr detail::AlongAxes<detail::FftKind::inverse> ifftn{"ifftn"};
+
+// n real points have n / 2 + 1 frequencies. The way back takes n to be even unless it is told.
+
+inline constexpr detail::AlongOneAxis<detail::FftKind::from_real> rfft{"rfft"};
+inline constexpr detail::AlongOneAxis<detail::FftKind::to_real> irfft{"irfft"};
+inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfft2{"rfft2", 2};
+inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfft2{"irfft2", 2};
+inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfftn{"rfftn"};
+inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfftn{"irfftn"};
+
+/// The frequencies of `fft` for `n` points that lie `spacing` apart.
+template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+Tensor<T, Exec> fftfreq(Index n, double spacing = 1) {
+  const double step = detail::frequency_step("fftfreq", n, spacing);
+  return detail::frequencies<T, Exec>("fftfreq", n, {n, (n + 1) / 2, step});
+}
+
+/// Those of `rfft`.
+template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+Tensor<T, Exec> rfftfreq(Index n, double spacing = 1) {
+  const double step = detail::frequency_step("rfftfreq", n, spacing);
+  return detail::frequencies<T, Exec>("rfftfreq", n / 2 + 1, {n, n, step});
+}
+
+/// A copy with frequency 0 in the middle of each of `axes`.
+template <Expression X>
+auto fftshift(const X& x, const Axes& axes = all_axes) {
+  return roll(x, detail::half_turns("fftshift", x.shape(), axes, 1), axes);
+}
+
+template <Expression X>
+auto ifftshift(const X& x, const Axes& axes = all_axes) {
+  return roll(x, detail::half_turns("ifftshift", x.shape(), axes, -1), axes);
+}
+
+/// The FFT library of this backend, in words.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+std::string fft_description();
+
+}  // namespace tenspace

@@ -1,0 +1,193 @@
+#pragma once
+
+// Sparse matrices in compressed rows. Their products are those of matmul.hpp.
+
+#include <tenspace/array/indices.hpp>
+#include <tenspace/array/sorting.hpp>
+#include <tenspace/linalg/operands.hpp>
+
+namespace tenspace {
+
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+class CsrMatrix;
+
+namespace detail {
+
+/// Where the stored entries are. Each row's columns ascend, and none repeats.
+template <class Exec>
+struct CsrPattern {
+  Shape shape;
+  Tensor<const std::int32_t, Exec> row_starts;
+  Tensor<const std::int32_t, Exec> columns;
+};
+
+/// Compiled once.
+template <class T, class Exec>
+struct CsrConversions {
+  using Matrix = CsrMatrix<T, Exec>;
+  using Places = Tensor<const Index, Exec>;
+  using Values = Tensor<const T, Exec>;
+
+  static Matrix from_arrays(const Shape& shape, const Places& row_starts, const Places& columns,
+                            const Values& values);
+  static Matrix from_triplets(const char* call, const Shape& shape, const Places& rows,
+                              const Places& columns, const Values& values);
+  static Matrix from_dense(const Values& dense);
+  static Matrix transpose(const Matrix& matrix);
+  static void to_dense(const Matrix& matrix, const Tensor<T, Exec>& out);
+};
+
+template <class Exec, Expression X>
+Tensor<const Index, Exec> as_places(const char* call, const X& x) {
+  static_assert(Integer<value_t<X>>, "tenspace: rows and columns must be integers");
+  static_assert(std::same_as<backend_t<Tensor<Index, Exec>, X>, Exec>);
+  if constexpr (std::same_as<value_t<X>, Index>) {
+    return stored(call, x);
+  } else {
+    return evaluated(call, pointwise(call, ToIndex{}, x));
+  }
+}
+
+/// The expression of each entry's row, from the starts of the rows.
+template <class Start, class Exec>
+auto rows_of_entries(const Tensor<const Start, Exec>& row_starts, Index entries) {
+  const auto row_ends = row_starts(slice(1, {}));
+  return pointwise("row_indices", Search<Index>{row_ends.size(), row_ends.stride(0), Side::right},
+                   Table<Start, Exec>{raw_of(row_ends)}, Positions(Shape(entries)));
+}
+
+struct LoadStrided {
+  Index stride;
+
+  template <class T>
+  TENSPACE_INLINE T operator()(const T* entries, Index position) const {
+    return entries[position * stride];
+  }
+};
+
+}  // namespace detail
+
+/// A shared handle on a sparse matrix with fewer than 2³¹ rows, columns and stored entries. Which
+/// entries are stored is fixed, and their values can be written. They go by row, then by column.
+template <class T, class Exec>
+class CsrMatrix {
+  static_assert(Floating<T> && !std::is_const_v<T>,
+                "tenspace: a sparse matrix needs floating entries; convert with astype<T>()");
+
+ public:
+  using value_type = T;
+  using execution_space = Exec;
+
+  /// A matrix with no stored entries.
+  explicit CsrMatrix(const Shape& shape)
+      : CsrMatrix(Conversions::from_triplets("CsrMatrix", shape, {}, {}, {})) {}
+
+  CsrMatrix(detail::CsrPattern<Exec> pattern, const Tensor<T, Exec>& values)
+      : pattern_(std::move(pattern)), values_(values) {}
+
+  const Shape& shape() const { return pattern_.shape; }
+
+  /// The number of stored entries, zeros among them included.
+  Index nnz() const { return values_.size(); }
+
+  /// Row `i` has the stored entries from `row_starts()(i)` up to `row_starts()(i + 1)`.
+  Tensor<const std::int32_t, Exec> row_starts() const { return pattern_.row_starts; }
+
+  // One for each stored entry. The rows are an expression.
+  auto row_indices() const { return detail::rows_of_entries(pattern_.row_starts, nnz()); }
+  Tensor<const std::int32_t, Exec> column_indices() const { return pattern_.columns; }
+  Tensor<T, Exec> values() const { return values_; }
+
+  /// The expression of `vector[i]` for each stored entry (i, j).
+  template <Expression X>
+  auto at_rows(const X& vector) const {
+    return look_up("at_rows", vector, shape()[0], row_indices());
+  }
+
+  /// The same of `vector[j]`.
+  template <Expression X>
+  auto at_columns(const X& vector) const {
+    return look_up("at_columns", vector, shape()[1], column_indices());
+  }
+
+  /// A matrix with the same stored entries, and a copy of one value for each.
+  template <Expression X>
+  CsrMatrix<value_t<X>, Exec> with_values(const X& values) const {
+    detail::require_same_shape("with_values", values_.shape(), values.shape());
+    return {pattern_, detail::evaluated<X, Exec>("with_values", values)};
+  }
+
+  /// The same with the values `function(value, row, column)`.
+  template <class F>
+  auto map(const F& function) const {
+    return with_values(
+        detail::pointwise("CsrMatrix::map", function, values_, row_indices(), column_indices()));
+  }
+
+  /// A new matrix. Products can transpose by themselves, but a loop is faster with this.
+  CsrMatrix transpose() const { return Conversions::transpose(*this); }
+
+  /// Writes every entry of `out`.
+  void to_dense(const Tensor<T, Exec>& out) const { Conversions::to_dense(*this, out); }
+
+  Tensor<T, Exec> to_dense(Order order = Order::c) const {
+    const auto dense = empty<T, Exec>(shape(), order);
+    to_dense(dense);
+    return dense;
+  }
+
+  /// A copy on the backend `Target`.
+  template <class Target>
+  CsrMatrix<T, Target> to() const {
+    return {{shape(), row_starts().template to<Target>(), column_indices().template to<Target>()},
+            values_.template to<Target>()};
+  }
+
+ private:
+  using Conversions = detail::CsrConversions<T, Exec>;
+
+  template <Expression X, Expression Places>
+  static auto look_up(const char* call, const X& vector, Index extent, const Places& places) {
+    detail::require_same_shape(call, extent, vector.shape());
+    const auto entries = detail::stored(call, vector);
+    return detail::pointwise(call, detail::LoadStrided{entries.stride(0)},
+                             detail::Table<value_t<X>, detail::backend_t<X>>{raw_of(entries)},
+                             places);
+  }
+
+  detail::CsrPattern<Exec> pattern_;
+  Tensor<T, Exec> values_;
+};
+
+// These three copy their arguments, check them, and wait.
+
+/// The matrix with `values[k]` at (`rows[k]`, `columns[k]`), in any order. Repeats are added up.
+template <Expression Rows, Expression Columns, Expression Values>
+auto csr_from_triplets(const Shape& shape, const Rows& rows, const Columns& columns,
+                       const Values& values) {
+  using Exec = detail::backend_t<Rows, Columns, Values>;
+  const char* const call = "csr_from_triplets";
+  return detail::CsrConversions<detail::algebra_t<Values>, Exec>::from_triplets(
+      call, shape, detail::as_places<Exec>(call, rows), detail::as_places<Exec>(call, columns),
+      detail::stored(call, values));
+}
+
+/// The same from the starts of the rows, whose last is the number of values.
+template <Expression Starts, Expression Columns, Expression Values>
+auto csr_from_arrays(const Shape& shape, const Starts& row_starts, const Columns& columns,
+                     const Values& values) {
+  using Exec = detail::backend_t<Starts, Columns, Values>;
+  const char* const call = "csr_from_arrays";
+  return detail::CsrConversions<detail::algebra_t<Values>, Exec>::from_arrays(
+      shape, detail::as_places<Exec>(call, row_starts), detail::as_places<Exec>(call, columns),
+      detail::stored(call, values));
+}
+
+/// Stores the entries that are not 0.
+template <Expression X>
+auto csr_from_dense(const X& dense) {
+  return detail::CsrConversions<detail::algebra_t<X>, detail::backend_t<X>>::from_dense(
+      detail::stored("csr_from_dense", dense));
+}
+
+}  // namespace tenspace

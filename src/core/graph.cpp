@@ -1,0 +1,76 @@
+#include <tenspace/core/backend.hpp>
+#include <tenspace/core/graph.hpp>
+
+#include "core/recording.hpp"
+
+namespace tenspace {
+namespace detail {
+
+template <class Exec>
+class GraphState {
+ public:
+  explicit GraphState(std::function<void()> calls) : calls_(std::move(calls)) {
+    require_may_wait<Exec>("record");
+    const auto [exec, resources] = Platform<Exec>::make_instance();
+    side_queue_ = QueueState<Exec>::make(exec, resources, &recording_);
+    if constexpr (!is_host<Exec>) {
+      graph_ = DeviceCalls<Exec>::capture(exec, [this] { call_on_side_queue(); });
+    }
+  }
+
+  GraphState(const GraphState&) = delete;
+  GraphState& operator=(const GraphState&) = delete;
+
+  ~GraphState() {
+    try {
+      if (const auto queue = last_queue_.lock()) queue->wait();  // each replay follows the last
+    } catch (const std::exception&) {
+      // Kokkos has stopped, or the device has failed: either way the work is over.
+    }
+  }
+
+  void replay() {
+    const auto& queue = current_queue_state<Exec>();
+    if (queue.recording() != nullptr) return calls_();
+    if constexpr (is_host<Exec>) {
+      call_on_side_queue();
+    } else {
+      for (const auto& [buffer, range, access] : recording_.touches) {
+        buffer->acquire(queue, range, access);
+      }
+      const std::lock_guard lock(mutex_);
+      DeviceCalls<Exec>::launch(graph_.get(), queue.exec());
+      last_queue_ = queue.weak_from_this();
+    }
+  }
+
+ private:
+  void call_on_side_queue() const {
+    const CurrentQueue<Exec> current(*side_queue_);
+    calls_();
+  }
+
+  std::function<void()> calls_;
+  Recording recording_;
+  std::shared_ptr<QueueState<Exec>> side_queue_;  // owns the handles and plans that replays use
+  std::shared_ptr<void> graph_;
+  std::mutex mutex_;
+  std::weak_ptr<const QueueBase> last_queue_;
+};
+
+}  // namespace detail
+
+template <class Exec>
+Graph<Exec>::Graph(std::function<void()> calls)
+    : state_(std::make_shared<detail::GraphState<Exec>>(std::move(calls))) {}
+
+template <class Exec>
+void Graph<Exec>::replay() const {
+  state_->replay();
+}
+
+#define TENSPACE_INSTANTIATE(Exec) template class Graph<Exec>;
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace

@@ -1,0 +1,185 @@
+#include <list>
+
+#include <tenspace/array/complex_math.hpp>
+#include <tenspace/linalg/combine.hpp>
+
+#include "linalg/fft_layout.hpp"
+
+namespace tenspace {
+namespace detail {
+namespace {
+
+/// The plans that a queue used last.
+template <class Real, class Exec>
+class FftPlans {
+ public:
+  explicit FftPlans(const QueueState<Exec>& queue) : queue_(queue) {}
+
+  void* plan_for(const FftLayout& layout, void* input, void* output) {
+    const auto found = std::ranges::find(plans_, layout, &Plan::layout);
+    if (found != plans_.end()) {
+      plans_.splice(plans_.begin(), plans_, found);
+    } else {
+      const ProfiledRegion region("tenspace::fft_plan");
+      plans_.push_front({layout, VendorFft<Real, Exec>::plan(layout, input, output)});
+    }
+    if (plans_.size() > most_plans) {
+      queue_.keep(plans_.back().plan);
+      plans_.pop_back();
+    }
+    return plans_.front().plan.get();
+  }
+
+ private:
+  static constexpr std::size_t most_plans = 32;
+
+  struct Plan {
+    FftLayout layout;
+    std::shared_ptr<void> plan;
+  };
+
+  const QueueState<Exec>& queue_;
+  std::list<Plan> plans_;
+};
+
+/// The mean of an entry and the conjugate at the opposite frequency, in a contiguous batch of
+/// `outer` × `inner` × `half` entries.
+struct HermitianPart {
+  Index outer;
+  Index inner;
+  Index half;
+
+  template <class T>
+  TENSPACE_INLINE T operator()(const T* entries, Index position) const {
+    const Index j = position / half % inner;
+    const Index i = position / half / inner % outer;
+    const Index rows_away = ((outer - i) % outer - i) * inner + (inner - j) % inner - j;
+    return (entries[position] + math::conj(entries[position + rows_away * half])) * real_t<T>(0.5);
+  }
+};
+
+template <class Real, class Exec>
+class Transform {
+ public:
+  explicit Transform(const FftRequest& request) : request_(request), call_(request.call) {}
+
+  void operator()(const RawTensor& given, const RawTensor& output) const {
+    const RawTensor input = fitted(given);
+    const std::vector<FftPass> passes = fft_passes(request_, output);
+    if (request_.kind == FftKind::to_real) {
+      const RawTensor spectrum = unset_for(passes.back(), input.shape, sizeof(Complex));
+      scale(input, spectrum);
+      for (const FftPass& pass : std::span(passes).first(passes.size() - 1)) {
+        run(pass, spectrum, spectrum);
+      }
+      keep_hermitian_part(passes.back(), spectrum);
+      run(passes.back(), spectrum, output);
+    } else {
+      const RawTensor* from = &input;
+      for (const FftPass& pass : passes) run(pass, *std::exchange(from, &output), output);
+      scale(*from, output);
+    }
+  }
+
+ private:
+  using Complex = complex<Real>;
+
+  /// The input, cut or padded with zeros.
+  RawTensor fitted(RawTensor input) const {
+    const Shape shape = request_.input_shape();
+    std::vector<PadWidth> margins;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      input = narrow(input, axis, 0, std::min(input.shape[axis], shape[axis]));
+      margins.push_back({0, shape[axis] - input.shape[axis]});
+    }
+    const Complex zero = 0;
+    return input.shape == shape ? input : padded<Exec>(input, margins, Pad::constant, &zero);
+  }
+
+  /// An array that is contiguous in the order of `pass`.
+  static RawTensor unset_for(const FftPass& pass, const Shape& shape, int entry_bytes) {
+    const Axes order(pass.order);
+    const RawTensor dense = allocate<Exec>(permute(layout_of(shape, {}), order).shape, entry_bytes);
+    return permute(dense, inverse_permutation(pass.order));
+  }
+
+  void scale(const RawTensor& from, const RawTensor& to) const {
+    const Tensor<const Complex, Exec> values(from);
+    combine<Complex, Exec>(call_, static_cast<Real>(request_.scale), values, 0, values,
+                           Tensor<Complex, Exec>(to));
+  }
+
+  /// The planes at frequency 0 and n / 2 hold each frequency beside its opposite. NumPy ignores
+  /// what they have that no real signal could, and vendors leave the result open.
+  void keep_hermitian_part(const FftPass& pass, const RawTensor& spectrum) const {
+    const Tensor<Complex, Exec> dense(permute(spectrum, Axes(pass.order)));
+    const Index points = request_.points[pass.order.back()];
+    const auto planes = dense(ellipsis, slice({}, {}, points % 2 == 0 ? points / 2 : points));
+    const HermitianPart part{pass.rank > 2 ? dense.shape()[-3] : 1,
+                             pass.rank > 1 ? dense.shape()[-2] : 1, dense.shape()[-1]};
+    store(call_,
+          pointwise(call_, part, Table<Complex, Exec>{raw_of(dense)}, Positions(raw_of(planes))),
+          planes);
+  }
+
+  /// Stands a copy in for an end that the vendor cannot take.
+  void run(const FftPass& pass, const RawTensor& input, const RawTensor& output) const {
+    const auto to = pass.end_of(output, pass.kind == FftKind::to_real);
+    if (!to) {
+      const RawTensor dense = unset_for(pass, output.shape, output.entry_bytes);
+      run(pass, input, dense);
+      return copy_entries<Exec>(call_, dense, output);
+    }
+    const bool is_complex_pass = input.entry_bytes == output.entry_bytes;
+    const bool is_in_place = is_complex_pass && same_entries(input, output);
+    const auto from = pass.end_of(input, pass.kind == FftKind::from_real);
+    if (!from || (!is_in_place && shares_memory(input, output))) {
+      const RawTensor dense =
+          is_complex_pass ? output : unset_for(pass, input.shape, input.entry_bytes);
+      copy_entries<Exec>(call_, input, dense);
+      return run(pass, dense, output);
+    }
+
+    FftLayout layout{pass.kind, pass.rank, {}, 0, *from, *to, is_in_place};
+    const RawTensor& signal = pass.kind == FftKind::from_real ? input : output;
+    layout.count = signal.shape.size();
+    for (int k = 0; k < pass.rank; ++k) {
+      layout.points[k] = signal.shape[pass.order[pass.order.size() - pass.rank + k]];
+      layout.count /= layout.points[k];
+    }
+    acquire<Exec>(input, pass.kind == FftKind::to_real ? Access::write : Access::read);
+    acquire<Exec>(output, Access::write);
+    const auto plans = current_queue_state<Exec>().template own<FftPlans<Real, Exec>>();
+    VendorFft<Real, Exec>::run(plans->plan_for(layout, input.data, output.data), layout, input.data,
+                               output.data);
+  }
+
+  const FftRequest& request_;
+  const char* call_;
+};
+
+}  // namespace
+
+template <class Real, class Exec>
+void run_fft(const FftRequest& request, const RawTensor& input, const RawTensor& output) {
+  require_same_shape(request.call, request.output_shape(), output.shape);
+  require_writable(request.call, output);
+  if (output.shape.size() > 0) Transform<Real, Exec>{request}(input, output);
+}
+
+#define TENSPACE_INSTANTIATE(Real, Exec) \
+  template void run_fft<Real, Exec>(const FftRequest&, const RawTensor&, const RawTensor&);
+#include "core/instantiate_for_reals.inc"
+
+}  // namespace detail
+
+template <class Exec>
+std::string fft_description() {
+  return detail::vendor_fft_description<Exec>();
+}
+
+#define TENSPACE_INSTANTIATE(Exec) template std::string fft_description<Exec>();
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace

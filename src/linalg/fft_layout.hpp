@@ -1,0 +1,23 @@
+#pragma once
+
+// How strided arrays become a vendor's batch of transforms. No entry is touched here.
+
+#include "linalg/vendor_fft.hpp"
+
+namespace tenspace::detail {
+
+/// One call to the vendor.
+struct FftPass {
+  FftKind kind;
+  std::vector<int> order;  ///< every axis: those of the batch, then the transformed ones
+  int rank;                ///< how many are transformed
+
+  /// Nothing if the vendor cannot take the array.
+  std::optional<FftEnd> end_of(const RawTensor& array, bool is_real) const;
+};
+
+/// The passes that transform `request.axes`, in order, for an output with these strides. A real
+/// pass comes first on the way to a spectrum, and last on the way back.
+std::vector<FftPass> fft_passes(const FftRequest& request, const RawTensor& output);
+
+}  // namespace tenspace::detail

@@ -1,0 +1,68 @@
+#include "linalg/matrix_stack.hpp"
+
+#include <tenspace/linalg/structured.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+
+Shape batch_shape(const Shape& shape, int axes) {
+  return Shape(std::span(shape.begin(), shape.end() - axes));
+}
+
+Shape matrix_shape(const char* call, const Shape& shape) {
+  if (shape.rank() < 2) throw ShapeError(message(call, ": needs matrices, got shape ", shape));
+  return {shape[-2], shape[-1]};
+}
+
+Index square_extent(const char* call, const Shape& shape) {
+  if (matrix_shape(call, shape)[0] != shape[-1]) {
+    throw ShapeError(message(call, ": needs square matrices, got shape ", shape));
+  }
+  return shape[-1];
+}
+
+RawTensor transposed_matrices(const RawTensor& array) { return swap_axes(array, -2, -1); }
+
+RawTensor without_repeats(const RawTensor& array) {
+  RawTensor own = array;
+  for (int axis = 0; axis < array.shape.rank() - 2; ++axis) {
+    if (array.strides[axis] == 0 && array.shape[axis] > 1) own = narrow(own, axis, 0, 1);
+  }
+  return own;
+}
+
+RawTensor laid_along(const char* call, const RawTensor& factors, const Shape& shape, int axis) {
+  if (factors.shape != Shape(shape[axis])) {
+    throw ShapeError(message(call, ": axis ", axis, " of shape ", shape, " needs ", shape[axis],
+                             " factors, got shape ", factors.shape));
+  }
+  return reshape(factors, reduced_shape(shape, ~axis_set(call, axis, shape.rank()), keepdims));
+}
+
+void require_apart(const char* call, const RawTensor& input, const RawTensor& output) {
+  require_writable(call, output);
+  if (shares_memory(input, output)) {
+    throw ValueError(message(call, ": the output shares memory with an operand"));
+  }
+}
+
+MatrixFactor factor_of(const RawTensor& array, Op op, bool has_complex_entries) {
+  return {op == Op::none ? array : transposed_matrices(array),
+          has_complex_entries && op == Op::conj_transpose};
+}
+
+template <class T, class Exec>
+RawTensor dense_copy(const char* call, const MatrixFactor& factor) {
+  const Tensor<const T, Exec> values(without_repeats(factor.array));
+  if constexpr (is_complex<T>) {
+    if (factor.is_conjugated) return raw_of(evaluated(call, conj(values)));
+  }
+  return raw_of(evaluated(call, values));
+}
+
+#define TENSPACE_INSTANTIATE(T, Exec) \
+  template RawTensor dense_copy<T, Exec>(const char*, const MatrixFactor&);
+#include "core/instantiate_for_scalars.inc"
+
+}  // namespace tenspace::detail

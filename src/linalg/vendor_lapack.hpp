@@ -1,0 +1,53 @@
+#pragma once
+
+// LAPACK as each folder under backends/ supplies it.
+
+#include "linalg/vendor_blas.hpp"
+
+namespace tenspace::detail {
+
+/// Column-major matrices without gaps, one after another.
+template <class T>
+struct Matrices {
+  T* data = nullptr;
+  int rows = 1;
+  int columns = 1;
+  Index count = 0;
+
+  Index step() const { return Index{rows} * columns; }
+  T* operator[](Index item) const { return data == nullptr ? nullptr : data + item * step(); }
+};
+
+/// All calls work in place, on the current queue. No extent is 0. `status` gets LAPACK's `info` for
+/// each matrix, and vectors are matrices of one column.
+template <class T, class Exec>
+struct VendorLapack {
+  using Real = real_t<T>;
+
+  /// Runs to the end even if a pivot is 0.
+  static void factor_lu(Matrices<T> a, Matrices<int> pivots);
+  static void solve_lu(Matrices<T> lu, Matrices<int> pivots, Matrices<T> b);
+
+  /// Of the lower triangle. The upper one may be spoilt.
+  static void cholesky(Matrices<T> a, int* status);
+
+  static void factor_qr(Matrices<T> a, Matrices<T> scales);
+
+  /// From the reflectors that `factor_qr` left in the first columns.
+  static void form_q(Matrices<T> q, Matrices<T> scales);
+
+  /// `a` has at least as many rows as columns. Without `u.data`, only the values.
+  static void svd(Matrices<T> a, Matrices<T> u, Matrices<Real> s, Matrices<T> vh, int* status);
+
+  /// Of the lower triangle.
+  static void eigh(Matrices<T> a, Matrices<Real> values, bool with_vectors, int* status);
+};
+
+/// LAPACK's letter for which vectors `svd` is to find.
+template <class T>
+char svd_job(const Matrices<T>& u) {
+  if (u.data == nullptr) return 'N';
+  return u.columns == u.rows ? 'A' : 'S';
+}
+
+}  // namespace tenspace::detail
