@@ -1,9 +1,8 @@
 find_package(benchmark REQUIRED)
 
-add_executable(tenspace-bench arrays.cpp gemm.cpp harness.cpp pdhg.cpp streaming.cpp)
+add_executable(tenspace-bench arrays.cpp fft.cpp gemm.cpp harness.cpp pdhg.cpp queues.cpp sparse.cpp streaming.cpp)
 target_link_libraries(tenspace-bench PRIVATE tenspace::tenspace benchmark::benchmark)
 
 if(Kokkos_ENABLE_CUDA)
-  find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(tenspace-bench PRIVATE CUDA::cublas)
+  target_link_libraries(tenspace-bench PRIVATE CUDA::cublas CUDA::cufft CUDA::cusparse)
 endif()

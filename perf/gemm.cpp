@@ -4,65 +4,73 @@
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cublas_v2.h>
+
+#include "vendor.hpp"
 #endif
 
 namespace perf {
 namespace {
 
+/// `count` products of square matrices.
 template <class T, class Exec, class Multiply>
-void add_product(const std::string& name, const Multiply& multiply) {
-  add(machine<Exec>(), name + '/' + ts::detail::scalar_name<T>(), [=] {
-    constexpr ts::Index n = ts::detail::is_host<Exec> ? 1024 : 4096;
-    const auto a = noise<T, Exec>({n, n});
-    const auto b = noise<T, Exec>({n, n});
-    const auto c = ts::empty<T, Exec>({n, n});
-    return Workload{[=] { multiply(a, b, c); }, 3.0 * n * n * sizeof(T), 2.0 * n * n * n};
+void add_product(const std::string& name, ts::Index count, ts::Index n, const Multiply& multiply) {
+  const std::string size = std::to_string(count) + 'x' + std::to_string(n);
+  add(machine<Exec>(), name + '/' + ts::detail::scalar_name<T>() + '/' + size, [=] {
+    const auto a = noise<T, Exec>({count, n, n});
+    const auto b = noise<T, Exec>(a.shape());
+    const auto c = ts::empty_like(a);
+    const auto entries = static_cast<double>(c.size());
+    return Workload{[=] { multiply(a, b, c); }, 3 * entries * sizeof(T),
+                    2 * entries * static_cast<double>(n)};
   });
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <class T>
 void cublas_product(const ts::Tensor<T>& a, const ts::Tensor<T>& b, const ts::Tensor<T>& c) {
-  static cublasHandle_t handle = nullptr;
-  const auto check = [](cublasStatus_t status) {
-    if (status != CUBLAS_STATUS_SUCCESS) throw ts::DeviceError(cublasGetStatusString(status));
-  };
-  if (handle == nullptr) {
-    check(cublasCreate(&handle));
-    check(cublasSetStream(handle, Kokkos::Cuda{}.cuda_stream()));
-  }
+  static const auto handle = default_handle<cublasHandle_t>(cublasCreate, cublasSetStream);
   const T one = 1;
   const T zero = 0;
-  const int n = static_cast<int>(a.shape()[0]);
-  const auto data = [](const ts::Tensor<T>& matrix) { return matrix.template view<2>().data(); };
-  const auto call = [&](auto gemm) {
-    check(gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, data(b), n, data(a), n, &zero,
-               data(c), n));
+  const int count = static_cast<int>(a.shape()[0]);
+  const int n = static_cast<int>(a.shape()[1]);
+  const ts::Index step = a.stride(0);
+  const auto call = [&](auto single, auto batched) {
+    check(count == 1 ? single(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.data(), n,
+                              a.data(), n, &zero, c.data(), n)
+                     : batched(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.data(), n, step,
+                               a.data(), n, step, &zero, c.data(), n, step, count));
   };
   if constexpr (std::same_as<T, float>) {
-    call(cublasSgemm);
+    call(cublasSgemm, cublasSgemmStridedBatched);
   } else {
-    call(cublasDgemm);
+    call(cublasDgemm, cublasDgemmStridedBatched);
   }
 }
 #endif
 
 template <class T>
-void add_for_type() {
+void add_products() {
   ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) {
-    add_product<T, Exec>("gemm",
-                         [](const auto& a, const auto& b, const auto& c) { ts::matmul(a, b, c); });
-  });
+    constexpr int scale = ts::detail::is_host<Exec> ? 1 : 4;
+    for (const auto& [count, n] :
+         {std::pair{1, 1024 * scale}, {64 * scale, 256}, {8192 * scale, 32}}) {
+      add_product<T, Exec>("gemm", count, n, [](const auto& a, const auto& b, const auto& c) {
+        ts::matmul(a, b, c);
+      });
 #ifdef KOKKOS_ENABLE_CUDA
-  add_product<T, Kokkos::Cuda>("gemm_cublas", cublas_product<T>);
+      if constexpr (!ts::detail::is_host<Exec>) {
+        add_product<T, Exec>("gemm_cublas", count, n, cublas_product<T>);
+      }
 #endif
+    }
+  });
 }
 
 }  // namespace
 
 void add_gemm_benchmarks() {
-  add_for_type<float>();
-  add_for_type<double>();
+  add_products<float>();
+  add_products<double>();
 }
 
 }  // namespace perf

@@ -31,6 +31,8 @@ void add(const Machine& machine, const std::string& name, std::function<Workload
   const auto measure = [machine, prepare = std::move(prepare)](benchmark::State& state) {
     const double limit = machine.copy_bandwidth();
     const Workload work = prepare();
+    work.run();
+    const std::size_t allocations_when_warm = machine.memory_usage().allocations;
     double seconds = 0;
     while (state.KeepRunning()) {
       seconds = seconds_per_call(work.run, machine.fence) / work.repeats;
@@ -38,6 +40,8 @@ void add(const Machine& machine, const std::string& name, std::function<Workload
     }
     state.counters["GB/s"] = work.bytes / seconds / 1e9;
     state.counters["of_copy"] = work.bytes / seconds / limit;
+    state.counters["allocations"] =
+        static_cast<double>(machine.memory_usage().allocations - allocations_when_warm);
     if (work.flops > 0) state.counters["GFLOP/s"] = work.flops / seconds / 1e9;
   };
   benchmark::RegisterBenchmark((machine.name + '/' + name).c_str(), measure)
@@ -58,6 +62,9 @@ int main(int argc, char** argv) try {
   perf::add_streaming_benchmarks();
   perf::add_array_benchmarks();
   perf::add_gemm_benchmarks();
+  perf::add_sparse_benchmarks();
+  perf::add_fft_benchmarks();
+  perf::add_queue_benchmarks();
   perf::add_pdhg_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -24,6 +24,7 @@ struct Machine {
   std::string name;
   std::function<void()> fence;
   std::function<double()> copy_bandwidth;  ///< bytes read plus written, per second
+  std::function<ts::MemoryUsage()> memory_usage;
 };
 
 /// The median time of `run` over a few synchronised batches.
@@ -66,12 +67,15 @@ Machine machine() {
     }();
     return measured;
   };
-  return {std::string(ts::Backend<Exec>::name()), fence, bandwidth};
+  return {std::string(ts::Backend<Exec>::name()), fence, bandwidth, ts::memory_usage<Exec>};
 }
 
 void add_streaming_benchmarks();
 void add_array_benchmarks();
 void add_gemm_benchmarks();
+void add_sparse_benchmarks();
+void add_fft_benchmarks();
+void add_queue_benchmarks();
 void add_pdhg_benchmarks();
 
 }  // namespace perf

@@ -84,7 +84,7 @@ CASES = (
     Case("sum_axis1/float", sum_axis1, 1, (16384, 16384)),
     Case("transposed_add/float", transposed_add, 2, (16384, 16384)),
     Case("cumsum/float", cumsum, 1, (1 << 28,)),
-    Case("gemm/float", gemm, 2, (4096, 4096)),
+    Case("gemm/float/1x4096", gemm, 2, (4096, 4096)),
     Case("tv_step/float/8192", tv_step, 4, (8192, 8192)),
     Case("tv_step/float/512", tv_step, 4, (512, 512)),
 )

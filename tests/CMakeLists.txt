@@ -5,7 +5,8 @@ find_package(Threads REQUIRED)
 add_executable(tenspace-tests
   pdhg_test.cpp kernel_test.cpp functions_test.cpp tensor_test.cpp functionals_test.cpp space_test.cpp
   lines_test.cpp element_test.cpp user_kernels_test.cpp indexing_test.cpp types_test.cpp operators_test.cpp
-  norm_test.cpp large_test.cpp random_test.cpp exchange_test.cpp io_test.cpp core_test.cpp matmul_test.cpp main.cpp)
+  norm_test.cpp large_test.cpp random_test.cpp exchange_test.cpp io_test.cpp core_test.cpp matmul_test.cpp
+  pipeline_test.cpp sparse_test.cpp fft_test.cpp queue_test.cpp solve_test.cpp matrix_market_test.cpp main.cpp)
 target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
@@ -38,6 +39,7 @@ add_misuse(6 "to change a, write to a.at")
 add_misuse(7 "do not fit the output's kind of number")
 add_misuse(8 "bitwise_and is not defined for entries of this type")
 add_misuse(9 "to change a, write to a.at")
+add_misuse(10 "rfft needs real entries")
 
 if(TENSPACE_BUILD_PROGRAMS)
   add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh

@@ -1,5 +1,4 @@
-#include <thread>
-
+#include "calls.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -59,6 +58,15 @@ TEST(Backends, AreChosenByName) {
 #endif
 }
 
+TEST(Backends, NameTheirDevices) {
+  using Default = ts::Backend<Kokkos::DefaultExecutionSpace>;
+  const int count = Default::device_count();
+  EXPECT_LT(Default::device(), count);
+  EXPECT_NO_THROW(ts::Runtime({.device = Default::device()}));
+  EXPECT_ERROR(ts::Runtime({.device = count}), DeviceError, "no device " + std::to_string(count));
+  EXPECT_ERROR(ts::Runtime({.device = -1}), DeviceError, "no device -1");
+}
+
 TYPED_SUITE(Pool, Doubles);
 
 TYPED_TEST(Pool, ReusesBlocksAndCountsBytes) {
@@ -86,65 +94,40 @@ TYPED_TEST(Pool, SurvivesRunningOut) {
   EXPECT_TRUE(equals(ts::ones<T, Exec>(2), {1, 1}));
 }
 
-TYPED_SUITE(Queues, Doubles);
-
-TYPED_TEST(Queues, ScopesNest) {
-  using Queue = ts::Queue<typename TestFixture::Exec>;
-  const Queue outer;
-  const Queue inner;
-  EXPECT_TRUE(Queue::current() == Queue::default_queue());
+TYPED_TEST(Pool, KeepsToItsLimit) {
+  USING_TYPES;
+  constexpr std::size_t mebibyte = 1 << 20;
+  ts::release_cached_memory<Exec>();
+  const std::size_t limit = ts::memory_usage<Exec>().current_bytes + 4 * mebibyte;
+  ts::set_memory_limit<Exec>(limit);
   {
-    const ts::QueueScope first(outer);
-    {
-      const ts::QueueScope second(inner);
-      EXPECT_TRUE(Queue::current() == inner);
-    }
-    EXPECT_TRUE(Queue::current() == outer);
-    std::thread([] { EXPECT_TRUE(Queue::current() == Queue::default_queue()); }).join();
+    const auto held = ts::empty<std::uint8_t, Exec>(3 * mebibyte);
+    EXPECT_ERROR((ts::empty<std::uint8_t, Exec>(2 * mebibyte)), MemoryError, "2097152 bytes",
+                 std::to_string(limit - mebibyte), std::to_string(limit));
   }
-  EXPECT_TRUE(Queue::current() == Queue::default_queue());
+  EXPECT_EQ(ts::memory_usage<Exec>().cached_bytes, 3 * mebibyte);
+  {
+    const auto smaller = ts::ones<std::uint8_t, Exec>(2 * mebibyte);  // the cache makes room
+    EXPECT_EQ(smaller(-1).item(), 1);
+    EXPECT_EQ(ts::memory_usage<Exec>().cached_bytes, 0U);
+  }
+  EXPECT_EQ(ts::memory_usage<Exec>().limit_bytes, limit);
+  ts::set_memory_limit<Exec>(std::nullopt);
+  EXPECT_EQ((ts::empty<std::uint8_t, Exec>(8 * mebibyte).size()), 8 << 20);
 }
 
-TYPED_TEST(Queues, WorkWaitsForWhatItDependsOn) {
+TYPED_TEST(Pool, AsksForNothingInAWarmLoop) {
   USING_TYPES;
-  constexpr Index size = 1 << 22;
-  const std::array<ts::Queue<Exec>, 2> queues;
-  const auto total = ts::zeros<T, Exec>(size);
-  for (int round = 1; round <= 40; ++round) {
-    const ts::QueueScope scope(queues[round % 2]);
-    total += ts::full<T, Exec>(size, round);  // freed at once, and reused on the other queue
-  }
-  EXPECT_EQ(ts::min(total), 820);
-  EXPECT_EQ(ts::max(total), 820);
-}
-
-TYPED_TEST(Queues, OrderMatrixProductsToo) {
-  USING_TYPES;
-  constexpr Index n = 512;
-  const ts::Queue<Exec> queue;
-  const ts::QueueScope scope(queue);
-  const auto a = ts::ones<T, Exec>({n, n});
-  for (int round = 0; round < 20; ++round) a += a;
-  const auto product = ts::matmul(a, a);
-  a.assign(0);
-  EXPECT_EQ(ts::min(product), n * 0x1p40);
-  EXPECT_EQ(ts::max(product), n * 0x1p40);
-}
-
-TYPED_TEST(Queues, ServeSeveralThreads) {
-  USING_TYPES;
-  std::array<double, 4> sums{};
-  std::vector<std::thread> threads;
-  for (int k = 0; k < 4; ++k) {
-    threads.emplace_back([&sums, k] {
-      const ts::QueueScope scope((ts::Queue<Exec>()));
-      const auto x = ts::zeros<T, Exec>(100000);
-      for (int round = 0; round < 10; ++round) x += ts::full<T, Exec>(x.shape(), k);
-      sums[k] = ts::sum(x);
-    });
-  }
-  for (auto& thread : threads) thread.join();
-  EXPECT_EQ(sums, (std::array<double, 4>{0, 1e6, 2e6, 3e6}));
+  auto x = ts::ones<T, Exec>({64, 64});
+  const auto step = [&] {
+    x = ts::eval(x + ts::matmul(x, ts::eye<T, Exec>(64)));
+    x = ts::irfft2(ts::rfft2(x));
+  };
+  for (int round = 0; round < 3; ++round) step();
+  const Calls calls;
+  for (int round = 0; round < 7; ++round) step();
+  EXPECT_EQ(calls.allocations(), 0);
+  EXPECT_TRUE(this->near(x, Exacts(x.size(), 1024)));
 }
 
 }  // namespace

@@ -1,44 +1,17 @@
 // Input files are put together byte by byte, or by libpng itself, never by the code under test.
 
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 
 #include <png.h>
 #include <sys/resource.h>
 
+#include "folder.hpp"
 #include "support.hpp"
 
 namespace tests {
 namespace {
 
-namespace fs = std::filesystem;
 using namespace std::string_literals;
-
-class Folder {
- public:
-  Folder() { fs::create_directory(path_); }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() { fs::remove_all(path_); }
-
-  fs::path operator/(const std::string& name) const { return path_ / name; }
-  auto file_count() const { return std::distance(fs::directory_iterator(path_), {}); }
-
-  fs::path with(const std::string& bytes) const {
-    std::ofstream(path_ / "input", std::ios::binary) << bytes;
-    return path_ / "input";
-  }
-
- private:
-  fs::path path_ =
-      fs::temp_directory_path() / ("tenspace tést " + std::to_string(std::random_device{}()));
-};
-
-std::string contents(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
 
 std::string npy(const std::string& type, const std::string& shape, const std::string& data,
                 const std::string& fortran = "False") {

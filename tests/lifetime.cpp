@@ -16,7 +16,7 @@ TEST(Lifetime, TensorsOutliveTheRuntimeButCannotBeUsed) {
     std::array<std::string, 3> words{"program", "--kokkos-disable-warnings", "--mine"};
     std::array<char*, 4> argv{words[0].data(), words[1].data(), words[2].data(), nullptr};
     int argc = 3;
-    const ts::Runtime runtime(argc, argv.data());
+    const ts::Runtime runtime(argc, argv.data(), {.device = 0});
     EXPECT_EQ(argc, 2);
     EXPECT_STREQ(argv[1], "--mine");
     survivor = ts::ones<float>(3);

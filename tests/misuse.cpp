@@ -1,6 +1,7 @@
 // Each MISUSE must fail to compile with a message in words; tests/CMakeLists.txt has them.
 
 #include <tenspace/array/array.hpp>
+#include <tenspace/linalg/fft.hpp>
 
 void misuse(tenspace::Tensor<float>& a) {
 #if MISUSE == 1
@@ -21,6 +22,8 @@ void misuse(tenspace::Tensor<float>& a) {
   eval(a & a);
 #elif MISUSE == 9
   a(a > 0) = a(a < 0);
+#elif MISUSE == 10
+  tenspace::rfft(tenspace::fft(a));
 #else
   a = eval(a + a);
 #endif

@@ -9,8 +9,6 @@ namespace tenspace::detail {
 namespace gpu {
 namespace {
 
-using gpu::check;
-
 void check(cusolverStatus_t status, const char* routine) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
   fail("cuSOLVER", routine, message("status ", int{status}),
@@ -88,9 +86,9 @@ void VendorLapack<T, Exec>::factor_lu(Matrices<T> a, Matrices<int> pivots) {
   if (suits_batched_routine(a)) {
     const Addresses list(a);
     const auto blas = vendor_blas_handle<Exec>();
-    return gpu::check(TENSPACE_ROUTINE(cublas, getrfBatched)(handle_of(blas), n, list.data(), n,
-                                                             pivots.data, info.data(), a.count),
-                      "getrfBatched");
+    return check(TENSPACE_ROUTINE(cublas, getrfBatched)(handle_of(blas), n, list.data(), n,
+                                                        pivots.data, info.data(), a.count),
+                 "getrfBatched");
   }
   const auto call = [&](auto handle, Index item, auto* work, int /*entries*/) {
     return TENSPACE_ROUTINE(cusolverDn, getrf)(handle, n, n, native(a[item]), n, work, pivots[item],
@@ -108,18 +106,18 @@ void VendorLapack<T, Exec>::solve_lu(Matrices<T> lu, Matrices<int> pivots, Matri
     const Addresses columns(b);
     const auto blas = vendor_blas_handle<Exec>();
     int refused_argument = 0;  // the status says so too
-    return gpu::check(TENSPACE_ROUTINE(cublas, getrsBatched)(
-                          handle_of(blas), CUBLAS_OP_N, n, b.columns, factors.data(), n,
-                          pivots.data, columns.data(), n, &refused_argument, b.count),
-                      "getrsBatched");
+    return check(TENSPACE_ROUTINE(cublas, getrsBatched)(
+                     handle_of(blas), CUBLAS_OP_N, n, b.columns, factors.data(), n, pivots.data,
+                     columns.data(), n, &refused_argument, b.count),
+                 "getrsBatched");
   }
   const auto solver = current_solver();
   const Scratch<int> refused_argument(1);
   for (Index item = 0; item < b.count; ++item) {
-    gpu::check(TENSPACE_ROUTINE(cusolverDn, getrs)(solver->handle, CUBLAS_OP_N, n, b.columns,
-                                                   native(lu[item]), n, pivots[item],
-                                                   native(b[item]), n, refused_argument.data()),
-               "getrs");
+    check(TENSPACE_ROUTINE(cusolverDn, getrs)(solver->handle, CUBLAS_OP_N, n, b.columns,
+                                              native(lu[item]), n, pivots[item], native(b[item]), n,
+                                              refused_argument.data()),
+          "getrs");
   }
 }
 
@@ -128,9 +126,9 @@ void VendorLapack<T, Exec>::cholesky(Matrices<T> a, int* status) {
   const int n = a.rows;
   if (suits_batched_routine(a)) {
     const Addresses list(a);
-    return gpu::check(TENSPACE_ROUTINE(cusolverDn, potrfBatched)(current_solver()->handle, lower, n,
-                                                                 list.data(), n, status, a.count),
-                      "potrfBatched");
+    return check(TENSPACE_ROUTINE(cusolverDn, potrfBatched)(current_solver()->handle, lower, n,
+                                                            list.data(), n, status, a.count),
+                 "potrfBatched");
   }
   const auto call = [&](auto handle, Index item, auto* work, int entries) {
     return TENSPACE_ROUTINE(cusolverDn, potrf)(handle, lower, n, native(a[item]), n, work, entries,

@@ -67,7 +67,9 @@ void run_pipeline(std::span<const Queue<Exec>> lanes, const Chunking& chunking,
   const Event<Exec> before = Queue<Exec>::current().mark();  // the caller's own kernels too
   for (const auto& lane : lanes) lane.start_after(before);
 
-  const auto finish = [&] { std::ranges::for_each(lanes, &Queue<Exec>::fence); };
+  const auto finish = [&] {
+    for (const auto& lane : lanes) lane.fence();
+  };
   try {
     const Index extent = arrays[0].host.shape[chunking.axis];
     for (Chunk chunk{0, 0, 0}; chunk.start < extent; chunk.start += chunk.size) {

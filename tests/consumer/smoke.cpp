@@ -23,6 +23,11 @@ void exercise() {
   b(ts::whole, ts::slice(1, {})) += 1.0;
   expect("a fused sum", ts::sum(b - a), 46);
   expect("a matrix product", ts::matmul(a, a.transpose())(0, 1).item(), 32);
+  expect("a solution", ts::solve(a(ts::whole, ts::slice({}, 2)), a(ts::whole, 2))(1).item(), 2);
+  expect("a sparse product", ts::matmul(ts::csr_from_dense(a), a(0))(1).item(), 32);
+  if (!ts::fft_description<Exec>().starts_with("none")) {
+    expect("a spectrum's first entry", ts::rfft2(a)(0, 0).item().real(), 21);
+  }
 
   const auto U = ts::uniform_grid<double, Exec>({0}, {2}, {2});
   const auto step = U.element({0, 1});

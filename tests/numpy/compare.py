@@ -8,6 +8,7 @@ import warnings
 import zlib
 from pathlib import Path
 
+import algebra_cases  # noqa: F401
 import entrywise_cases  # noqa: F401
 import indexing_cases  # noqa: F401
 import layout_cases  # noqa: F401

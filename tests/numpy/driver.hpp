@@ -202,6 +202,7 @@ void add_methods();
 void add_layouts();
 void add_indexing();
 void add_order();
+void add_algebra();
 
 }  // namespace versus
 

@@ -1,0 +1,60 @@
+// Transfers with and without overlap, graphs, and the pool.
+
+#include "harness.hpp"
+
+namespace perf {
+namespace {
+
+using Device = Kokkos::DefaultExecutionSpace;
+
+/// y += 2 x for host vectors of 4 GiB in all.
+Workload streamed_axpy(bool is_pinned, int lanes, ts::Index chunks) {
+  constexpr ts::Index size = ts::Index{1} << 29;
+  const auto on_host = [=] {
+    const auto vector = is_pinned ? ts::empty_pinned<float>(size)
+                                  : ts::empty<float, Kokkos::DefaultHostExecutionSpace>(size);
+    vector.assign(1);
+    return vector;
+  };
+  const auto axpy = [](const ts::Chunk&, const auto& x, const auto& y) { ts::axpy(2, x, y); };
+  return {[=, x = on_host(), y = on_host(), pipeline = ts::Pipeline<>(lanes)] {
+            pipeline.run({size / chunks}, axpy, ts::input(x), ts::in_out(y));
+          },
+          3.0 * size * sizeof(float)};
+}
+
+/// Many kernels that are each too short to hide their launch.
+Workload short_kernels(bool is_recorded) {
+  constexpr int count = 100;
+  const auto x = noise<float, Device>(1024);
+  const auto y = noise<float, Device>(x.shape());
+  const std::function<void()> calls = [=] {
+    for (int k = 0; k < count; ++k) y.assign(0.5F * (x + y));
+  };
+  const auto replay = [graph = ts::record(calls)] { graph.replay(); };
+  return {is_recorded ? replay : calls, 3.0 * 1024 * sizeof(float), 0, count};
+}
+
+/// A new tensor at each step, for which the pool must not go to the system.
+Workload eval_loop() {
+  const auto x = noise<float, Device>(stream_bytes<Device> / 4);
+  const auto y = std::make_shared<ts::Tensor<float>>(x.copy());
+  return {[=] { *y = ts::eval(0.5F * (x + *y)); }, 3.0 * stream_bytes<Device>};
+}
+
+}  // namespace
+
+void add_queue_benchmarks() {
+  const Machine device = machine<Device>();
+  add(device, "eval_loop", eval_loop);
+  add(device, "short_kernels/launched", [] { return short_kernels(false); });
+  add(device, "short_kernels/replayed", [] { return short_kernels(true); });
+  if (ts::detail::is_host<Device>) return;
+  for (const bool is_pinned : {true, false}) {
+    const std::string name = is_pinned ? "streamed_axpy/pinned" : "streamed_axpy/pageable";
+    add(device, name + "/at_once", [=] { return streamed_axpy(is_pinned, 1, 1); });
+    add(device, name + "/pipelined", [=] { return streamed_axpy(is_pinned, 3, 64); });
+  }
+}
+
+}  // namespace perf
