@@ -81,8 +81,10 @@ class Pipeline {
     requires(sizeof...(T) > 0)
   void run(const Chunking& chunking, F&& function, const detail::Piped<T>&... arrays) const {
     const std::array<detail::PipedArray, sizeof...(T)> piped{arrays...};
-    const auto work = [&](const Chunk& chunk, const detail::RawTensor* next) {
-      std::apply(function, std::tuple{chunk, Tensor<T, Exec>(*next++)...});
+    const auto work = [&](const Chunk& chunk, const detail::RawTensor* parts) {
+      [&]<std::size_t... K>(std::index_sequence<K...>) {
+        function(chunk, Tensor<T, Exec>(parts[K])...);
+      }(std::index_sequence_for<T...>{});
     };
     detail::run_pipeline<Exec>(queues_, chunking, piped, work);
   }
