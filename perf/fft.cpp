@@ -60,12 +60,19 @@ std::function<void()> cufft_call(const FftCase& test, int direction, const ts::T
 template <class From, class To, class Exec, class Transform>
 void add_with_peer(const Transform& transform, const FftCase& test) {
   const std::string name = transform.name;
-  add_fft<From, To, Exec>(name, test, [=](const auto& input, const auto& output) {
-    return [=, options = ts::FftnOptions{test.points()}] { transform(input, output, options); };
-  });
+  const bool is_inverse = name.starts_with('i');
+  const auto add_ours = [&](const std::string& label, const ts::FftnOptions& options) {
+    add_fft<From, To, Exec>(label, test, [=](const auto& input, const auto& output) {
+      return [=] { transform(input, output, options); };
+    });
+  };
+  add_ours(name, {test.points()});
+  if (is_inverse) {  // the same work as the vendor's call
+    add_ours(name + "_bare", {test.points(), {}, ts::FftNorm::forward, true});
+  }
 #ifdef KOKKOS_ENABLE_CUDA
   if constexpr (!ts::detail::is_host<Exec>) {
-    const int direction = name.starts_with('i') ? CUFFT_INVERSE : CUFFT_FORWARD;
+    const int direction = is_inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
     add_fft<From, To, Exec>(name + "_cufft", test, [=](const auto& input, const auto& output) {
       return cufft_call(test, direction, input, output);
     });

@@ -6,21 +6,44 @@ namespace perf {
 namespace {
 
 using Device = Kokkos::DefaultExecutionSpace;
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+constexpr ts::Index floats_in_2_gib = ts::Index{1} << 29;
+
+ts::Tensor<float, Host> host_ones(bool is_pinned) {
+  const auto vector = is_pinned ? ts::empty_pinned<float>(floats_in_2_gib)
+                                : ts::empty<float, Host>(floats_in_2_gib);
+  vector.assign(1);
+  return vector;
+}
 
 /// y += 2 x for host vectors of 4 GiB in all.
 Workload streamed_axpy(bool is_pinned, int lanes, ts::Index chunks) {
-  constexpr ts::Index size = ts::Index{1} << 29;
-  const auto on_host = [=] {
-    const auto vector = is_pinned ? ts::empty_pinned<float>(size)
-                                  : ts::empty<float, Kokkos::DefaultHostExecutionSpace>(size);
-    vector.assign(1);
-    return vector;
-  };
   const auto axpy = [](const ts::Chunk&, const auto& x, const auto& y) { ts::axpy(2, x, y); };
-  return {[=, x = on_host(), y = on_host(), pipeline = ts::Pipeline<>(lanes)] {
-            pipeline.run({size / chunks}, axpy, ts::input(x), ts::in_out(y));
+  return {
+      [=, x = host_ones(is_pinned), y = host_ones(is_pinned), pipeline = ts::Pipeline<>(lanes)] {
+        pipeline.run({x.size() / chunks}, axpy, ts::input(x), ts::in_out(y));
+      },
+      3.0 * floats_in_2_gib * sizeof(float)};
+}
+
+/// The limit of that: its three copies made by Kokkos, with nothing between them to wait for.
+Workload bare_copies(bool is_pinned, bool is_overlapped) {
+  const ts::Queue<> up;
+  const ts::Queue<> down = is_overlapped ? ts::Queue<>() : up;
+  const auto copy = []<class To, class From>(const ts::Queue<>& queue,
+                                             const ts::Tensor<float, To>& to,
+                                             const ts::Tensor<float, From>& from) {
+    Kokkos::deep_copy(queue.exec(),
+                      Kokkos::View<float*, typename To::memory_space>(to.data(), to.size()),
+                      Kokkos::View<float*, typename From::memory_space>(from.data(), to.size()));
+  };
+  const auto device = ts::empty<float>({2, floats_in_2_gib});
+  return {[=, x = host_ones(is_pinned), y = host_ones(is_pinned)] {
+            copy(up, device(0), x), copy(up, device(0), x), copy(down, y, device(1));
+            up.fence(), down.fence();
           },
-          3.0 * size * sizeof(float)};
+          3.0 * floats_in_2_gib * sizeof(float)};
 }
 
 /// Many kernels that are each too short to hide their launch.
@@ -54,7 +77,10 @@ void add_queue_benchmarks() {
     const std::string name = is_pinned ? "streamed_axpy/pinned" : "streamed_axpy/pageable";
     add(device, name + "/at_once", [=] { return streamed_axpy(is_pinned, 1, 1); });
     add(device, name + "/pipelined", [=] { return streamed_axpy(is_pinned, 3, 64); });
+    add(device, name + "/bare_copies", [=] { return bare_copies(is_pinned, false); });
   }
+  add(device, "streamed_axpy/pinned/bare_copies_overlapped",
+      [] { return bare_copies(true, true); });
 }
 
 }  // namespace perf

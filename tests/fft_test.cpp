@@ -40,6 +40,23 @@ TYPED_TEST(Fft, FollowsItsDefinitionForAnyLength) {
   }
 }
 
+TYPED_TEST(Fft, SavesTheCopyOfAnInputThatItMaySpoil) {
+  USING_TYPES;
+  const auto x = this->random({64, 64});
+  const auto spectrum = ts::rfft2(x);
+  const auto out = ts::empty_like(x);
+  const auto scratch_for = [&](const auto& input) {
+    ts::release_cached_memory<Exec>();
+    ts::reset_peak_memory<Exec>();
+    ts::irfft2(input, out, {.overwrite_input = true});
+    const auto usage = ts::memory_usage<Exec>();
+    EXPECT_TRUE(this->near(out, values_of(x)));
+    return usage.peak_bytes - usage.current_bytes;
+  };
+  const std::size_t with_copy = scratch_for(ts::Tensor<const ts::complex<T>, Exec>(spectrum));
+  EXPECT_EQ(scratch_for(spectrum) + spectrum.size() * 2 * sizeof(T), with_copy);
+}
+
 TYPED_TEST(Fft, PlansOnceForEachQueue) {
   USING_TYPES;
   const auto x = this->random({3, 50});

@@ -61,6 +61,22 @@ TYPED_TEST(Transfers, KeepBothEndsAlive) {
   EXPECT_ERROR(ts::upload(results, this->random(3)), ShapeError, "upload", "(3,)");
 }
 
+TYPED_TEST(Transfers, LetGoOnceTheyAreDone) {
+  USING_TYPES;
+  ts::release_cached_memory<Exec>();
+  const std::size_t before = ts::pinned_memory_usage().current_bytes;
+  const auto device = ts::empty<T, Exec>(1024);
+  {
+    const auto host = ts::empty_pinned<T>(1024);
+    EXPECT_EQ(ts::pinned_memory_usage().current_bytes, before + 8192);
+    ts::download(device, host);
+  }
+  ts::Queue<Exec>::current().mark().wait();
+  ts::release_cached_memory<Exec>();
+  EXPECT_EQ(ts::pinned_memory_usage().current_bytes, before);
+  EXPECT_EQ(ts::pinned_memory_usage().cached_bytes, 0U);
+}
+
 TYPED_SUITE(Pipelines, Doubles);
 
 TYPED_TEST(Pipelines, RunAxpyAndTransformsOnUnevenChunks) {

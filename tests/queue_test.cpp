@@ -165,6 +165,26 @@ TYPED_TEST(Graphs, HoldVendorCallsTransfersAndOtherGraphs) {
   }
 }
 
+TYPED_TEST(Graphs, AreRecordedWhileOtherThreadsEndTheirQueues) {
+  USING_TYPES;
+  constexpr Index n = 256;
+  std::array<Exacts, 4> results;
+  std::vector<std::thread> threads;
+  for (int k = 0; k < 4; ++k) {
+    threads.emplace_back([&results, k] {
+      const auto x = ts::full<T, Exec>({n, n}, k);
+      for (int round = 0; round < 4; ++round) {
+        const ts::QueueScope scope((ts::Queue<Exec>()));
+        ts::record<Exec>([=] { x += x.copy(); }).replay();
+        x += ts::matmul(x, ts::eye<T, Exec>(n));  // its temporaries are in use as the queue ends
+      }
+      results[k] = values_of(x);
+    });
+  }
+  for (auto& thread : threads) thread.join();
+  for (int k = 0; k < 4; ++k) EXPECT_TRUE(all_close(results[k], Exacts(n * n, 256.0 * k), 0));
+}
+
 TYPED_TEST(Graphs, RefuseCallsThatCannotBeRepeated) {
   USING_TYPES;
   const auto x = ts::eye<T, Exec>(2);
@@ -177,6 +197,10 @@ TYPED_TEST(Graphs, RefuseCallsThatCannotBeRepeated) {
   EXPECT_ERROR(run([] { ts::Queue<Exec>::current().fence(); }), ValueError, "cannot be recorded");
   EXPECT_ERROR(run([=] { const ts::QueueScope scope(other); }), ValueError, "changes the queue");
   EXPECT_ERROR(run([] { ts::Generator(1).uniform<T, Exec>(3); }), ValueError, "cannot be recorded");
+  if constexpr (!ts::detail::is_host<Exec>) {
+    const auto on_host = ts::empty_pinned<T>(2);
+    EXPECT_ERROR(run([=] { on_host.assign(1); }), ValueError, "works on the host");
+  }
   run([=] { x += x; });
   EXPECT_TRUE(equals(x, {2, 0, 0, 2}));
 }

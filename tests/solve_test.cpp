@@ -47,6 +47,16 @@ TYPED_TEST(Solve, TakesBadlyScaledMatrices) {
   EXPECT_TRUE(this->near(ts::solve(a, this->tensor({2}, {3, tiny})), {2, 1}));
 }
 
+TYPED_TEST(Solve, TakesNearlySingularMatricesIfAsked) {
+  USING_TYPES;
+  const Real step = std::numeric_limits<Real>::epsilon();
+  const auto a = this->tensor({2, 2}, {1, 1, 1, 1 + step});
+  const auto b = this->tensor({2}, {0, step});
+  EXPECT_ERROR(ts::solve(a, b), LinAlgError, "within rounding");
+  EXPECT_TRUE(this->near(ts::solve(a, b, {.allow_near_singular = true}), {-1, 1}));
+  EXPECT_ERROR(ts::inv(ts::ones_like(a), {.allow_near_singular = true}), LinAlgError, "singular");
+}
+
 TYPED_TEST(Solve, RefusesWhatDoesNotFit) {
   const auto wide = this->random({2, 3});
   EXPECT_ERROR(ts::inv(wide), ShapeError, "square", "(2, 3)");

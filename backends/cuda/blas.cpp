@@ -36,7 +36,7 @@ cublasOperation_t operation_of(char letter) {
 
 template <>
 Locked<void*> vendor_blas_handle<Kokkos::Cuda>() {
-  auto own = current_queue_state<Kokkos::Cuda>().own<gpu::BlasHandle>();
+  auto own = gpu::own_handle<gpu::BlasHandle>();
   return {std::move(own.lock), own->handle};
 }
 

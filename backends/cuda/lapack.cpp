@@ -26,16 +26,12 @@ struct SolverHandle {
   std::shared_ptr<void> owner;
 };
 
-Locked<SolverHandle> current_solver() {
-  return current_queue_state<Kokkos::Cuda>().own<SolverHandle>();
-}
-
 /// Asks `size(handle, arguments..., &entries)` for the workspace, and then runs
 /// `call(handle, item, work, entries)` for each of `count` matrices.
 template <class T, class Call, class Size, class... Arguments>
 void for_each_matrix(const char* routine, Index count, const Call& call, Size* size,
                      Arguments... arguments) {
-  const auto solver = current_solver();
+  const auto solver = own_handle<SolverHandle>();
   int entries = 0;
   check(size(solver->handle, arguments..., &entries), routine);
   const Scratch<T> work(entries);
@@ -111,7 +107,7 @@ void VendorLapack<T, Exec>::solve_lu(Matrices<T> lu, Matrices<int> pivots, Matri
                      columns.data(), n, &refused_argument, b.count),
                  "getrsBatched");
   }
-  const auto solver = current_solver();
+  const auto solver = own_handle<SolverHandle>();
   const Scratch<int> refused_argument(1);
   for (Index item = 0; item < b.count; ++item) {
     check(TENSPACE_ROUTINE(cusolverDn, getrs)(solver->handle, CUBLAS_OP_N, n, b.columns,
@@ -126,8 +122,8 @@ void VendorLapack<T, Exec>::cholesky(Matrices<T> a, int* status) {
   const int n = a.rows;
   if (suits_batched_routine(a)) {
     const Addresses list(a);
-    return check(TENSPACE_ROUTINE(cusolverDn, potrfBatched)(current_solver()->handle, lower, n,
-                                                            list.data(), n, status, a.count),
+    return check(TENSPACE_ROUTINE(cusolverDn, potrfBatched)(
+                     own_handle<SolverHandle>()->handle, lower, n, list.data(), n, status, a.count),
                  "potrfBatched");
   }
   const auto call = [&](auto handle, Index item, auto* work, int entries) {

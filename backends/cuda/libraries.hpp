@@ -7,6 +7,7 @@
 
 #include <tenspace/core/memory.hpp>
 
+#include "core/make_room.hpp"
 #include "core/message.hpp"
 #include "linalg/vendor_blas.hpp"
 
@@ -40,6 +41,13 @@ class Scratch {
  private:
   RawTensor array_;
 };
+
+/// The current queue's handle of one library.
+template <class Handle>
+Locked<Handle> own_handle() {
+  return making_room<Kokkos::Cuda>(
+      [] { return current_queue_state<Kokkos::Cuda>().own<Handle>(); });
+}
 
 /// Throws MemoryError or DeviceError for a status of `library` that is no success.
 [[noreturn]] inline void fail(const char* library, const char* routine, const std::string& status,

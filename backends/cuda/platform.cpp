@@ -1,5 +1,3 @@
-#include <mutex>
-
 #include <cuda_runtime.h>
 
 #include <tenspace/core/backend.hpp>
@@ -25,10 +23,6 @@ bool runs_this_build(const cudaDeviceProp& device) {
 
 cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
 
-// Making an instance waits for the whole device, which would spoil another thread's capture. Kokkos
-// also sets instances up without a lock of its own.
-std::mutex device_mutex;
-
 }  // namespace
 
 template <>
@@ -51,9 +45,10 @@ void Platform<Kokkos::Cuda>::require_usable(std::optional<int> chosen) {
 
 template <>
 void Platform<Kokkos::Cuda>::attach_thread() {
-  thread_local bool is_attached = false;
-  if (!is_attached) check(cudaSetDevice(Kokkos::Cuda{}.cuda_device()), "choosing the device");
-  is_attached = true;
+  static const int ours = Kokkos::Cuda{}.cuda_device();
+  int current = 0;
+  check(cudaGetDevice(&current), "asking for the device");
+  if (current != ours) check(cudaSetDevice(ours), "choosing the device");
 }
 
 template <>
@@ -61,7 +56,6 @@ std::pair<Kokkos::Cuda, std::shared_ptr<void>> Platform<Kokkos::Cuda>::make_inst
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   const std::shared_ptr<void> owner(stream, cudaStreamDestroy);
-  const std::lock_guard lock(device_mutex);
   try {
     return {Kokkos::Cuda(stream), owner};
   } catch (const std::runtime_error& error) {
@@ -71,12 +65,14 @@ std::pair<Kokkos::Cuda, std::shared_ptr<void>> Platform<Kokkos::Cuda>::make_inst
 
 template <>
 void Platform<Kokkos::Cuda>::wait(const Kokkos::Cuda& exec) {
+  attach_thread();  // the default stream is that of the thread's device
   check(cudaStreamSynchronize(exec.cuda_stream()), "running queued work");
   check(cudaGetLastError(), "launching a kernel");  // Kokkos does not look in release builds
 }
 
 template <>
 std::shared_ptr<void> Platform<Kokkos::Cuda>::mark(const Kokkos::Cuda& exec, Timing timing) {
+  attach_thread();
   cudaEvent_t event = nullptr;
   const unsigned flags = timing == Timing::on ? cudaEventDefault : cudaEventDisableTiming;
   check(cudaEventCreateWithFlags(&event, flags), "creating an event");
@@ -87,6 +83,7 @@ std::shared_ptr<void> Platform<Kokkos::Cuda>::mark(const Kokkos::Cuda& exec, Tim
 
 template <>
 void Platform<Kokkos::Cuda>::order(void* event, const Kokkos::Cuda& later) {
+  attach_thread();
   check(cudaStreamWaitEvent(later.cuda_stream(), as_event(event)), "ordering two queues");
 }
 
@@ -136,7 +133,6 @@ void DeviceCalls<Kokkos::Cuda>::call_on_host(const Kokkos::Cuda& exec, void (*fu
 template <>
 std::shared_ptr<void> DeviceCalls<Kokkos::Cuda>::capture(const Kokkos::Cuda& exec,
                                                          const std::function<void()>& calls) {
-  const std::lock_guard lock(device_mutex);
   const cudaStream_t stream = exec.cuda_stream();
   // The relaxed mode lets the calls allocate, and make handles and plans.
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "starting to record");

@@ -70,7 +70,7 @@ void with_buffer(const char* name, Size* size, Routine* routine, Arguments... ar
 template <class T>
 void multiply_sparse(const SparseProduct<T>& p) {
   constexpr cudaDataType type = data_type<T>();
-  const auto sparse = current_queue_state<Kokkos::Cuda>().own<SparseHandle>();
+  const auto sparse = own_handle<SparseHandle>();
   const auto w = made(cusparseCreateConstCsr, cusparseDestroySpMat, p.rows, p.columns, p.nnz,
                       p.row_starts, p.column_indices, p.values, CUSPARSE_INDEX_32I,
                       CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type);

@@ -11,6 +11,10 @@ namespace {
 
 constexpr Index staging_bytes = Index{8} << 20;
 
+/// One core copies at a fraction of the link's speed.
+constexpr int most_staging_threads = 8;
+constexpr Index least_bytes_per_thread = Index{256} << 10;
+
 /// A device copies shorter rows more slowly than the host gathers them.
 constexpr Index shortest_row_bytes = 64;
 constexpr Index longest_pitch = std::numeric_limits<int>::max();
@@ -59,15 +63,37 @@ struct Staging {
   RawTensor block;
 };
 
+/// The first axis that can be cut, or the last.
+int outermost_axis(const Shape& shape) {
+  int axis = 0;
+  while (axis + 1 < shape.rank() && shape[axis] == 1) ++axis;
+  return axis;
+}
+
 /// The host's half of a staged piece. The arrays have no buffers, since the copy must not wait for
 /// the transfer that it is part of.
 struct HostCopy {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+
   RawTensor from;
   RawTensor to;
+  Index threads = std::min(Host{}.concurrency(), int{most_staging_threads});
 
+  // This runs on the driver's thread, for which Kokkos has no team.
   static void run(void* self) noexcept {
-    const auto& [from, to] = *static_cast<const HostCopy*>(self);
-    copy_entries<Kokkos::DefaultHostExecutionSpace>("transfer", from, to);
+    const HostCopy& copy = *static_cast<const HostCopy*>(self);
+    const Index parts = std::min(copy.threads, bytes_of(copy.to) / least_bytes_per_thread);
+    if (parts <= 1) return copy_entries<Host>("transfer", copy.from, copy.to);
+    const int axis = outermost_axis(copy.to.shape);
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(parts)
+#endif
+    for (Index part = 0; part < parts; ++part) {
+      const Index start = copy.to.shape[axis] * part / parts;
+      const Index count = copy.to.shape[axis] * (part + 1) / parts - start;
+      copy_entries<Host>("transfer", narrow(copy.from, axis, start, count),
+                         narrow(copy.to, axis, start, count));
+    }
   }
 };
 
@@ -75,8 +101,7 @@ template <class Exec>
 void copy_staged(const QueueState<Exec>& queue, Direction direction, RawTensor host,
                  std::byte* device, std::deque<HostCopy>& copies) {
   if (bytes_of(host) > staging_bytes) {
-    int axis = 0;
-    while (host.shape[axis] == 1) ++axis;
+    const int axis = outermost_axis(host.shape);
     const Index slab_bytes = bytes_of(host) / host.shape[axis];
     const Index step = std::max<Index>(staging_bytes / slab_bytes, 1);
     for (Index start = 0; start < host.shape[axis]; start += step) {

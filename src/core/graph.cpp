@@ -1,6 +1,8 @@
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/graph.hpp>
 
+#include "core/make_room.hpp"
+#include "core/open_queues.hpp"
 #include "core/recording.hpp"
 
 namespace tenspace {
@@ -11,7 +13,8 @@ class GraphState {
  public:
   explicit GraphState(std::function<void()> calls) : calls_(std::move(calls)) {
     require_may_wait<Exec>("record");
-    const auto [exec, resources] = Platform<Exec>::make_instance();
+    const std::lock_guard lock(whole_device_mutex<Exec>());
+    const auto [exec, resources] = making_room<Exec>(Platform<Exec>::make_instance);
     side_queue_ = QueueState<Exec>::make(exec, resources, &recording_);
     if constexpr (!is_host<Exec>) {
       graph_ = DeviceCalls<Exec>::capture(exec, [this] { call_on_side_queue(); });

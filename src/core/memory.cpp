@@ -5,15 +5,16 @@
 
 #include "core/immortal.hpp"
 #include "core/message.hpp"
+#include "core/open_queues.hpp"
 #include "core/pool.hpp"
 
 namespace tenspace {
 namespace detail {
 namespace {
 
-template <class Memory>
+template <class Memory, bool IsPinned = false>
 struct PoolOf : Pool {
-  PoolOf() : Pool(Memory::name(), allocate_block) {
+  PoolOf() : Pool(IsPinned ? "pinned" : Memory::name(), allocate_block) {
     Kokkos::push_finalize_hook([this] {
       Kokkos::fence();  // a transfer may still be writing to host memory
       close();
@@ -29,15 +30,17 @@ struct PoolOf : Pool {
   }
 };
 
-template <class Memory>
-Pool& pool_of() {
-  require_running();
-  return immortal<PoolOf<Memory>>();
-}
-
 template <class Exec>
 Pool& pool() {
-  return pool_of<typename Exec::memory_space>();
+  require_running();
+  return immortal<PoolOf<typename Exec::memory_space>>();
+}
+
+/// Apart from the host's also without a GPU, so that limits mean the same in every build.
+Pool& pinned_pool() {
+  require_running();
+  Platform<Kokkos::DefaultExecutionSpace>::attach_thread();
+  return immortal<PoolOf<PinnedSpace, true>>();
 }
 
 RawTensor allocate_from(Pool& pool, const Pool::Home& home, const Shape& shape, int entry_bytes) {
@@ -47,7 +50,12 @@ RawTensor allocate_from(Pool& pool, const Pool::Home& home, const Shape& shape, 
     throw MemoryError(message("an array of shape ", shape, " needs more than 2^63 bytes"));
   }
   if (bytes > 0) {
-    array.buffer = pool.take(bytes, home);
+    try {
+      array.buffer = pool.take(bytes, home);
+    } catch (const MemoryError&) {
+      drop_finished_transfers();
+      array.buffer = pool.take(bytes, home);
+    }
     array.data = array.buffer->data();
   }
   return array;
@@ -78,9 +86,7 @@ RawTensor allocate(const Shape& shape, int entry_bytes) {
 }
 
 RawTensor allocate_pinned(const Shape& shape, int entry_bytes) {
-  Pool& pinned = pool_of<PinnedSpace>();
-  Platform<Kokkos::DefaultExecutionSpace>::attach_thread();
-  return allocate_from(pinned, {}, shape, entry_bytes);
+  return allocate_from(pinned_pool(), {}, shape, entry_bytes);
 }
 
 template <class Exec>
@@ -100,6 +106,8 @@ MemoryUsage memory_usage() {
   return detail::pool<Exec>().usage();
 }
 
+MemoryUsage pinned_memory_usage() { return detail::pinned_pool().usage(); }
+
 template <class Exec>
 void reset_peak_memory() {
   detail::pool<Exec>().reset_peak();
@@ -112,7 +120,8 @@ void set_memory_limit(std::optional<std::size_t> bytes) {
 
 template <class Exec>
 void release_cached_memory() {
-  detail::pool_of<detail::PinnedSpace>().release_cached();
+  detail::drop_finished_transfers();
+  detail::pinned_pool().release_cached();
   detail::pool<Exec>().release_cached();
 }
 

@@ -5,7 +5,9 @@
 #include <tenspace/core/queue.hpp>
 
 #include "core/immortal.hpp"
+#include "core/make_room.hpp"
 #include "core/message.hpp"
+#include "core/open_queues.hpp"
 #include "core/recording.hpp"
 
 namespace tenspace {
@@ -26,6 +28,24 @@ QueueState<Exec>*& current_on_this_thread() {
 }
 
 }  // namespace
+
+template <class Exec>
+std::recursive_mutex& whole_device_mutex() {
+  return immortal<OpenQueues<Exec>>().mutex;
+}
+
+void drop_finished_transfers() {
+  auto& open = immortal<OpenQueues<Kokkos::DefaultExecutionSpace>>();
+  // A thread that records may be waiting for a lock that our caller holds.
+  if (const std::unique_lock lock(open.mutex, std::try_to_lock); lock) {
+    for (const auto* state : open.states) state->drop_finished();
+  }
+}
+
+void require_host_work_allowed() {
+  const auto* const current = current_on_this_thread<Kokkos::DefaultExecutionSpace>();
+  if (current != nullptr) current->require_not_recording("record", "a call works on the host");
+}
 
 void QueueBase::require_not_recording(const char* call, const char* does) const {
   if (recording() != nullptr) {
@@ -49,7 +69,13 @@ std::shared_ptr<QueueState<Exec>> QueueState<Exec>::make(const Exec& exec,
   state->exec_ = exec;
   const std::lock_guard lock(open.mutex);
   open.states.insert(state.get());
-  return state;
+
+  // Buffers take the work of a state that is gone as done, so the last handle waits before it goes.
+  std::shared_ptr<QueueState> handle(state.get(), [state](QueueState* /*same*/) mutable {
+    std::exchange(state, nullptr)->finish();
+  });
+  state->handle_ = handle;
+  return handle;
 }
 
 template <class Exec>
@@ -61,12 +87,17 @@ QueueState<Exec>::~QueueState() {
 }
 
 template <class Exec>
-void QueueState<Exec>::close() noexcept {
+void QueueState<Exec>::finish() noexcept {
   try {
-    if (exec_) Platform<Exec>::wait(*exec_);  // buffers take a closed queue's work as done
+    if (exec_) Platform<Exec>::wait(*exec_);
   } catch (const std::exception&) {
     // A device failure is sticky: the next call that can throw reports it.
   }
+}
+
+template <class Exec>
+void QueueState<Exec>::close() noexcept {
+  finish();
   kept_.clear();
   owned_.clear();
   exec_.reset();
@@ -156,7 +187,8 @@ double Event<Exec>::seconds_since(const Event& start) const {
 template <class Exec>
 Queue<Exec>::Queue() {
   detail::require_may_wait<Exec>("Queue");
-  const auto [exec, resources] = detail::Platform<Exec>::make_instance();
+  const std::lock_guard lock(detail::whole_device_mutex<Exec>());
+  const auto [exec, resources] = detail::making_room<Exec>(detail::Platform<Exec>::make_instance);
   state_ = detail::QueueState<Exec>::make(exec, resources);
 }
 
@@ -169,7 +201,6 @@ Queue<Exec>::Queue(const Exec& exec) {
 template <class Exec>
 Event<Exec> Queue<Exec>::mark() const {
   state_->require_not_recording("Queue::mark", "makes an event");
-  detail::Platform<Exec>::attach_thread();
   return Event<Exec>(detail::Platform<Exec>::mark(exec(), detail::Timing::on));
 }
 
@@ -191,6 +222,7 @@ detail::QueueState<Exec>& Queue<Exec>::state_to_make_current() const {
 
 #define TENSPACE_INSTANTIATE(Exec)                                        \
   template class Event<Exec>;                                             \
+  template std::recursive_mutex& detail::whole_device_mutex<Exec>();      \
   template class Queue<Exec>;                                             \
   template class detail::QueueState<Exec>;                                \
   template class detail::CurrentQueue<Exec>;                              \

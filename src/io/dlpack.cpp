@@ -5,6 +5,7 @@
 #include <tenspace/io/dlpack.hpp>
 
 #include "core/message.hpp"
+#include "core/open_queues.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -104,7 +105,10 @@ RawTensor import_dlpack(DLManagedTensor* managed, EntryType type, Access access)
 
   const std::shared_ptr<DLManagedTensor> owner(managed, [](DLManagedTensor* self) {
     // The producer may reuse the memory at once, and knows nothing of our queues.
-    if (!is_host<Exec> && Kokkos::is_initialized()) Kokkos::fence();
+    if (!is_host<Exec> && Kokkos::is_initialized()) {
+      const std::lock_guard lock(whole_device_mutex<Exec>());
+      Kokkos::fence();
+    }
     if (self->deleter != nullptr) self->deleter(self);
   });
   array.buffer = std::make_shared<Buffer>(owner, array.data, 0);

@@ -38,14 +38,14 @@ Meaning keyword(const TextLines& lines, std::size_t place, const char* what,
 }
 
 Banner read_banner(TextLines& lines) {
-  const auto is_banner = [&] {
-    const std::string first = in_lower_case(lines.words()[0]);
-    return first == "%%matrixmarket" || first == "%matrixmarket";
-  };
-  const auto is_comment = [&] { return lines.words()[0].find_first_of(comment_marks) == 0; };
-  while (lines.next("") && !is_banner() && is_comment()) continue;
-  if (lines.words().empty() || !is_banner()) {
-    lines.fail("it must begin like '%%MatrixMarket matrix coordinate real general'");
+  std::string first;
+  do {
+    if (!lines.next("")) lines.fail("it has no line that begins with '%%MatrixMarket'");
+    first = in_lower_case(lines.words()[0]);
+  } while (first.find_first_of(comment_marks) == 0 && first.find("%matrixmarket") > 1);
+  if (first != "%%matrixmarket" && first != "%matrixmarket") {
+    lines.fail(
+        message("the first word is ", quoted_word(lines.words()[0]), ", not '%%MatrixMarket'"));
   }
   keyword<bool>(lines, 1, "object", {{"matrix", true}});
   const Banner banner{

@@ -3,6 +3,7 @@
 #include <tenspace/array/complex_math.hpp>
 #include <tenspace/linalg/combine.hpp>
 
+#include "core/make_room.hpp"
 #include "linalg/fft_layout.hpp"
 
 namespace tenspace {
@@ -21,7 +22,8 @@ class FftPlans {
       plans_.splice(plans_.begin(), plans_, found);
     } else {
       const ProfiledRegion region("tenspace::fft_plan");
-      plans_.push_front({layout, VendorFft<Real, Exec>::plan(layout, input, output)});
+      const auto plan = [&] { return VendorFft<Real, Exec>::plan(layout, input, output); };
+      plans_.push_front({layout, making_room<Exec>(plan)});
     }
     if (plans_.size() > most_plans) {
       queue_.keep(plans_.back().plan);
@@ -67,7 +69,10 @@ class Transform {
     const RawTensor input = fitted(given);
     const std::vector<FftPass> passes = fft_passes(request_, output);
     if (request_.kind == FftKind::to_real) {
-      const RawTensor spectrum = unset_for(passes.back(), input.shape, sizeof(Complex));
+      const bool can_use_input =
+          request_.may_overwrite_input && permute(input, Axes(passes.back().order)).is_contiguous();
+      const RawTensor spectrum =
+          can_use_input ? input : unset_for(passes.back(), input.shape, sizeof(Complex));
       scale(input, spectrum);
       for (const FftPass& pass : std::span(passes).first(passes.size() - 1)) {
         run(pass, spectrum, spectrum);
@@ -115,8 +120,9 @@ class Transform {
     const Tensor<Complex, Exec> dense(permute(spectrum, Axes(pass.order)));
     const Index points = request_.points[pass.order.back()];
     const auto planes = dense(ellipsis, slice({}, {}, points % 2 == 0 ? points / 2 : points));
-    const HermitianPart part{pass.rank > 2 ? dense.shape()[-3] : 1,
-                             pass.rank > 1 ? dense.shape()[-2] : 1, dense.shape()[-1]};
+    if (pass.rank == 1) return planes.imag().assign(0);
+    const HermitianPart part{pass.rank > 2 ? dense.shape()[-3] : 1, dense.shape()[-2],
+                             dense.shape()[-1]};
     store(call_,
           pointwise(call_, part, Table<Complex, Exec>{raw_of(dense)}, Positions(raw_of(planes))),
           planes);

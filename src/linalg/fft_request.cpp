@@ -52,12 +52,13 @@ FftRequest fft_request(const char* call, FftKind kind, const Shape& input,
     points = with_extent(points, axes[k], length);
     count *= static_cast<double>(length);
   }
-  return {call, kind, axes, points, fft_scale(kind, options.norm, count)};
+  return {call, kind, axes, points, fft_scale(kind, options.norm, count), options.overwrite_input};
 }
 
 FftRequest fft_request(const char* call, FftKind kind, const Shape& input,
                        const FftOptions& options, std::optional<int> default_rank) {
-  FftnOptions general{.axes = options.axis, .norm = options.norm};
+  FftnOptions general{
+      .axes = options.axis, .norm = options.norm, .overwrite_input = options.overwrite_input};
   if (options.n) general.s = {*options.n};
   return fft_request(call, kind, input, general, default_rank);
 }

@@ -12,6 +12,7 @@ namespace {
 /// the rounding of the sum that made it, which no scaling of rows or columns changes.
 struct LostPivot {
   Index n;
+  double epsilon;
 
   template <class T>
   KOKKOS_FUNCTION Index operator()(const T* factors, Index position) const {
@@ -19,10 +20,11 @@ struct LostPivot {
     const T* const lu = factors + (position - j) * n;
     double rounding = 0;
     for (Index k = 0; k < j; ++k) {
-      rounding += double{math::epsilon<real_t<T>>} * math::absolute(lu[j + k * n]) *
-                  math::absolute(lu[k + j * n]);
+      rounding += epsilon * math::absolute(lu[j + k * n]) * math::absolute(lu[k + j * n]);
     }
-    return math::absolute(lu[j + j * n]) <= rounding ? position : Index{math::largest<Index>};
+    const double size = math::absolute(lu[j + j * n]);
+    const bool is_lost = size == 0 || (size <= rounding && math::isfinite(size));
+    return is_lost ? position : Index{math::largest<Index>};
   }
 };
 
@@ -31,10 +33,11 @@ struct FirstPosition : Minimum<Index> {
 };
 
 template <class T, class Exec>
-void require_regular(const char* call, const Tensor<T, Exec>& lu) {
+void require_regular(const char* call, const Tensor<T, Exec>& lu, const SolveOptions& options) {
   const Index n = lu.shape()[-1];
-  const auto lost =
-      pointwise(call, LostPivot{n}, Table<T, Exec>{raw_of(lu)}, Positions(Shape(lu.size() / n)));
+  const double epsilon = options.allow_near_singular ? 0 : math::epsilon<real_t<T>>;
+  const auto lost = pointwise(call, LostPivot{n, epsilon}, Table<T, Exec>{raw_of(lu)},
+                              Positions(Shape(lu.size() / n)));
   if (const Index first = total_of(call, lost, FirstPosition{}); first != math::largest<Index>) {
     throw LinAlgError(message(call, ": ", matrix_name(lu.shape(), first / n),
                               " is singular; within rounding, its column ", first % n,
@@ -55,7 +58,8 @@ std::vector<int> solution_order(const RawTensor& a, int rank) {
 
 template <class T, class Exec>
 Tensor<T, Exec> solve_for_matrices(const char* call, const Tensor<const T, Exec>& a,
-                                   const Tensor<const T, Exec>& b, const Shape& shape) {
+                                   const Tensor<const T, Exec>& b, const Shape& shape,
+                                   const SolveOptions& options) {
   require_may_wait<Exec>(call);
   if (shape.size() == 0) return empty<T, Exec>(shape);
   const Tensor<const T, Exec> distinct(without_repeats(raw_of(a)));
@@ -67,7 +71,7 @@ Tensor<T, Exec> solve_for_matrices(const char* call, const Tensor<const T, Exec>
   const auto lu = column_major_copy(call, distinct);
   const auto pivots = empty<int, Exec>({count, n});
   VendorLapack<T, Exec>::factor_lu(matrices_of(lu), vectors_of(pivots));
-  require_regular(call, lu);
+  require_regular(call, lu, options);
 
   const std::vector<int> order = solution_order(raw_of(distinct), shape.rank());
   const auto x = broadcast_to(b, shape).transpose(Axes(order)).copy();
@@ -79,18 +83,20 @@ Tensor<T, Exec> solve_for_matrices(const char* call, const Tensor<const T, Exec>
 }  // namespace
 
 template <class T, class Exec>
-Tensor<T, Exec> LinearSystems<T, Exec>::solve(const Input& a, const Input& b) {
+Tensor<T, Exec> LinearSystems<T, Exec>::solve(const Input& a, const Input& b,
+                                              const SolveOptions& options) {
   square_extent("solve", a.shape());
   const Shape shape = product_shape("solve", a.shape(), b.shape(), {false, b.rank() == 1});
-  if (b.rank() > 1) return solve_for_matrices("solve", a, b, shape);
-  return solve_for_matrices("solve", a, expand_dims(b, 1), concatenate(shape, 1)).reshape(shape);
+  if (b.rank() > 1) return solve_for_matrices("solve", a, b, shape, options);
+  return solve_for_matrices("solve", a, expand_dims(b, 1), concatenate(shape, 1), options)
+      .reshape(shape);
 }
 
 template <class T, class Exec>
-Tensor<T, Exec> LinearSystems<T, Exec>::inv(const Input& a) {
+Tensor<T, Exec> LinearSystems<T, Exec>::inv(const Input& a, const SolveOptions& options) {
   const Index n = square_extent("inv", a.shape());
   require_lapack_size("inv", n, n);
-  return solve_for_matrices<T, Exec>("inv", a, eye<T, Exec>(n), a.shape());
+  return solve_for_matrices<T, Exec>("inv", a, eye<T, Exec>(n), a.shape(), options);
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template struct LinearSystems<T, Exec>;

@@ -96,7 +96,8 @@ CsrAssembly<Exec> CsrPatterns<Exec>::from_sorted(const char* call, const Shape& 
   const auto row_starts = pointwise(call, start_of_row, Table<Index, Exec>{raw_of(distinct)},
                                     Positions(Shape(shape[0] + 1)));
   const auto columns = pointwise(call, ColumnOfPosition{shape[1]}, distinct);
-  return {{shape, evaluated(call, row_starts), evaluated(call, columns)}, order, run_starts};
+  return {CsrPattern<Exec>(shape, evaluated(call, row_starts), evaluated(call, columns)), order,
+          run_starts};
 }
 
 template <class Exec>

@@ -36,11 +36,18 @@ bool are_blas_vectors(const First& first, const Rest&... rest) {
   return first.size() > 0 && first.is_contiguous() && (rest.is_contiguous() && ...);
 }
 
+/// Before a routine that returns a number, which would wait while it holds the shared handle.
+template <class Exec>
+void wait_for_queue(const char* call) {
+  require_may_wait<Exec>(call);
+  current_queue_state<Exec>().wait();
+}
+
 template <class T, class Exec>
 T sum_of_products(const char* call, bool conjugates, const Tensor<const T, Exec>& x,
                   const Tensor<const T, Exec>& y) {
   require_same_shape(call, x.shape(), y.shape());
-  require_may_wait<Exec>(call);
+  wait_for_queue<Exec>(call);
   if ((conjugates || !is_complex<T>) && are_blas_vectors(x, y)) {
     if (const auto sum = KokkosKernelsBlas<T, Exec>::vdot(x.size(), x.data(), y.data())) {
       return *sum;
@@ -67,7 +74,7 @@ T VectorAlgebra<T, Exec>::vdot(const Input& x, const Input& y) {
 
 template <class T, class Exec>
 real_t<T> VectorAlgebra<T, Exec>::nrm2(const Input& x) {
-  require_may_wait<Exec>("nrm2");
+  wait_for_queue<Exec>("nrm2");
   if (are_blas_vectors(x)) {
     if (const auto norm = KokkosKernelsBlas<T, Exec>::nrm2(x.size(), x.data())) return *norm;
   }

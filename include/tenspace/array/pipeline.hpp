@@ -73,6 +73,11 @@ class Pipeline {
     queues_.resize(lanes);
   }
 
+  // There are no moves, which would leave an empty handle.
+  Pipeline(const Pipeline&) = default;
+  Pipeline& operator=(const Pipeline&) = default;
+  ~Pipeline() = default;
+
   int lanes() const { return static_cast<int>(queues_.size()); }
 
   /// Calls `function(chunk, tensors...)` for each chunk, with its lane's queue current and a

@@ -70,8 +70,9 @@ void acquire(const RawTensor& array, Access access, Extent extent = Extent::arra
   if (!array.buffer) return;
   if constexpr (!is_host<Exec>) {
     acquire_on_device(current_queue_state<Exec>(), array, access, extent);
-  } else if (array.buffer->has_users()) {
-    acquire_on_host(array, access, extent);
+  } else {
+    TENSPACE_IF_CUDA(require_host_work_allowed();)
+    if (array.buffer->has_users()) acquire_on_host(array, access, extent);
   }
 }
 

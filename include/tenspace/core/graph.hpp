@@ -18,6 +18,11 @@ class GraphState;
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Graph {
  public:
+  // There are no moves, which would leave an empty handle.
+  Graph(const Graph&) = default;
+  Graph& operator=(const Graph&) = default;
+  ~Graph() = default;
+
   /// Queues the calls on the current queue, where they work on the entries as they are then.
   void replay() const;
 
@@ -34,7 +39,7 @@ class Graph {
 ///
 /// A GPU calls the function once, now, and a host backend at each replay. So it must do the same
 /// every time: capture by value, and leave results in tensors that exist. A call that waits or
-/// draws random numbers throws ValueError.
+/// draws random numbers throws ValueError, as does one on a host backend in a graph for the GPU.
 template <class Exec = Kokkos::DefaultExecutionSpace, class F>
 Graph<Exec> record(F calls) {
   static_assert(std::is_invocable_v<const F&>,

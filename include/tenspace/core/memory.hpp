@@ -21,6 +21,9 @@ struct MemoryUsage {
 template <class Exec = Kokkos::DefaultExecutionSpace>
 MemoryUsage memory_usage();
 
+/// Pinned memory has a pool of its own, with no limit.
+MemoryUsage pinned_memory_usage();
+
 /// Starts `peak_bytes` again from `current_bytes`.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void reset_peak_memory();

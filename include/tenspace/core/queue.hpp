@@ -61,6 +61,9 @@ class QueueState final : public QueueBase {
   QueueState& operator=(const QueueState&) = delete;
   ~QueueState() override;
 
+  /// What `make` returned. Work is queued only while this has an owner.
+  std::shared_ptr<QueueState> handle() const { return handle_.lock(); }
+
   const Exec& exec() const {
     require_running();
     return *exec_;
@@ -71,6 +74,9 @@ class QueueState final : public QueueBase {
 
   /// Keeps `object` alive until the work that is queued now is done.
   void keep(std::shared_ptr<const void> object) const;
+
+  /// Lets go of those whose work is done.
+  void drop_finished() const;
 
   /// This queue's own `T`, such as a vendor's handle, which is made from the queue on first use.
   template <class T>
@@ -88,9 +94,10 @@ class QueueState final : public QueueBase {
   };
 
   using QueueBase::QueueBase;
-  void drop_finished() const;
+  void finish() noexcept;
   void close() noexcept;
 
+  std::weak_ptr<QueueState> handle_;
   std::shared_ptr<void> resources_;
   std::optional<Exec> exec_;
 
@@ -124,6 +131,9 @@ void require_may_wait(const char* call) {
   current_queue_state<Exec>().require_not_recording(call);
 }
 
+/// Throws ValueError while this thread records on a GPU, where host work would run only once.
+void require_host_work_allowed();
+
 }  // namespace detail
 
 template <class Exec>
@@ -133,6 +143,11 @@ class Queue;
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Event {
  public:
+  // There are no moves, which would leave an empty handle.
+  Event(const Event&) = default;
+  Event& operator=(const Event&) = default;
+  ~Event() = default;
+
   /// Whether the work before it has finished. Does not wait.
   bool is_done() const;
 
@@ -190,7 +205,7 @@ class Queue {
   template <class>
   friend class QueueScope;
 
-  explicit Queue(detail::QueueState<Exec>& state) : state_(state.shared_from_this(), &state) {}
+  explicit Queue(detail::QueueState<Exec>& state) : state_(state.handle()) {}
 
   /// Throws ValueError where that would take work out of a recording, or put work into one.
   detail::QueueState<Exec>& state_to_make_current() const;

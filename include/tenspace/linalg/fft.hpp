@@ -19,6 +19,7 @@ struct FftOptions {
   std::optional<Index> n = {};  ///< the number of points; the input is cut, or padded with zeros
   int axis = -1;
   FftNorm norm = FftNorm::backward;
+  bool overwrite_input = false;  ///< lets `irfft` spoil a writable input, and so save a copy
 };
 
 /// For those along several. A real transform halves the last of them.
@@ -26,6 +27,7 @@ struct FftnOptions {
   std::vector<Index> s = {};      ///< the number of points along each of the axes
   std::optional<Axes> axes = {};  ///< by default the last ones: as many as `s` has, two, or all
   FftNorm norm = FftNorm::backward;
+  bool overwrite_input = false;
 };
 
 namespace detail {
@@ -39,6 +41,7 @@ struct FftRequest {
   std::vector<int> axes;
   Shape points;  ///< the shape with the number of points along each of `axes`
   double scale;
+  bool may_overwrite_input;
 
   Shape input_shape() const { return kind == FftKind::to_real ? half_spectrum() : points; }
   Shape output_shape() const { return kind == FftKind::from_real ? half_spectrum() : points; }
@@ -84,12 +87,15 @@ struct FourierTransform {
 
  private:
   template <Expression X, class T, class Exec>
-  void run(const FftRequest& request, const X& x, const Tensor<T, Exec>& out) const {
+  void run(FftRequest request, const X& x, const Tensor<T, Exec>& out) const {
     using Real = real_t<T>;
     static_assert(std::same_as<T, To<Real>>,
                   "tenspace: the output must be writable, and complex except for irfft");
     static_assert(Kind != FftKind::from_real || !is_complex<value_t<X>>,
                   "tenspace: rfft needs real entries; for complex ones use fft");
+    if constexpr (!std::convertible_to<X, Tensor<From<Real>, Exec>>) {
+      request.may_overwrite_input = false;
+    }
     run_fft<Real, Exec>(request, raw_of(operand_as<From<Real>, Exec>(name, x)), raw_of(out));
   }
 };
@@ -127,7 +133,7 @@ std::vector<Index> half_turns(const char* call, const Shape& shape, const Axes& 
 }  // namespace detail
 
 // Each is called as `fft(x)`, `fft(x, options)`, `fft(x, out)` or `fft(x, out, options)`, and
-// leaves `x` as it was.
+// by default leaves `x` as it was.
 
 inline constexpr detail::AlongOneAxis<detail::FftKind::forward> fft{"fft"};
 inline constexpr detail::AlongOneAxis<detail::FftKind::inverse> ifft{"ifft"};

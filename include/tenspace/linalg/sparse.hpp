@@ -16,9 +16,15 @@ namespace detail {
 /// Where the stored entries are. Each row's columns ascend, and none repeats.
 template <class Exec>
 struct CsrPattern {
+  using Numbers = Tensor<const std::int32_t, Exec>;
+
+  // Explicit, so that no list of unchecked arrays becomes a matrix.
+  explicit CsrPattern(const Shape& of, const Numbers& starts, const Numbers& indices)
+      : shape(of), row_starts(starts), columns(indices) {}
+
   Shape shape;
-  Tensor<const std::int32_t, Exec> row_starts;
-  Tensor<const std::int32_t, Exec> columns;
+  Numbers row_starts;
+  Numbers columns;
 };
 
 /// Compiled once.
@@ -139,8 +145,9 @@ class CsrMatrix {
   /// A copy on the backend `Target`.
   template <class Target>
   CsrMatrix<T, Target> to() const {
-    return {{shape(), row_starts().template to<Target>(), column_indices().template to<Target>()},
-            values_.template to<Target>()};
+    const detail::CsrPattern<Target> pattern(shape(), row_starts().template to<Target>(),
+                                             column_indices().template to<Target>());
+    return {pattern, values_.template to<Target>()};
   }
 
  private:

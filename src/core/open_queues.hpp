@@ -1,0 +1,15 @@
+#pragma once
+
+#include <mutex>
+
+namespace tenspace::detail {
+
+/// Held while a queue is made or ended, while a graph is recorded, and for any other wait for the
+/// whole device, which would spoil that recording.
+template <class Exec>
+std::recursive_mutex& whole_device_mutex();
+
+/// Lets go of the host memory that finished transfers hold, on every queue.
+void drop_finished_transfers();
+
+}  // namespace tenspace::detail
