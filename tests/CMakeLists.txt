@@ -6,7 +6,9 @@ add_executable(tenspace-tests
   pdhg_test.cpp kernel_test.cpp functions_test.cpp tensor_test.cpp functionals_test.cpp space_test.cpp
   lines_test.cpp element_test.cpp user_kernels_test.cpp indexing_test.cpp types_test.cpp operators_test.cpp
   norm_test.cpp large_test.cpp random_test.cpp exchange_test.cpp io_test.cpp core_test.cpp matmul_test.cpp
-  pipeline_test.cpp sparse_test.cpp fft_test.cpp queue_test.cpp solve_test.cpp matrix_market_test.cpp main.cpp)
+  pipeline_test.cpp sparse_test.cpp fft_test.cpp queue_test.cpp solve_test.cpp matrix_market_test.cpp
+  vendor_test.cpp main.cpp)
+set_source_files_properties(vendor_test.cpp PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)

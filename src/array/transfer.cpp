@@ -22,7 +22,7 @@ constexpr Index longest_pitch = std::numeric_limits<int>::max();
 Index bytes_of(const RawTensor& array) { return array.shape.size() * array.entry_bytes; }
 
 /// The axes of `array` from the widest stride to the narrowest.
-Axes memory_order(const RawTensor& array) {
+[[maybe_unused]] Axes memory_order(const RawTensor& array) {
   std::vector<int> axes(array.shape.rank());
   std::iota(axes.begin(), axes.end(), 0);
   std::ranges::stable_sort(axes, std::greater{},
@@ -31,7 +31,7 @@ Axes memory_order(const RawTensor& array) {
 }
 
 /// `host` as evenly spaced, contiguous rows, if they are worth a device's while.
-std::optional<RawTensor> as_rows(const RawTensor& host) {
+[[maybe_unused]] std::optional<RawTensor> as_rows(const RawTensor& host) {
   Index length = 1;
   for (int axis = host.shape.rank() - 1; axis >= 0; --axis) {
     if (host.shape[axis] > 1 && host.strides[axis] != length) break;
@@ -80,6 +80,7 @@ struct HostCopy {
   Index threads = std::min(Host{}.concurrency(), int{most_staging_threads});
 
   // This runs on the driver's thread, for which Kokkos has no team.
+  // NOLINTNEXTLINE(bugprone-exception-escape): `transfer` has made the checks that could throw
   static void run(void* self) noexcept {
     const HostCopy& copy = *static_cast<const HostCopy*>(self);
     const Index parts = std::min(copy.threads, bytes_of(copy.to) / least_bytes_per_thread);

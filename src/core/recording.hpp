@@ -14,7 +14,7 @@ struct Recording {
     ByteRange range;
     Access access;
 
-    auto operator<=>(const Touch&) const = default;
+    auto operator<=>(const Touch&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   std::set<Touch> touches;

@@ -15,7 +15,7 @@ struct FftEnd {
   Index batch_stride = 1;
   int misalignment = 0;  ///< bytes past a multiple of 16
 
-  auto operator<=>(const FftEnd&) const = default;
+  bool operator==(const FftEnd&) const = default;
 };
 
 /// All that a plan depends on. Only complex transforms run in place.
@@ -28,7 +28,7 @@ struct FftLayout {
   FftEnd output;
   bool is_in_place;
 
-  auto operator<=>(const FftLayout&) const = default;
+  bool operator==(const FftLayout&) const = default;
 };
 
 /// Unscaled, on the current queue, which the plan then belongs to.

@@ -45,7 +45,7 @@ struct ByteRange {
   Index first;
   Index last;
 
-  auto operator<=>(const ByteRange&) const = default;
+  auto operator<=>(const ByteRange&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// `array` is not empty.
