@@ -10,14 +10,25 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 
 constexpr ts::Index floats_in_2_gib = ts::Index{1} << 29;
 
-ts::Tensor<float, Host> host_ones(bool is_pinned) {
-  const auto vector = is_pinned ? ts::empty_pinned<float>(floats_in_2_gib)
-                                : ts::empty<float, Host>(floats_in_2_gib);
+ts::Tensor<float, Host> host_ones(bool is_pinned, ts::Index size = floats_in_2_gib) {
+  const auto vector = is_pinned ? ts::empty_pinned<float>(size) : ts::empty<float, Host>(size);
   vector.assign(1);
   return vector;
 }
 
-/// y += 2 x for host vectors of 4 GiB in all.
+/// y += 2 x, where 4 GiB of y go up and come down, and x is on the device.
+Workload round_trip_axpy(int lanes, ts::Index chunks) {
+  const auto x = ts::ones<float>(2 * floats_in_2_gib);
+  const auto axpy = [x](const ts::Chunk& chunk, const auto& y) {
+    ts::axpy(2, x(ts::slice(chunk.start, chunk.start + chunk.size)), y);
+  };
+  return {[=, y = host_ones(true, x.size()), pipeline = ts::Pipeline<>(lanes)] {
+            pipeline.run({y.size() / chunks}, axpy, ts::in_out(y));
+          },
+          4.0 * floats_in_2_gib * sizeof(float)};
+}
+
+/// The same where 2 GiB each of x and y go up, and y comes down.
 Workload streamed_axpy(bool is_pinned, int lanes, ts::Index chunks) {
   const auto axpy = [](const ts::Chunk&, const auto& x, const auto& y) { ts::axpy(2, x, y); };
   return {
@@ -73,10 +84,12 @@ void add_queue_benchmarks() {
   add(device, "short_kernels/launched", [] { return short_kernels(false); });
   add(device, "short_kernels/replayed", [] { return short_kernels(true); });
   if (ts::detail::is_host<Device>) return;
+  add(device, "round_trip_axpy/at_once", [] { return round_trip_axpy(1, 1); });
+  add(device, "round_trip_axpy/pipelined", [] { return round_trip_axpy(2, 64); });
   for (const bool is_pinned : {true, false}) {
     const std::string name = is_pinned ? "streamed_axpy/pinned" : "streamed_axpy/pageable";
     add(device, name + "/at_once", [=] { return streamed_axpy(is_pinned, 1, 1); });
-    add(device, name + "/pipelined", [=] { return streamed_axpy(is_pinned, 3, 64); });
+    add(device, name + "/pipelined", [=] { return streamed_axpy(is_pinned, 2, 64); });
     add(device, name + "/bare_copies", [=] { return bare_copies(is_pinned, false); });
   }
   add(device, "streamed_axpy/pinned/bare_copies_overlapped",

@@ -1,6 +1,7 @@
 #include <list>
 
 #include <tenspace/array/complex_math.hpp>
+#include <tenspace/kernel/each.hpp>
 #include <tenspace/linalg/combine.hpp>
 
 #include "core/make_room.hpp"
@@ -44,19 +45,27 @@ class FftPlans {
   std::list<Plan> plans_;
 };
 
-/// The mean of an entry and the conjugate at the opposite frequency, in a contiguous batch of
-/// `outer` × `inner` × `half` entries.
-struct HermitianPart {
+/// Gives an entry the mean of itself and the conjugate at the opposite frequency, in a contiguous
+/// batch of `outer` × `inner` × `half` entries. The first of each pair writes both.
+template <class Real>
+struct KeepHermitianPart {
+  complex<Real>* entries;
   Index outer;
   Index inner;
   Index half;
 
-  template <class T>
-  TENSPACE_INLINE T operator()(const T* entries, Index position) const {
+  TENSPACE_INLINE bool operator()(Index position) const {
     const Index j = position / half % inner;
     const Index i = position / half / inner % outer;
     const Index rows_away = ((outer - i) % outer - i) * inner + (inner - j) % inner - j;
-    return (entries[position] + math::conj(entries[position + rows_away * half])) * real_t<T>(0.5);
+    complex<Real>& own = entries[position];
+    if (rows_away == 0) own.imag() = 0;
+    if (rows_away > 0) {
+      complex<Real>& opposite = entries[position + rows_away * half];
+      own = (own + math::conj(opposite)) * Real(0.5);
+      opposite = math::conj(own);
+    }
+    return true;
   }
 };
 
@@ -120,12 +129,10 @@ class Transform {
     const Tensor<Complex, Exec> dense(permute(spectrum, Axes(pass.order)));
     const Index points = request_.points[pass.order.back()];
     const auto planes = dense(ellipsis, slice({}, {}, points % 2 == 0 ? points / 2 : points));
-    if (pass.rank == 1) return planes.imag().assign(0);
-    const HermitianPart part{pass.rank > 2 ? dense.shape()[-3] : 1, dense.shape()[-2],
-                             dense.shape()[-1]};
-    store(call_,
-          pointwise(call_, part, Table<Complex, Exec>{raw_of(dense)}, Positions(raw_of(planes))),
-          planes);
+    const KeepHermitianPart<Real> keep{dense.data(), pass.rank > 2 ? dense.shape()[-3] : 1,
+                                       pass.rank > 1 ? dense.shape()[-2] : 1, dense.shape()[-1]};
+    launch_each<Exec>(call_, planes.shape(), pointwise(call_, keep, Positions(raw_of(planes))),
+                      raw_of(dense));
   }
 
   /// Stands a copy in for an end that the vendor cannot take.
