@@ -130,14 +130,14 @@ TYPED_TEST(Launchers, MapAndReduceVisitEveryEntryOnce) {
   }
 }
 
-/// Shifts both ways, by 1 and by 2, and asks for the edges at shifted points too.
-template <int Rank>
+/// Shifts both ways, and asks for the edges at shifted points too.
+template <int Rank, int Reach = 2>
 struct Probe {
   template <class P, class Field>
   TENSPACE_INLINE auto operator()(const P& p, const Field& u) const {
     auto total = u(p);
     detail::repeat<Rank>([&](int axis) TENSPACE_FLAT {
-      const P ahead = p.shifted(axis, 2);
+      const P ahead = p.shifted(axis, Reach);
       const P behind = p.shifted(axis, -1);
       total += detail::zero_if(ahead.is_last(axis), u(ahead)) -
                detail::zero_if(behind.is_first(axis), u(behind));
@@ -146,14 +146,14 @@ struct Probe {
   }
 };
 
-Exacts probed(const Exacts& u, const ts::Shape& shape) {
+Exacts probed(const Exacts& u, const ts::Shape& shape, int reach = 2) {
   Exacts result = u;
   const auto strides = detail::row_major_strides(shape);
   for (Index flat = 0; flat < shape.size(); ++flat) {
     for (int axis = 0; axis < shape.rank(); ++axis) {
       const Index n = shape[axis];
       const Index here = flat / strides[axis] % n;
-      const Index ahead = (here + 2) % n;
+      const Index ahead = (here + reach) % n;
       const Index behind = (here + n - 1) % n;
       if (ahead != n - 1) result[flat] += u[flat + (ahead - here) * strides[axis]];
       if (behind != 0) result[flat] -= u[flat + (behind - here) * strides[axis]];
@@ -162,18 +162,24 @@ Exacts probed(const Exacts& u, const ts::Shape& shape) {
   return result;
 }
 
-template <int Rank, class Fixture>
+template <int Rank, int Reach = 2, class Fixture>
 void check_stencil(Fixture& test) {
   using Exec = typename Fixture::Exec;
   for (const auto& layout : layouts_of_rank<typename Fixture::Tensor>(Rank)) {
     const auto base = test.random(layout.base, exact_bits);
     const auto x = layout.view(base);
-    const auto stencil = ts::experimental::stencil<Rank, 2>(Probe<Rank>{}, x);
-    const Exacts expected = probed(gathered(base, x), x.shape());
+    const auto stencil = ts::experimental::stencil<Rank, Reach>(Probe<Rank, Reach>{}, x);
+    const Exacts expected = probed(gathered(base, x), x.shape(), Reach);
     in_each_kernel_shape<Exec>([&](auto gpu_shape) {
       expect_writes(test, layout, expected, [&](const auto& out) {
         detail::launch_stencil<Exec, gpu_shape>("test", stencil, out);
       });
+      if constexpr (Reach == 1) {
+        const auto sum = detail::launch_reduce<Exec, gpu_shape>("test", {x.shape()}, stencil,
+                                                                detail::Sum<typename Fixture::T>{});
+        EXPECT_EQ(exact(sum), std::accumulate(expected.begin(), expected.end(), Exact(0)))
+            << x.shape();
+      }
     });
   }
 }
@@ -182,6 +188,11 @@ TYPED_TEST(Launchers, StencilsWrapAndFindTheEdges) {
   check_stencil<1>(*this);
   check_stencil<2>(*this);
   check_stencil<3>(*this);
+}
+
+TYPED_TEST(FloatLaunchers, NarrowStencilsTakeSeveralSlicesAndReduceInPackets) {
+  check_stencil<2, 1>(*this);
+  check_stencil<3, 1>(*this);
 }
 
 TYPED_TEST(Launchers, SumsDoNotDependOnAlignmentOrThreads) {

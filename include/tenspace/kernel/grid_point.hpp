@@ -13,19 +13,19 @@ inline constexpr int max_reach = 16;
 
 /// The indices around one origin along each axis, from `Reach` behind to `Reach` ahead of the last
 /// of `Lanes` points. Along a packed axis they count in whole packets. Unused ones fold away.
-template <int Rank, int Reach, int Width, int Lanes = 1>
+template <int Rank, int Reach, int Width, int Lanes = 1, class Int = Index>
 struct Surroundings {
+  using index_type = Int;
   static constexpr int rank = Rank;
   static constexpr int reach = Reach;
   static constexpr int width = Width;
 
-  TENSPACE_INLINE Surroundings(const Vector<Index, Rank>& origin,
-                               const Vector<Index, Rank>& extents) {
+  TENSPACE_INLINE Surroundings(const Vector<Int, Rank>& origin, const Vector<Int, Rank>& extents) {
     repeat<Rank>([&](int axis) TENSPACE_FLAT {
-      const Index step = Width > 1 && axis == Rank - 1 ? Width : 1;
-      const Index end = last[axis] = extents[axis] - step;
-      Index ahead = indices[axis][Reach] = origin[axis];
-      Index behind = ahead;
+      const Int step = Width > 1 && axis == Rank - 1 ? Width : 1;
+      const Int end = last[axis] = extents[axis] - step;
+      Int ahead = indices[axis][Reach] = origin[axis];
+      Int behind = ahead;
       // Step by step, this is right however short the axis is.
       repeat<Reach + Lanes - 1>([&](int k) TENSPACE_FLAT {
         indices[axis][Reach + 1 + k] = ahead = ahead == end ? 0 : ahead + step;
@@ -37,8 +37,8 @@ struct Surroundings {
   }
 
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not device code
-  Index indices[Rank][2 * Reach + Lanes];
-  Index last[Rank];
+  Int indices[Rank][2 * Reach + Lanes];
+  Int last[Rank];
   // NOLINTEND(modernize-avoid-c-arrays)
 };
 
@@ -46,10 +46,12 @@ struct Surroundings {
 /// reach away from both ends of the last axis.
 template <class Around, bool Inside = false>
 class GridPoint {
+  using Int = typename Around::index_type;
+
  public:
   static constexpr int width = Around::width;
 
-  TENSPACE_INLINE explicit GridPoint(const Around& around, Index column = 0)
+  TENSPACE_INLINE explicit GridPoint(const Around& around, Int column = 0)
       : around_(&around), column_(column) {}
 
   TENSPACE_INLINE GridPoint shifted(int axis, int by) const {
@@ -67,7 +69,7 @@ class GridPoint {
   }
 
   /// The index along `axis`; along a packed axis, that of the packet's first entry.
-  TENSPACE_INLINE Index index(int axis) const {
+  TENSPACE_INLINE Int index(int axis) const {
     if (Inside && axis == last_axis) return column_ + shift(axis);
     const int steps = is_packed(axis) ? (shift(axis) - lane()) / packet : shift(axis);
     return around_->indices[axis][Around::reach + steps];
@@ -92,7 +94,7 @@ class GridPoint {
   }
 
   const Around* around_;
-  Index column_;
+  Int column_;
   // A byte for each axis. Compilers follow constants through one integer far better than an array.
   std::uint64_t shifts_ = 0x8080808080808080;
 };

@@ -45,6 +45,34 @@ TENSPACE_INLINE Vector<Index, Rank> unravel(Index flat, const Vector<Index, Rank
   return index;
 }
 
+/// The same in 32 bits, for a size below 2^31.
+template <int Rank>
+class CompactUnravel {
+ public:
+  explicit CompactUnravel(const Vector<std::int32_t, Rank>& extents) : extents_(extents) {
+    for (int axis = 0; axis < Rank; ++axis) divisors_[axis] = Divisor(extents[axis]);
+  }
+
+  TENSPACE_INLINE const Vector<std::int32_t, Rank>& extents() const { return extents_; }
+
+  TENSPACE_INLINE Vector<std::int32_t, Rank> operator()(Index flat) const {
+    Vector<std::int32_t, Rank> index{};
+    auto rest = static_cast<std::int32_t>(flat);
+    repeat<Rank - 1>([&](int back) TENSPACE_FLAT {
+      const int axis = Rank - 1 - back;
+      const std::int32_t outer = divisors_[axis].quotient(rest);
+      index[axis] = rest - outer * extents_[axis];
+      rest = outer;
+    });
+    index[0] = rest;
+    return index;
+  }
+
+ private:
+  Vector<std::int32_t, Rank> extents_;
+  Vector<Divisor, Rank> divisors_{};
+};
+
 /// For operands that are contiguous and aligned.
 template <int Width>
 struct PacketLocator {
@@ -78,28 +106,16 @@ class CompactLocator {
   }
 
   explicit CompactLocator(const Traversal& traversal)
-      : extents_(innermost<rank, std::int32_t>(traversal.extents.data())) {
-    for (int axis = 0; axis < rank; ++axis) divisors_.entries[axis] = Divisor(extents_[axis]);
-  }
+      : unravel_(innermost<rank, std::int32_t>(traversal.extents.data())) {}
 
   TENSPACE_INLINE auto operator()(Index flat) const {
-    Point<rank, std::int32_t, any_stride> point{};
-    auto rest = static_cast<std::int32_t>(flat);
-    repeat<rank - 1>([&](int back) TENSPACE_FLAT {
-      const int axis = rank - 1 - back;
-      const std::int32_t outer = divisors_[axis].quotient(rest);
-      point.origin.entries[axis] = rest - outer * extents_[axis];
-      rest = outer;
-    });
-    point.origin.entries[0] = rest;
-    return point;
+    return Point<rank, std::int32_t, any_stride>{unravel_(flat)};
   }
 
   TENSPACE_INLINE auto operator()(Index first, int lane) const { return (*this)(first + lane); }
 
  private:
-  Vector<std::int32_t, rank> extents_;
-  Vector<Divisor, rank> divisors_{};
+  CompactUnravel<rank> unravel_;
 };
 
 /// For any operands at all.

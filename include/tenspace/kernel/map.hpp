@@ -34,8 +34,8 @@ struct MapPackets {
 
   TENSPACE_INLINE void operator()(Index thread) const {
     if (thread < packets) {
-      assign.template assign_packet<Width>(
-          [&](int lane) TENSPACE_FLAT { return locate(thread * Width, lane); });
+      assign.template assign_packets<1, Width>(
+          [&](int /*packet*/, int lane) TENSPACE_FLAT { return locate(thread * Width, lane); }, 1);
     } else {
       assign(locate(packets * Width + (thread - packets)));
     }

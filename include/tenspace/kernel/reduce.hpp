@@ -10,14 +10,14 @@
 
 namespace tenspace::detail {
 
-template <class Binder, Source S>
-auto bind_terms(const Binder& binder, const S& source) {
+template <int Rank, class Int, Source S>
+auto bind_terms(const Binder<Rank, Int>& binder, const S& source) {
   if constexpr (S::reach == 0) {
     return source.bind(binder);
   } else {
-    auto formula = source.bind(detail::Binder<S::grid_rank>{binder.traversal});
-    return StencilAtPoint<decltype(formula), S::grid_rank, S::reach>{
-        formula, innermost<S::grid_rank>(binder.traversal.extents.data())};
+    auto formula = source.bind(Binder<S::grid_rank, Int>{binder.traversal});
+    return StencilAtPoint<decltype(formula), S::grid_rank, S::reach, Int>{
+        formula, innermost<S::grid_rank, Int>(binder.traversal.extents.data())};
   }
 }
 
@@ -37,15 +37,35 @@ struct ReduceRows {
   }
 
   Value row_total(const Index* index, Index begin, Index end) const {
-    Value total = reducer.identity();
-    if constexpr (!RarelyUsed<R> && !Sequential<R>) {
-      if (end - begin >= lanes) {
-        const Index rest = end - (end - begin) % lanes;
-        total = has_unit_stride ? in_lanes<unit_stride>(index, begin, rest)
-                                : in_lanes<any_stride>(index, begin, rest);
-        begin = rest;
-      }
+    if constexpr (RarelyUsed<R> || Sequential<R>) {
+      return one_by_one(reducer.identity(), index, begin, end);
+    } else if constexpr (requires { Formula::reach; }) {  // peels the ends off, as StencilRows does
+      const Index first = std::max<Index>(begin, Formula::reach);
+      const Index count = std::min(end, innermost_extent() - Formula::reach) - first;
+      if (!has_unit_stride || count < lanes)
+        return one_by_one(reducer.identity(), index, begin, end);
+      const Index rest = first + count - count % lanes;
+      const Value inside = in_lanes(formula.inside_row(index), first, rest);
+      return one_by_one(one_by_one(inside, index, begin, first), index, rest, end);
+    } else {
+      const Index rest = end - (end - begin) % lanes;
+      if (rest == begin) return one_by_one(reducer.identity(), index, begin, end);
+      return one_by_one(has_unit_stride ? in_lanes(along_row<unit_stride>(index), begin, rest)
+                                        : in_lanes(along_row<any_stride>(index), begin, rest),
+                        index, rest, end);
     }
+  }
+
+  Index innermost_extent() const { return std::end(formula.extents.entries)[-1]; }
+
+  template <int Width>
+  auto along_row(const Index* index) const {
+    return [own = formula, row = innermost<max_rank>(index)](Index column) {
+      return own(in_row<Width>(row, column));
+    };
+  }
+
+  Value one_by_one(Value total, const Index* index, Index begin, Index end) const {
     const auto row = innermost<max_rank>(index);
     for (Index column = begin; column < end; ++column) {
       total = reducer.join(total, reducer.lift(formula(in_row<any_stride>(row, column))));
@@ -53,15 +73,14 @@ struct ReduceRows {
     return total;
   }
 
-  template <int Width>
-  [[gnu::flatten]] Value in_lanes(const Index* index, Index begin, Index end) const {
-    const ReduceRows local = *this;  // which no store can change
-    const auto row = innermost<max_rank>(index);
+  template <class TermAt>
+  [[gnu::flatten]] Value in_lanes(const TermAt& given, Index begin, Index end) const {
+    const TermAt term_at = given;  // these two no store can change
+    const R local = reducer;
     std::array<Value, lanes> totals;
     totals.fill(reducer.identity());
     const auto add = [&](Index first, int lane) {
-      const auto term = local.formula(in_row<Width>(row, first + lane));
-      totals[lane] = local.reducer.join(totals[lane], local.reducer.lift(term));
+      totals[lane] = local.join(totals[lane], local.lift(term_at(first + lane)));
     };
     for (Index first = begin; first < end; first += lanes) {
 #pragma omp simd
@@ -197,7 +216,12 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
   acquire<Exec>(operands, 0);
 
   if constexpr (GpuShape) {
-    if constexpr (S::reach == 0 && !RarelyUsed<R>) {
+    if constexpr (S::reach > 0 && !RarelyUsed<R>) {
+      using Locator = GridLocator<S::grid_rank, width>;
+      if (Locator::suits(traversal)) {
+        return reduce_in_teams<Exec, Locator, width>(label, traversal, source, reducer);
+      }
+    } else if constexpr (!RarelyUsed<R>) {
       if (PacketLocator<width>::suits(traversal)) {
         return reduce_in_teams<Exec, PacketLocator<width>, width>(label, traversal, source,
                                                                   reducer);

@@ -115,11 +115,16 @@ struct Assignment {
     });
   }
 
-  /// The same for the lanes of one packet.
-  template <int Width, class PointAt>
-  TENSPACE_INLINE void assign_packet(const PointAt& point_at) const {
-    store(point_at(0),
-          tabulate<Width>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); }));
+  /// The same for the lanes of `Count` packets, at `point_at(packet, lane)`. The first is live.
+  template <int Count, int Width, class PointAt>
+  TENSPACE_INLINE void assign_packets(const PointAt& point_at, Index live) const {
+    const auto values = tabulate<Count>([&](int packet) TENSPACE_FLAT {
+      return tabulate<Width>([&](int lane)
+                                 TENSPACE_FLAT { return formula(point_at(packet, lane)); });
+    });
+    repeat<Count>([&](int packet) TENSPACE_FLAT {
+      if (packet == 0 || packet < live) store(point_at(packet, 0), values[packet]);
+    });
   }
 
  private:

@@ -44,16 +44,22 @@ struct StencilRows {
   }
 };
 
-/// One packet for each thread. Neighbours within the packet share its loads and its arithmetic.
-template <class Assign, int Rank, int Reach, int Width>
+/// A thread takes one packet in each of `Depth` neighbouring slices of the first axis. They share
+/// loads and arithmetic, as do the neighbours within a packet. In 64 bits, the indices of the
+/// neighbours would take longer than the memory traffic.
+template <class Assign, int Rank, int Reach, int Width, int Depth>
 struct StencilPackets {
   Assign assign;
-  Vector<Index, Rank> extents;
+  CompactUnravel<Rank> locate;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    const Surroundings<Rank, Reach, Width> around(unravel(thread * Width, extents), extents);
-    assign.template assign_packet<Width>(
-        [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(Rank - 1, lane); });
+    auto origin = locate(thread * Width);
+    origin[0] *= Depth;
+    const Surroundings<Rank, Reach, Width, Depth, std::int32_t> around(origin, locate.extents());
+    assign.template assign_packets<Depth, Width>(
+        [&](int slice, int lane)
+            TENSPACE_FLAT { return GridPoint(around).shifted(0, slice).shifted(Rank - 1, lane); },
+        locate.extents()[0] - origin[0]);
   }
 };
 
@@ -90,18 +96,52 @@ struct StencilColumns {
 };
 
 /// A stencil's formula as a function of a plain point, which the other launchers can evaluate.
-template <class Formula, int Rank, int Reach>
+template <class Formula, int Rank, int Reach, class Int>
 struct StencilAtPoint {
-  Formula formula;
-  Vector<Index, Rank> extents;
+  static constexpr int reach = Reach;
 
-  template <class P>
-  TENSPACE_INLINE auto operator()(const P& point) const {
-    const auto origin =
-        tabulate<Rank>([&](int axis) TENSPACE_FLAT { return point.index(max_rank - Rank + axis); });
-    const Surroundings<Rank, Reach, any_stride> around(origin, extents);
-    return formula(GridPoint(around));
+  Formula formula;
+  Vector<Int, Rank> extents;
+
+  template <int PointRank, int Width>
+  TENSPACE_INLINE auto operator()(const Point<PointRank, Int, Width>& point) const {
+    const auto origin = tabulate<Rank>(
+        [&](int axis) TENSPACE_FLAT { return point.index(PointRank - Rank + axis); });
+    const Surroundings<Rank, Reach, Width, 1, Int> around(origin, extents);
+    return formula(GridPoint(around).shifted(Rank - 1, point.lane()));
   }
+
+  /// The same as a function of a column that is at least the reach from both ends of its row.
+  auto inside_row(const Index* index) const {
+    using Around = Surroundings<Rank, Reach, unit_stride>;
+    return [own = formula, row = Around(innermost<Rank>(index), extents)](Index column) {
+      return own(GridPoint<Around, true>(row, column));
+    };
+  }
+};
+
+/// Finds packets for a stencil.
+template <int Rank, int Width>
+struct GridLocator {
+  using binder = Binder<Rank, std::int32_t>;
+
+  static bool suits(const Traversal& traversal) {
+    return traversal.is_aligned && traversal.fits_32_bits && traversal.extents.back() % Width == 0;
+  }
+
+  explicit GridLocator(const Traversal& traversal)
+      : unravel(innermost<Rank, std::int32_t>(traversal.extents.data())) {}
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    return Point<Rank, std::int32_t, any_stride>{unravel(flat)};
+  }
+
+  /// `first` is a multiple of the width.
+  TENSPACE_INLINE auto operator()(Index first, int lane) const {
+    return Point<Rank, std::int32_t, Width>{unravel(first), lane};
+  }
+
+  CompactUnravel<Rank> unravel;
 };
 
 /// No output may share memory with an operand that is read shifted.
@@ -115,18 +155,24 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, sizeof...(T));
 
-  auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
-  using Assign = decltype(assign);
   const auto extents = innermost<rank>(traversal.extents.data());
   if constexpr (GpuShape) {
-    const Exec& exec = current_exec<Exec>();
-    if (traversal.is_aligned && extents[rank - 1] % width == 0) {
-      run_threads(label, exec, traversal.size() / width,
-                  StencilPackets<Assign, rank, S::reach, width>{assign, extents});
-    } else {
-      const StencilColumns<Assign, rank, S::reach> kernel{assign, extents};
-      run_threads(label, exec, kernel.thread_count(), kernel);
+    using Locator = GridLocator<rank, width>;
+    if (Locator::suits(traversal)) {
+      constexpr int depth = gpu::stencil_depth(rank, S::reach);
+      auto compact = bind_assignment(typename Locator::binder{traversal}, source, outputs);
+      const auto locate = Locator(traversal).unravel;
+      const Index entries = traversal.size() / extents[0] * divide_up(extents[0], depth);
+      return run_threads(
+          label, current_exec<Exec>(), entries / width,
+          StencilPackets<decltype(compact), rank, S::reach, width, depth>{compact, locate});
     }
+  }
+  auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
+  using Assign = decltype(assign);
+  if constexpr (GpuShape) {
+    const StencilColumns<Assign, rank, S::reach> kernel{assign, extents};
+    run_threads(label, current_exec<Exec>(), kernel.thread_count(), kernel);
   } else {
     run_rows<Exec>(label, traversal,
                    StencilRows<Assign, rank, S::reach>{assign, extents, traversal.has_unit_stride});

@@ -19,6 +19,10 @@ inline constexpr int warp_size = 32;
 /// The entries per thread where packets cannot be used. With one, too few loads are in flight.
 inline constexpr int strided_lanes = 4;
 
+/// How many slices of the first axis a stencil's thread takes. With one, a volume's neighbouring
+/// slices come from the L2 cache, which then limits the speed. More take too many registers.
+constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
+
 inline constexpr int team_size = 256;
 inline constexpr int reduce_packets_per_thread = 8;
 
