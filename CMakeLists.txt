@@ -36,8 +36,8 @@ if(TENSPACE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
-# The base is all of the library but its algebra, which is slow to compile and brings the vendors'
-# libraries. tenspace-denoise links the base alone.
+# The base is the library without the parts that are slow to compile or bring the vendors' libraries.
+# tenspace-denoise links the base alone.
 add_library(tenspace-base OBJECT)
 add_library(tenspace $<TARGET_OBJECTS:tenspace-base>)
 add_library(tenspace::tenspace ALIAS tenspace)

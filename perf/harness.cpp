@@ -65,6 +65,7 @@ int main(int argc, char** argv) try {
   perf::add_sparse_benchmarks();
   perf::add_fft_benchmarks();
   perf::add_queue_benchmarks();
+  perf::add_operator_benchmarks();
   perf::add_pdhg_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

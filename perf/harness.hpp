@@ -76,6 +76,7 @@ void add_gemm_benchmarks();
 void add_sparse_benchmarks();
 void add_fft_benchmarks();
 void add_queue_benchmarks();
+void add_operator_benchmarks();
 void add_pdhg_benchmarks();
 
 }  // namespace perf

@@ -10,6 +10,7 @@ import importlib.util
 import json
 import math
 import os
+import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -67,6 +68,29 @@ def tv_step(xp: Any, x: Array, y0: Array, y1: Array, data: Array) -> tuple[Array
     return x_next, shrink * z0, shrink * z1
 
 
+def shifted(xp: Any, x: Array, axis: int, by: int) -> Array:
+    """The next entry along the axis, or for by = -1 the one before, with 0 beyond the ends."""
+    leading = (slice(None),) * axis
+    edge = xp.zeros_like(x[(*leading, slice(0, 1))])
+    if by == 1:
+        return xp.concatenate([x[(*leading, slice(1, None))], edge], axis)
+    return xp.concatenate([edge, x[(*leading, slice(None, -1))]], axis)
+
+
+def gradient(xp: Any, x: Array) -> tuple[Array, ...]:
+    return tuple(shifted(xp, x, axis, 1) - x for axis in range(x.ndim))
+
+
+def divergence(xp: Any, *field: Array) -> Array:
+    first, *rest = (shifted(xp, part, axis, 1) - part for axis, part in enumerate(field))
+    return sum(rest, first)
+
+
+def laplacian(xp: Any, x: Array) -> Array:
+    neighbours = (shifted(xp, x, axis, by) for axis in range(x.ndim) for by in (1, -1))
+    return sum(neighbours, -2 * x.ndim * x)
+
+
 @dataclass(frozen=True)
 class Case:
     name: str  # as in tenspace-bench
@@ -85,6 +109,12 @@ CASES = (
     Case("transposed_add/float", transposed_add, 2, (16384, 16384)),
     Case("cumsum/float", cumsum, 1, (1 << 28,)),
     Case("gemm/float/1x4096", gemm, 2, (4096, 4096)),
+    Case("gradient/float/8192", gradient, 1, (8192, 8192)),
+    Case("gradient/float/cube512", gradient, 1, (512, 512, 512)),
+    Case("divergence/float/8192", divergence, 2, (8192, 8192)),
+    Case("divergence/float/cube512", divergence, 3, (512, 512, 512)),
+    Case("laplacian/float/8192", laplacian, 1, (8192, 8192)),
+    Case("laplacian/float/cube512", laplacian, 1, (512, 512, 512)),
     Case("tv_step/float/8192", tv_step, 4, (8192, 8192)),
     Case("tv_step/float/512", tv_step, 4, (512, 512)),
 )
@@ -162,18 +192,19 @@ def tenspace_microseconds(results: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, nargs="?", help="JSON from tenspace-bench")
-    results = parser.parse_args().results
-    ours = tenspace_microseconds(results) if results else {}
+    parser.add_argument("--only", default="", help="a regular expression for the names to time")
+    arguments = parser.parse_args()
+    ours = tenspace_microseconds(arguments.results) if arguments.results else {}
     peers = list(installed_peers())
     if not peers:
         print("None of CuPy, PyTorch and JAX is installed, so there is no peer to time.")
         return
 
     titles = [*(peer.name for peer in peers), "tenspace", "of the best"]
-    print(f"{'microseconds':22}" + "".join(f"{title:>15}" for title in titles))
-    for case in CASES:
+    print(f"{'microseconds':26}" + "".join(f"{title:>15}" for title in titles))
+    for case in (case for case in CASES if re.search(arguments.only, case.name)):
         times = [microseconds(peer, case) for peer in peers]
-        row = f"{case.name:22}" + "".join(f"{value:15.1f}" for value in times)
+        row = f"{case.name:26}" + "".join(f"{value:15.1f}" for value in times)
         if own := ours.get(f"cuda/{case.name}"):
             row += f"{own:15.1f}{own / min(times):15.2f}"
         print(row, flush=True)

@@ -3,11 +3,21 @@ find_package(Threads REQUIRED)
 
 # The slowest to compile come first.
 add_executable(tenspace-tests
-  pdhg_test.cpp kernel_test.cpp functions_test.cpp tensor_test.cpp functionals_test.cpp space_test.cpp
+  every_solver_test.cpp proximal_test.cpp adjoint_test.cpp solvers_test.cpp nonlinear_test.cpp
+  functionals_test.cpp pdhg_test.cpp
+  kernel_test.cpp functions_test.cpp tensor_test.cpp space_test.cpp transforms_test.cpp differences_test.cpp
+  product_space_test.cpp
   lines_test.cpp element_test.cpp user_kernels_test.cpp indexing_test.cpp types_test.cpp operators_test.cpp
   norm_test.cpp large_test.cpp random_test.cpp exchange_test.cpp io_test.cpp core_test.cpp matmul_test.cpp
   pipeline_test.cpp sparse_test.cpp fft_test.cpp queue_test.cpp solve_test.cpp matrix_market_test.cpp
   vendor_test.cpp main.cpp)
+if(NOT Kokkos_ENABLE_CUDA)
+  # These are mostly host code, whose optimisation would double their time to compile.
+  set_source_files_properties(
+    adjoint_test.cpp every_solver_test.cpp functionals_test.cpp nonlinear_test.cpp operators_test.cpp
+    product_space_test.cpp proximal_test.cpp solvers_test.cpp transforms_test.cpp
+    PROPERTIES COMPILE_OPTIONS -Og)
+endif()
 set_source_files_properties(vendor_test.cpp PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)

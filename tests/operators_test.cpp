@@ -1,72 +1,11 @@
+// The values of linear operators, their inverses and norms, and what they refuse.
+
 #include "support.hpp"
 
 namespace tests {
 namespace {
 
-TYPED_SUITE(Operators, AllTypes);
-
-constexpr std::array all_pads{ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic};
-
-/// ⟨Ax, y⟩ = ⟨x, A*y⟩, and the accumulating form, which must ignore NaN where beta is 0.
-template <class Fixture, class A>
-void check_identities(Fixture& test, const A& op) {
-  const auto x = op.domain().element(test.random(op.domain().shape()));
-  const auto y = op.range().element(test.random(op.range().shape()));
-  const auto ax = op.range().empty();
-  ax.assign(not_a_number);
-  op.apply(x, ax);
-  const auto back = op.adjoint()(y);
-  const double scale = ts::norm(ax) * ts::norm(y) + ts::norm(x) * ts::norm(back);
-  EXPECT_TRUE(
-      all_close({exact(ts::inner(ax, y))}, {exact(ts::inner(x, back))}, 8 * test.epsilon, scale))
-      << op.domain();
-
-  const auto alpha = test.number(2, -1);
-  const auto beta = test.number(-0.5, 3);
-  const auto expected = y.copy();
-  ts::lincomb(alpha, ax, beta, y, expected);
-  op.apply(alpha, x, beta, y);
-  EXPECT_LE(ts::dist(y, expected), 16 * test.epsilon * (ts::norm(ax) + ts::norm(expected)))
-      << op.domain();
-}
-
-template <class Fixture, class A>
-void check_operator(Fixture& test, const A& op) {
-  check_identities(test, op);
-  check_identities(test, op.adjoint());
-  check_identities(test, op.adjoint().conj_transpose());
-}
-
-TYPED_TEST(Operators, GradientMatchesKnownValues) {
-  USING_TYPES;
-  const auto f = Space({4}).element({1, 4, 9, 16});
-  EXPECT_TRUE(equals(ts::gradient(f.space())(f), {3, 5, 7, -16}));
-  EXPECT_TRUE(equals(ts::gradient(f.space(), {.pad = ts::Pad::periodic})(f), {3, 5, 7, -15}));
-  EXPECT_TRUE(equals(ts::gradient(f.space(), {.pad = ts::Pad::symmetric})(f), {3, 5, 7, 0}));
-
-  const auto u = ts::uniform_grid<T, Exec>({0, 0}, {2, 1.5}, {2, 3}).element({1, 2, 4, 3, 7, 5});
-  const auto gradient = ts::gradient(u.space(), {.pad = ts::Pad::symmetric});
-  EXPECT_EQ(gradient.range(), ts::power_space(u.space(), 2));
-  EXPECT_TRUE(equals(gradient(u), {2, 5, 1, 0, 0, 0, 2, 4, 0, 8, -4, 0}));
-  EXPECT_TRUE(equals(gradient.adjoint()(gradient(u)), {-6, -9, 7, -14, 29, -7}));
-}
-
-TYPED_TEST(Operators, GradientOfALinearFunctionIsItsSlopeInAnyRank) {
-  USING_TYPES;
-  for (const ts::Shape& shape : {ts::Shape(3, 4, 5), ts::Shape(3, 2, 4, 5)}) {
-    const auto u = Space(shape).element(ts::arange<T, Exec>(shape.size()).reshape(shape));
-    const auto field = ts::gradient(u.space(), {.pad = ts::Pad::symmetric})(u);
-    const auto strides = ts::detail::row_major_strides(shape);
-    for (int axis = 0; axis < shape.rank(); ++axis) {
-      Exacts expected;
-      for (Index k = 0; k < shape.size(); ++k) {
-        expected.emplace_back(k / strides[axis] % shape[axis] == shape[axis] - 1 ? 0
-                                                                                 : strides[axis]);
-      }
-      EXPECT_TRUE(equals(field.part(axis), expected));
-    }
-  }
-}
+TYPED_SUITE(Operators, WideTypes);
 
 TYPED_TEST(Operators, AdjointsFollowTheWeightRule) {
   USING_TYPES;
@@ -80,60 +19,77 @@ TYPED_TEST(Operators, AdjointsFollowTheWeightRule) {
       equals(ts::matrix_operator(m, plain.with_weight(2), plain).adjoint()(plain.element({0, 1})),
              {1.5, 2}));
 
-  const auto on_boundary =
-      ts::gradient(ts::uniform_grid<T, Exec>({0}, {1}, 3, {.nodes_on_boundary = {{true, true}}}));
-  EXPECT_TRUE(equals(on_boundary.adjoint()(on_boundary.range().element({1, 0, 0})), {-2, 1, 0}));
+  const auto b3 = ts::uniform_grid<T, Exec>({0}, {1}, 3, {.nodes_on_boundary = {{true, true}}});
+  EXPECT_TRUE(equals(ts::partial_derivative(b3, 0).adjoint()(b3.element({1, 0, 0})), {-2, 1, 0}));
+  EXPECT_TRUE(equals(ts::laplacian(b3).adjoint()(b3.element({1, 0, 0})), {-8, 2, 0}));
   const auto heavy = ts::power_space(Space({3}), 1).with_weight(2);
   EXPECT_TRUE(
       equals(ts::gradient(Space({3}), heavy).adjoint()(heavy.element({1, 0, 0})), {-2, 2, 0}));
+
+  const auto pair = ts::power_space(Space({1}), 2).with_weights(this->reals({2}, {1, 4}));
+  EXPECT_TRUE(equals(ts::component_projection(pair, 1).adjoint()(Space({1}).one()), {0, 0.25}));
+  EXPECT_TRUE(equals(ts::sampling(this->w14(), {1}).adjoint()(Space({1}).one()), {0, 0.25}));
 }
 
-TYPED_TEST(Operators, GradientsSatisfyTheAdjointIdentity) {
+TYPED_TEST(Operators, GiveKnownValues) {
   USING_TYPES;
-  for (const ts::Shape& shape :
-       {ts::Shape(1), ts::Shape(33), ts::Shape(1, 8), ts::Shape(31, 33), ts::Shape(12, 16),
-        ts::Shape(5, 1, 7), ts::Shape(4, 6, 8), ts::Shape(3, 2, 4, 5)}) {
-    const std::vector<double> lower(shape.rank(), 0);
-    const auto upper = this->random_weights(shape.rank());
-    const auto grid = ts::uniform_grid<T, Exec>(lower, upper, shape);
-    const auto uneven = grid.with_weights(this->random_weight_tensor(shape));
-    const auto on_boundary =
-        ts::uniform_grid<T, Exec>(lower, upper, shape, {.nodes_on_boundary = {{true, false}}});
-    const auto range = ts::power_space(on_boundary, shape.rank())
-                           .with_weights(this->random_weight_tensor(shape.rank()));
-    for (const ts::Pad pad : all_pads) {
-      check_operator(*this, ts::gradient(grid, {.pad = pad}));
-      check_operator(*this, ts::gradient(uneven, range, {.pad = pad}));
-    }
-  }
+  const Space X({2, 2});
+  const auto x = X.element({1, 2, 3, 4});
+  const auto m = this->tensor({1, 2}, {1, 10});
+  EXPECT_TRUE(equals(ts::matrix_operator(m, X, Space({1, 2}), {.axis = 0})(x), {31, 42}));
+  EXPECT_TRUE(equals(ts::matrix_operator(ts::csr_from_dense(m), X, Space({2, 1}), {.axis = -1})(x),
+                     {21, 43}));
+  EXPECT_TRUE(equals(ts::sampling(X, {3, 0, -1})(x), {4, 1, 4}));
+  EXPECT_TRUE(equals(ts::multiplication(X, m)(x), {1, 20, 3, 40}));
+  EXPECT_TRUE(equals(ts::zero_operator(X, Space({1}))(x), {0}));
+
+  const auto V = ts::power_space(Space({2}), 2).with_weights(this->reals({2}, {1, 4}));
+  const auto v = V.element({1, 2, 3, 4});
+  const auto g = V.element({this->number(1, 1), 0, 2, -1});
+  EXPECT_TRUE(equals(ts::pointwise_sum(V)(v), {13, 18}));
+  EXPECT_TRUE(equals(ts::pointwise_inner(g)(v), {exact(this->number(25, -1)), -16}));
+  EXPECT_TRUE(equals(ts::pointwise_inner(g, {.weights = {2, 2}}).adjoint()(Space({2}).one()),
+                     {exact(this->number(2, 2)), 0, 1, -0.5}));
+
+  const auto C = Space({1}).complex_space();
+  const auto z = C.element({{3, 4}});
+  EXPECT_TRUE(equals(ts::real_part(C)(z), {3}));
+  EXPECT_TRUE(equals(ts::imag_part(C)(z), {4}));
+  EXPECT_TRUE(equals(ts::real_part(C).adjoint()(C.real_space().one()), {1}));
+  EXPECT_TRUE(equals(ts::imag_part(C).adjoint()(C.real_space().one()), {Exact(0, 1)}));
 }
 
-TYPED_TEST(Operators, MatricesAndUsersOperatorsSatisfyTheAdjointIdentity) {
+TYPED_TEST(Operators, CombineAndInvert) {
   USING_TYPES;
-  const auto domain = Space({2, 3}).with_weights(this->random_weight_tensor({2, 3}));
-  const auto range = Space({150}).with_axis_weights({this->random_weights(150)});
-  check_operator(*this, ts::matrix_operator(this->random({150, 6}), domain, range));
-  check_operator(*this, ts::matrix_operator(this->random({6, 150}).transpose(), domain, range));
+  const auto X = this->w14();
+  const auto A = ts::matrix_operator(this->tensor({2, 2}, {1, 2, 3, 4}), X, X);
+  const auto v = X.element({2, -1});
+  const auto x = X.element({1, 1});
+  const auto check = [&](const ts::AnyOperator<T, Exec>& op, const Exacts& expected) {
+    const auto y = op(op.domain().one());
+    EXPECT_TRUE(equals(y, expected));
+    EXPECT_TRUE(this->near(op.inverse()(y), values_of(op.domain().one()), 256));
+    EXPECT_TRUE(equals(op.inverse().inverse()(op.domain().one()), expected));
+  };
+  check(A * A, {17, 37});
+  check(3 * A, {9, 21});
+  check(A * ts::scaling(X, -2), {-6, -14});
+  check(v * A, {6, -7});
+  check(A * ts::multiplication(v), {0, 2});
+  check(A + v, {5, 6});
+  check(A - v, {1, 8});
+  check(A.adjoint(), {13, 4.5});
+  check(A.conj_transpose(), {4, 6});
+  check(ts::block_diagonal(A, ts::scaling(Space({1}), 5)), {3, 7, 5});
+  EXPECT_TRUE(equals((A - ts::identity(X))(x), {2, 6}));
+  EXPECT_TRUE(equals(ts::block_column(A, -A)(x), {3, 7, -3, -7}));
+  const auto both = ts::power_space(X, 2).element({1, 1, 2, -1});
+  EXPECT_TRUE(equals(ts::block_row(A, ts::identity(X))(both), {5, 6}));
+  EXPECT_TRUE(
+      equals(ts::block_operator<T, Exec>({{{}, A}, {A, ts::identity(X)}})(both), {0, 2, 5, 6}));
 
-  const auto first_row = ts::linear_operator(
-      domain, Space({3}).with_weight(5), [](auto x, auto out) { out.assign(x(0)); },
-      [](auto y, auto out) {
-        out.assign(0);
-        out(0).assign(y);
-      });
-  check_operator(*this, first_row);
-  EXPECT_TRUE(equals(first_row(domain.element({1, 2, 3, 4, 5, 6})), {1, 2, 3}));
-}
-
-TYPED_TEST(Operators, MayWriteOverTheirInput) {
-  USING_TYPES;
-  const auto x = Space({2}).element({1, 1});
-  ts::matrix_operator(this->tensor({2, 2}, {1, 2, 3, 4}), x.space(), x.space()).apply(x, x);
-  EXPECT_TRUE(equals(x, {3, 7}));
-  const auto gradient = ts::gradient(Space({4}));
-  const auto field = gradient.range().element({1, 4, 9, 16});
-  gradient.apply(field.part(0), field);
-  EXPECT_TRUE(equals(field, {3, 5, 7, -16}));
+  (A + v).apply(x, v);
+  EXPECT_TRUE(equals(v, {5, 6})) << "the output was the operator's own data";
 }
 
 TYPED_TEST(Operators, KnowOrEstimateTheirNorm) {
@@ -145,31 +101,87 @@ TYPED_TEST(Operators, KnowOrEstimateTheirNorm) {
   EXPECT_EQ(of_matrix({0, 0, 0, 0}), 0);
   EXPECT_NEAR(of_matrix({0, 0, 1, 0}), 2, 1e-4);
 
+  const auto lopsided = Space({2}).with_weights(this->reals({2}, {1e-9, 1}));
+  const auto hidden = [](const auto& factors) {
+    return ts::multiplication(factors) * ts::identity(factors.space());
+  };
+  EXPECT_NEAR(ts::operator_norm(hidden(lopsided.element({2, 1}))), 2, 1e-4);
+  const auto nearly_flat = Space({512, 512}).one();
+  nearly_flat(3, 4).assign(1.3);
+  EXPECT_NEAR(ts::operator_norm(hidden(nearly_flat)), 1.3, 1e-4);
+
+  const auto check = [](const ts::AnyOperator<T, Exec>& op) {
+    const auto unknown = op + ts::zero_operator(op.domain(), op.range());
+    EXPECT_FALSE(unknown.known_norm());
+    EXPECT_NEAR(op.known_norm().value_or(-1),
+                ts::operator_norm(unknown, {.max_applications = 4000, .tolerance = 1e-14}), 1e-6);
+  };
   const auto grid = ts::uniform_grid<T, Exec>({0, 0}, {1, 3}, {2, 3});
-  for (const ts::Pad pad : all_pads) {
-    const auto gradient = ts::gradient(grid, ts::power_space(grid, 2).with_weight(3), {.pad = pad});
-    auto x = grid.element(this->random(grid.shape()));
-    for (int round = 0; round < 200; ++round) {
-      x = gradient.adjoint()(gradient(x));
-      ts::lincomb(1 / ts::norm(x), x, 0, x, x);
-    }
-    EXPECT_NEAR(ts::operator_norm(gradient), ts::norm(gradient(x)), 1e-4);
-    EXPECT_DOUBLE_EQ(ts::operator_norm(gradient.adjoint()), ts::operator_norm(gradient));
+  const auto fields = ts::power_space(grid, 2).with_weight(3);
+  for (const Pad pad : {Pad::constant, Pad::symmetric, Pad::periodic, Pad::order0_adjoint}) {
+    check(ts::gradient(grid, fields, {.pad = pad}));
+    check(ts::gradient(grid, fields, {.pad = pad}).adjoint());
+    check(ts::gradient(grid, fields, {.pad = pad}).conj_transpose());
+    check(ts::divergence(fields, {ts::Differencing::backward, pad}));
+    check(ts::partial_derivative(grid, 1, {.pad = pad}));
+    check(this->number(-2, 1) * ts::laplacian(grid, {pad}));
   }
+  check(ts::multiplication(this->w14().element({2, -3})));
 }
 
-TYPED_TEST(Operators, RefuseOtherSpaces) {
+TYPED_TEST(Operators, WorkOnReversedAndEmptySpaces) {
   USING_TYPES;
-  const auto gradient = ts::gradient(Space({2}));
-  EXPECT_ERROR(gradient(this->w14().one()), SpaceError, "argument", "array weights");
-  EXPECT_ERROR(gradient.apply(Space({2}).one(), Space({1, 2}).one()), SpaceError, "output",
-               "power space");
-  EXPECT_ERROR(ts::gradient(Space({2}).with_exponent(1)).adjoint(), SpaceError, "exponent 1");
-  EXPECT_ERROR(ts::gradient(Space({})), SpaceError, "gradient");
-  EXPECT_ERROR(ts::gradient(Space({2}), ts::power_space(Space({2}), 2)), ShapeError, "(1, 2)",
-               "(2, 2)");
-  EXPECT_ERROR(ts::matrix_operator(this->random({2, 3}), Space({2}), Space({3})), ShapeError,
-               "(3, 2)", "(2, 3)");
+  const auto line = ts::uniform_grid<T, Exec>({0}, {3}, {3}).element({1, 3, 5})(slice({}, {}, -1));
+  EXPECT_TRUE(equals(ts::gradient(line.space(), {.pad = Pad::order1})(line), {2, 2, 2}));
+  EXPECT_TRUE(equals(ts::resizing(line.space(), ts::Shape(5)).range().nodes(0),
+                     {3.5, 2.5, 1.5, 0.5, -0.5}));
+
+  const auto G = ts::gradient(Space({0, 2}));
+  const auto stacked = ts::block_column(G, ts::identity(G.domain()));
+  EXPECT_EQ(stacked.adjoint()(stacked(G.domain().one())).size(), 0);
+  EXPECT_EQ(ts::operator_norm(stacked), 0);
+  EXPECT_TRUE(ts::check_adjoint(stacked));
+}
+
+TYPED_TEST(Operators, UsersCanCheckTheirAdjoints) {
+  USING_TYPES;
+  const auto X = this->uneven(Space({5000}));
+  const auto with_back = [&](double factor) {
+    return ts::linear_operator(
+        X, X, [](auto x, auto out) { out.assign(ts::flip(x)); },
+        [=](auto y, auto out) { out.assign(factor * ts::flip(y)); });
+  };
+  EXPECT_TRUE(ts::check_adjoint(with_back(1)));
+  const auto wrong = ts::check_adjoint(with_back(1.001));
+  EXPECT_FALSE(wrong);
+  EXPECT_GT(wrong.error, 1e-4);
+  EXPECT_FALSE(ts::check_adjoint(with_back(not_a_number)));
+}
+
+TYPED_TEST(Operators, RefuseWhatDoesNotFit) {
+  USING_TYPES;
+  const Space X({2});
+  const auto G = ts::gradient(X);
+  const auto I = ts::identity(X);
+  const auto J = ts::identity(this->w14());
+  EXPECT_ERROR(G(this->w14().one()), SpaceError, "argument", "array weights");
+  EXPECT_ERROR(G.apply(X.one(), Space({1, 2}).one()), SpaceError, "output", "power space");
+  EXPECT_ERROR(I + J, SpaceError, "A + B", "space of shape (2,) versus", "array weights");
+  EXPECT_ERROR(G * J, SpaceError, "A * B", "space of shape (2,) versus", "array weights");
+  EXPECT_ERROR(J + X.one(), SpaceError, "shifting", "array weights");
+  EXPECT_ERROR(ts::block_column(I, J), SpaceError, "a column", "array weights");
+  EXPECT_ERROR(ts::block_operator(X, X, {{I, I}}), SpaceError, "product of 2");
+  EXPECT_ERROR((ts::block_operator<T, Exec>({{I, I}, {I}})), ShapeError, "(2, 1)");
+  EXPECT_ERROR((ts::block_operator<T, Exec>({{I, {}}})), ValueError, "no block");
+  EXPECT_ERROR(ts::gradient(X.with_exponent(1)).adjoint(), SpaceError, "exponent 1");
+  EXPECT_ERROR((I + X.one()).adjoint(), ValueError, "not linear");
+  EXPECT_ERROR((I + I).inverse(), ValueError, "no known inverse");
+  EXPECT_ERROR((0 * I).inverse(), ValueError, "factor of 0");
+  EXPECT_ERROR(ts::multiplication(X.element({1, 0})).inverse(), ValueError, "factor of 0");
+  EXPECT_ERROR(ts::sampling(X, {2}), IndexError, "2");
+  EXPECT_ERROR(ts::matrix_operator(this->random({2, 3}), X, Space({3})), ShapeError, "(3, 2)",
+               "(2, 3)");
+  EXPECT_ERROR(ts::matrix_operator(this->random({3, 2}), X, X, {.axis = 0}), ShapeError, "range");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "l1.hpp"
+#include "support.hpp"
 
 namespace tests {
 namespace {
@@ -13,7 +13,7 @@ auto solve_small(Fixture& test, const ts::PdhgOptions& options, Callback... call
   const auto op = ts::matrix_operator(test.tensor({2, 2}, {2, 1, 1, 3}), space, space);
   const auto x = space.zero();
   const auto report =
-      ts::pdhg(x, 0.1 * l1(space), ts::l2_squared(space).translated(space.element({1, 2})), op,
+      ts::pdhg(x, 0.1 * ts::l1(space), ts::l2_squared(space).translated(space.element({1, 2})), op,
                options, callback...);
   return std::pair(values_of(x), report);
 }
@@ -75,7 +75,7 @@ TYPED_TEST(FusedPdhg, AgreesWithTheComposedForm) {
     const auto range = ts::power_space(grid.with_weight(0.5), shape.rank());
     for (const ts::Pad pad : {ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic}) {
       const auto gradient = ts::gradient(grid, range, {.pad = pad});
-      const auto opaque = gradient.conj_transpose().conj_transpose();
+      const ts::AnyOperator opaque = gradient;
       const auto noisy = grid.element(this->random(shape));
       const auto fused = grid.zero();
       const auto composed = grid.zero();
@@ -84,6 +84,21 @@ TYPED_TEST(FusedPdhg, AgreesWithTheComposedForm) {
       EXPECT_TRUE(this->near(fused, values_of(composed), 64)) << shape;
     }
   }
+}
+
+// Every rule that derives a functional has a local form of its own.
+TYPED_TEST(FusedPdhg, AgreesForDerivedFunctionalsToo) {
+  USING_TYPES;
+  const auto grid = ts::uniform_grid<T, Exec>({6, 8});
+  const auto gradient = ts::gradient(grid);
+  const auto f = ts::l1(grid).rescaled(-0.5).plus_quadratic(0.3).tilted(this->random_in(grid)) + 2;
+  const auto g =
+      ts::group_huber(gradient.range(), 0.2).translated(this->random_in(gradient.range()));
+  const auto fused = grid.zero();
+  const auto composed = grid.zero();
+  EXPECT_TRUE(ts::pdhg(fused, f, g, gradient, {.max_iterations = 5}).fused);
+  EXPECT_FALSE(ts::pdhg(composed, f, g, ts::AnyOperator(gradient), {.max_iterations = 5}).fused);
+  EXPECT_TRUE(this->near(fused, values_of(composed), 64));
 }
 
 // A jump of 1 between two plateaus shrinks on each side by the weight over that plateau's mass.

@@ -111,7 +111,7 @@ TYPED_TEST(Spaces, PowersListComponentsFirst) {
   EXPECT_TRUE(equals(v(slice(1, {}), 1).space().weights(), {8, 20}));
   EXPECT_EQ(space.with_exponent(1).one()(slice(1, {})).space().exponent(), 1);
   EXPECT_ERROR(v.part(3), IndexError, "index 3");
-  EXPECT_ERROR(v.part(0).part(0), SpaceError, "needs a power space");
+  EXPECT_ERROR(v.part(0).part(0), SpaceError, "needs a product or a power space");
 }
 
 TYPED_TEST(Spaces, LincombAllowsEveryAliasing) {

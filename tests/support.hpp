@@ -13,6 +13,7 @@ namespace tests {
 
 namespace ts = tenspace;
 using ts::Index;
+using ts::Pad;
 using ts::slice;
 using ts::whole;
 
@@ -135,6 +136,16 @@ class Typed : public ::testing::Test {
     return ts::tensor<Real, Exec>(shape, std::vector<Real>(values.begin(), values.end()));
   }
 
+  ts::Element<T, Exec> random_in(const Space& space) {
+    return space.element(random(space.shape()));
+  }
+
+  /// `space` with another weight for each entry, or for each component of a product.
+  Space uneven(const Space& space) {
+    return space.with_weights(
+        random_weight_tensor(space.is_product() ? space.part_count() : space.shape()));
+  }
+
   /// The real plane with weights (1, 4).
   static Space w14() { return Space({2}).with_weights(reals({2}, {1, 4})); }
 
@@ -164,6 +175,8 @@ using AllTypes = OnEveryBackend<float, double, ts::complex<float>, ts::complex<d
 using RealTypes = OnEveryBackend<float, double>;
 using ComplexTypes = OnEveryBackend<ts::complex<float>, ts::complex<double>>;
 using Doubles = OnEveryBackend<double>;
+
+using WideTypes = OnEveryBackend<double, ts::complex<double>>;
 
 /// For tests of many kernels, whose results the comparison with NumPy checks on every backend.
 using DefaultBackend = ::testing::Types<Config<double, Kokkos::DefaultExecutionSpace>>;

@@ -105,8 +105,16 @@ Joined make_room(Join how, const std::vector<Shape>& parts, int given_axis, int 
   return room;
 }
 
+void require_array_pad(const char* call, Pad pad) {
+  if (pad > Pad::periodic) {
+    throw ValueError(message(call, ": takes Pad::constant, edge, symmetric, reflect or periodic; ",
+                             "the other modes are for finite differences"));
+  }
+}
+
 template <class Exec>
 RawTensor padded(const RawTensor& array, std::vector<PadWidth> widths, Pad pad, const void* value) {
+  require_array_pad("pad", pad);
   const int rank = array.shape.rank();
   if (widths.size() == 1) widths.assign(rank, PadWidth(widths[0]));
   if (static_cast<int>(widths.size()) != rank) {

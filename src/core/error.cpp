@@ -12,4 +12,14 @@ void require_positive(const char* call, const char* what, double value) {
   }
 }
 
+void require_within(const char* call, const char* what, double value, double low, double high) {
+  if (std::isfinite(value) && value >= low && value <= high) return;
+  const std::string range = std::isfinite(high)  ? message("between ", low, " and ", high)
+                            : std::isfinite(low) ? message("finite and at least ", low)
+                                                 : "finite";
+  throw ValueError(message(call, ": ", what, " must be ", range, ", got ", value));
+}
+
+void refuse(const char* call, const char* reason) { throw ValueError(message(call, ": ", reason)); }
+
 }  // namespace tenspace::detail

@@ -96,6 +96,7 @@ void copy_from_host(const char* call, const void* from, const RawTensor& to) {
 
 template <class Exec>
 void copy_to_host(const char* call, const RawTensor& from, void* to) {
+  const ProfiledRegion region("tenspace::copy_to_host");
   copy_and_wait<Exec>(call, from, Access::read, to, from.data);
 }
 

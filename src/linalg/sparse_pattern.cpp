@@ -40,8 +40,8 @@ struct StartOfRow {
 };
 
 template <class Exec>
-void require_within(const char* call, const char* what, const Tensor<const Index, Exec>& places,
-                    const Shape& shape, int axis) {
+void require_in_bounds(const char* call, const char* what, const Tensor<const Index, Exec>& places,
+                       const Shape& shape, int axis) {
   const auto [lowest, highest] = bounds_of(places);
   if (lowest < 0 || highest >= shape[axis]) {
     throw IndexError(message(call, ": ", what, ' ', lowest < 0 ? lowest : highest,
@@ -71,8 +71,8 @@ CsrAssembly<Exec> CsrPatterns<Exec>::from_triplets(const char* call, const Shape
                                                    const Places& rows, const Places& columns) {
   require_sparse_shape(call, shape);
   require_may_wait<Exec>(call);
-  require_within(call, "row", rows, shape, 0);
-  require_within(call, "column", columns, shape, 1);
+  require_in_bounds(call, "row", rows, shape, 0);
+  require_in_bounds(call, "column", columns, shape, 1);
   const auto positions =
       evaluated(call, pointwise(call, RowMajorPosition{shape[1]}, rows, columns));
   const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(shape.size())));

@@ -1,23 +1,20 @@
-#include <tenspace/core/hash.hpp>
 #include <tenspace/operators/operator_norm.hpp>
 
 namespace tenspace::detail {
-namespace {
-
-struct Noise {
-  TENSPACE_INLINE double operator()(Index position) const {
-    return (static_cast<double>(scramble(position) >> 12) + 0.5) * 0x1p-51 - 1;
-  }
-};
-
-}  // namespace
 
 template <class T, class Exec>
-void fill_with_noise(const Tensor<T, Exec>& out) {
-  store("noise", map(Noise{}, Positions(out.shape())), out);
+Element<T, Exec> random_element(const TensorSpace<T, Exec>& space, Generator& generator) {
+  const auto values = generator.normal<T, Exec>(space.shape());
+  FlatWeights<real_t<T>, Exec> roots;
+  for (const auto& factor : structure_of(space)->flat.factors) {
+    roots.factors.push_back(evaluated("random_element", sqrt(factor)));
+  }
+  weigh<T, Exec>(Weigh::divide, roots, values, values);
+  return {space, values};
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec) template void fill_with_noise(const Tensor<T, Exec>&);
+#define TENSPACE_INSTANTIATE(T, Exec) \
+  template Element<T, Exec> random_element(const TensorSpace<T, Exec>&, Generator&);
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

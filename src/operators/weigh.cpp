@@ -1,4 +1,4 @@
-#include <tenspace/operators/linear_operator.hpp>
+#include <tenspace/operators/reversed.hpp>
 
 namespace tenspace::detail {
 namespace {

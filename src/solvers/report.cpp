@@ -12,6 +12,12 @@ std::string to_string(StopReason reason) {
       return "reached the iteration limit";
     case StopReason::callback:
       return "stopped by the callback";
+    case StopReason::stalled:
+      return "stalled";
+    case StopReason::breakdown:
+      return "broke down";
+    case StopReason::diverged:
+      return "diverged";
     case StopReason::not_finite:
       return "met NaN or infinity";
   }

@@ -29,11 +29,12 @@ StructureHandle<To, Exec> in_precision(const Structure<From, Exec>& space) {
   space.require_weights("a conversion");
   Structure<To, Exec> result{space.shape, space.exponent, {}, space.grid};
   if (space.component) result.component = in_precision<To>(*space.component);
+  for (const auto& part : space.parts) result.parts.push_back(in_precision<To>(*part));
   const auto& weighting = space.weighting;
   if (weighting.kind == WeightKind<From, Exec>::array) {
     result.weighting = W::from_array(weighting.array.template astype<To>());
   } else if (weighting.kind == WeightKind<From, Exec>::per_axis) {
-    result.weighting = W::from_axes(space.component ? Shape(space.shape[0]) : space.shape,
+    result.weighting = W::from_axes(space.is_product() ? Shape(space.part_count()) : space.shape,
                                     weighting.axes, weighting.constant);
   } else {
     result.weighting = W::from_constant(weighting.constant);
@@ -45,7 +46,9 @@ template <class Real, class Exec>
 StructureHandle<double, Exec> unweighted(const Structure<Real, Exec>& space) {
   if (space.component)
     return Structure<double, Exec>::power(unweighted(*space.component), space.shape[0]);
-  return Structure<double, Exec>::finished({space.shape, 2, {}, space.grid});
+  Structure<double, Exec> result{space.shape, 2, {}, space.grid};
+  for (const auto& part : space.parts) result.parts.push_back(unweighted(*part));
+  return Structure<double, Exec>::finished(std::move(result));
 }
 
 template <class Real, class Exec>
@@ -53,6 +56,7 @@ StructureHandle<Real, Exec> reduced(const Structure<Real, Exec>& space, AxisSet 
                                     KeepDims keep) {
   using S = Structure<Real, Exec>;
   S result{reduced_shape(space.shape, axes, keep), space.exponent};
+  if (!space.parts.empty()) return S::finished(axes.any() ? result : space);
   if (space.component) {
     const AxisSet inner = axes >> 1;
     result.component = inner.any() ? reduced(*space.component, inner, keep) : space.component;
@@ -118,7 +122,7 @@ StructureHandle<Real, Exec> outer_structure(const Structure<Real, Exec>& a,
   }
   const auto kind = std::max(a.weighting.kind, b.weighting.kind);
   const double constant = a.weighting.constant * b.weighting.constant;
-  if (kind == WeightKind<Real, Exec>::array || a.component || b.component) {
+  if (kind == WeightKind<Real, Exec>::array || a.is_product() || b.is_product()) {
     result.weighting = W::from_array(eval(multiply.outer(a.weights(), b.weights())));
   } else if (kind == WeightKind<Real, Exec>::per_axis) {
     std::vector<AxisWeights> factors = axis_factors(a);

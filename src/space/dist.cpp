@@ -4,7 +4,7 @@ namespace tenspace::detail {
 
 template <class T, class Exec>
 double element_distance(const Element<T, Exec>& x, const Element<T, Exec>& y) {
-  if (structure_of(x.space())->has_custom_metric()) return custom_distance(x, y);
+  if (structure_of(x.space())->measures_stored_parts()) return stored_distance(x, y);
   return distance("dist", *structure_of(x.space()), {x.shape()}, x.tensor(), y.tensor());
 }
 

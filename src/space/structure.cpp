@@ -5,6 +5,7 @@
 #include <tenspace/space/structure.hpp>
 
 #include "core/message.hpp"
+#include "space/product_structure.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -35,15 +36,26 @@ bool are_all_one(const std::vector<AxisWeights>& axes) {
 template <class Real, class Exec>
 auto Structure<Real, Exec>::finished(Structure space) -> Handle {
   using Kind = typename Weighting<Real, Exec>::Kind;
+  const auto shares_exponent = [&](const Handle& part) {
+    return part->exponent == space.exponent && part->has_one_exponent;
+  };
+  space.has_one_exponent = space.component ? shares_exponent(space.component)
+                                           : std::ranges::all_of(space.parts, shares_exponent);
+  if (!space.parts.empty()) {
+    space.part_starts = {0};
+    for (const Handle& part : space.parts) {
+      space.part_starts.push_back(space.part_starts.back() + part->shape.size());
+    }
+    space.joined_weights = joined_weights_of(space);
+  }
+
   std::vector<AxisWeights> axes;
   const Structure* level = &space;
-  space.has_one_exponent = true;
   for (; level->component; level = level->component.get()) {
     const auto& components = level->weighting;
     axes.push_back(components.axes.empty() ? components.constant : components.axes.front());
-    if (level->component->exponent != space.exponent) space.has_one_exponent = false;
   }
-  const auto& innermost = level->weighting;
+  const auto& innermost = level->parts.empty() ? level->weighting : level->joined_weights;
   axes.insert(axes.end(), innermost.axes.begin(), innermost.axes.end());
   space.flat = flatten(space.shape, axes, innermost.constant,
                        innermost.kind == Kind::array ? &innermost : nullptr);
@@ -59,7 +71,7 @@ template <class Real, class Exec>
 auto Structure<Real, Exec>::on_grid(const Shape& shape, const Grid& grid) -> Handle {
   std::vector<AxisWeights> sides;
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    sides.push_back(grid[axis].cell_fractions(shape[axis], grid[axis].spacing));
+    sides.push_back(grid[axis].cell_fractions(shape[axis], std::abs(grid[axis].spacing)));
   }
   return finished(Structure{shape, 2, Weighting<Real, Exec>::from_axes(shape, sides), grid});
 }
@@ -68,6 +80,19 @@ template <class Real, class Exec>
 auto Structure<Real, Exec>::power(const Handle& component, Index count) -> Handle {
   Structure space{concatenate(count, component->shape)};
   space.component = component;
+  return finished(std::move(space));
+}
+
+template <class Real, class Exec>
+auto Structure<Real, Exec>::product(const std::vector<Handle>& parts) -> Handle {
+  if (parts.empty()) throw ValueError("product_space: needs at least one space");
+  if (std::ranges::all_of(parts, [&](const Handle& part) { return *part == *parts.front(); })) {
+    return power(parts.front(), static_cast<Index>(parts.size()));
+  }
+  Index size = 0;
+  for (const Handle& part : parts) size += part->shape.size();
+  Structure space{size};
+  space.parts = parts;
   return finished(std::move(space));
 }
 
@@ -82,11 +107,11 @@ auto Structure<Real, Exec>::with_weight(double weight) const -> Handle {
 template <class Real, class Exec>
 auto Structure<Real, Exec>::with_weights(const Tensor<const Real, Exec>& weights) const -> Handle {
   using W = Weighting<Real, Exec>;
-  if (component) {
-    require_same_shape("with_weights (one for each component)", shape[0], weights.shape());
+  if (is_product()) {
+    require_same_shape("with_weights (one for each component)", part_count(), weights.shape());
     const auto values = weights.to_vector();
-    return reweighted(*this,
-                      W::from_axes(shape[0], {std::vector<double>(values.begin(), values.end())}));
+    return reweighted(
+        *this, W::from_axes(part_count(), {std::vector<double>(values.begin(), values.end())}));
   }
   require_same_shape("with_weights", shape, weights.shape());
   const auto own = weights.copy();
@@ -99,9 +124,9 @@ auto Structure<Real, Exec>::with_weights(const Tensor<const Real, Exec>& weights
 template <class Real, class Exec>
 auto Structure<Real, Exec>::with_axis_weights(std::vector<AxisWeights> weights) const -> Handle {
   using W = Weighting<Real, Exec>;
-  if (component) {
+  if (is_product()) {
     throw SpaceError(
-        "with_axis_weights: a power space has one weight for each component; use with_weights");
+        "with_axis_weights: a product space has one weight for each component; use with_weights");
   }
   weights = W::from_axes(shape, weights).axes;  // checked
   const auto fractions = cell_fractions(*this);
@@ -125,10 +150,10 @@ auto Structure<Real, Exec>::with_exponent(double p) const -> Handle {
 
 template <class Real, class Exec>
 auto Structure<Real, Exec>::with_custom(const CustomMetric& metric) const -> Handle {
-  if (exponent != 2 || component) {
+  if (exponent != 2 || is_product()) {
     throw SpaceError(message(
         "with_", metric.name(),
-        ": needs a space with no exponent of its own that is no power, got the ", describe()));
+        ": needs a space with no exponent of its own that is no product, got the ", describe()));
   }
   return finished({shape, exponent, {}, grid, nullptr, metric});
 }
@@ -144,6 +169,10 @@ Tensor<Real, Exec> Structure<Real, Exec>::weights() const {
 template <class Real, class Exec>
 auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle {
   if (custom) require_weights("indexing");
+  if (!parts.empty()) {
+    return selection.front().keeps_axis ? sliced_product(*this, selection)
+                                        : parts[selection.front().start];
+  }
   Structure space{selected_shape(shape, selection), exponent};
   if (component) {
     Selection inner;
@@ -151,6 +180,7 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
     const bool is_whole =
         selected_shape(component->shape, inner) == component->shape &&
         std::all_of(inner.begin(), inner.end(), [](const auto& axis) { return axis.step == 1; });
+    if (!is_whole) component->require_axes("indexing within a component");
     space.component = is_whole ? component : component->selected(inner);
     if (!selection.front().keeps_axis) return space.component;
     space.weighting = weighting.selected(shape[0], selection);
@@ -165,6 +195,33 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
     }
   }
   return finished(std::move(space));
+}
+
+template <class Real, class Exec>
+RawTensor Structure<Real, Exec>::view(const RawTensor& values, const Selection& selection) const {
+  if (parts.empty()) return values.selected(selection);
+  const auto [start, count, step, keeps_axis] = selection.front();
+  if (!keeps_axis) return part_of(values, start);
+  if (count > 1 && step != 1) {
+    throw ValueError(message("indexing: a view takes neighbouring parts in order, got the step ",
+                             step, " in the ", describe()));
+  }
+  const Shape picked = selected(selection)->shape;
+  return reshape(narrow(values, 0, count == 0 ? 0 : part_starts[start], picked.size()), picked);
+}
+
+template <class Real, class Exec>
+RawTensor Structure<Real, Exec>::part_of(const RawTensor& values, Index index) const {
+  if (component) return squeeze(narrow(values, 0, index, 1), 0);
+  const Shape& own = parts[index]->shape;
+  return reshape(narrow(values, 0, part_starts[index], own.size()), own);
+}
+
+template <class Real, class Exec>
+bool Structure<Real, Exec>::has_custom_metric() const {
+  if (component) return component->has_custom_metric();
+  return custom ||
+         std::ranges::any_of(parts, [](const Handle& part) { return part->has_custom_metric(); });
 }
 
 template <class Real, class Exec>
@@ -194,6 +251,21 @@ void Structure<Real, Exec>::require_power(const char* call) const {
 }
 
 template <class Real, class Exec>
+void Structure<Real, Exec>::require_product(const char* call) const {
+  if (!is_product()) {
+    throw SpaceError(message(call, ": needs a product or a power space, got the ", describe()));
+  }
+}
+
+template <class Real, class Exec>
+void Structure<Real, Exec>::require_axes(const char* call) const {
+  if (!innermost().parts.empty()) {
+    throw SpaceError(
+        message(call, ": needs axes, which unequal parts do not share; got the ", describe()));
+  }
+}
+
+template <class Real, class Exec>
 void Structure<Real, Exec>::require_grid(const char* call) const {
   if (!grid) throw SpaceError(message(call, ": needs a grid, got the ", describe()));
 }
@@ -218,16 +290,16 @@ bool Structure<Real, Exec>::operator==(const Structure& other) const {
   if (this == &other) return true;
   const bool same_components =
       component && other.component ? *component == *other.component : component == other.component;
-  return shape == other.shape && exponent == other.exponent && weighting == other.weighting &&
-         grid == other.grid && custom == other.custom && same_components;
+  const auto is_same = [](const Handle& a, const Handle& b) { return *a == *b; };
+  return std::ranges::equal(parts, other.parts, is_same) && shape == other.shape &&
+         exponent == other.exponent && weighting == other.weighting && grid == other.grid &&
+         custom == other.custom && same_components;
 }
 
 template <class Real, class Exec>
 std::string Structure<Real, Exec>::describe() const {
-  std::string text = message(component ? "power space"
-                             : grid    ? "grid"
-                                       : "space",
-                             " of shape ", shape);
+  const char* const kind = grid ? "grid" : component ? "power space" : "space";
+  std::string text = parts.empty() ? message(kind, " of shape ", shape) : "product space";
   if (grid) {
     std::vector<double> first_nodes;
     std::vector<double> spacings;
@@ -241,6 +313,9 @@ std::string Structure<Real, Exec>::describe() const {
   if (custom) text += message(", custom ", custom->name());
   if (exponent != 2) text += message(", exponent ", exponent);
   if (component) text += ", over the " + component->describe();
+  for (const Handle& part : parts) {
+    text += message(&part == parts.data() ? ", of [" : " and [", part->describe(), ']');
+  }
   return text;
 }
 

@@ -12,9 +12,22 @@ enum class Pad {
   symmetric,  ///< 3 2 1
   reflect,    ///< 2 1 2
   periodic,   ///< 1 2 3; NumPy's "wrap"
+
+  // The rest is for finite differences.
+  order1,          ///< 4 5 6: the line through the last two
+  order2,          ///< the difference at each end is one-sided, and of second order
+  order0_adjoint,  ///< with the opposite method, minus the transpose of the difference with
+                   ///< `order0`
+  order1_adjoint,
+  order2_adjoint,
+  order0 = edge,
+  symmetric_adjoint = order0_adjoint,
 };
 
 namespace detail {
+
+/// Throws ValueError for a mode that only finite differences have.
+void require_array_pad(const char* call, Pad pad);
 
 /// After how many entries an axis repeats when it is continued by mirroring or wrapping.
 TENSPACE_INLINE Index period_of(Pad pad, Index extent) {

@@ -156,6 +156,7 @@ struct PlaceNeighbours {
 template <int Rank, Expression X, Scalar Value = value_t<X>>
 auto neighbours(const X& x, Pad pad = Pad::constant, const Value& outside = {}) {
   detail::require_rank("neighbours", Rank, x.shape());
+  detail::require_array_pad("neighbours", pad);
   const auto array = detail::stored("neighbours", x);
   Neighbours<value_t<X>, Rank> anywhere{
       nullptr, {}, {}, {}, pad, detail::number_to_store<value_t<X>>("neighbours", outside)};

@@ -42,6 +42,16 @@ struct Sum : AccumulatesWide<T> {
   TENSPACE_INLINE static Total join(const Total& a, const Total& b) { return math::add(a, b); }
 };
 
+/// Several sums in one pass.
+template <int N>
+struct SumOfVectors {
+  using value_type = Vector<double, N>;
+
+  TENSPACE_INLINE static value_type identity() { return {}; }
+  TENSPACE_INLINE static value_type lift(const value_type& term) { return term; }
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) { return a + b; }
+};
+
 template <class T>
 struct Product : AccumulatesWide<T> {
   using Total = total_t<T>;

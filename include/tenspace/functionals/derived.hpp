@@ -2,34 +2,22 @@
 
 // The rules that make one functional from another. Each keeps a pointwise proximal pointwise.
 
-#include <tenspace/functionals/functional.hpp>
+#include <tenspace/functionals/conjugate.hpp>
 #include <tenspace/space/inner.hpp>
 
 namespace tenspace::detail {
 
-/// What every definition in terms of one inner functional passes on.
+/// A definition that adds an affine function to an inner one, or moves it.
 template <class F>
-struct Derived {
-  static constexpr auto locality = experimental::locality<F>;
-
-  typename F::space_type space;
-  F inner;
-
-  bool is_local() const { return experimental::is_local(definition_of(inner)); }
-  bool reads(const RawTensor& array) const { return detail::reads(definition_of(inner), array); }
-
-  template <int N>
-  auto inner_local(double step) const {
-    return definition_of(inner).template local<N>(step);
-  }
+struct SameCurvature : Derived<F> {
+  double strong_convexity() const { return this->inner.strong_convexity(); }
+  std::optional<double> lipschitz(Norms norms) const { return lipschitz_of(this->inner, norms); }
 };
 
 /// The same with an element as data.
 template <class F>
-struct DerivedWithData : Derived<F> {
+struct DerivedWithData : SameCurvature<F> {
   typename F::element_type data;
-
-  double strong_convexity() const { return this->inner.strong_convexity(); }
 
   bool reads(const RawTensor& array) const {
     return shares_memory(raw_of(data.tensor()), array) || Derived<F>::reads(array);
@@ -52,17 +40,24 @@ struct TranslatedRule {
   }
 };
 
-template <class F>
-struct Tilted;
-
 /// f(x - b).
 template <class F>
 struct Translated : DerivedWithData<F> {
   using Point = typename F::element_type;
 
-  double value(const Point& x) const { return this->inner(shifted(x, this->space.empty())); }
+  double value(const Point& x) const {
+    const Point moved = shifted(x, this->space.empty());
+    const double plain = wide_value(this->inner, moved);
+    if (plain != math::infinity<double> || !this->has_prox()) return plain;
+    // Adding and subtracting a large shift can round a projection out of its own set.
+    constexpr double epsilon = math::epsilon<typename F::real_type>;
+    const Point inside = this->inner.prox(epsilon, moved);
+    const double rounding = 2 * epsilon * element_norm(x);
+    return element_distance(inside, moved) <= rounding ? wide_value(this->inner, inside) : plain;
+  }
+
   void gradient(const Point& x, const Point& out) const {
-    this->inner.gradient(shifted(x, out), out);
+    this->inner.gradient(shifted(x, this->space.empty()), out);
   }
 
   void prox(double step, const Point& x, const Point& out) const {
@@ -76,10 +71,7 @@ struct Translated : DerivedWithData<F> {
     return this->template with_data<N>(TranslatedRule<decltype(rule)>{rule}, inner_data);
   }
 
-  auto conjugate() const {
-    auto dual = this->inner.conjugate();
-    return functional(Tilted<decltype(dual)>{{{this->space, dual}, this->data}});
-  }
+  auto conjugate() const { return this->inner.conjugate().tilted(this->data); }
 
  private:
   Point shifted(const Point& x, const Point& out) const {
@@ -106,7 +98,7 @@ struct Tilted : DerivedWithData<F> {
   using Real = typename F::real_type;
 
   double value(const Point& x) const {
-    return this->inner(x) + math::real(element_inner(x, this->data));
+    return wide_value(this->inner, x) + math::real(element_inner(x, this->data));
   }
 
   void gradient(const Point& x, const Point& out) const {
@@ -132,12 +124,12 @@ struct Tilted : DerivedWithData<F> {
 template <class Inner, class Real>
 struct RescaledRule {
   Inner inner;
-  Real scale;
-  Real inverse_scale;
+  Real before;
+  Real after;
 
   template <class V, class Data>
   TENSPACE_INLINE V operator()(const V& v, const Data& data) const {
-    return inverse_scale * inner(scale * v, data);
+    return after * inner(before * v, data);
   }
 };
 
@@ -151,11 +143,11 @@ struct Rescaled : Derived<F> {
   double scale;
 
   double value(const Point& x) const {
-    return factor * this->inner(scale == 1 ? x : scaled(scale, x, this->space.empty()));
+    return factor * wide_value(this->inner, scale == 1 ? x : scaled(scale, x, this->space.empty()));
   }
 
   void gradient(const Point& x, const Point& out) const {
-    this->inner.gradient(scaled(scale, x, out), out);
+    this->inner.gradient(scale == 1 ? x : scaled(scale, x, this->space.empty()), out);
     scaled(factor * scale, out, out);
   }
 
@@ -180,6 +172,11 @@ struct Rescaled : Derived<F> {
 
   double strong_convexity() const { return curvature() * this->inner.strong_convexity(); }
 
+  std::optional<double> lipschitz(Norms norms) const {
+    const auto own = lipschitz_of(this->inner, norms);
+    return own ? std::optional(curvature() * *own) : std::nullopt;
+  }
+
  private:
   double curvature() const { return factor * scale * scale; }
 
@@ -189,40 +186,76 @@ struct Rescaled : Derived<F> {
   }
 };
 
-template <class Inner, class Real>
-struct MoreauRule {
-  Inner inner;
-  Real step;
-  Real inverse_step;
+/// f(x) + constant.
+template <class F>
+struct Raised : SameCurvature<F> {
+  using Point = typename F::element_type;
 
-  template <class V, class Data>
-  TENSPACE_INLINE V operator()(const V& v, const Data& data) const {
-    return v - step * inner(inverse_step * v, data);
+  double constant;
+
+  double value(const Point& x) const { return wide_value(this->inner, x) + constant; }
+  void gradient(const Point& x, const Point& out) const { this->inner.gradient(x, out); }
+  void prox(double step, const Point& x, const Point& out) const { this->inner.prox(step, x, out); }
+
+  template <int N>
+  auto local(double step) const {
+    return this->template inner_local<N>(step);
   }
+
+  auto conjugate() const { return this->inner.conjugate() - constant; }
 };
 
-/// The conjugate of a functional that has no formula for it. Moreau's identity gives its proximal.
+/// f(x) + factor ‖x‖².
 template <class F>
-struct MoreauConjugate : Derived<F> {
+struct PlusQuadratic : Derived<F> {
   using Point = typename F::element_type;
   using Real = typename F::real_type;
 
+  double factor;
+
+  double value(const Point& x) const {
+    return wide_value(this->inner, x) + factor * math::square(element_norm(x));
+  }
+
+  void gradient(const Point& x, const Point& out) const {
+    lincomb(1, this->inner.gradient(x), 2 * factor, x, out);
+  }
+
   void prox(double step, const Point& x, const Point& out) const {
-    const Point primal = this->space.empty();
-    lincomb(1 / step, x, 0, x, primal);
-    this->inner.prox(1 / step, primal, primal);
-    lincomb(1, x, -step, primal, out);
+    lincomb(damping(step), x, 0, x, out);
+    this->inner.prox(damping(step) * step, out, out);
   }
 
   template <int N>
   auto local(double step) const {
-    auto [rule, data] = this->template inner_local<N>(1 / step);
-    return experimental::local_prox(MoreauRule<decltype(rule), Real>{rule, static_cast<Real>(step),
-                                                                     static_cast<Real>(1 / step)},
-                                    data);
+    auto [rule, data] = this->template inner_local<N>(damping(step) * step);
+    return experimental::local_prox(
+        RescaledRule<decltype(rule), Real>{rule, static_cast<Real>(damping(step)), 1}, data);
   }
 
-  F conjugate() const { return this->inner; }
+  double conjugate_value(const Point& y) const {
+    if (factor == 0) return wide_value(this->inner.conjugate(), y);
+    const Point best = this->space.empty();
+    conjugate_gradient(y, best);
+    return math::real(element_inner(best, y)) - value(best);
+  }
+
+  /// The point at which the conjugate's supremum is reached.
+  void conjugate_gradient(const Point& y, const Point& out) const {
+    if (factor == 0) return this->inner.conjugate().gradient(y, out);
+    lincomb(0.5 / factor, y, 0, y, out);
+    this->inner.prox(0.5 / factor, out, out);
+  }
+
+  double strong_convexity() const { return this->inner.strong_convexity() + 2 * factor; }
+
+  std::optional<double> lipschitz(Norms norms) const {
+    const auto own = lipschitz_of(this->inner, norms);
+    return own ? std::optional(*own + 2 * factor) : std::nullopt;
+  }
+
+ private:
+  double damping(double step) const { return 1 / (1 + 2 * step * factor); }
 };
 
 }  // namespace tenspace::detail

@@ -2,14 +2,15 @@
 
 // A functional is a definition behind one checked interface. A definition has a `space`, and any of
 //
-//   value(x)   prox(step, x, out)   gradient(x, out)   conjugate()   strong_convexity()
-//   reads(array)
+//   value(x)   prox(step, x, out)   gradient(x, out)
+//   conjugate(), or else conjugate_value, conjugate_prox and conjugate_gradient
+//   strong_convexity()   lipschitz(norms)   has_prox()   reads(array)
 //
 // where `out` is `x` itself or apart from it. A pointwise one also has a `locality` and
 // `local<N>(step)`; see local.hpp. If that is entrywise, it needs no `prox` of its own.
 
 #include <tenspace/functionals/local.hpp>
-#include <tenspace/operators/linear_operator.hpp>
+#include <tenspace/operators/operator.hpp>
 
 namespace tenspace {
 
@@ -18,26 +19,52 @@ class Functional;
 
 namespace detail {
 
-// These three are in derived.hpp.
+// These are in derived.hpp and conjugate.hpp.
 
 template <class F>
 struct Translated;
 
 template <class F>
+struct Tilted;
+
+template <class F>
 struct Rescaled;
 
 template <class F>
-struct MoreauConjugate;
+struct Raised;
+
+template <class F>
+struct PlusQuadratic;
+
+template <class F>
+struct Conjugate;
 
 template <class Definition>
 Functional<Definition> functional(Definition definition) {
   return Functional<Definition>(std::move(definition));
 }
 
+/// Whether a Lipschitz constant may come from the power method, or only from formulas.
+enum class Norms { known, estimated };
+
+/// 0 inside a set and infinity outside, from how far outside a point is. NaN stays.
+TENSPACE_INLINE double indicator(double excess) {
+  return excess <= 0 ? 0 : excess * math::infinity<double>;
+}
+
+/// The relative error that an indicator allows, so that it accepts its own projection.
+template <class T>
+inline constexpr double slack = 16 * math::epsilon<real_t<T>>;
+
+/// Σ w values. Compiled once.
+template <class Real, class Exec>
+double integral(const Structure<Real, Exec>& space, const Tensor<Real, Exec>& values);
+
 }  // namespace detail
 
-/// A convex, real-valued function on a space; name it with `auto`. Its gradient, proximal and
-/// conjugate all refer to that space's own inner product. Arguments and outputs may overlap.
+/// A real-valued function on a space. Name it with `auto`, or as an `AnyFunctional`. Its gradient,
+/// proximal and conjugate all refer to that space's own inner product, and throw ValueError where
+/// there is no formula. Arguments and outputs may overlap.
 template <class Definition>
 class Functional {
  public:
@@ -52,24 +79,39 @@ class Functional {
 
   template <Expression X>
   real_type operator()(const X& x) const {
-    static_assert(
-        requires(const element_type& e) { definition_.value(e); },
-        "tenspace: the value of this functional is not known, only its proximal");
-    return static_cast<real_type>(definition_.value(detail::argument_in("functional", space(), x)));
+    return static_cast<real_type>(wide_value(*this, detail::argument_in("functional", space(), x)));
+  }
+
+  bool has_prox() const {
+    if constexpr (requires { definition_.has_prox(); }) {
+      return definition_.has_prox();
+    } else {
+      return is_entrywise || has_own_prox;
+    }
   }
 
   /// `out` = argmin over z of f(z) + ‖z - x‖² / (2 step).
   template <Expression X>
   void prox(double step, const X& x, const element_type& out) const {
     detail::require_positive("prox", "the step", step);
-    const element_type input = input_for("prox", x, out);
-    if constexpr (experimental::locality_of<Definition> == experimental::Locality::entrywise) {
+    if (!has_prox()) detail::refuse("prox", "this functional has no known proximal");
+    [[maybe_unused]] const element_type input = input_for("prox", x, out);
+    if constexpr (is_entrywise) {
       const auto local = definition_.template local<0>(step);
       detail::store("prox", detail::pointwise("prox", local.rule, input.tensor(), local.data),
                     out.tensor());
-    } else {
+    } else if constexpr (has_own_prox) {
       definition_.prox(step, input, out);
     }
+  }
+
+  /// The same for a `separable_sum`, with one step for each part.
+  template <Expression X>
+  void prox(const std::vector<double>& steps, const X& x, const element_type& out) const {
+    static_assert(
+        requires { definition_.prox_of_parts(steps, out, out); },
+        "tenspace: only a separable_sum takes a step for each part");
+    definition_.prox_of_parts(steps, input_for("prox", x, out), out);
   }
 
   template <Expression X>
@@ -80,10 +122,12 @@ class Functional {
   }
 
   template <Expression X>
-  void gradient(const X& x, const element_type& out) const {
-    static_assert(
-        requires { definition_.gradient(out, out); }, "tenspace: this functional has no gradient");
-    definition_.gradient(input_for("gradient", x, out), out);
+  void gradient([[maybe_unused]] const X& x, [[maybe_unused]] const element_type& out) const {
+    if constexpr (requires { definition_.gradient(out, out); }) {
+      definition_.gradient(input_for("gradient", x, out), out);
+    } else {
+      detail::refuse("gradient", "this functional has no known gradient");
+    }
   }
 
   template <Expression X>
@@ -98,7 +142,7 @@ class Functional {
     if constexpr (requires { definition_.conjugate(); }) {
       return definition_.conjugate();
     } else {
-      return detail::functional(detail::MoreauConjugate<Functional>{{space(), *this}});
+      return detail::functional(detail::Conjugate<Functional>{{space(), *this}});
     }
   }
 
@@ -106,7 +150,26 @@ class Functional {
   template <Expression X>
   auto translated(const X& shift) const {
     return detail::functional(detail::Translated<Functional>{
-        {{space(), *this}, detail::argument_in("translated", space(), shift)}});
+        {{{space(), *this}}, detail::argument_in("translated", space(), shift)}});
+  }
+
+  /// x ↦ f(x) + Re⟨x, slope⟩. An Element is shared, not copied.
+  template <Expression X>
+  auto tilted(const X& slope) const {
+    return detail::functional(detail::Tilted<Functional>{
+        {{{space(), *this}}, detail::argument_in("tilted", space(), slope)}});
+  }
+
+  /// x ↦ f(scale x), for a scale other than 0.
+  auto rescaled(double scale) const {
+    detail::require_positive("rescaled", "the size of the scale", std::abs(scale));
+    return detail::functional(detail::Rescaled<Functional>{{space(), *this}, 1, scale});
+  }
+
+  /// x ↦ f(x) + factor ‖x‖², for a factor of at least 0. Unlike a sum, it keeps its proximal.
+  auto plus_quadratic(double factor) const {
+    detail::require_within("plus_quadratic", "the factor", factor, 0, HUGE_VAL);
+    return detail::functional(detail::PlusQuadratic<Functional>{{space(), *this}, factor});
   }
 
   /// The largest γ known for which f - γ‖·‖²/2 is still convex.
@@ -118,6 +181,10 @@ class Functional {
     }
   }
 
+  /// A Lipschitz constant of the gradient, if one is known. It takes `operator_norm` of any
+  /// operator in the functional.
+  std::optional<double> lipschitz() const { return lipschitz_of(*this, detail::Norms::estimated); }
+
   /// x ↦ factor f(x), for a factor above 0.
   friend auto operator*(double factor, const Functional& f) {
     detail::require_positive("scaling a functional", "the factor", factor);
@@ -126,15 +193,46 @@ class Functional {
 
   friend auto operator*(const Functional& f, double factor) { return factor * f; }
 
+  friend auto operator+(const Functional& f, double constant) {
+    detail::require_within("adding to a functional", "the constant", constant, -HUGE_VAL, HUGE_VAL);
+    return detail::functional(detail::Raised<Functional>{{{f.space(), f}}, constant});
+  }
+
+  friend auto operator-(const Functional& f, double constant) { return f + -constant; }
+
  private:
+  static constexpr bool is_entrywise =
+      experimental::locality_of<Definition> == experimental::Locality::entrywise;
+  static constexpr bool has_own_prox =
+      requires(const Definition& own, const element_type& x) { own.prox(1.0, x, x); };
+
   friend const Definition& definition_of(const Functional& f) { return f.definition_; }
+
+  /// The value before it is rounded to the space's precision.
+  friend double wide_value([[maybe_unused]] const Functional& f,
+                           [[maybe_unused]] const element_type& x) {
+    if constexpr (requires { f.definition_.value(x); }) {
+      return f.definition_.value(x);
+    } else {
+      detail::refuse("functional", "its value is not known");
+    }
+  }
+
+  friend std::optional<double> lipschitz_of([[maybe_unused]] const Functional& f,
+                                            [[maybe_unused]] detail::Norms norms) {
+    if constexpr (requires { f.definition_.lipschitz(norms); }) {
+      return f.definition_.lipschitz(norms);
+    } else {
+      return std::nullopt;
+    }
+  }
 
   template <class X>
   element_type input_for(const char* call, const X& x, const element_type& out) const {
     detail::require_same_space(call, space(), out.space());
     const auto target = out.tensor();
     if (detail::reads(definition_, raw_of(target))) {
-      throw ValueError(std::string(call) + ": the output shares memory with the functional's data");
+      detail::refuse(call, "the output shares memory with the functional's data");
     }
     const element_type input = detail::argument_in(call, space(), x);
     const auto source = input.tensor();
@@ -146,12 +244,11 @@ class Functional {
   Definition definition_;
 };
 
-/// What solvers ask of a functional.
+/// Any `Functional`, an `AnyFunctional` too.
 template <class F>
-concept Proximable = requires(const F& f, const typename F::element_type& x) {
-  f.space();
-  f.prox(1.0, x, x);
-  f.strong_convexity();
+concept Objective = requires(const F& f) {
+  typename F::space_type;
+  definition_of(f);
 };
 
 }  // namespace tenspace

@@ -1,44 +1,160 @@
 #pragma once
 
+// Integrals ∫ ψ(x) of a function of one entry, in whose gradient and proximal the weights cancel.
+// A ψ has `value(x, data...)` and `prox(step, x, data...)`, and may have `slope(x, data...)`, a
+// `Dual` and a `lipschitz`. Each datum is a number or a tensor.
+
 #include <tenspace/functionals/derived.hpp>
 
 namespace tenspace {
 namespace detail {
 
-template <class Prox, class Real>
+template <class Psi, class Real>
 struct EachEntryRule {
-  Prox prox;
+  Psi psi;
   Real step;
 
-  template <Scalar T>
-  TENSPACE_INLINE T operator()(const T& x, experimental::NoData /*data*/) const {
-    return convert<T>(prox(step, x));
+  template <Scalar T, class Data>
+  TENSPACE_INLINE T operator()(const T& x, const Data& data, int k = 0) const {
+    return data.unpack([&](const auto&... datum) TENSPACE_FLAT {
+      return convert<T>(psi.prox(step, x, component(datum, k)...));
+    });
   }
 
-  template <class T, int N>
-  TENSPACE_INLINE Vector<T, N> operator()(const Vector<T, N>& v, experimental::NoData data) const {
-    return tabulate<N>([&](int k) TENSPACE_FLAT { return (*this)(v[k], data); });
+  template <class T, int N, class Data>
+  TENSPACE_INLINE Vector<T, N> operator()(const Vector<T, N>& v, const Data& data) const {
+    return tabulate<N>([&](int k) TENSPACE_FLAT { return (*this)(v[k], data, k); });
   }
 };
 
-template <class T, class Exec, class Value, class Prox>
-struct PointwiseFunctional {
+template <class Psi>
+struct ValueOfEntry {
+  Psi psi;
+
+  template <class T, class... Data>
+  TENSPACE_INLINE real_t<T> operator()(const T& x, const Data&... data) const {
+    return convert<real_t<T>>(psi.value(x, data...));
+  }
+};
+
+template <class Psi>
+struct SlopeOfEntry {
+  Psi psi;
+
+  template <class T, class... Data>
+  TENSPACE_INLINE T operator()(const T& x, const Data&... data) const {
+    return convert<T>(psi.slope(x, data...));
+  }
+};
+
+template <int N, std::floating_point Real>
+Constant<Real> point_values(Real number) {
+  return constant(number);
+}
+
+template <class Psi, class T, class Exec, class... Data>
+struct Integral {
   static constexpr auto locality = experimental::Locality::entrywise;
+  using Point = Element<T, Exec>;
+  using Real = real_t<T>;
 
   TensorSpace<T, Exec> space;
-  Value value_of_entry;
-  Prox prox_of_entry;
+  Psi psi;
+  Tuple<Data...> data;
 
-  double value(const Element<T, Exec>& x) const {
-    return integrate("functional", *structure_of(space), map(value_of_entry, x.tensor()));
+  double value(const Point& x) const {
+    return integral(*structure_of(space), evaluated("functional", of(ValueOfEntry<Psi>{psi}, x)));
+  }
+
+  void gradient(const Point& x, const Point& out) const
+    requires requires(const T& entry) { psi.slope(entry, (void(sizeof(Data)), entry)...); }
+  {
+    store("gradient", of(SlopeOfEntry<Psi>{psi}, x), out.tensor());
   }
 
   template <int N>
   auto local(double step) const {
-    using Real = real_t<T>;
-    return experimental::local_prox(
-        EachEntryRule<Prox, Real>{prox_of_entry, static_cast<Real>(step)});
+    const EachEntryRule<Psi, Real> rule{psi, static_cast<Real>(step)};
+    if constexpr (sizeof...(Data) == 0) {
+      return experimental::local_prox(rule, constant(data));
+    } else {
+      return experimental::local_prox(rule, data.unpack_on_host([](const Data&... datum) {
+        return zip("prox", point_values<N>(datum)...);
+      }));
+    }
   }
+
+  auto conjugate() const
+    requires requires { typename Psi::Dual; }
+  {
+    return functional(Integral<typename Psi::Dual, T, Exec, Data...>{space, {}, data});
+  }
+
+  std::optional<double> lipschitz(Norms /*norms*/) const
+    requires requires { Psi::lipschitz; }
+  {
+    return Psi::lipschitz;
+  }
+
+  bool reads(const RawTensor& array) const {
+    return data.unpack_on_host(
+        [&](const Data&... datum) { return (lies_in(datum, array) || ...); });
+  }
+
+ private:
+  template <class F>
+  auto of(const F& function, const Point& x) const {
+    return data.unpack_on_host([&](const Data&... datum) {
+      return pointwise("functional", function, x.tensor(), datum...);
+    });
+  }
+
+  static bool lies_in(Real /*number*/, const RawTensor& /*array*/) { return false; }
+
+  static bool lies_in(const Tensor<T, Exec>& values, const RawTensor& array) {
+    return shares_memory(raw_of(values), array);
+  }
+};
+
+/// A number in the precision of `space`, or the tensor of an element of it.
+template <class T, class Exec, ExpressionOrScalar X>
+auto datum_in([[maybe_unused]] const char* call, [[maybe_unused]] const TensorSpace<T, Exec>& space,
+              const X& datum) {
+  if constexpr (Scalar<X>) {
+    return convert<real_t<T>>(datum);
+  } else {
+    return argument_in(call, space, datum).tensor();
+  }
+}
+
+/// Whether a comparison of such data is true for every entry.
+template <ExpressionOrScalar X>
+bool holds_everywhere(const X& condition) {
+  if constexpr (Scalar<X>) {
+    return condition;
+  } else {
+    return all(evaluated("functional", condition));
+  }
+}
+
+template <class Psi, class T, class Exec, class... Data>
+auto integral_of(const char* call, const TensorSpace<T, Exec>& space, const Psi& psi,
+                 const Data&... data) {
+  structure_of(space)->require_inner_product(call);
+  return functional(Integral<Psi, T, Exec, Data...>{space, psi, {{{data}...}}});
+}
+
+template <class Value, class Prox>
+struct UserPsi {
+  Value value;
+  Prox prox;
+};
+
+template <class Value, class Prox, class Slope>
+struct SmoothUserPsi {
+  Value value;
+  Prox prox;
+  Slope slope;
 };
 
 }  // namespace detail
@@ -47,8 +163,16 @@ struct PointwiseFunctional {
 /// functors that kernels can call. Solvers fuse this like the library's own functionals.
 template <class T, class Exec, class Value, class Prox>
 auto pointwise_functional(const TensorSpace<T, Exec>& space, const Value& value, const Prox& prox) {
-  structure_of(space)->require_inner_product("pointwise_functional");
-  return detail::functional(detail::PointwiseFunctional<T, Exec, Value, Prox>{space, value, prox});
+  return detail::integral_of("pointwise_functional", space,
+                             detail::UserPsi<Value, Prox>{value, prox});
+}
+
+/// The same with a gradient, from the function's derivative `slope(x_i)`.
+template <class T, class Exec, class Value, class Prox, class Slope>
+auto pointwise_functional(const TensorSpace<T, Exec>& space, const Value& value, const Prox& prox,
+                          const Slope& slope) {
+  return detail::integral_of("pointwise_functional", space,
+                             detail::SmoothUserPsi<Value, Prox, Slope>{value, prox, slope});
 }
 
 }  // namespace tenspace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/operators/linear_operator.hpp>
+#include <tenspace/operators/operator.hpp>
 
 namespace tenspace::experimental {
 
@@ -16,7 +16,7 @@ concept LocalMatrix = std::is_trivially_copyable_v<M> && requires {
 };
 
 /// Calls `visitor(local_matrix)` and returns true, if `op` is local.
-template <LinearMap A, class Visitor>
+template <Mapping A, class Visitor>
 bool visit_local([[maybe_unused]] const A& op, [[maybe_unused]] const Visitor& visitor) {
   if constexpr (requires { action_of(op).visit_local(visitor); }) {
     return action_of(op).visit_local(visitor);

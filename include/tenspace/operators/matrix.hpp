@@ -1,50 +1,86 @@
 #pragma once
 
 #include <tenspace/linalg/matmul.hpp>
-#include <tenspace/operators/linear_operator.hpp>
+#include <tenspace/linalg/solve.hpp>
+#include <tenspace/operators/any_operator.hpp>
 
 namespace tenspace {
+
+struct MatrixOperatorOptions {
+  /// The axis whose lines the matrix multiplies. Without one, it takes all entries as one vector.
+  std::optional<int> axis = {};
+};
+
 namespace detail {
 
-template <class T, class Exec>
+template <class Matrix, class T, class Exec>
 struct MatrixAction {
-  Tensor<const T, Exec> matrix;
+  static constexpr bool is_dense = Expression<Matrix>;
 
-  void multiply(const T& alpha, const Tensor<const T, Exec>& x, const T& beta,
+  Matrix matrix;
+  std::optional<int> axis;
+
+  void multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
                 const Tensor<T, Exec>& y) const {
-    product(Op::none, alpha, x, beta, y);
+    product(x, y, {alpha, beta, Op::none});
   }
 
-  void multiply_conj_transpose(const T& alpha, const Tensor<const T, Exec>& x, const T& beta,
+  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x, const T& beta,
                                const Tensor<T, Exec>& y) const {
-    product(Op::conj_transpose, alpha, x, beta, y);
+    product(x, y, {alpha, beta, Op::conj_transpose});
   }
 
-  bool reads(const RawTensor& array) const { return shares_memory(raw_of(matrix), array); }
+  bool reads(const RawTensor& array) const {
+    if constexpr (is_dense) {
+      return shares_memory(raw_of(matrix), array);
+    } else {
+      return shares_memory(raw_of(matrix.values()), array);
+    }
+  }
+
+  AnyOperator<T, Exec> inverse(const TensorSpace<T, Exec>& domain,
+                               const TensorSpace<T, Exec>& range) const
+    requires is_dense
+  {
+    return {range, domain, MatrixAction{inv(matrix), axis}};
+  }
 
  private:
-  void product(Op op, const T& alpha, Tensor<const T, Exec> x, const T& beta,
-               const Tensor<T, Exec>& y) const {
-    if (!x.is_contiguous()) x = x.copy();
+  void product(const Input<T, Exec>& x, const Tensor<T, Exec>& y,
+               const GemmOptions<T>& options) const {
+    const auto multiply_lines = [&](const Input<T, Exec>& from, const Tensor<T, Exec>& to) {
+      Products<T, Exec>::multiply("matrix_operator", matrix, from, to, matrix_by_vector, options);
+    };
+    if (axis) return multiply_lines(moveaxis(x, *axis, -1), moveaxis(y, *axis, -1));
     const auto dense = y.is_contiguous() ? y : y.copy();
-    Products<T, Exec>::multiply("matrix_operator", matrix, x.reshape(x.size()),
-                                dense.reshape(y.size()), matrix_by_vector, {alpha, beta, op});
+    multiply_lines(contiguous(x).reshape(x.size()), dense.reshape(y.size()));
     y.assign(dense);
   }
 };
 
 }  // namespace detail
 
-/// x ↦ M x on the row-major entries of x. `matrix` has shape (range size, domain size), and is
-/// shared, not copied.
-template <class M, class T, class Exec>
-auto matrix_operator(const Tensor<M, Exec>& matrix, const TensorSpace<T, Exec>& domain,
-                     const TensorSpace<T, Exec>& range) {
-  static_assert(std::same_as<std::remove_const_t<M>, T>,
-                "tenspace: the matrix and the spaces must have one entry type");
-  detail::require_same_shape("matrix_operator (range size by domain size)",
-                             {range.size(), domain.size()}, matrix.shape());
-  return LinearOperator(domain, range, detail::MatrixAction<T, Exec>{matrix});
+/// x ↦ M x, for a Tensor or a CsrMatrix. Without an axis its shape is (range size, domain size). If
+/// it has the spaces' entry type it is shared, not copied.
+template <detail::Factor M, class T, class Exec>
+auto matrix_operator(const M& matrix, const TensorSpace<T, Exec>& domain,
+                     const TensorSpace<T, Exec>& range, const MatrixOperatorOptions& options = {}) {
+  const char* const call = "matrix_operator";
+  if (options.axis) {
+    structure_of(domain)->require_axes(call);
+    detail::require_rank(call, 2, matrix.shape());
+    const int axis = detail::resolve_axis(domain.shape(), *options.axis);
+    detail::require_same_shape("matrix_operator (rows by the extent of the axis)",
+                               {matrix.shape()[0], domain.shape()[axis]}, matrix.shape());
+    detail::require_same_shape("matrix_operator (the range)",
+                               detail::with_extent(domain.shape(), axis, matrix.shape()[0]),
+                               range.shape());
+  } else {
+    detail::require_same_shape("matrix_operator (range size by domain size)",
+                               {range.size(), domain.size()}, matrix.shape());
+  }
+  auto own = detail::operand_as<T, Exec>(call, matrix);
+  return Operator(domain, range, detail::MatrixAction<decltype(own), T, Exec>{own, options.axis});
 }
 
 }  // namespace tenspace

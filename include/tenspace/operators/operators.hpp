@@ -1,8 +1,25 @@
 #pragma once
 
-#include <tenspace/operators/gradient.hpp>
-#include <tenspace/operators/linear_operator.hpp>
+#include <tenspace/operators/algebra.hpp>
+#include <tenspace/operators/any_operator.hpp>
+#include <tenspace/operators/block.hpp>
+#include <tenspace/operators/block_action.hpp>
+#include <tenspace/operators/checks.hpp>
+#include <tenspace/operators/complex_parts.hpp>
+#include <tenspace/operators/conjugate_directions.hpp>
+#include <tenspace/operators/convolution.hpp>
+#include <tenspace/operators/diagonal.hpp>
+#include <tenspace/operators/differences.hpp>
+#include <tenspace/operators/entrywise.hpp>
+#include <tenspace/operators/fourier.hpp>
+#include <tenspace/operators/line_matrix.hpp>
 #include <tenspace/operators/local.hpp>
+#include <tenspace/operators/local_gradient.hpp>
 #include <tenspace/operators/matrix.hpp>
+#include <tenspace/operators/operator.hpp>
 #include <tenspace/operators/operator_norm.hpp>
+#include <tenspace/operators/pointwise.hpp>
+#include <tenspace/operators/resizing.hpp>
+#include <tenspace/operators/reversed.hpp>
+#include <tenspace/operators/sampling.hpp>
 #include <tenspace/operators/user_operator.hpp>

@@ -2,38 +2,46 @@
 
 #include <functional>
 
-#include <tenspace/operators/linear_operator.hpp>
+#include <tenspace/operators/any_operator.hpp>
 
 namespace tenspace {
 namespace detail {
 
-/// The action of a user's two functions, each of which overwrites its output.
+/// A user's function that overwrites its output.
+template <class In, class Out, class Exec>
+struct UserMap {
+  std::function<void(Input<In, Exec>, Tensor<Out, Exec>)> function;
+
+  void multiply(const Out& alpha, const Input<In, Exec>& x, const Out& beta,
+                const Tensor<Out, Exec>& y) const {
+    const auto overwrite = [&](const Tensor<Out, Exec>& out) { function(contiguous(x), out); };
+    accumulate_from("a user's operator", alpha, overwrite, beta, y);
+  }
+};
+
 template <class From, class To, class Exec>
-struct UserAction {
-  template <class In, class Out>
-  using Function = std::function<void(Tensor<const In, Exec>, Tensor<Out, Exec>)>;
+struct UserLinear : UserMap<From, To, Exec> {
+  UserMap<To, From, Exec> backward;
 
-  Function<From, To> forward;
-  Function<To, From> backward;
-
-  void multiply(const To& alpha, const Tensor<const From, Exec>& x, const To& beta,
-                const Tensor<To, Exec>& y) const {
-    accumulate(forward, alpha, x, beta, y);
-  }
-
-  void multiply_conj_transpose(const From& alpha, const Tensor<const To, Exec>& x, const From& beta,
+  void multiply_conj_transpose(const From& alpha, const Input<To, Exec>& x, const From& beta,
                                const Tensor<From, Exec>& y) const {
-    accumulate(backward, alpha, x, beta, y);
+    backward.multiply(alpha, x, beta, y);
   }
+};
 
- private:
-  template <class In, class Out>
-  static void accumulate(const Function<In, Out>& function, const Out& alpha,
-                         const Tensor<const In, Exec>& x, const Out& beta,
-                         const Tensor<Out, Exec>& y) {
-    const auto product = beta == Out(0) && y.is_contiguous() ? y : empty<Out, Exec>(y.shape());
-    function(x.is_contiguous() ? x : Tensor<const In, Exec>(x.copy()), product);
-    combine<Out, Exec>("linear_operator", alpha, product, beta, y, y);
+template <class From, class To, class Exec>
+struct UserNonlinear : UserMap<From, To, Exec> {
+  TensorSpace<To, Exec> range;
+  std::function<AnyOperator<From, Exec, To>(const Element<From, Exec>&)> linearize;
+
+  AnyOperator<From, Exec, To> derivative(const Element<From, Exec>& x) const {
+    if (!linearize) refuse("derivative", "this operator was given none");
+    const auto slope = linearize(x);
+    if (!slope.is_linear())
+      refuse("derivative", "the operator that was given for it is not linear");
+    require_same_space("derivative (its domain)", x.space(), slope.domain());
+    require_same_space("derivative (its range)", range, slope.range());
+    return slope;
   }
 };
 
@@ -45,9 +53,19 @@ struct UserAction {
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
 auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                      Forward forward, ConjTranspose conj_transpose) {
-  return LinearOperator(
+  return Operator(
       domain, range,
-      detail::UserAction<From, To, Exec>{std::move(forward), std::move(conj_transpose)});
+      detail::UserLinear<From, To, Exec>{{std::move(forward)}, {std::move(conj_transpose)}});
+}
+
+/// `forward(x, out)` is as for `linear_operator`. `derivative(x)` gets an Element, and returns the
+/// linear operator A′(x).
+template <class From, class To, class Exec, class Forward, class Derivative = std::nullptr_t>
+auto nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
+                        Forward forward, Derivative derivative = nullptr) {
+  return Operator(
+      domain, range,
+      detail::UserNonlinear<From, To, Exec>{{std::move(forward)}, range, std::move(derivative)});
 }
 
 }  // namespace tenspace

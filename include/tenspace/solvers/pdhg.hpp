@@ -1,10 +1,10 @@
 #pragma once
 
-#include <optional>
-
-#include <tenspace/operators/operator_norm.hpp>
+#include <tenspace/functionals/separable.hpp>
+#include <tenspace/operators/block.hpp>
+#include <tenspace/solvers/iteration.hpp>
 #include <tenspace/solvers/pdhg_step.hpp>
-#include <tenspace/solvers/report.hpp>
+#include <tenspace/solvers/term.hpp>
 
 namespace tenspace {
 
@@ -29,117 +29,100 @@ struct PdhgOptions {
   /// used; give 0 for the plain iteration.
   std::optional<double> primal_convexity = {};
   std::optional<double> dual_convexity = {};
+
+  SolverState* state = nullptr;
 };
 
 namespace detail {
 
-/// The step sizes of each iteration, and the decision to stop: all of PDHG that is not arrays.
-class PdhgControl {
+/// The step sizes of each iteration.
+class PdhgSchedule {
  public:
   /// `norm` is ‖L‖, and may be absent if both steps are given. Throws ValueError.
-  PdhgControl(const PdhgOptions& options, std::optional<double> norm, double convexity_of_f);
+  PdhgSchedule(const PdhgOptions& options, std::optional<double> norm, double convexity_of_f);
 
-  /// The step of the dual half step that opens the iteration.
-  double first_sigma() const { return sigma_; }
+  /// Before the first `advance`, `sigma` is that of the dual half step that opens the iteration.
+  const PdhgSteps& steps() const { return steps_; }
 
-  bool is_running() const { return is_running_; }
-  PdhgSteps begin_iteration();
-  bool is_check_due() const;
-  void check(const PdhgSteps& steps, double primal_change, double dual_change);
-  void stop(StopReason reason);
-
-  Progress progress() const {
-    return {report.iterations, options_.max_iterations, report.residual};
-  }
-
-  SolverReport report;
+  const PdhgSteps& advance();
 
  private:
-  PdhgOptions options_;
-  double tau_ = 0;
-  double sigma_ = 0;
-  double primal_convexity_ = 0;
-  double dual_convexity_ = 0;
-  double first_residual_ = 0;
-  bool is_running_ = true;
+  PdhgSteps steps_{};
+  double next_tau_ = 0;
+  double primal_convexity_;
+  double dual_convexity_;
 };
 
-struct NoCallback {
-  template <class Iterate>
-  void operator()(const Iterate& /*x*/, const Progress& /*progress*/) const {}
+template <class X, class Y>
+struct PdhgState : PrimalDual<X, Y> {
+  PrimalDual<X, Y> previous;
+  PdhgSchedule schedule;
+  bool fused = false;
 };
 
-/// Whether to go on. A callback that returns nothing never stops the solver.
-template <class Callback, class Iterate>
-bool notify(Callback& callback, const Iterate& x, const Progress& progress) {
-  if constexpr (std::is_void_v<decltype(callback(x, progress))>) {
-    callback(x, progress);
-    return true;
-  } else {
-    return callback(x, progress);
-  }
-}
+template <class F, class G, class L>
+struct Pdhg {
+  using Point = typename F::element_type;
+  using State = PdhgState<Point, typename G::element_type>;
 
-template <class X, class F, class G, class L>
-void check_pdhg_problem(const X& x, const F& f, const G& g, const L& op) {
-  require_same_space("pdhg (the operator's domain and x)", op.domain(), x.space());
-  require_same_space("pdhg (the operator's domain and f)", op.domain(), f.space());
-  require_same_space("pdhg (the operator's range and g)", op.range(), g.space());
-  const RawTensor unknown = raw_of(x.tensor());
-  if (reads(definition_of(f), unknown) || reads(definition_of(g), unknown) ||
-      reads(action_of(op), unknown)) {
-    throw ValueError("pdhg: x shares memory with the problem's data; start from a copy()");
+  const F& f;
+  G g_conjugate;
+  const L& op;
+  const PdhgOptions& options;
+
+  State start(const Point& x) const {
+    const PdhgSchedule schedule(options, norm_for_steps(op, x, options.tau && options.sigma),
+                                f.strong_convexity());
+    const auto y = op.range().empty();
+    op.apply(schedule.steps().sigma, x, 0, y);  // the dual half step, from y = 0
+    g_conjugate.prox(schedule.steps().sigma, y, y);
+    return {{x, y}, {op.domain().empty(), op.range().empty()}, schedule};
   }
-}
+
+  Obstacle step(State& state) const {
+    require_fit("pdhg", "the state and the operator's range", state.y.space(), op.range());
+    decltype(state.previous)& now = state;
+    const PdhgSteps& steps = state.schedule.advance();
+    state.fused = fused_pdhg_step(f, g_conjugate, op, steps, now, state.previous);
+    if (!state.fused) composed_pdhg_step(f, g_conjugate, op, steps, now, state.previous);
+    std::swap(now, state.previous);
+    return {};
+  }
+
+  double residual(const State& state) const {
+    const PdhgSteps& steps = state.schedule.steps();
+    return std::hypot(element_distance(state.x, state.previous.x) / steps.tau,
+                      element_distance(state.y, state.previous.y) / steps.sigma);
+  }
+};
 
 }  // namespace detail
 
-/// Minimises f(x) + g(L x) by the primal-dual hybrid gradient method of Chambolle and Pock. `x`
-/// holds the start and receives the result.
-///
-/// `callback(iterate, progress)` runs after each iteration, and stops the solver by returning
-/// false. It must look at `iterate`, since `x` itself is current only when `pdhg` returns.
-template <class T, class Exec, Proximable F, Proximable G, LinearMap L,
+/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock.
+template <class T, class Exec, Objective F, Objective G, Mapping L,
           class Callback = detail::NoCallback>
 SolverReport pdhg(const Element<T, Exec>& x, const F& f, const G& g, const L& op,
                   const PdhgOptions& options = {}, Callback&& callback = {}) {
-  detail::check_pdhg_problem(x, f, g, op);
-  const auto adjoint = op.adjoint();
-  const auto g_conjugate = g.conjugate();
-  const auto op_norm = options.tau && options.sigma ? op.known_norm() : operator_norm(op);
-  detail::PdhgControl control(options, op_norm, f.strong_convexity());
-  if (!control.is_running()) return control.report;
+  detail::check_composite("pdhg", x, f, g, op);
+  const detail::Pdhg<F, decltype(g.conjugate()), L> method{f, g.conjugate(), op, options};
+  return detail::iterate("pdhg", method, x, options, callback);
+}
 
-  using State = detail::PrimalDual<Element<T, Exec>, typename G::element_type>;
-  State state{x.tensor().is_contiguous() ? x : x.copy(), op.range().empty()};
-  op.apply(control.first_sigma(), x, 0, state.y);  // the dual half step, from y = 0
-  g_conjugate.prox(control.first_sigma(), state.y, state.y);
-  State spare{op.domain().empty(), op.range().empty()};
-
-  try {
-    while (control.is_running()) {
-      const detail::PdhgSteps steps = control.begin_iteration();
-      control.report.fused = detail::fused_pdhg_step(f, g_conjugate, op, steps, state, spare);
-      if (!control.report.fused) {
-        detail::composed_pdhg_step(f, g_conjugate, op, adjoint, steps, state, spare);
-      }
-      std::swap(state, spare);
-      const auto check = [&] {
-        control.check(steps, detail::element_distance(state.x, spare.x),
-                      detail::element_distance(state.y, spare.y));
-      };
-      if (control.is_check_due()) check();
-      if (!detail::notify(callback, state.x, control.progress()) && control.is_running()) {
-        check();
-        control.stop(StopReason::callback);
-      }
-    }
-  } catch (...) {
-    x.assign(state.x);
-    throw;
+/// Minimises f(x) + Σ g_i(L_i(x)): `pdhg(x, f, {{g1, L1}, {g2, L2}})`.
+template <class T, class Exec, Objective F, class RangeT = T, class Callback = detail::NoCallback>
+SolverReport pdhg(const Element<T, Exec>& x, const F& f,
+                  const std::vector<Term<T, Exec, RangeT>>& terms, const PdhgOptions& options = {},
+                  Callback&& callback = {}) {
+  if (terms.empty()) detail::refuse("pdhg", "needs at least one term");
+  std::vector<AnyFunctional<RangeT, Exec>> functionals;
+  std::vector<AnyOperator<T, Exec, RangeT>> operators;
+  for (const auto& term : terms) {
+    if (term.convolved_with) detail::refuse("pdhg", "only douglas_rachford takes convolved_with");
+    detail::check_composite("pdhg", x, f, term.g, term.op);
+    functionals.push_back(term.g);
+    operators.push_back(term.op);
   }
-  x.assign(state.x);
-  return control.report;
+  return pdhg(x, f, separable_sum(functionals), block_column(operators), options, callback);
 }
 
 }  // namespace tenspace

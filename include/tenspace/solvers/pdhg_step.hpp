@@ -3,10 +3,11 @@
 // One step of PDHG, in two forms with the same result up to rounding. A step is a primal update
 // and the dual update that follows it:
 //
-//   x⁺ = prox of τf at x - τ L* y
+//   x⁺ = prox of τf at x - τ L′(x)* y
 //   y⁺ = prox of σg* at y + σ L (x⁺ + θ (x⁺ - x))
 
 #include <tenspace/functionals/functional.hpp>
+#include <tenspace/operators/any_operator.hpp>
 #include <tenspace/operators/local.hpp>
 
 namespace tenspace::detail {
@@ -24,11 +25,11 @@ struct PrimalDual {
 };
 
 /// With whole-array calls, for any operator and functionals.
-template <class F, class G, class L, class Adjoint, class State>
-void composed_pdhg_step(const F& f, const G& g_conjugate, const L& op, const Adjoint& adjoint,
-                        const PdhgSteps& steps, const State& from, const State& to) {
+template <class F, class G, class L, class State>
+void composed_pdhg_step(const F& f, const G& g_conjugate, const L& op, const PdhgSteps& steps,
+                        const State& from, const State& to) {
   to.x.assign(from.x);
-  adjoint.apply(-steps.tau, from.y, 1, to.x);
+  op.derivative(from.x).adjoint().apply(-steps.tau, from.y, 1, to.x);
   f.prox(steps.tau, to.x, to.x);
   const auto extrapolated = to.x.space().empty();
   lincomb(1 + steps.theta, to.x, -steps.theta, from.x, extrapolated);

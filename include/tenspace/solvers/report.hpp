@@ -11,7 +11,10 @@ enum class StopReason {
   converged,        ///< the residual reached the tolerance
   iteration_limit,  ///< it had not when the iterations ran out
   callback,         ///< the callback returned false
-  not_finite,       ///< an iterate holds NaN or infinity
+  stalled,          ///< above the tolerance, no step makes progress any more
+  breakdown,        ///< the operator has no curvature along the search direction
+  diverged,         ///< the residual has grown by a factor of 10¹⁰
+  not_finite,       ///< the residual is NaN or infinite, as it is once an iterate is
 };
 
 std::string to_string(StopReason reason);
@@ -25,10 +28,10 @@ struct Progress {
 };
 
 struct SolverReport {
-  Index iterations = 0;
+  Index iterations = 0;  ///< of this call
   StopReason stop_reason = StopReason::iteration_limit;
-  double residual = 1;  ///< of the last iteration, relative to that of the first
-  bool fused = false;   ///< whether each iteration was a single kernel
+  double residual = 1;  ///< of the result, relative as each solver defines it
+  bool fused = false;   ///< whether the operator ran inside the solver's own kernels
 };
 
 }  // namespace tenspace

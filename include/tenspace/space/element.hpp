@@ -46,9 +46,10 @@ class Element {
   Element operator()(const Subscripts&... subscripts) const {
     static_assert(!(std::same_as<Subscripts, NewAxis> || ...),
                   "tenspace: a space has no weights for a new axis; index the element's tensor()");
-    const detail::Selection selection = detail::resolve(shape(), subscripts...).selection;
-    return {{std::in_place, structure_of(space_)->selected(selection)},
-            Tensor<T, Exec>(raw_of(values_).selected(selection))};
+    const auto& structure = *structure_of(space_);
+    const auto selection = detail::resolve(structure.index_shape(), subscripts...).selection;
+    return {{std::in_place, structure.selected(selection)},
+            Tensor<T, Exec>(structure.view(raw_of(values_), selection))};
   }
 
   /// A copy of the entries that index arrays and masks pick, in a plain space with their weights.
@@ -93,8 +94,11 @@ class Element {
     return {space_.template astype<U>(), values_.template astype<U>()};
   }
 
-  /// A view of one component, in a power space.
-  Element part(Index index) const { return {space_.part(index), values_(index)}; }
+  /// A view of one component, in a product.
+  Element part(Index index) const {
+    structure_of(space_)->require_product("part");
+    return (*this)(index);
+  }
 
   template <ExpressionOrScalar X>
   void assign(const X& values) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/space/tensor_space.hpp>
+#include <tenspace/space/element.hpp>
 
 namespace tenspace {
 
@@ -37,6 +37,17 @@ template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 TensorSpace<T, Exec> uniform_grid(const Shape& shape) {
   return {std::in_place, detail::Structure<detail::weight_t<T>, Exec>::on_grid(
                              shape, detail::Grid(shape.rank(), {.first_node = 0.5}))};
+}
+
+/// The values of `function(x0, x1, ...)` at the nodes of a grid of rank `Rank`. It is a functor as
+/// for `map`.
+template <int Rank, class T, class Exec, class F>
+Element<T, Exec> sample(const TensorSpace<T, Exec>& grid, const F& function) {
+  structure_of(grid)->require_grid("sample");
+  detail::require_rank("sample", Rank, grid.shape());
+  return [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
+    return grid.element(detail::pointwise("sample", function, grid.coordinate(Axis)...));
+  }(std::make_integer_sequence<int, Rank>{});
 }
 
 }  // namespace tenspace

@@ -94,7 +94,7 @@ template <class T, class Exec>
 wide_t<T> element_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
 template <class T, class Exec>
-wide_t<T> custom_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
+wide_t<T> stored_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
 }  // namespace detail
 
@@ -108,7 +108,7 @@ auto inner(const X& x, const Y& y) {
     return detail::convert<typename Measured::T>(detail::element_inner(x, y));
   } else {
     return detail::convert<typename Measured::T>(
-        in.space().has_custom_metric() ? detail::custom_inner(in.element(x), in.element(y))
+        in.space().has_custom_metric() ? detail::stored_inner(in.element(x), in.element(y))
                                        : detail::inner_product(in.space(), in.term(x), in.term(y)));
   }
 }

@@ -110,12 +110,12 @@ double flat_distance(const char* call, const Structure<Real, Exec>& space, const
 /// The block of `window` that has index `part` along `axis`.
 Window narrowed(const Window& window, int axis, Index part);
 
-/// The norm in a power space, from `of_part(j)` for each component.
+/// The norm in a product, from `of_part(j)` for each component.
 template <class Real, class Exec, class OfPart>
 double norm_of_parts(const Structure<Real, Exec>& space, const OfPart& of_part) {
   const RescaledNorm reducer{space.exponent};
   auto total = RescaledNorm::identity();
-  for (Index part = 0; part < space.shape[0]; ++part) {
+  for (Index part = 0; part < space.part_count(); ++part) {
     const double root = std::pow(space.component_weight(part), 1 / space.exponent);
     total = reducer.join(total, RescaledNorm::lift(root * of_part(part)));
   }
@@ -142,10 +142,10 @@ template <class T, class Exec>
 double element_distance(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
 template <class T, class Exec>
-double custom_norm(const Element<T, Exec>& x);
+double stored_norm(const Element<T, Exec>& x);
 
 template <class T, class Exec>
-double custom_distance(const Element<T, Exec>& x, const Element<T, Exec>& y);
+double stored_distance(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
 /// The operands of an inner product, a norm or a distance, and the space that they share.
 template <Expression... X>
@@ -197,8 +197,8 @@ auto norm(const X& x) {
     return static_cast<Real>(detail::element_norm(x));
   } else {
     const Measured in("norm", x);
-    return static_cast<Real>(in.space().has_custom_metric()
-                                 ? detail::custom_norm(in.element(x))
+    return static_cast<Real>(in.space().measures_stored_parts()
+                                 ? detail::stored_norm(in.element(x))
                                  : detail::distance("norm", in.space(), {x.shape()}, in.term(x),
                                                     detail::constant(Real(0))));
   }
@@ -214,8 +214,8 @@ auto dist(const X& x, const Y& y) {
     return static_cast<Real>(detail::element_distance(x, y));
   } else {
     return static_cast<Real>(
-        in.space().has_custom_metric()
-            ? detail::custom_distance(in.element(x), in.element(y))
+        in.space().measures_stored_parts()
+            ? detail::stored_distance(in.element(x), in.element(y))
             : detail::distance("dist", in.space(), {x.shape()}, in.term(x), in.term(y)));
   }
 }

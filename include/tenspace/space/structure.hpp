@@ -43,25 +43,47 @@ struct Structure {
   static Handle on_grid(const Shape& shape, const Grid& grid);
   static Handle power(const Handle& component, Index count);
 
+  /// A power if the parts are equal.
+  static Handle product(const std::vector<Handle>& parts);
+
   Handle with_weight(double weight) const;
   Handle with_weights(const Tensor<const Real, Exec>& weights) const;
   Handle with_axis_weights(std::vector<AxisWeights> weights) const;
   Handle with_exponent(double p) const;
   Handle with_custom(const CustomMetric& metric) const;
+
+  /// What subscripts refer to: the axes, or in a product of unequal spaces its parts.
+  Shape index_shape() const { return parts.empty() ? shape : Shape(part_count()); }
+
   Handle selected(const Selection& selection) const;
+
+  /// The view of an element's `values` that lies in `selected(selection)`.
+  RawTensor view(const RawTensor& values, const Selection& selection) const;
 
   /// A new tensor with the weight of every entry.
   Tensor<Real, Exec> weights() const;
 
-  /// The weight of one component of a power space.
-  double component_weight(Index part) const {
-    return weighting.axes.empty() ? weighting.constant : weighting.axes.front()[part];
+  bool is_product() const { return component || !parts.empty(); }
+
+  // These four are for products, powers among them. `index` is from 0 and in range.
+
+  Index part_count() const { return component ? shape[0] : static_cast<Index>(parts.size()); }
+  const Handle& part(Index index) const { return component ? component : parts[index]; }
+  RawTensor part_of(const RawTensor& values, Index index) const;
+
+  double component_weight(Index index) const {
+    return weighting.axes.empty() ? weighting.constant : weighting.axes.front()[index];
   }
 
   /// The space under all powers.
   const Structure& innermost() const { return component ? component->innermost() : *this; }
 
-  bool has_custom_metric() const { return innermost().custom.has_value(); }
+  bool has_custom_metric() const;
+
+  /// Whether norms cannot be taken of windows of an expression, only of stored parts.
+  bool measures_stored_parts() const {
+    return has_custom_metric() || (!has_one_exponent && !innermost().parts.empty());
+  }
 
   /// Whether the weights give an inner product, which is what adjoints and functionals need.
   bool has_inner_product() const {
@@ -71,6 +93,10 @@ struct Structure {
   void require_exponent_two(const char* call) const;
   void require_weights(const char* call) const;
   void require_power(const char* call) const;
+  void require_product(const char* call) const;
+
+  /// Throws for a product of unequal spaces, whose entries have no axes in common.
+  void require_axes(const char* call) const;
   void require_grid(const char* call) const;
   void require_shape(const char* call, const Shape& given) const;
   void require_equal(const char* call, const Structure& other) const;
@@ -80,14 +106,17 @@ struct Structure {
 
   Shape shape;
   double exponent = 2;
-  Weighting<Real, Exec> weighting{};  ///< of a power space, that of its components
+  Weighting<Real, Exec> weighting{};  ///< of a product, that of its components
   std::optional<Grid> grid{};
   Handle component{};                    ///< set in a power space
   std::optional<CustomMetric> custom{};  ///< instead of the weighting and the exponent
+  std::vector<Handle> parts{};  ///< set in a product of unequal spaces, which lie end to end
 
   // These follow from the members above.
   FlatWeights<Real, Exec> flat{};
-  bool has_one_exponent = true;  ///< at every level, so that the norm is a single sum
+  std::vector<Index> part_starts{};        ///< with the size as the last
+  Weighting<Real, Exec> joined_weights{};  ///< of all entries of `parts`
+  bool has_one_exponent = true;            ///< at every level, so that the norm is a single sum
 };
 
 }  // namespace tenspace::detail

@@ -44,7 +44,7 @@ class TensorSpace {
   ~TensorSpace() = default;
 
   // Each of the next three replaces the weights, which must be finite and positive. On a grid they
-  // replace the cell volume. On a power space they are the weights of the components.
+  // replace the cell volume. On a product they are the weights of the components.
 
   TensorSpace with_weight(double weight) const {
     return {std::in_place, measured().with_weight(weight)};
@@ -101,10 +101,24 @@ class TensorSpace {
 
   bool is_power() const { return structure_->component != nullptr; }
 
-  /// The space of one component of a power space.
+  /// Powers are products too.
+  bool is_product() const { return structure_->is_product(); }
+
+  Index part_count() const {
+    structure_->require_product("part_count");
+    return structure_->part_count();
+  }
+
+  /// The space of one component of a product.
   TensorSpace part(Index index) const {
-    structure_->require_power("part");
-    return {std::in_place, structure_->selected(detail::resolve(shape(), index).selection)};
+    return {std::in_place, structure_->part(detail::resolve_index(part_count(), 0, index))};
+  }
+
+  /// The product of some components, with their weights and the same exponent.
+  TensorSpace parts(const Slice& which) const {
+    structure_->require_product("parts");
+    return {std::in_place,
+            structure_->selected(detail::resolve(structure_->index_shape(), which).selection)};
   }
 
   bool is_grid() const { return structure_->grid.has_value(); }
@@ -116,6 +130,12 @@ class TensorSpace {
   Tensor<Weight, Exec> nodes(int axis) const {
     const detail::GridAxis& line = grid_axis("nodes", axis);
     return detail::ramp<Weight, Exec>("nodes", shape()[axis], {line.first_node, line.spacing});
+  }
+
+  /// The same, shaped to broadcast over the grid: `U.element(U.coordinate(0) * U.coordinate(1))`.
+  Tensor<const Weight, Exec> coordinate(int axis) const {
+    const auto others = ~detail::axis_set("coordinate", axis, rank());
+    return nodes(axis).reshape(detail::reduced_shape(shape(), others, keepdims));
   }
 
   /// An element whose entries are not set.
@@ -193,6 +213,21 @@ TensorSpace<T, Exec> power_space(const TensorSpace<T, Exec>& space, const Shape&
     structure = detail::Structure<detail::weight_t<T>, Exec>::power(structure, counts[axis]);
   }
   return {std::in_place, structure};
+}
+
+/// The product of any spaces, products too. An element is one buffer with its parts end to end, and
+/// its subscripts pick parts. The product of equal spaces is their power.
+template <class T, class Exec>
+TensorSpace<T, Exec> product_space(const std::vector<TensorSpace<T, Exec>>& spaces) {
+  using Structure = detail::Structure<detail::weight_t<T>, Exec>;
+  std::vector<typename Structure::Handle> parts;
+  for (const auto& space : spaces) parts.push_back(structure_of(space));
+  return {std::in_place, Structure::product(parts)};
+}
+
+template <class T, class Exec>
+TensorSpace<T, Exec> product_space(std::initializer_list<TensorSpace<T, Exec>> spaces) {
+  return product_space(std::vector(spaces));
 }
 
 namespace detail {

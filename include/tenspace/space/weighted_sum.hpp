@@ -59,17 +59,4 @@ bool is_reliable(const T& sum, Index count, double factor_bound) {
   return size == 0 || (std::isfinite(size) && size * math::epsilon<Real> >= lost);
 }
 
-struct Weighted {
-  template <class T>
-  TENSPACE_INLINE auto operator()(double weight, const T& value) const {
-    return weight * convert<wide_t<T>>(value);
-  }
-};
-
-/// ∫ x = Σ w x.
-template <class Real, class Exec, Expression X>
-auto integrate(const char* call, const Structure<Real, Exec>& space, const X& x) {
-  return space.flat.constant * weighted_sum(call, space.flat, {space.shape}, Weighted{}, x);
-}
-
 }  // namespace tenspace::detail

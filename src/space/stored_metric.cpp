@@ -1,4 +1,5 @@
-// Inner products, norms and distances in spaces that have a user's own at some level.
+// Inner products, norms and distances that are taken of stored parts: in spaces that have a user's
+// own at some level, and in products of unequal spaces with several exponents.
 
 #include <tenspace/linalg/combine.hpp>
 #include <tenspace/space/inner.hpp>
@@ -26,7 +27,7 @@ const CustomMetric& metric_of(const char* call, const Space& space, CustomMetric
 }  // namespace
 
 template <class T, class Exec>
-wide_t<T> custom_inner(const Element<T, Exec>& x, const Element<T, Exec>& y) {
+wide_t<T> stored_inner(const Element<T, Exec>& x, const Element<T, Exec>& y) {
   const auto& space = *structure_of(x.space());
   if (space.custom) {
     const auto value = metric_of<T>("inner", space, CustomMetric::Kind::inner)
@@ -39,41 +40,41 @@ wide_t<T> custom_inner(const Element<T, Exec>& x, const Element<T, Exec>& y) {
   }
   space.require_exponent_two("inner");
   wide_t<T> total = 0;
-  for (Index part = 0; part < space.shape[0]; ++part) {
-    total += space.component_weight(part) * custom_inner(x.part(part), y.part(part));
+  for (Index part = 0; part < space.part_count(); ++part) {
+    total += space.component_weight(part) * element_inner(x.part(part), y.part(part));
   }
   return total;
 }
 
 template <class T, class Exec>
-double custom_norm(const Element<T, Exec>& x) {
+double stored_norm(const Element<T, Exec>& x) {
   const auto& space = *structure_of(x.space());
   if (!space.custom)
-    return norm_of_parts(space, [&](Index part) { return custom_norm(x.part(part)); });
+    return norm_of_parts(space, [&](Index part) { return element_norm(x.part(part)); });
   const CustomMetric& metric = metric_of<T>("norm", space, CustomMetric::Kind::norm);
   const double value = metric.call(raw_of(x.tensor()), raw_of(x.tensor())).real();
   return metric.kind == CustomMetric::Kind::inner ? std::sqrt(value) : value;
 }
 
 template <class T, class Exec>
-double custom_distance(const Element<T, Exec>& x, const Element<T, Exec>& y) {
+double stored_distance(const Element<T, Exec>& x, const Element<T, Exec>& y) {
   const auto& space = *structure_of(x.space());
   if (!space.custom) {
     return norm_of_parts(space,
-                         [&](Index part) { return custom_distance(x.part(part), y.part(part)); });
+                         [&](Index part) { return element_distance(x.part(part), y.part(part)); });
   }
   const CustomMetric& metric = metric_of<T>("dist", space, CustomMetric::Kind::dist);
   if (metric.kind == CustomMetric::Kind::dist)
     return metric.call(raw_of(x.tensor()), raw_of(y.tensor())).real();
   const auto difference = x.space().empty();
   lincomb(1, x, -1, y, difference);
-  return custom_norm(difference);
+  return stored_norm(difference);
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec)                                                \
-  template wide_t<T> custom_inner(const Element<T, Exec>&, const Element<T, Exec>&); \
-  template double custom_norm(const Element<T, Exec>&);                              \
-  template double custom_distance(const Element<T, Exec>&, const Element<T, Exec>&);
+  template wide_t<T> stored_inner(const Element<T, Exec>&, const Element<T, Exec>&); \
+  template double stored_norm(const Element<T, Exec>&);                              \
+  template double stored_distance(const Element<T, Exec>&, const Element<T, Exec>&);
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

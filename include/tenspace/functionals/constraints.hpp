@@ -1,0 +1,171 @@
+#pragma once
+
+// Indicators of sets in real spaces: 0 inside and infinite outside. Their proximals are
+// projections.
+
+#include <tenspace/functionals/pointwise.hpp>
+#include <tenspace/functionals/threshold.hpp>
+
+namespace tenspace {
+namespace detail {
+
+struct BoxPsi;
+
+struct BoxSupportPsi {
+  using Dual = BoxPsi;
+
+  template <class Real>
+  TENSPACE_INLINE static Real value(Real y, Real lower, Real upper) {
+    return y == 0 ? 0 : y * (y > 0 ? upper : lower);
+  }
+
+  template <class Real>
+  TENSPACE_INLINE static Real prox(Real step, Real y, Real lower, Real upper) {
+    return y - math::clip(y, step * lower, step * upper);
+  }
+};
+
+struct BoxPsi {
+  using Dual = BoxSupportPsi;
+
+  template <class Real>
+  TENSPACE_INLINE static double value(Real x, Real lower, Real upper) {
+    const Real inside = math::clip(x, lower, upper);
+    return x == inside
+               ? 0
+               : indicator(math::absolute(x - inside) - slack<Real> * math::absolute(inside));
+  }
+
+  template <class Real>
+  TENSPACE_INLINE static Real prox(Real /*step*/, Real x, Real lower, Real upper) {
+    return math::clip(x, lower, upper);
+  }
+};
+
+/// What the sets of a given plain sum share. In the space's norm, an entry of weight w gives way in
+/// proportion to 1 / w.
+template <class Real, class Exec>
+struct FixedSum {
+  using Point = Element<Real, Exec>;
+
+  TensorSpace<Real, Exec> space;
+  double sum;
+  Levels<Exec> weights = Thresholds<Exec>::weights_of(*structure_of(space));
+  Levels<Exec> masses = evaluated("constraint", reciprocal(weights));
+  Levels<Exec> one = ones<double, Exec>({});
+
+  /// `sign factors x`, in double precision.
+  static Levels<Exec> times(const Levels<Exec>& factors, const Point& x, double sign = 1) {
+    return evaluated("constraint", sign * factors * x.tensor());
+  }
+
+  static void store_times(const Levels<Exec>& factors, const Levels<Exec>& levels,
+                          const Point& out) {
+    store("constraint", factors * levels, out.tensor());
+  }
+
+  double plain_sum(const Point& x) const { return Thresholds<Exec>::total(times(one, x), one); }
+};
+
+template <class Real, class Exec>
+struct Simplex : FixedSum<Real, Exec> {
+  using Point = Element<Real, Exec>;
+
+  double value(const Point& x) const {
+    const double miss = std::abs(this->plain_sum(x) - this->sum);
+    return indicator(math::maximum(Thresholds<Exec>::largest(this->times(this->one, x, -1)),
+                                   miss - sum_slack<Real>(x.size()) * this->sum));
+  }
+
+  void prox(double /*step*/, const Point& x, const Point& out) const {
+    const auto levels = this->times(this->weights, x);
+    Thresholds<Exec>::keep_excess(levels, this->masses, this->sum);
+    this->store_times(this->masses, levels, out);
+  }
+
+  double conjugate_value(const Point& y) const {
+    return this->sum * Thresholds<Exec>::largest(this->times(this->weights, y));
+  }
+};
+
+template <class Real, class Exec>
+struct SumConstraint : FixedSum<Real, Exec> {
+  using Point = Element<Real, Exec>;
+
+  double value(const Point& x) const {
+    const double size = Thresholds<Exec>::total(
+        evaluated("constraint", absolute(this->times(this->one, x))), this->one);
+    return indicator(std::abs(this->plain_sum(x) - this->sum) - sum_slack<Real>(x.size()) * size);
+  }
+
+  void prox(double /*step*/, const Point& x, const Point& out) const {
+    const Point shares = shares_of(1);
+    lincomb(1, x, this->sum - this->plain_sum(x), shares, out);
+    lincomb(1, out, this->sum - this->plain_sum(out), shares, out);  // what cancellation left
+  }
+
+  double conjugate_value(const Point& y) const {
+    const double high = Thresholds<Exec>::largest(this->times(this->weights, y));
+    const double low = -Thresholds<Exec>::largest(this->times(this->weights, y, -1));
+    return this->sum * high + indicator(high - low - slack<Real> * std::abs(high));
+  }
+
+  void conjugate_prox(double step, const Point& y, const Point& out) const {
+    out.assign(shares_of(this->plain_sum(y) - step * this->sum));
+  }
+
+ private:
+  /// The shortest element with this plain sum.
+  Point shares_of(double amount) const {
+    const Point shares = this->space.empty();
+    const double all =
+        Thresholds<Exec>::total(broadcast_to(this->masses, shares.shape()), this->one);
+    this->store_times(this->masses, full<double, Exec>({}, amount / all), shares);
+    return shares;
+  }
+};
+
+template <template <class, class> class Set, class T, class Exec>
+auto fixed_sum(const char* call, const TensorSpace<T, Exec>& space, double sum) {
+  static_assert(std::floating_point<T>, "tenspace: this constraint needs a real space");
+  structure_of(space)->require_inner_product(call);
+  if (space.size() == 0) refuse(call, "needs a space with entries");
+  return functional(Set<T, Exec>{{space, sum}});
+}
+
+}  // namespace detail
+
+/// lower ≤ x ≤ upper. Each bound is a number, which may be infinite, or an Element, which is
+/// shared.
+template <class T, class Exec, ExpressionOrScalar Lower, ExpressionOrScalar Upper>
+auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upper) {
+  static_assert(std::floating_point<T>, "tenspace: a box needs a real space");
+  const auto low = detail::datum_in("box", space, lower);
+  const auto high = detail::datum_in("box", space, upper);
+  if (!detail::holds_everywhere(low <= high)) {
+    detail::refuse("box", "a lower bound is above its upper bound, or one is NaN");
+  }
+  return detail::integral_of("box", space, detail::BoxPsi{}, low, high);
+}
+
+/// x ≥ 0.
+template <class T, class Exec>
+auto nonnegativity(const TensorSpace<T, Exec>& space) {
+  return box(space, 0, detail::math::infinity<double>);
+}
+
+/// x ≥ 0 and Σ x = `sum`, a plain sum without weights.
+template <class T, class Exec>
+auto simplex(const TensorSpace<T, Exec>& space, double sum = 1) {
+  detail::require_positive("simplex", "the sum", sum);
+  return detail::fixed_sum<detail::Simplex>("simplex", space, sum);
+}
+
+/// Σ x = `sum`, a plain sum without weights.
+template <class T, class Exec>
+auto sum_constraint(const TensorSpace<T, Exec>& space, double sum = 1) {
+  detail::require_within("sum_constraint", "the sum", sum, -HUGE_VAL, HUGE_VAL);
+  return detail::fixed_sum<detail::SumConstraint>("sum_constraint", space, sum);
+}
+
+}  // namespace tenspace

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <tenspace/functionals/derived.hpp>
+#include <tenspace/functionals/singular_values.hpp>
+#include <tenspace/kernel/each.hpp>
+#include <tenspace/operators/diagonal.hpp>
+
+namespace tenspace {
+
+struct NuclearNormOptions {
+  /// Of the norm of the singular values: 1 is the nuclear norm proper, 2 that of Frobenius, and
+  /// infinity the spectral norm.
+  double exponent = 1;
+};
+
+namespace detail {
+
+/// At each point, either the q-norm of the singular values, which it leaves in the first entry, or
+/// the projection of the matrix on that norm's unit ball.
+template <class T>
+struct SingularNorm {
+  T* entries;
+  Index points;
+  Index rows;
+  Index columns;
+  double q;
+  bool projects;
+
+  KOKKOS_FUNCTION bool operator()(Index point) const {
+    const SmallSvd<T> svd(entries + point, points, rows, columns);
+    const double size = norm(svd, q);
+    if (!projects) {
+      entries[point] = convert<T>(size);
+    } else if (q == 1 && size > 1) {
+      const double top = norm(svd, math::infinity<double>);
+      const double depth = depth_of_unit_sum(svd, top);
+      svd.rebuild([&](double s) { return math::maximum(depth - (top - s), 0.0); });
+    } else {
+      svd.rebuild([&](double s) { return s / math::maximum(q == 2 ? size : s, 1.0); });
+    }
+    return true;
+  }
+
+  KOKKOS_FUNCTION static double norm(const SmallSvd<T>& svd, double q) {
+    double total = 0;
+    for (Index k = 0; k < svd.count(); ++k) {
+      const double s = svd.value(k);
+      total = q == 1 ? total + s : q == 2 ? math::hypot(total, s) : math::maximum(total, s);
+    }
+    return total;
+  }
+
+  /// How far below the top the values must be cut, so that what lies above adds up to 1.
+  KOKKOS_FUNCTION static double depth_of_unit_sum(const SmallSvd<T>& svd, double top) {
+    double depth = 1;
+    for (Index round = 0; round < svd.count(); ++round) {
+      double gaps = 1;
+      double above = 0;
+      for (Index k = 0; k < svd.count(); ++k) {
+        const double gap = top - svd.value(k);
+        gaps += gap < depth ? gap : 0;
+        above += gap < depth ? 1 : 0;
+      }
+      depth = gaps / above;
+    }
+    return depth;
+  }
+};
+
+template <class T, class Exec>
+struct NuclearNorm {
+  using Point = Element<T, Exec>;
+  using Real = real_t<T>;
+
+  TensorSpace<T, Exec> space;
+  double q;
+  Tensor<T, Exec> roots;  ///< of the component weights, by which the matrix is scaled
+  Tensor<T, Exec> inverse_roots = Factors<T, Exec>::reciprocals(roots);
+
+  double value(const Point& x) const {
+    return integral(*structure_of(space)->component->component, norms(x, q));
+  }
+
+  double conjugate_value(const Point& y) const {
+    const double largest = Factors<Real, Exec>::largest_modulus(norms(y, dual_exponent()));
+    const auto entries = static_cast<double>(roots.size());
+    return indicator(largest - (1 + std::sqrt(entries) * slack<T>));
+  }
+
+  void prox(double step, const Point& x, const Point& out) const {
+    const Point inside = space.empty();
+    lincomb(1 / step, x, 0, x, inside);
+    conjugate_prox(1, inside, inside);
+    lincomb(1, x, -step, inside, out);
+  }
+
+  void conjugate_prox(double /*step*/, const Point& y, const Point& out) const {
+    Factors<T, Exec>::multiply(1, inverse_roots, Conjugated::no, run(y, dual_exponent(), true), 0,
+                               out.tensor());
+  }
+
+ private:
+  double dual_exponent() const { return 1 / (1 - 1 / q); }
+
+  Tensor<Real, Exec> norms(const Point& x, double exponent) const {
+    return run(x, exponent, false)(0, 0).real();
+  }
+
+  /// What `SingularNorm` makes of the scaled matrices.
+  Tensor<T, Exec> run(const Point& x, double exponent, bool projects) const {
+    const Index rows = std::min(x.shape()[0], x.shape()[1]);
+    const Index columns = std::max(x.shape()[0], x.shape()[1]);
+    const Shape& grid = structure_of(space)->component->component->shape;
+    const auto room =
+        empty<T, Exec>(concatenate({rows, SmallSvd<T>::row_length(rows, columns)}, grid));
+    const auto wide = room(whole, slice(0, columns));
+    const auto matrices = x.shape()[0] == rows ? wide : swapaxes(wide, 0, 1);
+    Factors<T, Exec>::multiply(1, roots, Conjugated::no, x.tensor(), 0, matrices);
+    const SingularNorm<T> kernel{room.data(), grid.size(), rows, columns, exponent, projects};
+    launch_each<Exec>("nuclear_norm", grid, pointwise("nuclear_norm", kernel, Positions(grid)),
+                      raw_of(room));
+    return matrices;
+  }
+};
+
+}  // namespace detail
+
+/// ∫ of a norm of the singular values, for the n × m matrices of `power_space(X, {n, m})`.
+/// Component weights c and d scale the entry (i, j) by √(c_i d_j). Its conjugate is the indicator
+/// of a ball.
+template <class T, class Exec>
+auto nuclear_norm(const TensorSpace<T, Exec>& space, const NuclearNormOptions& options = {}) {
+  const char* const call = "nuclear_norm";
+  const auto& outer = *structure_of(space);
+  outer.require_inner_product(call);
+  outer.require_power(call);
+  outer.component->require_power("nuclear_norm (each row)");
+  const double q = options.exponent;
+  if (q != 1 && q != 2 && q != HUGE_VAL)
+    detail::refuse(call, "the exponent must be 1, 2 or infinity");
+  std::vector<T> roots;
+  for (Index i = 0; i < outer.shape[0]; ++i) {
+    for (Index j = 0; j < outer.shape[1]; ++j) {
+      const double weight = outer.component_weight(i) * outer.component->component_weight(j);
+      roots.push_back(detail::convert<T>(std::sqrt(weight)));
+    }
+  }
+  if (roots.empty()) detail::refuse(call, "needs matrices with entries");
+  const Shape shape = detail::reduced_shape(outer.shape, ~detail::AxisSet(3), keepdims);
+  return detail::functional(detail::NuclearNorm<T, Exec>{space, q, tensor<T, Exec>(shape, roots)});
+}
+
+}  // namespace tenspace

@@ -1,0 +1,196 @@
+#pragma once
+
+// Fourier transforms as operators. Their adjoints follow the weight rule, so they are not their
+// inverses.
+
+#include <tenspace/linalg/fft.hpp>
+#include <tenspace/operators/complex_parts.hpp>
+
+namespace tenspace {
+
+/// That of the exponent in the forward transform.
+enum class FourierSign { minus, plus };
+
+struct DiscreteFourierOptions {
+  Axes axes = all_axes;
+  FourierSign sign = FourierSign::minus;
+
+  /// Keeps frequencies 0 to n / 2 of the last of the axes. Needs real entries and the sign minus.
+  bool half_complex = false;
+};
+
+struct FourierOptions {
+  Axes axes = all_axes;
+  FourierSign sign = FourierSign::minus;
+
+  /// Keeps the frequencies up to 0 of the last of the axes, which must be shifted. By default it is
+  /// on where that and the terms of the discrete transform allow.
+  std::optional<bool> half_complex = {};
+
+  /// Whether the frequencies start at -π / h, or half a step above: one for all axes, or one each.
+  std::vector<bool> shifted = {true};
+};
+
+namespace detail {
+
+/// A discrete transform whose options have been checked.
+struct DftPlan {
+  DftPlan(const char* call, const Shape& shape, bool is_real,
+          const DiscreteFourierOptions& options);
+
+  FftnOptions unscaled(FourierSign direction) const;
+  Shape spectrum_shape() const;
+  double points() const;
+
+  /// How often each frequency of the halved axis stands in the whole spectrum: once or twice.
+  std::vector<double> multiplicities() const;
+
+  Shape shape;
+  std::vector<int> axes;
+  FourierSign sign;
+  bool is_halved;
+};
+
+/// The continuous transform along one axis is `after` times the discrete one of `before` times f.
+struct FourierAxis {
+  int axis;
+  GridAxis frequencies;
+  std::vector<complex<double>> before;
+  std::vector<complex<double>> after;
+};
+
+/// The discrete transform under a continuous one, and each axis's factors.
+std::pair<DftPlan, std::vector<FourierAxis>> plan_fourier(const Shape& shape, const Grid& grid,
+                                                          bool is_real,
+                                                          const FourierOptions& options);
+
+/// `values` as a tensor that broadcasts along `axis`. For a real `T` they are real.
+template <class T, class Exec, class Value>
+Tensor<T, Exec> along_axis(const std::vector<Value>& values, int axis, int rank) {
+  std::vector<T> entries;
+  for (const Value& value : values) {
+    if constexpr (is_complex<T>) {
+      entries.push_back(convert<T>(value));
+    } else {
+      entries.push_back(convert<T>(math::real(value)));
+    }
+  }
+  std::vector<Index> extents(rank, 1);
+  extents[axis] = std::ssize(values);
+  return tensor<T, Exec>(Shape(extents), entries);
+}
+
+template <class Real, class Exec>
+AnyOperator<complex<Real>, Exec> dft(const TensorSpace<complex<Real>, Exec>& domain,
+                                     const TensorSpace<complex<Real>, Exec>& range,
+                                     const DftPlan& plan) {
+  using T = complex<Real>;
+  const auto with_sign = [&](FourierSign sign) {
+    return
+        [sign, options = plan.unscaled(sign)](const Input<T, Exec>& x, const Tensor<T, Exec>& out) {
+          sign == FourierSign::minus ? fftn(x, out, options) : ifftn(x, out, options);
+        };
+  };
+  const auto opposite = plan.sign == FourierSign::minus ? FourierSign::plus : FourierSign::minus;
+  const auto forward = linear_operator(domain, range, with_sign(plan.sign), with_sign(opposite));
+  return with_inverse(forward, 1 / plan.points() * forward.conj_transpose());
+}
+
+template <std::floating_point Real, class Exec>
+AnyOperator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain,
+                                           const TensorSpace<complex<Real>, Exec>& range,
+                                           const DftPlan& plan) {
+  using T = complex<Real>;
+  if (!plan.is_halved) return dft(domain.complex_space(), range, plan) * complex_embedding(domain);
+  // The transform to real entries counts the frequencies that are left out, and a transpose must
+  // not.
+  const auto counts = along_axis<T, Exec>(plan.multiplicities(), plan.axes.back(), domain.rank());
+  const auto forward = linear_operator(
+      domain, range,
+      [options = plan.unscaled(FourierSign::minus)](
+          const Input<Real, Exec>& x, const Tensor<T, Exec>& out) { rfftn(x, out, options); },
+      [options = plan.unscaled(FourierSign::plus), shares = Factors<T, Exec>::reciprocals(counts)](
+          const Input<T, Exec>& y, const Tensor<Real, Exec>& out) {
+        const auto spectrum = empty<T, Exec>(y.shape());
+        Factors<T, Exec>::multiply(1, shares, Conjugated::no, y, 0, spectrum);
+        irfftn(spectrum, out, options);
+      });
+  return with_inverse(forward,
+                      1 / plan.points() * forward.conj_transpose() * multiplication(range, counts));
+}
+
+/// The multiplication by the outer product of one vector of factors for each axis.
+template <class T, class Exec>
+auto axis_factors(const TensorSpace<T, Exec>& space, std::span<const FourierAxis> axes,
+                  std::vector<complex<double>> FourierAxis::* factors) {
+  AxisSet others = AxisSet().set();
+  for (const FourierAxis& line : axes) others.reset(line.axis);
+  const auto product = ones<T, Exec>(reduced_shape(space.shape(), others, keepdims));
+  for (const FourierAxis& line : axes) {
+    Factors<T, Exec>::multiply(1, along_axis<T, Exec>(line.*factors, line.axis, space.rank()),
+                               Conjugated::no, product, 0, product);
+  }
+  return multiplication(space, product);
+}
+
+template <class T, class Exec>
+AnyOperator<T, Exec, complex<real_t<T>>> continuous_transform(const TensorSpace<T, Exec>& domain,
+                                                              DftPlan plan,
+                                                              std::span<const FourierAxis> axes,
+                                                              double exponent) {
+  using Complex = complex<real_t<T>>;
+  if constexpr (!is_complex<T>) {
+    const auto has_real_factors = [](const FourierAxis& line) {
+      return std::ranges::all_of(line.before, [](const auto& z) { return z.imag() == 0; });
+    };
+    if (!plan.is_halved) {
+      return continuous_transform(domain.complex_space(), plan, axes, exponent) *
+             complex_embedding(domain);
+    }
+    if (axes.size() > 1 && !std::ranges::all_of(axes, has_real_factors)) {
+      DftPlan last = plan;
+      last.axes = {plan.axes.back()};
+      const auto halve = continuous_transform(domain, last, axes.last(1), exponent);
+      plan.shape = plan.spectrum_shape();
+      plan.axes.pop_back();
+      plan.is_halved = false;
+      return continuous_transform(halve.range(), plan, axes.first(axes.size() - 1), exponent) *
+             halve;
+    }
+  }
+  Grid grid = structure_of(domain)->grid.value();
+  for (const FourierAxis& line : axes) grid[line.axis] = line.frequencies;
+  const TensorSpace<Complex, Exec> range(
+      std::in_place,
+      Structure<real_t<T>, Exec>::on_grid(plan.spectrum_shape(), grid)->with_exponent(exponent));
+  return axis_factors(range, axes, &FourierAxis::after) * dft(domain, range, plan) *
+         axis_factors(domain, axes, &FourierAxis::before);
+}
+
+}  // namespace detail
+
+/// F_k = Σ f_j exp(∓2πi jk / n) along the axes, unscaled and with frequency 0 first. The range has
+/// weight 1.
+template <class T, class Exec>
+auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
+                                const DiscreteFourierOptions& options = {}) {
+  const char* const call = "discrete_fourier_transform";
+  structure_of(domain)->require_axes(call);
+  const detail::DftPlan plan(call, domain.shape(), !is_complex<T>, options);
+  return detail::dft(domain, TensorSpace<complex<real_t<T>>, Exec>(plan.spectrum_shape()), plan);
+}
+
+/// (2π)^(-d/2) ∫ f(x) exp(∓i x ξ) dx on a grid, exactly so for an f that is constant on each cell.
+/// The range is the grid of the frequencies, ascending, with the conjugate exponent.
+template <class T, class Exec>
+auto fourier_transform(const TensorSpace<T, Exec>& domain, const FourierOptions& options = {}) {
+  const auto& space = *structure_of(domain);
+  space.require_grid("fourier_transform");
+  const double p = space.exponent;
+  if (p < 1) detail::refuse("fourier_transform", "an exponent below 1 has no conjugate");
+  const auto [plan, axes] =
+      detail::plan_fourier(space.shape, space.grid.value(), !is_complex<T>, options);
+  return detail::continuous_transform(domain, plan, axes, 1 / (1 - 1 / p));
+}
+
+}  // namespace tenspace

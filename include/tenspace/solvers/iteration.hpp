@@ -1,0 +1,237 @@
+#pragma once
+
+// The loop that all solvers share. A method has
+//
+//   start(x)           a state whose member `x` is the iterate; it may keep and write that x
+//   step(state)        why it could take none, or nothing
+//   residual(state)    after a step
+//
+// and may have
+//
+//   reference(state)   what the residual is relative to; then there is one from the start
+//   is_relative        the residual is so already. With neither, the first one is the reference
+//   has_drift          the residual is updated, so a restart must confirm it
+//   descends(state)    whether f always falls, so that a growing residual is no divergence
+
+#include <tenspace/functionals/combined.hpp>
+#include <tenspace/operators/checks.hpp>
+#include <tenspace/solvers/report.hpp>
+#include <tenspace/solvers/state.hpp>
+
+namespace tenspace::detail {
+
+/// Why a method could take no step.
+using Obstacle = std::optional<StopReason>;
+
+/// Counts the iterations and decides when to stop: all of a solver's loop that is not arrays.
+class Monitor {
+ public:
+  /// Throws ValueError.
+  Monitor(const char* solver, Index max_iterations, double tolerance, Index check_every);
+
+  bool is_running() const { return is_running_; }
+  bool is_check_due() const;
+
+  /// Whether an updated residual has come to where only a true one can be trusted.
+  bool needs_confirming(double residual, double epsilon) const;
+
+  void check(double residual);
+
+  /// The same for a true residual, which stalls the run if it fails a few times to gain on the best
+  /// such.
+  void confirm(double residual);
+
+  void count_iteration() { ++report.iterations; }
+  void stop_at_limit();
+  void stop(StopReason reason);
+
+  Progress progress() const { return {report.iterations, max_iterations_, report.residual}; }
+
+  SolverReport report;
+  std::optional<double> reference;
+  bool may_diverge = true;
+
+ private:
+  Index max_iterations_;
+  double tolerance_;
+  Index check_every_;
+  std::optional<double> first_;
+  double best_confirmed_ = math::infinity<double>;
+  int setbacks_ = 0;
+  bool is_running_ = true;
+};
+
+struct NoCallback {
+  template <class Iterate>
+  void operator()(const Iterate& /*x*/, const Progress& /*progress*/) const {}
+};
+
+/// Whether to go on. A callback that returns nothing never stops the solver.
+template <class Callback, class Iterate>
+bool notify(Callback& callback, const Iterate& x, const Progress& progress) {
+  if constexpr (std::is_void_v<decltype(callback(x, progress))>) {
+    callback(x, progress);
+    return true;
+  } else {
+    return callback(x, progress);
+  }
+}
+
+/// Throws unless `x` is apart from these operators, functionals and elements.
+template <class T, class Exec, class... Pieces>
+void require_apart(const char* solver, const Element<T, Exec>& x, const Pieces&... pieces) {
+  const RawTensor unknown = raw_of(x.tensor());
+  const auto is_read_by = [&]<class Piece>(const Piece& piece) {
+    if constexpr (Mapping<Piece>) {
+      return reads(action_of(piece), unknown);
+    } else if constexpr (Objective<Piece>) {
+      return reads(definition_of(piece), unknown);
+    } else {
+      return shares_memory(raw_of(piece.tensor()), unknown);
+    }
+  };
+  if ((is_read_by(pieces) || ...)) {
+    refuse(solver, "x shares memory with the problem's data; start from a copy()");
+  }
+}
+
+/// Throws SpaceError, which names the solver and the two things, unless their spaces are equal.
+template <class Space>
+void require_fit(const char* solver, const char* things, const Space& first, const Space& second) {
+  if (first != second) {
+    require_same_space((std::string(solver) + " (" + things + ')').c_str(), first, second);
+  }
+}
+
+/// The checks of a problem f(x) + g(L x).
+template <class T, class Exec, Objective F, Objective G, Mapping L>
+void check_composite(const char* solver, const Element<T, Exec>& x, const F& f, const G& g,
+                     const L& op) {
+  require_fit(solver, "the operator's domain and x", op.domain(), x.space());
+  require_fit(solver, "the operator's domain and f", op.domain(), f.space());
+  require_fit(solver, "the operator's range and g", op.range(), g.space());
+  require_apart(solver, x, f, g, op);
+  if (!f.has_prox()) refuse(solver, "f has no known proximal");
+  if (!g.has_prox()) refuse(solver, "g has no known proximal");
+}
+
+/// The checks of a problem A(x) = b.
+template <class T, class Exec, Mapping A, class Data>
+void check_equation(const char* solver, const Element<T, Exec>& x, const A& op, const Data& b) {
+  require_fit(solver, "the operator's domain and x", op.domain(), x.space());
+  require_fit(solver, "the operator's range and the data", op.range(), b.space());
+  require_apart(solver, x, op, b);
+}
+
+template <Mapping A>
+void require_linear(const char* solver, const A& op) {
+  if (!op.is_linear()) refuse(solver, "needs a linear operator");
+}
+
+/// The norm that steps are chosen by, or only checked by if they are all given. A nonlinear
+/// operator stands in with its derivative at the start.
+template <Mapping A, class Point>
+std::optional<double> norm_for_steps(const A& op, const Point& x, bool are_steps_given) {
+  return are_steps_given ? op.known_norm() : operator_norm(op.derivative(x));
+}
+
+template <class State>
+struct Saved {
+  State state;
+  std::optional<double> reference;
+  double residual = 1;
+};
+
+/// The state to go on from, which leaves `kept` empty, or a new one.
+template <class Method, class T, class Exec>
+auto resume_or_start(const char* solver, const Method& method, const Element<T, Exec>& x,
+                     SolverState* kept) {
+  using Result = Saved<decltype(method.start(x))>;
+  if (kept == nullptr || kept->is_empty()) {
+    // A state that is kept must not share its iterate with the caller.
+    Result fresh{method.start(kept == nullptr && x.tensor().is_contiguous() ? x : x.copy()), {}};
+    if constexpr (requires { method.reference(fresh.state); }) {
+      fresh.reference = method.reference(fresh.state);
+    } else if constexpr (requires { Method::is_relative; }) {
+      fresh.reference = 1;
+    }
+    return fresh;
+  }
+  const auto* const saved = std::any_cast<Result>(&saved_in(*kept));
+  if (saved == nullptr) refuse(solver, "the state is from another solver or entry type");
+  require_fit(solver, "the state and x", saved->state.x.space(), x.space());
+  if (element_distance(saved->state.x, x) != 0) {
+    refuse(solver, "x is not what the state's last call left; reset() the state to start afresh");
+  }
+  return std::any_cast<Result>(std::exchange(saved_in(*kept), {}));
+}
+
+template <class Options>
+Monitor monitor_for(const char* solver, const Options& options) {
+  if constexpr (requires { options.check_every; }) {
+    return {solver, options.max_iterations, options.tolerance, options.check_every};
+  } else {
+    return {solver, options.max_iterations, options.tolerance, 1};
+  }
+}
+
+template <class Method, class State, class Callback>
+void run_iterations(const Method& method, State& state, Monitor& monitor, Callback& callback) {
+  const auto check = [&] {
+    const double residual = method.residual(state);
+    if constexpr (requires { Method::has_drift; }) {
+      using Real = real_t<typename decltype(state.x)::value_type>;
+      if (monitor.needs_confirming(residual, math::epsilon<Real>)) {
+        state = method.start(state.x);
+        return monitor.confirm(method.residual(state));
+      }
+    }
+    monitor.check(residual);
+  };
+  if constexpr (requires { method.reference(state); }) check();
+  monitor.stop_at_limit();
+  while (monitor.is_running()) {
+    if (const Obstacle obstacle = method.step(state)) return monitor.stop(*obstacle);
+    monitor.count_iteration();
+    if constexpr (requires { state.fused; }) monitor.report.fused = state.fused;
+    const bool is_checked = monitor.is_check_due();
+    if (is_checked) check();
+    monitor.stop_at_limit();
+    if (!notify(callback, std::as_const(state.x), monitor.progress())) {
+      if (!is_checked) check();
+      monitor.stop(StopReason::callback);
+    }
+  }
+}
+
+/// Runs `method` from `x`, and leaves the last iterate there whatever happens.
+template <class Method, class T, class Exec, class Options, class Callback>
+SolverReport iterate(const char* solver, const Method& method, const Element<T, Exec>& x,
+                     const Options& options, Callback& callback) {
+  Monitor monitor = monitor_for(solver, options);
+  require_writable(solver, raw_of(x.tensor()));
+  auto run = resume_or_start(solver, method, x, options.state);
+  monitor.reference = run.reference;
+  monitor.report.residual = run.residual;
+  if constexpr (requires { method.descends(run.state); })
+    monitor.may_diverge = !method.descends(run.state);
+  try {
+    run_iterations(method, run.state, monitor, callback);
+  } catch (...) {
+    x.assign(run.state.x);
+    throw;
+  }
+  x.assign(run.state.x);
+  SolverReport report = monitor.report;
+  if constexpr (requires { Method::has_drift; }) {
+    if (report.stop_reason != StopReason::converged) {
+      report.residual = relative(method.residual(method.start(x)), run.reference.value_or(0));
+    }
+  }
+  run.reference = monitor.reference;
+  run.residual = report.residual;
+  if (options.state != nullptr) saved_in(*options.state) = std::move(run);
+  return report;
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,62 @@
+// Finite differences, and conjugate gradients on a Laplacian. An iteration's time is that of a
+// whole call, set-up included, over its iterations.
+
+#include "harness.hpp"
+
+namespace perf {
+namespace {
+
+template <ts::Mapping A>
+Workload applying(const A& op) {
+  using T = typename A::domain_type::value_type;
+  const auto x =
+      op.domain().element(noise<T, typename A::domain_type::execution_space>(op.domain().shape()));
+  const auto y = op.range().empty();
+  return {[=] { op.apply(x, y); }, static_cast<double>(x.size() + y.size()) * sizeof(T)};
+}
+
+template <class T, class Exec>
+void add_differences(const std::string& name, const ts::Shape& shape) {
+  const auto grid = [=] { return ts::uniform_grid<T, Exec>(shape); };
+  add(machine<Exec>(), "gradient/" + name, [=] { return applying(ts::gradient(grid())); });
+  add(machine<Exec>(), "divergence/" + name,
+      [=] { return applying(ts::divergence(ts::power_space(grid(), shape.rank()))); });
+  add(machine<Exec>(), "laplacian/" + name, [=] { return applying(ts::laplacian(grid())); });
+}
+
+template <class T, class Exec>
+void add_cg(const std::string& name, const ts::Shape& shape) {
+  add(machine<Exec>(), "cg_step/" + name, [=] {
+    constexpr int iterations = ts::detail::is_host<Exec> ? 20 : 100;
+    const auto U = ts::uniform_grid<T, Exec>(shape);
+    const auto A = -ts::laplacian(U);
+    const auto b = U.element(noise<T, Exec>(shape));
+    const auto x = U.empty();
+    const auto solve = [=] {
+      x.assign(0);
+      const auto report = ts::cg(x, A, b, {.max_iterations = iterations});
+      if (report.iterations != iterations) throw ts::Error("cg " + to_string(report.stop_reason));
+    };
+    constexpr int arrays = 8;  // p and r for the sums, and then x, r and p in and out
+    return Workload{solve, static_cast<double>(shape.size()) * arrays * sizeof(T), 0, iterations};
+  });
+}
+
+}  // namespace
+
+void add_operator_benchmarks() {
+  ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) {
+    constexpr ts::Index side = ts::detail::is_host<Exec> ? 4096 : 8192;
+    constexpr ts::Index cube = ts::detail::is_host<Exec> ? 256 : 512;
+    add_differences<float, Exec>("float/" + std::to_string(side), {side, side});
+    add_differences<float, Exec>("float/cube" + std::to_string(cube), {cube, cube, cube});
+    add_differences<float, Exec>("float/cube" + std::to_string(cube - 1),
+                                 {cube - 1, cube - 1, cube - 1});
+    add_differences<double, Exec>("double/" + std::to_string(side), {side, side});
+    add_differences<double, Exec>("double/cube" + std::to_string(cube), {cube, cube, cube});
+    add_cg<float, Exec>("float/cube256", {256, 256, 256});
+    add_cg<double, Exec>("double/cube256", {256, 256, 256});
+  });
+}
+
+}  // namespace perf

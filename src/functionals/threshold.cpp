@@ -1,0 +1,70 @@
+#include <tenspace/functionals/threshold.hpp>
+#include <tenspace/space/weighted_sum.hpp>
+
+namespace tenspace::detail {
+namespace {
+
+/// Levels are measured down from the top, so that nothing cancels however high they are.
+struct Depth {
+  double top;
+  double depth;
+
+  TENSPACE_INLINE double operator()(double level) const {
+    return math::maximum(depth - (top - level), 0.0);
+  }
+
+  /// The mass above the depth, and its moment.
+  TENSPACE_INLINE Vector<double, 2> operator()(double level, double mass) const {
+    const double gap = top - level;
+    return gap < depth ? Vector<double, 2>{{mass, mass * gap}} : Vector<double, 2>{{0, 0}};
+  }
+};
+
+template <class Real, class Exec>
+Levels<Exec> wide_weights(const Structure<Real, Exec>& space) {
+  return evaluated("weights", space.flat.constant * general_factors(space.flat));
+}
+
+}  // namespace
+
+template <class Exec>
+Levels<Exec> Thresholds<Exec>::weights_of(const Structure<float, Exec>& space) {
+  return wide_weights(space);
+}
+
+template <class Exec>
+Levels<Exec> Thresholds<Exec>::weights_of(const Structure<double, Exec>& space) {
+  return wide_weights(space);
+}
+
+template <class Exec>
+double Thresholds<Exec>::largest(const Levels<Exec>& levels) {
+  return tenspace::max(levels);
+}
+
+template <class Exec>
+double Thresholds<Exec>::total(const Levels<Exec>& levels, const Levels<Exec>& masses) {
+  return tenspace::sum(masses * levels);
+}
+
+// Newton's method on a convex, piecewise linear function: it falls, and ends exactly.
+template <class Exec>
+double Thresholds<Exec>::keep_excess(const Levels<Exec>& levels, const Levels<Exec>& masses,
+                                     double wanted) {
+  const char* const call = "threshold";
+  Depth cut{largest(levels), math::infinity<double>};
+  while (true) {
+    const auto above = total_of(call, pointwise(call, cut, levels, masses), SumOfVectors<2>{});
+    const double next = (wanted + above[1]) / above[0];
+    if (!(next < cut.depth)) break;
+    cut.depth = next;
+  }
+  store(call, pointwise(call, cut, levels), levels);
+  return cut.top - cut.depth;
+}
+
+#define TENSPACE_INSTANTIATE(Exec) template struct Thresholds<Exec>;
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace::detail

@@ -1,0 +1,69 @@
+#include <tenspace/operators/convolution.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+bool has_only_small_factors(Index number) {
+  for (const Index prime : {2, 3, 5, 7}) {
+    while (number % prime == 0) number /= prime;
+  }
+  return number == 1;
+}
+
+}  // namespace
+
+std::vector<PadWidth> kernel_margins(const Shape& space, const Shape& kernel, Pad pad) {
+  require_array_pad("convolution", pad);
+  if (kernel.rank() != space.rank() || kernel.rank() == 0 || kernel.size() == 0 ||
+      space.size() == 0) {
+    throw ShapeError(message("convolution: a kernel of shape ", kernel, " does not suit shape ",
+                             space,
+                             "; both need entries, and the kernel no more axes than the space"));
+  }
+  std::vector<PadWidth> margins;
+  for (const Index extent : kernel) margins.push_back({(extent - 1) / 2, extent / 2});
+  return margins;
+}
+
+Shape with_margins(const Shape& shape, const std::vector<PadWidth>& margins) {
+  std::vector<Index> extents;
+  for (const auto& [before, after] : margins) {
+    extents.push_back(before + shape[static_cast<int>(extents.size())] + after);
+  }
+  return Shape(extents);
+}
+
+std::vector<Index> kernel_offsets(const Shape& kernel, const Shape& shape) {
+  const Strides strides = row_major_strides(shape);
+  std::vector<Index> offsets{0};
+  for (int axis = 0; axis < kernel.rank(); ++axis) {
+    std::vector<Index> longer;
+    for (const Index outer : offsets) {
+      for (Index k = 0; k < kernel[axis]; ++k) longer.push_back(outer + k * strides[axis]);
+    }
+    offsets = std::move(longer);
+  }
+  return offsets;
+}
+
+FftnOptions transform_for(const Shape& kernel, const Shape& shape) {
+  std::vector<int> axes;
+  std::vector<Index> points;
+  for (int axis = 0; axis < kernel.rank(); ++axis) {
+    if (kernel[axis] == 1 && (axis < kernel.rank() - 1 || !axes.empty())) continue;
+    Index length = shape[axis];
+    while (kernel[axis] > 1 && !has_only_small_factors(length)) ++length;
+    axes.push_back(axis);
+    points.push_back(length);
+  }
+  return {.s = points, .axes = Axes(axes), .overwrite_input = true};
+}
+
+RawTensor corner(RawTensor array, const Shape& shape) {
+  for (int axis = 0; axis < shape.rank(); ++axis) array = narrow(array, axis, 0, shape[axis]);
+  return array;
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,32 @@
+#include <ostream>
+
+#include <tenspace/operators/block.hpp>
+#include <tenspace/operators/checks.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace {
+namespace detail {
+
+void require_rectangle(const std::vector<std::size_t>& row_lengths) {
+  const bool is_ragged =
+      std::ranges::adjacent_find(row_lengths, std::not_equal_to()) != row_lengths.end();
+  if (row_lengths.empty() || row_lengths.front() == 0 || is_ragged) {
+    throw ShapeError(message("block_operator: needs rows of one length above 0, got the lengths (",
+                             joined(row_lengths), ')'));
+  }
+}
+
+void refuse_blocks(const std::string& space, Index count) {
+  throw SpaceError(message("block_operator: the blocks need a product of ", count,
+                           " spaces that are theirs, got the ", space));
+}
+
+}  // namespace detail
+
+std::ostream& operator<<(std::ostream& stream, const CheckResult& result) {
+  return stream << (result ? "passed" : "failed") << " with a relative error of " << result.error
+                << " against a tolerance of " << result.tolerance;
+}
+
+}  // namespace tenspace

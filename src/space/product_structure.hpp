@@ -1,0 +1,17 @@
+#pragma once
+
+#include <tenspace/space/derived_structure.hpp>
+
+namespace tenspace::detail {
+
+/// The weights of all entries of a product of unequal spaces. The largest constant stays apart, so
+/// that float holds the rest.
+template <class Real, class Exec>
+Weighting<Real, Exec> joined_weights_of(const Structure<Real, Exec>& space);
+
+/// The parts that a slice picks from a product of unequal spaces, with their weights.
+template <class Real, class Exec>
+StructureHandle<Real, Exec> sliced_product(const Structure<Real, Exec>& space,
+                                           const Selection& selection);
+
+}  // namespace tenspace::detail
