@@ -125,7 +125,8 @@ auto on_current_queue(const char* routine, const Call& call) try {
   throw DeviceError(message("BLAS failed in ", routine, ": ", error.what()));
 }
 
-// Without an instance, the public `dot` and `nrm2` end by waiting for every queue.
+// Without an instance, the public `dot` and `nrm2` end by waiting for every queue. The empty pack
+// keeps later versions, whose templates start with an instance, from counting the arguments.
 
 template <class T>
 using HostScalar = Kokkos::View<T, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
@@ -137,7 +138,7 @@ auto call_dot(const X& x, const X& y, const Instance&... instance) {
   } else {
     typename X::non_const_value_type sum{};
     HostScalar<decltype(sum)> result(&sum);
-    KokkosBlas::Impl::Dot<decltype(result), X, X>::dot(result, x, y);
+    KokkosBlas::Impl::Dot<Instance..., decltype(result), X, X>::dot(result, x, y);
     return sum;
   }
 }
@@ -149,7 +150,7 @@ auto call_nrm2(const X& x, const Instance&... instance) {
   } else {
     real_t<typename X::value_type> norm{};
     HostScalar<decltype(norm)> result(&norm);
-    KokkosBlas::Impl::Nrm2<decltype(result), X>::nrm2(result, x, true);
+    KokkosBlas::Impl::Nrm2<Instance..., decltype(result), X>::nrm2(result, x, true);
     return norm;
   }
 }
