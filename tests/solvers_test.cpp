@@ -116,6 +116,7 @@ TYPED_TEST(Solvers, RefuseStepsBeyondTheirBounds) {
   const auto x = X.one();
   const auto L = ts::scaling(X, 2);
   EXPECT_ERROR(ts::landweber(x, L, b, {.step = 0.5}), ValueError, "below 2 / |A|^2 = 0.5");
+  EXPECT_ERROR(ts::landweber(x, L - b, b, {.step = 0.5}), ValueError, "below 2 / |A|^2 = 0.5");
   EXPECT_ERROR(ts::fista(x, f, g * L, {.step = 0.2}), ValueError, "at most 1 / L = 0.125");
   EXPECT_ERROR(ts::fista(x, f, g * L, {.step = 0.3, .momentum = false}), ValueError,
                "2 / L = 0.25");

@@ -69,6 +69,11 @@ std::optional<double> adjoint_factor(const Domain& domain, const Range& range) {
   return to.flat.constant / from.flat.constant;
 }
 
+template <class A>
+void require_linear(const char* call, const A& op) {
+  if (!op.is_linear()) refuse(call, "this operator is not linear; take its derivative(x)");
+}
+
 /// `y = alpha v + beta y`, where `overwrite(v)` sets the contiguous tensor `v`.
 template <class T, class Exec, class Overwrite>
 void accumulate_from(const char* call, const T& alpha, const Overwrite& overwrite, const T& beta,
@@ -150,7 +155,7 @@ class Operator {
 
   /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products.
   Reversed adjoint() const {
-    require_linear("adjoint");
+    detail::require_linear("adjoint", *this);
     structure_of(domain_)->require_inner_product("adjoint");
     structure_of(range_)->require_inner_product("adjoint");
     return {range_, domain_, detail::Adjoint<From, To, Exec>{*this}};
@@ -158,7 +163,7 @@ class Operator {
 
   /// The plain M^H, which ignores the weights.
   Reversed conj_transpose() const {
-    require_linear("conj_transpose");
+    detail::require_linear("conj_transpose", *this);
     return {range_, domain_, detail::ConjTransposed<From, To, Exec>{*this}};
   }
 
@@ -198,10 +203,6 @@ class Operator {
 
  private:
   friend const Action& action_of(const Operator& op) { return op.action_; }
-
-  void require_linear(const char* call) const {
-    if (!is_linear()) detail::refuse(call, "this operator is not linear; take its derivative(x)");
-  }
 
   void multiply(const To& alpha, const Tensor<From, Exec>& x, const To& beta,
                 const Tensor<To, Exec>& y) const {

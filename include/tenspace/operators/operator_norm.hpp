@@ -29,7 +29,7 @@ double operator_norm(const A& op, const PowerMethodOptions& options = {}) {
   detail::require_within(call, "max_applications", static_cast<double>(options.max_applications), 2,
                          any);
   detail::require_within(call, "tolerance", options.tolerance, 0, any);
-  if (!op.is_linear()) detail::refuse(call, "this operator is not linear; take its derivative(x)");
+  detail::require_linear(call, op);
   if (const auto known = op.known_norm()) return *known;
 
   const auto adjoint = op.adjoint();

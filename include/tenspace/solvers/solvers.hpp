@@ -10,6 +10,7 @@
 #include <tenspace/solvers/mlem.hpp>
 #include <tenspace/solvers/pdhg.hpp>
 #include <tenspace/solvers/pdhg_step.hpp>
+#include <tenspace/solvers/problem.hpp>
 #include <tenspace/solvers/progress_bar.hpp>
 #include <tenspace/solvers/report.hpp>
 #include <tenspace/solvers/state.hpp>
