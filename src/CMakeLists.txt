@@ -2,11 +2,12 @@ file(GLOB_RECURSE base CONFIGURE_DEPENDS *.cpp)
 set(rest ${base})
 set(beyond_the_demo
   "linalg/[^/]*"
-  "array/(arrange|histogram|indices|number_format|picks|pipeline|print|sorting)"
+  "array/(arrange|counting_sort|histogram|indices|labelling|number_format|picks|pipeline|print|sorting)"
   "io/(dlpack|matrix_market[^/]*|text_lines)"
-  "space/derived_structure"
-  "operators/(conjugate_directions|convolution|diagonal|fourier|messages|resizing)"
-  "functionals/threshold")
+  "space/(derived_structure|phantom)"
+  "operators/(conjugate_directions|convolution|diagonal|filtered_back_projection|fourier|messages)"
+  "operators/(ray_geometry|ray_transform|resizing|wavelet)"
+  "functionals/(piecewise_linear_epigraph|quadratic_epigraph|threshold)")
 list(JOIN beyond_the_demo "|" pattern)
 list(FILTER rest INCLUDE REGEX "/src/(${pattern})\\.cpp$")
 list(FILTER rest EXCLUDE REGEX "/combine.cpp$")

@@ -2,6 +2,8 @@
 #include <tenspace/array/reductions.hpp>
 #include <tenspace/kernel/each.hpp>
 
+#include "core/message.hpp"
+
 namespace tenspace::detail {
 namespace {
 
@@ -33,6 +35,13 @@ struct IndexAlong {
 };
 
 }  // namespace
+
+void require_indices_below(const char* call, const IndexBounds& bounds, Index count) {
+  if (bounds.lowest < 0 || bounds.highest >= count) {
+    throw IndexError(message(call, ": needs indices from 0 to ", count - 1, ", got ",
+                             bounds.lowest < 0 ? bounds.lowest : bounds.highest));
+  }
+}
 
 template <class Exec>
 IndexBounds bounds_of(const Tensor<const Index, Exec>& indices) {

@@ -73,8 +73,6 @@ int outermost_axis(const Shape& shape) {
 /// The host's half of a staged piece. The arrays have no buffers, since the copy must not wait for
 /// the transfer that it is part of.
 struct HostCopy {
-  using Host = Kokkos::DefaultHostExecutionSpace;
-
   RawTensor from;
   RawTensor to;
   Index threads = std::min(Host{}.concurrency(), int{most_staging_threads});

@@ -1,213 +1,162 @@
-// The bands of all axes run as one stencil. What a boundary rule adds beside the diagonal follows,
-// one face of the grid at a time.
-
-#include <tenspace/array/components.hpp>
-#include <tenspace/array/views.hpp>
 #include <tenspace/operators/differences.hpp>
 
-#include "core/message.hpp"
-#include "operators/bands.hpp"
+#include "operators/difference_product.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-constexpr const char* differences = "finite differences";
+std::vector<LineMatrix> only_along(int axis, const std::vector<LineMatrix>& lines) {
+  std::vector<LineMatrix> one(lines.size());
+  one[axis] = lines[axis];
+  return one;
+}
 
-/// `y = alpha A x + beta y` for the lines in one arrangement.
+/// One pass for each mean, and one for each difference.
 template <class T, class Exec>
-struct DifferenceProduct {
-  Arrangement how;
-  std::span<const LineMatrix> lines;
-  T alpha;
-  Input<T, Exec> x;
-  T beta;
-  Tensor<T, Exec> y;
-
-  void run(double pad_value) const {
-    if (y.size() == 0) return;
-    run_bands();
-    for (int axis = 0; axis < rank(); ++axis) {
-      for (const auto& [row, column, value] : lines[axis].corrections) {
-        add_to_face(axis, row, value, moveaxis(input_of(axis), axis, 0)(column));
-      }
-      if (pad_value != 0) {
-        const auto outside = full<T, Exec>({}, pad_value);
-        add_to_face(axis, 0, lines[axis].behind, outside);
-        add_to_face(axis, -1, lines[axis].ahead, outside);
-      }
+void run_staggered(const DifferenceScheme& scheme, const DifferenceProduct<T, Exec>& all) {
+  using Pass = DifferenceProduct<T, Exec>;
+  T keep = all.beta;
+  for (int axis = 0; axis < all.rank(); ++axis) {
+    if (scheme.lines[axis].scale == 0) continue;
+    Input<T, Exec> values = all.input_of(axis);
+    for (int other = 0; other < all.rank(); ++other) {
+      if (other == axis) continue;
+      const auto means = empty<T, Exec>(values.shape());
+      Pass{Arrangement::summed, only_along(other, scheme.means), T(1), values, T(0), means}.run(0);
+      values = means;
     }
+    Pass{Arrangement::summed, only_along(axis, scheme.lines), all.alpha, values, keep,
+         all.output_of(axis)}
+        .run(0);
+    if (all.how != Arrangement::stacked) keep = T(1);
   }
+}
 
-  int rank() const { return static_cast<int>(lines.size()); }
-  Input<T, Exec> input_of(int axis) const { return how == Arrangement::gathered ? x(axis) : x; }
-  Tensor<T, Exec> output_of(int axis) const { return how == Arrangement::stacked ? y(axis) : y; }
+template <class T, class Exec>
+void clear_faces(const Tensor<T, Exec>& values) {
+  for (int axis = 0; axis < values.rank(); ++axis) {
+    for (const Index end : {0, -1}) moveaxis(values, axis, 0)(end).assign(T(0));
+  }
+}
 
-  void add_to_face(int axis, Index row, double value, const Input<T, Exec>& values) const {
-    const auto face = moveaxis(output_of(axis), axis, 0)(row);
-    const auto factor = static_cast<real_t<T>>(value * lines[axis].scale);
-    combine<T, Exec>(differences, factor * alpha, values, T(1), face, face);
+template <class T, class Exec>
+void run_channel(const DifferenceScheme& scheme, DifferenceProduct<T, Exec> product) {
+  if (!scheme.means.empty()) return run_staggered(scheme, product);
+  if (scheme.zero_faces == ZeroFaces::output) {
+    const auto overwrite = [&](const Tensor<T, Exec>& values) {
+      DifferenceProduct<T, Exec>{product.how, product.lines, T(1), product.x, T(0), values}.run(0);
+      clear_faces(values);
+    };
+    return accumulate_from(differences, product.alpha, overwrite, product.beta, product.y);
   }
+  if (scheme.zero_faces == ZeroFaces::input) {
+    const auto inside = product.x.copy();
+    clear_faces(inside);
+    product.x = inside;
+  }
+  product.run(scheme.pad_value);
+}
 
-  void run_bands() const {
-    if (rank() == 1) {
-      DifferenceProduct{Arrangement::summed, lines, alpha, input_of(0), beta, output_of(0)}
-          .template in_one_kernel<Arrangement::summed, 1>();
-    }
-    if (rank() == 2) in_one_kernel<2>();
-    if (rank() == 3) in_one_kernel<3>();
-    if (rank() > most_axes_at_once) axis_by_axis();
+/// A view of one channel, counted in row-major order. In a field they follow the components.
+template <class Array>
+Array channel_of(Array array, bool is_field, const Shape& channels, Index channel) {
+  Index inner = channels.size();
+  for (const Index extent : channels) {
+    inner /= extent;
+    const Index index = channel / inner % extent;
+    array = is_field ? array(whole, index) : array(index);
   }
+  return array;
+}
 
-  template <int Rank>
-  void in_one_kernel() const {
-    if (how == Arrangement::summed) in_one_kernel<Arrangement::summed, Rank>();
-    if (how == Arrangement::stacked) in_one_kernel<Arrangement::stacked, Rank>();
-    if (how == Arrangement::gathered) in_one_kernel<Arrangement::gathered, Rank>();
+template <class T, class Exec>
+void run_scheme(const DifferenceScheme& scheme, const T& alpha, const Input<T, Exec>& x,
+                const T& beta, const Tensor<T, Exec>& y) {
+  if (y.size() == 0) return;
+  const Arrangement how = scheme.arrangement;
+  for (Index channel = 0; channel < scheme.channels.size(); ++channel) {
+    const auto weight = static_cast<real_t<T>>(scheme.channel_weight(channel));
+    run_channel<T, Exec>(
+        scheme, {how, scheme.lines, weight * alpha,
+                 channel_of(x, how == Arrangement::gathered, scheme.channels, channel), beta,
+                 channel_of(y, how == Arrangement::stacked, scheme.channels, channel)});
   }
+}
 
-  template <Arrangement How, int Rank>
-  void in_one_kernel() const {
-    constexpr int inputs = How == Arrangement::gathered ? Rank : 0;
-    constexpr int outputs = How == Arrangement::stacked ? Rank : 0;
-    const auto rule = Bands<How, real_t<T>, Rank>::of(lines);
-    const auto values = experimental::stencil<Rank>(rule, point_values<inputs>(x));
-    if (beta == T(0)) {
-      assign_components<outputs>(differences, pointwise(differences, Scale<T>{alpha}, values), y);
-    } else {
-      assign_components<outputs>(
-          differences,
-          pointwise(differences, Combine<T>{alpha, beta}, values, point_values<outputs>(y)), y);
-    }
+template <class Space>
+DifferenceGrid grid_of(const char* call, const Space& space) {
+  const auto& channel = structure_of(space)->channel(call);
+  DifferenceGrid grid{Shape(std::span(space.shape().begin(), space.rank() - channel.shape.rank())),
+                      channel.shape,
+                      {}};
+  for (int axis = 0; axis < channel.shape.rank(); ++axis) {
+    grid.spacings.push_back(channel.grid ? (*channel.grid)[axis].spacing : 1);
   }
-
-  /// Sees each axis as the middle one of three.
-  void axis_by_axis() const {
-    T keep = beta;
-    for (int axis = 0; axis < rank(); ++axis) {
-      if (lines[axis].scale == 0) continue;
-      const Tensor<T, Exec> out = output_of(axis);
-      std::array<Index, 3> extents{1, 1, 1};
-      for (int k = 0; k < rank(); ++k) extents[k < axis ? 0 : k == axis ? 1 : 2] *= out.shape()[k];
-      const Shape folded(extents);
-      const std::array<LineMatrix, 3> middle{LineMatrix{}, lines[axis], LineMatrix{}};
-      const auto overwrite = [&](const Tensor<T, Exec>& values) {
-        DifferenceProduct{
-            Arrangement::summed,   middle, T(1), contiguous(input_of(axis)).reshape(folded), T(0),
-            values.reshape(folded)}
-            .template in_one_kernel<Arrangement::summed, 3>();
-      };
-      accumulate_from(differences, alpha, overwrite, keep, out);
-      if (how != Arrangement::stacked) keep = T(1);
-    }
-  }
-};
-
-/// `line(axis, extent, spacing)` for each axis of `space`.
-template <class Space, class Line>
-std::vector<LineMatrix> lines_of(const char* call, const Space& space, const Line& line) {
-  if (space.is_product() || space.rank() == 0) {
-    throw SpaceError(
-        message(call, ": needs a grid or a plain space with an axis, got the ", space));
-  }
-  const auto& grid = structure_of(space)->grid;
-  std::vector<LineMatrix> lines;
-  for (int axis = 0; axis < space.rank(); ++axis) {
-    lines.push_back(line(axis, space.shape()[axis], grid ? (*grid)[axis].spacing : 1));
-  }
-  return lines;
+  return grid;
 }
 
 /// The first differences on `space`, whose vector fields `fields` must hold.
 template <class Space>
-std::vector<LineMatrix> field_lines(const char* call, const Space& space, const Space& fields,
-                                    const DifferenceOptions& options) {
-  auto lines = lines_of(call, space, [&](int /*axis*/, Index extent, double spacing) {
-    return LineMatrix::first_difference(call, extent, spacing, options);
-  });
+DifferenceScheme field_scheme(const char* call, Arrangement how, const Space& space,
+                              const Space& fields, const DifferenceOptions& options) {
+  const DifferenceGrid grid = grid_of(call, space);
   structure_of(fields)->require_power(call);
-  require_same_shape(call, concatenate(space.rank(), space.shape()), fields.shape());
-  return lines;
+  require_same_shape(call, concatenate(grid.shape.rank(), space.shape()), fields.shape());
+  return DifferenceScheme::first(call, how, grid, options);
 }
 
 }  // namespace
 
 template <class T, class Exec>
-Differences<T, Exec>::Differences(const Space& range, Arrangement arrangement, Lines lines,
-                                  double pad_value)
-    : range_(range), arrangement_(arrangement), lines_(std::move(lines)), pad_value_(pad_value) {
-  for (const LineMatrix& line : lines_) transposed_lines_.push_back(line.transposed());
-}
-
-template <class T, class Exec>
 auto Differences<T, Exec>::partial_derivative(const Space& space, int axis,
                                               const DifferenceOptions& options) -> Differences {
   const char* const call = "partial_derivative";
-  const auto line = [&](int each, Index extent, double spacing) {
-    return each == resolve_axis(space.shape(), axis)
-               ? LineMatrix::first_difference(call, extent, spacing, options)
-               : LineMatrix{.norm = 0};
-  };
-  return {space, Arrangement::summed, lines_of(call, space, line), options.pad_value};
+  return {space,
+          DifferenceScheme::first(call, Arrangement::summed, grid_of(call, space), options, axis)};
 }
 
 template <class T, class Exec>
 auto Differences<T, Exec>::gradient(const Space& domain, const Space& range,
                                     const DifferenceOptions& options) -> Differences {
-  return {range, Arrangement::stacked, field_lines("gradient", domain, range, options),
-          options.pad_value};
+  return {range, field_scheme("gradient", Arrangement::stacked, domain, range, options)};
 }
 
 template <class T, class Exec>
 auto Differences<T, Exec>::divergence(const Space& domain, const Space& range,
                                       const DifferenceOptions& options) -> Differences {
-  return {range, Arrangement::gathered, field_lines("divergence", range, domain, options),
-          options.pad_value};
+  return {range, field_scheme("divergence", Arrangement::gathered, range, domain, options)};
 }
 
 template <class T, class Exec>
 auto Differences<T, Exec>::laplacian(const Space& space, const LaplacianOptions& options)
     -> Differences {
-  const auto line = [&](int /*axis*/, Index extent, double spacing) {
-    return LineMatrix::second_difference(extent, spacing, options);
-  };
-  return {space, Arrangement::summed, lines_of("laplacian", space, line), options.pad_value};
+  return {space, DifferenceScheme::second(grid_of("laplacian", space), options)};
 }
 
 template <class T, class Exec>
 void Differences<T, Exec>::multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
                                     const Tensor<T, Exec>& y) const {
-  DifferenceProduct<T, Exec>{arrangement_, lines_, alpha, x, beta, y}.run(pad_value_);
+  run_scheme<T, Exec>(scheme_, alpha, x, beta, y);
 }
 
 template <class T, class Exec>
 void Differences<T, Exec>::multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x,
                                                    const T& beta, const Tensor<T, Exec>& y) const {
-  const Arrangement how = arrangement_ == Arrangement::stacked    ? Arrangement::gathered
-                          : arrangement_ == Arrangement::gathered ? Arrangement::stacked
-                                                                  : Arrangement::summed;
-  DifferenceProduct<T, Exec>{how, transposed_lines_, alpha, x, beta, y}.run(0);
+  run_scheme<T, Exec>(transposed_, alpha, x, beta, y);
 }
 
-// Matrices along different axes commute, so the largest eigenvalues add: of the Laplacian's terms,
-// and of the normal matrices of the others.
 template <class T, class Exec>
 std::optional<double> Differences<T, Exec>::spectral_norm() const {
-  double total = 0;
-  for (const LineMatrix& line : lines_) {
-    if (!line.norm) return std::nullopt;
-    total =
-        arrangement_ == Arrangement::summed ? total + *line.norm : std::hypot(total, *line.norm);
-  }
-  return range_.size() == 0 ? 0 : total;
+  return range_.size() == 0 ? 0 : scheme_.spectral_norm();
 }
 
 template <class T, class Exec>
 std::optional<Banded> Differences<T, Exec>::banded() const {
   const auto is_band = [](const LineMatrix& line) { return line.corrections.empty(); };
-  const bool suits = arrangement_ == Arrangement::summed && is_linear() &&
-                     std::ssize(lines_) <= most_axes_at_once &&
-                     std::ranges::all_of(lines_, is_band);
-  return suits ? std::optional(Banded{lines_}) : std::nullopt;
+  const bool suits = scheme_.arrangement == Arrangement::summed && scheme_.is_plain() &&
+                     std::ssize(scheme_.lines) <= most_axes_at_once &&
+                     std::ranges::all_of(scheme_.lines, is_band);
+  return suits ? std::optional(Banded{scheme_.lines}) : std::nullopt;
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template class Differences<T, Exec>;

@@ -65,7 +65,7 @@ std::optional<Pad> mode_under(Pad adjoint_mode) {
 }
 
 Differencing opposite(Differencing method) {
-  if (method == Differencing::central) return method;
+  if (method == Differencing::central || method == Differencing::staggered) return method;
   return method == Differencing::forward ? Differencing::backward : Differencing::forward;
 }
 
@@ -73,16 +73,18 @@ Differencing opposite(Differencing method) {
 
 LineMatrix LineMatrix::first_difference(const char* call, Index extent, double spacing,
                                         const DifferenceOptions& options) {
-  const auto [method, pad, pad_value] = options;
-  require_pad_value(call, pad, pad_value);
+  const Differencing method = options.method;
+  const Pad pad = options.pad;
+  require_pad_value(call, pad, options.pad_value);
   if (const auto under = mode_under(pad)) {
     return first_difference(call, extent, -spacing, {opposite(method), *under}).transposed();
   }
   require_nodes(call, extent, pad);
   const double width = method == Differencing::central ? 2 : 1;
-  LineMatrix line{.scale = 1 / (width * spacing),
-                  .behind = method == Differencing::forward ? 0.0 : -1.0,
-                  .ahead = method == Differencing::backward ? 0.0 : 1.0};
+  LineMatrix line{
+      .scale = 1 / (width * spacing),
+      .behind = method == Differencing::backward || method == Differencing::central ? -1.0 : 0.0,
+      .ahead = method == Differencing::backward ? 0.0 : 1.0};
   line.own = -line.behind - line.ahead;
   pad == Pad::order2 ? add_one_sided_ends(line, extent, width) : add_ghosts(line, extent, pad);
   drop_zeros(line);
@@ -100,14 +102,38 @@ LineMatrix LineMatrix::second_difference(Index extent, double spacing,
   if (pad == Pad::order1 || pad == Pad::order2) {
     refuse(call, "takes no pad mode of order 1 or 2");
   }
+  if (options.boundary != LaplacianBoundary::padded &&
+      (pad != Pad::constant || options.pad_value != 0)) {
+    refuse(call,
+           "this boundary rule reads nothing beyond the grid, so it takes no pad or pad_value");
+  }
   require_nodes(call, extent, pad);
   LineMatrix line{.scale = 1 / (spacing * spacing), .behind = 1, .own = -2, .ahead = 1};
+  if (options.boundary == LaplacianBoundary::second_order) {
+    if (extent < 3) return {.norm = 0};
+    add_ghosts(line, extent, Pad::order1);  // a straight line has no second difference
+    return line;
+  }
   add_ghosts(line, extent, pad);
   drop_zeros(line);
   const auto root = pad == Pad::constant ? 2 * std::cos(pi / (2 * static_cast<double>(extent) + 2))
                                          : one_sided_norm(extent, pad);
   if (root) line.norm = *root * *root * line.scale;
   return line;
+}
+
+LineMatrix LineMatrix::cell_mean(const char* call, const DifferenceOptions& options) {
+  const Pad pad = mode_under(options.pad).value_or(options.pad);
+  const bool ends_in_zero = pad == Pad::symmetric || pad == Pad::edge;
+  if (!(ends_in_zero || pad == Pad::constant || pad == Pad::periodic) || options.pad_value != 0) {
+    refuse(call, "staggered differences need zero, symmetric or periodic padding");
+  }
+  const LineMatrix line{.scale = 0.5,
+                        .own = 1,
+                        .ahead = 1,
+                        .wraps = pad == Pad::periodic,
+                        .last = ends_in_zero ? -1.0 : 0.0};
+  return pad == options.pad ? line : line.transposed();
 }
 
 LineMatrix LineMatrix::transposed() const {

@@ -266,6 +266,16 @@ void Structure<Real, Exec>::require_axes(const char* call) const {
 }
 
 template <class Real, class Exec>
+auto Structure<Real, Exec>::channel(const char* call) const -> const Structure& {
+  if (innermost().is_product() || innermost().shape.rank() == 0) {
+    throw SpaceError(
+        message(call, ": needs a grid or a plain space with an axis, or a power of one; got the ",
+                describe()));
+  }
+  return innermost();
+}
+
+template <class Real, class Exec>
 void Structure<Real, Exec>::require_grid(const char* call) const {
   if (!grid) throw SpaceError(message(call, ": needs a grid, got the ", describe()));
 }

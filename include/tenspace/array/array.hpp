@@ -8,6 +8,7 @@
 #include <tenspace/array/complex_analytic.hpp>
 #include <tenspace/array/complex_math.hpp>
 #include <tenspace/array/components.hpp>
+#include <tenspace/array/counting_sort.hpp>
 #include <tenspace/array/domain.hpp>
 #include <tenspace/array/entrywise.hpp>
 #include <tenspace/array/eval.hpp>
@@ -18,7 +19,9 @@
 #include <tenspace/array/indexing.hpp>
 #include <tenspace/array/indices.hpp>
 #include <tenspace/array/integer_math.hpp>
+#include <tenspace/array/interp.hpp>
 #include <tenspace/array/kokkos_views.hpp>
+#include <tenspace/array/labelling.hpp>
 #include <tenspace/array/leaves.hpp>
 #include <tenspace/array/methods.hpp>
 #include <tenspace/array/operators.hpp>

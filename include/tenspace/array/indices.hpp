@@ -11,6 +11,9 @@ struct IndexBounds {
   Index highest = math::lowest<Index>;
 };
 
+/// Throws IndexError unless the indices are from 0 up to, but without, `count`.
+void require_indices_below(const char* call, const IndexBounds& bounds, Index count);
+
 /// Waits for the result.
 template <class Exec>
 IndexBounds bounds_of(const Tensor<const Index, Exec>& indices);

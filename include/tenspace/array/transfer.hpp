@@ -5,6 +5,11 @@
 #include <tenspace/array/tensor.hpp>
 
 namespace tenspace {
+
+/// The default backend, and that for data in the host's memory. Without a GPU they are the same.
+using Device = Kokkos::DefaultExecutionSpace;
+using Host = Kokkos::DefaultHostExecutionSpace;
+
 namespace detail {
 
 enum class Direction { to_device, to_host };
@@ -28,7 +33,7 @@ constexpr void require_transferable() {
 
 /// A host tensor with unset entries in page-locked memory, which a GPU copies at full speed.
 /// Without a GPU it is an ordinary one.
-template <class T, class HostExec = Kokkos::DefaultHostExecutionSpace>
+template <class T, class HostExec = Host>
 Tensor<T, HostExec> empty_pinned(const Shape& shape) {
   static_assert(detail::is_host<HostExec>, "tenspace: pinned memory belongs to a host backend");
   return Tensor<T, HostExec>(detail::allocate_pinned(shape, sizeof(T)));

@@ -6,6 +6,7 @@
 #include <tenspace/functionals/constraints.hpp>
 #include <tenspace/functionals/derived.hpp>
 #include <tenspace/functionals/entropy.hpp>
+#include <tenspace/functionals/epigraphs.hpp>
 #include <tenspace/functionals/functional.hpp>
 #include <tenspace/functionals/huber.hpp>
 #include <tenspace/functionals/local.hpp>

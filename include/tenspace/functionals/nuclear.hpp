@@ -150,4 +150,24 @@ auto nuclear_norm(const TensorSpace<T, Exec>& space, const NuclearNormOptions& o
   return detail::functional(detail::NuclearNorm<T, Exec>{space, q, tensor<T, Exec>(shape, roots)});
 }
 
+// Each of these is 0 where that norm of every matrix is at most `radius`, and infinite elsewhere.
+
+template <class T, class Exec>
+auto frobenius_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
+  detail::require_positive("frobenius_ball", "the radius", radius);
+  return (radius * nuclear_norm(space, {.exponent = 2})).conjugate();
+}
+
+template <class T, class Exec>
+auto spectral_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
+  detail::require_positive("spectral_ball", "the radius", radius);
+  return (radius * nuclear_norm(space, {.exponent = 1})).conjugate();
+}
+
+template <class T, class Exec>
+auto nuclear_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
+  detail::require_positive("nuclear_ball", "the radius", radius);
+  return (radius * nuclear_norm(space, {.exponent = HUGE_VAL})).conjugate();
+}
+
 }  // namespace tenspace

@@ -3,11 +3,10 @@
 #include <filesystem>
 
 #include <tenspace/array/eval.hpp>
+#include <tenspace/array/transfer.hpp>
 
 namespace tenspace {
 namespace detail {
-
-using Host = Kokkos::DefaultHostExecutionSpace;
 
 /// An array on the host, in the file's order.
 RawTensor read_npy(const std::filesystem::path& path, EntryType type);
@@ -30,14 +29,14 @@ RawTensor row_major_on(const Tensor<T, Exec>& x) {
 /// hold exactly.
 template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> load_npy(const std::filesystem::path& path) {
-  const Tensor<T, detail::Host> stored(detail::read_npy(path, detail::entry_type<T>));
+  const Tensor<T, Host> stored(detail::read_npy(path, detail::entry_type<T>));
   return Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
 }
 
 /// Writes a NumPy array file. An existing file is replaced only once the new one is complete.
 template <Expression X>
 void save_npy(const std::filesystem::path& path, const X& values) {
-  detail::write_npy(path, detail::row_major_on<detail::Host>(detail::stored("save_npy", values)),
+  detail::write_npy(path, detail::row_major_on<Host>(detail::stored("save_npy", values)),
                     detail::entry_type<value_t<X>>);
 }
 

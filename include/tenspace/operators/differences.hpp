@@ -1,20 +1,14 @@
 #pragma once
 
-// Finite differences over a grid's spacing, or over 1 in a space that is no grid.
+// Finite differences over a grid's spacing, or over 1 in a space that is no grid. In a
+// power space each component is a channel, with differences of its own.
 
 #include <tenspace/operators/any_operator.hpp>
-#include <tenspace/operators/line_matrix.hpp>
+#include <tenspace/operators/difference_scheme.hpp>
 #include <tenspace/operators/local_gradient.hpp>
 
 namespace tenspace {
 namespace detail {
-
-/// How the differences along the axes make up an operator.
-enum class Arrangement {
-  summed,    ///< of one array, added up
-  stacked,   ///< of one array, as the components of a field
-  gathered,  ///< each of its own component of a field, added up
-};
 
 /// Compiled once.
 template <class T, class Exec>
@@ -22,9 +16,6 @@ class Differences {
   using Space = TensorSpace<T, Exec>;
 
  public:
-  /// One for each axis. A scale of 0 leaves its axis out.
-  using Lines = std::vector<LineMatrix>;
-
   static Differences partial_derivative(const Space& space, int axis,
                                         const DifferenceOptions& options);
   static Differences gradient(const Space& domain, const Space& range,
@@ -40,23 +31,22 @@ class Differences {
   std::optional<double> spectral_norm() const;
   std::optional<Banded> banded() const;
 
-  bool is_linear() const { return pad_value_ == 0; }
+  bool is_linear() const { return scheme_.pad_value == 0; }
   static bool is_affine() { return true; }
 
   AnyOperator<T, Exec> derivative(const Element<T, Exec>& x) const {
-    return {x.space(), range_, Differences(range_, arrangement_, lines_, 0)};
+    return {x.space(), range_, Differences(range_, scheme_.linear_part())};
   }
 
-  const Lines& lines() const { return lines_; }
+  const DifferenceScheme& scheme() const { return scheme_; }
 
  private:
-  Differences(const Space& range, Arrangement arrangement, Lines lines, double pad_value);
+  Differences(const Space& range, const DifferenceScheme& scheme)
+      : range_(range), scheme_(scheme), transposed_(scheme.transposed()) {}
 
   Space range_;
-  Arrangement arrangement_;
-  Lines lines_;
-  Lines transposed_lines_;
-  double pad_value_;
+  DifferenceScheme scheme_;
+  DifferenceScheme transposed_;
 };
 
 template <class T, class Exec>
@@ -68,8 +58,9 @@ struct GradientAction : Differences<T, Exec> {
   bool visit_local(const Visitor& visitor) const {
     const Pad pad = options.pad == Pad::edge ? Pad::symmetric : options.pad;  // alike one node out
     const bool is_simple = pad == Pad::constant || pad == Pad::symmetric || pad == Pad::periodic;
-    if (options.method != Differencing::forward || !is_simple || !this->is_linear()) return false;
-    const auto rank = this->lines().size();
+    if (options.method != Differencing::forward || !is_simple || !this->scheme().is_plain())
+      return false;
+    const auto rank = this->scheme().lines.size();
     if (rank == 1) visitor(local<1>(pad));
     if (rank == 2) visitor(local<2>(pad));
     if (rank == 3) visitor(local<3>(pad));
@@ -81,7 +72,7 @@ struct GradientAction : Differences<T, Exec> {
   LocalGradient<real_t<T>, Rank> local(Pad pad) const {
     LocalGradient<real_t<T>, Rank> form{{}, pad};
     for (int axis = 0; axis < Rank; ++axis) {
-      form.inverse_spacings[axis] = static_cast<real_t<T>>(this->lines()[axis].scale);
+      form.inverse_spacings[axis] = static_cast<real_t<T>>(this->scheme().lines[axis].scale);
     }
     return form;
   }
@@ -89,6 +80,7 @@ struct GradientAction : Differences<T, Exec> {
 
 }  // namespace detail
 
+/// `axis` counts those of a channel.
 template <class T, class Exec>
 auto partial_derivative(const TensorSpace<T, Exec>& space, int axis,
                         const DifferenceOptions& options = {}) {
@@ -97,24 +89,25 @@ auto partial_derivative(const TensorSpace<T, Exec>& space, int axis,
 }
 
 /// The partial derivatives along every axis. `range` is a power space with one component for each.
-template <class T, class Exec>
-auto gradient(const TensorSpace<T, Exec>& domain, const TensorSpace<T, Exec>& range,
+template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>  // so no options are one
+auto gradient(const TensorSpace<T, Exec>& domain, const Range& range,
               const DifferenceOptions& options = {}) {
   return Operator(domain, range,
                   detail::GradientAction<T, Exec>{
                       detail::Differences<T, Exec>::gradient(domain, range, options), options});
 }
 
-/// The same into `power_space(domain, domain.rank())`.
+/// The same into that power of `domain`.
 template <class T, class Exec>
 auto gradient(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
-  return gradient(domain, power_space(domain, domain.rank()), options);
+  return gradient(domain, power_space(domain, structure_of(domain)->innermost().shape.rank()),
+                  options);
 }
 
 /// Σ D_k v_k, from a power space with one component for each axis of `range`. With the same options
 /// it is not minus the adjoint of `gradient`: for that, take `adjoint()`.
-template <class T, class Exec>
-auto divergence(const TensorSpace<T, Exec>& domain, const TensorSpace<T, Exec>& range,
+template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>
+auto divergence(const TensorSpace<T, Exec>& domain, const Range& range,
                 const DifferenceOptions& options = {}) {
   return Operator(domain, range, detail::Differences<T, Exec>::divergence(domain, range, options));
 }

@@ -10,20 +10,30 @@
 namespace tenspace {
 
 enum class Differencing {
-  forward,   ///< (f[j + 1] - f[j]) / h
-  backward,  ///< (f[j] - f[j - 1]) / h
-  central,   ///< (f[j + 1] - f[j - 1]) / 2h
+  forward,    ///< (f[j + 1] - f[j]) / h
+  backward,   ///< (f[j] - f[j - 1]) / h
+  central,    ///< (f[j + 1] - f[j - 1]) / 2h
+  staggered,  ///< in the middle of the cell from node j: the mean of `forward` along its edges
 };
 
 struct DifferenceOptions {
   Differencing method = Differencing::forward;
   Pad pad = Pad::constant;
   double pad_value = 0;  ///< for `Pad::constant`. Any but 0 makes the operator affine
+  std::vector<double> channel_weights = {};  ///< a factor for each channel; by default 1
+};
+
+/// What the Laplacian is at the nodes on the grid's faces.
+enum class LaplacianBoundary {
+  padded,        ///< as inside, with the pad mode's values beyond
+  second_order,  ///< the sum over only those axes along which the node has both neighbours
+  curvature,     ///< 0
 };
 
 struct LaplacianOptions {
   Pad pad = Pad::constant;  ///< not those of order 1 and 2
   double pad_value = 0;
+  LaplacianBoundary boundary = LaplacianBoundary::padded;  ///< the others take no pad mode
 };
 
 namespace detail {
@@ -40,6 +50,9 @@ struct LineMatrix {
                                      const DifferenceOptions& options);
   static LineMatrix second_difference(Index extent, double spacing,
                                       const LaplacianOptions& options);
+
+  /// (f[j] + f[j + 1]) / 2, for the axes that a staggered difference is not taken along.
+  static LineMatrix cell_mean(const char* call, const DifferenceOptions& options);
 
   LineMatrix transposed() const;
 

@@ -8,10 +8,15 @@ namespace tenspace {
 
 struct MatrixOperatorOptions {
   /// The axis whose lines the matrix multiplies. Without one, it takes all entries as one vector.
+  /// With one it may be a stack, whose leading axes broadcast to the space's other axes.
   std::optional<int> axis = {};
 };
 
 namespace detail {
+
+/// Throws unless the matrices take the lines along `axis` of `domain` to those of `range`.
+void require_line_product(const char* call, const Shape& matrices, const Shape& domain, int axis,
+                          const Shape& range);
 
 template <class Matrix, class T, class Exec>
 struct MatrixAction {
@@ -68,19 +73,36 @@ auto matrix_operator(const M& matrix, const TensorSpace<T, Exec>& domain,
   const char* const call = "matrix_operator";
   if (options.axis) {
     structure_of(domain)->require_axes(call);
-    detail::require_rank(call, 2, matrix.shape());
-    const int axis = detail::resolve_axis(domain.shape(), *options.axis);
-    detail::require_same_shape("matrix_operator (rows by the extent of the axis)",
-                               {matrix.shape()[0], domain.shape()[axis]}, matrix.shape());
-    detail::require_same_shape("matrix_operator (the range)",
-                               detail::with_extent(domain.shape(), axis, matrix.shape()[0]),
-                               range.shape());
+    detail::require_line_product(call, matrix.shape(), domain.shape(), *options.axis,
+                                 range.shape());
   } else {
     detail::require_same_shape("matrix_operator (range size by domain size)",
                                {range.size(), domain.size()}, matrix.shape());
   }
   auto own = detail::operand_as<T, Exec>(call, matrix);
   return Operator(domain, range, detail::MatrixAction<decltype(own), T, Exec>{own, options.axis});
+}
+
+/// X ↦ X A, on the last two axes. A stack of matrices broadcasts to the axes before those.
+template <Expression A, class T, class Exec>
+auto right_multiplication(const A& matrix, const TensorSpace<T, Exec>& domain,
+                          const TensorSpace<T, Exec>& range) {
+  const char* const call = "right_multiplication";
+  const Shape product = detail::product_shape(call, domain.shape(), matrix.shape(), {});
+  detail::require_same_shape("right_multiplication (the stack must not widen the domain)",
+                             detail::with_extent(domain.shape(), domain.rank() - 1, product[-1]),
+                             product);
+  detail::require_same_shape("right_multiplication (the range)", product, range.shape());
+  const auto transposed = swapaxes(detail::operand_as<T, Exec>(call, matrix), -1, -2);
+  return matrix_operator(expand_dims(transposed, -3), domain, range, {.axis = -1});
+}
+
+/// The same into a space with weight 1.
+template <Expression A, class T, class Exec>
+auto right_multiplication(const A& matrix, const TensorSpace<T, Exec>& domain) {
+  const Shape shape =
+      detail::product_shape("right_multiplication", domain.shape(), matrix.shape(), {});
+  return right_multiplication(matrix, domain, TensorSpace<T, Exec>(shape));
 }
 
 }  // namespace tenspace

@@ -9,9 +9,12 @@
 #include <tenspace/operators/conjugate_directions.hpp>
 #include <tenspace/operators/convolution.hpp>
 #include <tenspace/operators/diagonal.hpp>
+#include <tenspace/operators/difference_scheme.hpp>
 #include <tenspace/operators/differences.hpp>
 #include <tenspace/operators/entrywise.hpp>
+#include <tenspace/operators/filtered_back_projection.hpp>
 #include <tenspace/operators/fourier.hpp>
+#include <tenspace/operators/indexed_multiplication.hpp>
 #include <tenspace/operators/line_matrix.hpp>
 #include <tenspace/operators/local.hpp>
 #include <tenspace/operators/local_gradient.hpp>
@@ -19,7 +22,10 @@
 #include <tenspace/operators/operator.hpp>
 #include <tenspace/operators/operator_norm.hpp>
 #include <tenspace/operators/pointwise.hpp>
+#include <tenspace/operators/ray_geometry.hpp>
+#include <tenspace/operators/ray_transform.hpp>
 #include <tenspace/operators/resizing.hpp>
 #include <tenspace/operators/reversed.hpp>
 #include <tenspace/operators/sampling.hpp>
 #include <tenspace/operators/user_operator.hpp>
+#include <tenspace/operators/wavelet.hpp>

@@ -6,6 +6,7 @@
 #include <tenspace/space/grid.hpp>
 #include <tenspace/space/inner.hpp>
 #include <tenspace/space/norm.hpp>
+#include <tenspace/space/phantom.hpp>
 #include <tenspace/space/space_domain.hpp>
 #include <tenspace/space/structure.hpp>
 #include <tenspace/space/tensor_space.hpp>

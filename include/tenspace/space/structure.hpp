@@ -78,6 +78,10 @@ struct Structure {
   /// The space under all powers.
   const Structure& innermost() const { return component ? component->innermost() : *this; }
 
+  /// The same, for what treats each component as an array with axes. Throws SpaceError if it is
+  /// none.
+  const Structure& channel(const char* call) const;
+
   bool has_custom_metric() const;
 
   /// Whether norms cannot be taken of windows of an expression, only of stored parts.

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <tenspace/operators/ray_transform.hpp>
+
+namespace tenspace {
+
+/// What tapers the ramp filter, from the sharpest to the least noisy. Each is a function of the
+/// frequency f over the cutoff, and 0 above 1.
+enum class RampWindow {
+  ram_lak,      ///< 1
+  shepp_logan,  ///< sin(π f / 2) / (π f / 2)
+  cosine,       ///< cos(π f / 2)
+  hann,         ///< cos²(π f / 2)
+};
+
+struct FbpOptions {
+  RampWindow window = RampWindow::ram_lak;
+  double cutoff = 1;  ///< as a share of the highest frequency that the bins can hold
+};
+
+namespace detail {
+
+/// Weights and filters a stack of sinograms, so that it only remains to back-project them. Compiled
+/// once.
+template <class Real, class Exec>
+Tensor<Real, Exec> ramp_filtered(const Scanner& scanner, const Input<Real, Exec>& sinograms,
+                                 const FbpOptions& options);
+
+}  // namespace detail
+
+/// The image whose ray transform is about `sinogram`. Each view counts with its share of the turn,
+/// so the angles may be uneven. A fan beam needs at least half a turn plus the fan's own angle.
+template <class T, class Exec, Expression Y>
+Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform, const Y& sinogram,
+                                          const FbpOptions& options = {}) {
+  const char* const call = "filtered_back_projection";
+  const auto& projector = action_of(transform).projector;
+  const detail::Input<T, Exec> data =
+      detail::argument_in(call, transform.range(), sinogram).tensor();
+  const auto image = transform.domain().empty();
+  detail::accumulate_slices(
+      call, T(1), data, T(0), image.tensor(), [&](const auto& in, const auto& out) {
+        projector.back_project(detail::BackProjection::interpolated,
+                               detail::ramp_filtered(projector.scanner(), in, options), out);
+      });
+  return image;
+}
+
+}  // namespace tenspace

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <tenspace/array/views.hpp>
+#include <tenspace/operators/any_operator.hpp>
+#include <tenspace/operators/ray_geometry.hpp>
+
+namespace tenspace {
+namespace detail {
+
+enum class BackProjection {
+  matched,       ///< the transpose of `project`
+  interpolated,  ///< between the two nearest bins, over the square of the distance from the source
+};
+
+/// Joseph's method, on stacks of images and of sinograms with any strides. Compiled once.
+template <class Real, class Exec>
+class Projector {
+ public:
+  explicit Projector(const Scanner& scanner);
+
+  void project(const Input<Real, Exec>& images, const Tensor<Real, Exec>& sinograms) const;
+  void back_project(BackProjection how, const Input<Real, Exec>& sinograms,
+                    const Tensor<Real, Exec>& images) const;
+
+  const Scanner& scanner() const { return *scanner_; }
+
+ private:
+  std::shared_ptr<const Scanner> scanner_;
+  Input<Real, Exec> views_;
+};
+
+/// Throws SpaceError unless `images` is a grid of 2 or 3 axes.
+template <class Real, class Exec>
+Pixels pixels_of(const Structure<Real, Exec>& images) {
+  images.require_grid("ray_transform");
+  const int rank = images.shape.rank();
+  if (rank != 3)
+    require_rank("ray_transform (an image, unless it is a stack of them)", 2, images.shape);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it is a grid
+  const Grid& grid = *images.grid;
+  return {images.shape[-2], images.shape[-1], grid[rank - 2].spacing, grid[rank - 1].spacing};
+}
+
+/// `y = alpha M x + beta y` for a real M, where `overwrite(x, y)` applies it to real stacks.
+template <class T, class Exec, class Overwrite>
+void accumulate_slices(const char* call, const T& alpha, const Input<T, Exec>& x, const T& beta,
+                       const Tensor<T, Exec>& y, const Overwrite& overwrite) {
+  const auto as_stack = [](const auto& array) {
+    return array.rank() == 2 ? array(newaxis) : array;
+  };
+  const auto by_parts = [&](const Tensor<T, Exec>& out) {
+    overwrite(as_stack(x.real()), as_stack(out.real()));
+    if constexpr (is_complex<T>) overwrite(as_stack(x.imag()), as_stack(out.imag()));
+  };
+  accumulate_from(call, alpha, by_parts, beta, y);
+}
+
+template <class T, class Exec>
+struct RayAction {
+  Projector<real_t<T>, Exec> projector;
+
+  void multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
+                const Tensor<T, Exec>& y) const {
+    accumulate_slices("ray_transform", alpha, x, beta, y,
+                      [&](const auto& in, const auto& out) { projector.project(in, out); });
+  }
+
+  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x, const T& beta,
+                               const Tensor<T, Exec>& y) const {
+    accumulate_slices("ray_transform", alpha, x, beta, y, [&](const auto& in, const auto& out) {
+      projector.back_project(BackProjection::matched, in, out);
+    });
+  }
+};
+
+}  // namespace detail
+
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+using RayTransform = Operator<T, T, Exec, detail::RayAction<T, Exec>>;
+
+/// The integrals along the rays of a ParallelBeam or a FanBeam, of an image or of each slice along
+/// the first of three axes. The range has the shape ([slices,] angles, bins). Its weight is the
+/// mean step between the angles times the width of a bin, and for slices times their spacing.
+template <class T, class Exec, detail::OneOf<ParallelBeam, FanBeam> Beam>
+RayTransform<T, Exec> ray_transform(const TensorSpace<T, Exec>& images, const Beam& beam) {
+  const auto scanner = detail::Scanner::of(beam, detail::pixels_of(*structure_of(images)));
+  const bool is_stack = images.rank() == 3;
+  const Shape sinogram(scanner.views(), scanner.bins);
+  const TensorSpace<T, Exec> range(is_stack ? detail::concatenate(images.shape()[0], sinogram)
+                                            : sinogram);
+  return {images,
+          range.with_weight(scanner.cell_area() * (is_stack ? images.cell_side(0) : 1)),
+          {detail::Projector<real_t<T>, Exec>(scanner)}};
+}
+
+}  // namespace tenspace

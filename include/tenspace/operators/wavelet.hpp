@@ -1,0 +1,73 @@
+#pragma once
+
+// The isotropic undecimated wavelet transform. H_j filters each axis with (1, 4, 6, 4, 1) / 16 at
+// steps of 2^j, and `Pad::symmetric` beyond the edges. In a power space, each component is a
+// channel.
+
+#include <tenspace/operators/any_operator.hpp>
+
+namespace tenspace {
+
+struct WaveletOptions {
+  int scales = 4;            ///< J, from 1 to 32
+  int skipped = 0;           ///< how many of the finest details are left out
+  bool keeps_coarse = true;  ///< whether c_J follows the details
+};
+
+namespace detail {
+
+/// How the planes stand to the image.
+enum class WaveletFilter {
+  analysis,   ///< w_j = c_j - H_j H_j c_j
+  synthesis,  ///< w_j = c_j, the transpose of recomposing
+};
+
+/// Throws unless there is such a transform.
+Index wavelet_planes(const WaveletOptions& options);
+
+/// The matrix from an image to its planes. Compiled once.
+template <class T, class Exec>
+class WaveletPlanes {
+ public:
+  WaveletPlanes(const TensorSpace<T, Exec>& images, const WaveletOptions& options,
+                WaveletFilter filter);
+
+  void multiply(const T& alpha, const Input<T, Exec>& image, const T& beta,
+                const Tensor<T, Exec>& planes) const;
+  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& planes, const T& beta,
+                               const Tensor<T, Exec>& image) const;
+
+ private:
+  int image_rank_;
+  WaveletOptions options_;
+  WaveletFilter filter_;
+};
+
+template <class T, class Exec>
+auto wavelet_matrix(const TensorSpace<T, Exec>& images, const WaveletOptions& options,
+                    WaveletFilter filter) {
+  return Operator(images, power_space(images, wavelet_planes(options)),
+                  WaveletPlanes<T, Exec>(images, options, filter));
+}
+
+}  // namespace detail
+
+/// From the planes of `undecimated_wavelet` to an image: r = c_J, or 0; then r ← H_j r + w_j from
+/// the coarsest scale down, where a skipped w_j is 0.
+template <class T, class Exec>
+AnyOperator<T, Exec> wavelet_recomposition(const TensorSpace<T, Exec>& images,
+                                           const WaveletOptions& options = {}) {
+  return detail::wavelet_matrix(images, options, detail::WaveletFilter::synthesis).conj_transpose();
+}
+
+/// From c_0 = x and c_(j+1) = H_j c_j, the details w_j = c_j - H_j c_(j+1), finest first. If it
+/// keeps every plane, its `inverse()` is `wavelet_recomposition`, which gives x back.
+template <class T, class Exec>
+AnyOperator<T, Exec> undecimated_wavelet(const TensorSpace<T, Exec>& images,
+                                         const WaveletOptions& options = {}) {
+  const auto transform = detail::wavelet_matrix(images, options, detail::WaveletFilter::analysis);
+  if (options.skipped > 0 || !options.keeps_coarse) return transform;
+  return with_inverse(transform, wavelet_recomposition(images, options));
+}
+
+}  // namespace tenspace

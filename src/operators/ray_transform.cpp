@@ -1,0 +1,95 @@
+#include <tenspace/array/arrange.hpp>
+#include <tenspace/operators/ray_transform.hpp>
+
+#include "operators/ray_kernels.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+constexpr const char* rays = "ray_transform";
+
+/// The members of the `RayView` at `angle`, and its padding.
+std::array<double, 8> view_at(const Scanner& scanner, double angle) {
+  const double down = scanner.pixels.row_spacing;
+  const double across = scanner.pixels.column_spacing;
+  const double gain = scanner.magnification / scanner.bin_width;
+  const double q0 = -down * std::sin(angle) * scanner.inverse_source_distance;
+  const double q1 = across * std::cos(angle) * scanner.inverse_source_distance;
+  const RayView<double> view{
+      {{gain * down * std::cos(angle) + scanner.axis_bin * q0,
+        gain * across * std::sin(angle) + scanner.axis_bin * q1, scanner.axis_bin}},
+      {{q0, q1}},
+      0};
+  const double reach =
+      std::max(view.line(0).major(), view.line(static_cast<double>(scanner.bins - 1)).major());
+  return {view.p[0], view.p[1], view.p[2], q0, q1, reach};
+}
+
+template <class Real, class Exec>
+RayLayout<Real> layout_of(const Scanner& scanner, const Input<Real, Exec>& views) {
+  const auto [rows, columns, down, across] = scanner.pixels;
+  return {reinterpret_cast<const RayView<Real>*>(views.data()),
+          scanner.views(),
+          static_cast<int>(scanner.bins),
+          static_cast<int>(rows),
+          static_cast<int>(columns),
+          static_cast<Real>(across / down),
+          static_cast<Real>(std::abs(down))};
+}
+
+template <bool IsMatched, class Real, class Exec>
+void collect_bins(const RayLayout<Real>& layout, const Real* values,
+                  const Tensor<Real, Exec>& images) {
+  constexpr int lanes = is_host<Exec> ? 128 : 1;
+  const BackProjectPixels<Real, IsMatched, lanes> kernel{layout, values, images.data()};
+  launch_tasks<Exec>(rays, images.shape()[0] * layout.rows * kernel.tasks_per_row,
+                     lanes * layout.view_count, kernel);
+}
+
+}  // namespace
+
+template <class Real, class Exec>
+Projector<Real, Exec>::Projector(const Scanner& scanner)
+    : scanner_(std::make_shared<Scanner>(scanner)) {
+  std::vector<Real> table;
+  for (const double angle : scanner.angles) {
+    for (const double member : view_at(scanner, angle)) table.push_back(static_cast<Real>(member));
+  }
+  views_ = tensor<Real, Exec>(table.size(), table);
+}
+
+template <class Real, class Exec>
+void Projector<Real, Exec>::project(const Input<Real, Exec>& images,
+                                    const Tensor<Real, Exec>& sinograms) const {
+  const std::vector<PadWidth> margins{{0, 0}, {0, 0}, {ray_margin, ray_margin}};
+  const auto upright = pad(images, margins);
+  const auto transposed = pad(swapaxes(images, 1, 2), margins);
+  const auto layout = layout_of(scanner(), views_);
+  const auto overwrite = [&](const Tensor<Real, Exec>& out) {
+    launch_tasks<Exec>(
+        rays, out.size(), layout.rows,
+        ProjectRay<Real, is_host<Exec>>{layout, upright.data(), transposed.data(), out.data()});
+  };
+  accumulate_from(rays, Real(1), overwrite, Real(0), sinograms);
+}
+
+template <class Real, class Exec>
+void Projector<Real, Exec>::back_project(BackProjection how, const Input<Real, Exec>& sinograms,
+                                         const Tensor<Real, Exec>& images) const {
+  const bool is_matched = how == BackProjection::matched;
+  const auto layout = layout_of(scanner(), views_);
+  const auto dense = contiguous(sinograms);
+  const auto values = empty<Real, Exec>({images.shape()[0], layout.view_count, layout.bins + 1});
+  launch_tasks<Exec>(rays, values.size(), 1,
+                     PrepareBins<Real>{layout, is_matched, dense.data(), values.data()});
+  const auto overwrite = [&](const Tensor<Real, Exec>& out) {
+    is_matched ? collect_bins<true>(layout, values.data(), out)
+               : collect_bins<false>(layout, values.data(), out);
+  };
+  accumulate_from(rays, Real(1), overwrite, Real(0), images);
+}
+
+#define TENSPACE_INSTANTIATE(Real, Exec) template class Projector<Real, Exec>;
+#include "core/instantiate_for_reals.inc"
+
+}  // namespace tenspace::detail
