@@ -3,6 +3,7 @@ project(tenspace VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Arrays, weighted spaces, operators and solvers on CUDA, OpenMP and Serial")
 
 option(TENSPACE_BUILD_PROGRAMS "Build tenspace-denoise and tenspace-info" ${PROJECT_IS_TOP_LEVEL})
+option(TENSPACE_BUILD_EXAMPLES "Build the examples" OFF)
 option(TENSPACE_BUILD_TESTS "Build the tests" OFF)
 option(TENSPACE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TENSPACE_BUILD_KOKKOS "Build Debian's Kokkos and Kokkos Kernels if none is found" OFF)
@@ -68,6 +69,12 @@ file(GENERATE OUTPUT include-directories.txt
   CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace,INCLUDE_DIRECTORIES>>,\n>\n"
   CONDITION $<COMPILE_LANGUAGE:CXX>)
 
+if(TENSPACE_BUILD_PROGRAMS OR TENSPACE_BUILD_EXAMPLES)
+  find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
+endif()
+if(TENSPACE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 if(TENSPACE_BUILD_PROGRAMS)
   add_subdirectory(programs)
 endif()

@@ -1,5 +1,3 @@
-find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
-
 foreach(program denoise info)
   add_executable(tenspace-${program} ${program}.cpp)
   set_target_properties(tenspace-${program} PROPERTIES

@@ -5,6 +5,8 @@ find_package(Threads REQUIRED)
 add_executable(tenspace-tests
   every_solver_test.cpp proximal_test.cpp adjoint_test.cpp solvers_test.cpp nonlinear_test.cpp
   functionals_test.cpp pdhg_test.cpp
+  examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
+  channels_test.cpp projections_test.cpp ray_test.cpp wavelet_test.cpp grouping_test.cpp
   kernel_test.cpp functions_test.cpp tensor_test.cpp space_test.cpp transforms_test.cpp differences_test.cpp
   product_space_test.cpp
   lines_test.cpp element_test.cpp user_kernels_test.cpp indexing_test.cpp types_test.cpp operators_test.cpp
@@ -16,10 +18,14 @@ if(NOT Kokkos_ENABLE_CUDA)
   set_source_files_properties(
     adjoint_test.cpp every_solver_test.cpp functionals_test.cpp nonlinear_test.cpp operators_test.cpp
     product_space_test.cpp proximal_test.cpp solvers_test.cpp transforms_test.cpp
+    examples/algebra_test.cpp examples/images_test.cpp examples/reconstruction_test.cpp examples/streams_test.cpp
+    channels_test.cpp grouping_test.cpp projections_test.cpp ray_test.cpp wavelet_test.cpp
     PROPERTIES COMPILE_OPTIONS -Og)
 endif()
 set_source_files_properties(vendor_test.cpp PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
+target_include_directories(tenspace-tests PRIVATE . ../examples)
+target_compile_definitions(tenspace-tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
 
@@ -52,6 +58,11 @@ add_misuse(7 "do not fit the output's kind of number")
 add_misuse(8 "bitwise_and is not defined for entries of this type")
 add_misuse(9 "to change a, write to a.at")
 add_misuse(10 "rfft needs real entries")
+
+if(TENSPACE_BUILD_EXAMPLES)
+  add_test(NAME examples COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/examples/programs.py
+    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples)
+endif()
 
 if(TENSPACE_BUILD_PROGRAMS)
   add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh

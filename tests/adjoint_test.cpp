@@ -85,6 +85,11 @@ TYPED_TEST(EveryLinearOperator, OfEntries) {
   CHECK_LINEAR(ts::matrix_operator(this->random({4, 2}), X, Z, {.axis = 0}));
   CHECK_LINEAR(ts::matrix_operator(sparse({5, 6}), X, Y));
   CHECK_LINEAR(ts::matrix_operator(sparse({4, 2}), X, Z, {.axis = 0}));
+  CHECK_LINEAR(ts::right_multiplication(this->random({3, 4}), X));
+  CHECK_LINEAR(ts::right_multiplication(this->random({3, 3, 3}), V, V));
+  CHECK_LINEAR(ts::indexed_multiplication(
+      this->random({3, 5, 2}), ts::Indices(this->template of<Index>({3, 2}, {0, 2, 2, 2, 1, 0})),
+      X));
   CHECK_LINEAR(ts::sampling(X, Y, {4, 0, 4, -1, 2}));
   CHECK_LINEAR(ts::component_projection(P, 1));
   CHECK_LINEAR(ts::component_projection(V, -1));
@@ -150,6 +155,18 @@ TYPED_TEST(EveryLinearOperator, OfDifferences) {
       }
       if (pad <= Pad::periodic) CHECK_LINEAR(ts::laplacian(U, {pad}));
     }
+    const auto C = this->uneven(ts::power_space(U, 2));
+    const auto W = ts::power_space(C, shape.rank());
+    for (const Pad pad : {Pad::constant, Pad::symmetric, Pad::periodic, Pad::symmetric_adjoint}) {
+      for (const auto method : {forward, staggered}) {
+        const ts::DifferenceOptions options{method, pad, 0, {2, -0.5}};
+        CHECK_LINEAR(ts::partial_derivative(C, 0, options));
+        CHECK_LINEAR(ts::gradient(C, options));
+        CHECK_LINEAR(ts::divergence(W, options));
+      }
+    }
+    CHECK_LINEAR(ts::laplacian(C, {.boundary = ts::LaplacianBoundary::second_order}));
+    CHECK_LINEAR(ts::laplacian(C, {.boundary = ts::LaplacianBoundary::curvature}));
   }
 }
 
@@ -172,6 +189,27 @@ TYPED_TEST(EveryLinearOperator, OfTransforms) {
     CHECK_LINEAR(ts::convolution(U, this->random({11, 4}), {pad, ts::ConvolutionMethod::fft}));
     CHECK_LINEAR(
         ts::separable_convolution(U, {this->random({2}), this->random({13})}, {.pad = pad}));
+  }
+}
+
+TYPED_TEST(EveryLinearOperator, OfImages) {
+  USING_TYPES;
+  const auto U = this->uneven(ts::uniform_grid<T, Exec>({-1, 0.5}, {2, 2}, {7, 13}));
+  const auto S = this->uneven(ts::uniform_grid<T, Exec>({0, 0, 0}, {1, 2, 3}, {3, 6, 5}));
+  const std::vector<double> angles{0, 0.4, std::numbers::pi / 4, 2, -1.3, 5};
+  for (const Space& X : {U, S}) {
+    CHECK_LINEAR(ts::ray_transform(X, ts::ParallelBeam{angles}));
+    CHECK_LINEAR(ts::ray_transform(
+        X, ts::ParallelBeam{angles, {.bins = 4, .bin_width = 0.7, .shift = 0.2}}));
+    CHECK_LINEAR(ts::ray_transform(X, ts::FanBeam{angles, 2, 1}));
+    CHECK_LINEAR(ts::ray_transform(
+        X, ts::FanBeam{angles, 5, 0, {.bins = 33, .bin_width = 0.05, .shift = -0.3}}));
+  }
+  for (const Space& X : {U, S, this->uneven(ts::power_space(Space({9}), 2))}) {
+    for (const ts::WaveletOptions& options : {ts::WaveletOptions{}, {3, 1, false}}) {
+      CHECK_LINEAR(ts::undecimated_wavelet(X, options));
+      CHECK_LINEAR(ts::wavelet_recomposition(X, options));
+    }
   }
 }
 

@@ -30,7 +30,6 @@ TYPED_TEST(Exchange, DlpackDescribesAViewAndKeepsItAlive) {
 }
 
 TEST(Dlpack, TakesAForeignArrayOverOnlyIfItCan) {
-  using Host = Kokkos::DefaultHostExecutionSpace;
   std::array<std::int16_t, 5> entries{9, 1, 2, 3, 4};
   std::array<Index, 2> extents{2, 2};
   int deleted = 0;

@@ -5,7 +5,6 @@
 namespace tests {
 namespace {
 
-using Host = Kokkos::DefaultHostExecutionSpace;
 using Wave = ts::complex<double>;
 
 template <class T>

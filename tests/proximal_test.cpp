@@ -109,6 +109,9 @@ TYPED_TEST(EveryProximal, OfNorms) {
     const auto M = this->uneven(ts::power_space(V, rows));
     for (const double q : {1.0, 2.0, infinity})
       CHECK_FUNCTIONAL(conjugate_value, ts::nuclear_norm(M, {q}));
+    CHECK_FUNCTIONAL(conjugate_value, ts::frobenius_ball(M, 1.5));
+    CHECK_FUNCTIONAL(conjugate_value, ts::spectral_ball(M, 1.5));
+    CHECK_FUNCTIONAL(conjugate_value, ts::nuclear_ball(M, 1.5));
   }
 }
 
@@ -125,6 +128,13 @@ TYPED_TEST(EveryProximal, OfRealSpaces) {
     CHECK_FUNCTIONAL(gradient, ts::kullback_leibler(X, with_zeros));
     CHECK_FUNCTIONAL(gradient, ts::kl_cross_entropy(X, g));
     CHECK_FUNCTIONAL(conjugate_value, ts::kl_cross_entropy(X, with_zeros));
+    for (const Index d : {1, 2, 3}) {
+      const auto V = this->uneven(ts::power_space(this->uneven(Space({33})), d + 1));
+      CHECK_FUNCTIONAL(prox, ts::quadratic_epigraph(V, 1.5));
+      CHECK_FUNCTIONAL(prox, ts::quadratic_epigraph(V, 3, {.radius = 0.8}));
+      CHECK_FUNCTIONAL(
+          prox, ts::piecewise_linear_epigraph(V, this->random({9, d}), this->random({33, 9})));
+    }
   } else {
     GTEST_SKIP() << "these need an order";
   }

@@ -27,7 +27,6 @@ TYPED_TEST(Random, NumbersDependOnNeitherBackendNorChunks) {
     generator.seek(first.size());
     return values_of(ts::concatenate({first, draw(generator, 50000 - 33333), third}));
   };
-  using Host = Kokkos::DefaultHostExecutionSpace;
   const ts::Shape all{1000, 100};
   EXPECT_TRUE(equals(
       ts::Generator(7).uniform<T, Host>(-0.3, 1.1, all),

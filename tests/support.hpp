@@ -12,6 +12,7 @@
 namespace tests {
 
 namespace ts = tenspace;
+using ts::Host;
 using ts::Index;
 using ts::Pad;
 using ts::slice;
@@ -50,6 +51,14 @@ Exacts values_of(const X& x) {
 template <ts::Expression X>
 ::testing::AssertionResult equals(const X& x, const Exacts& expected) {
   return all_close(values_of(x), expected, 0);
+}
+
+/// For worked answers that are given to six decimal places.
+template <ts::Expression X>
+::testing::AssertionResult rounds_to(const X& x, const Exacts& expected) {
+  const Exacts actual = values_of(x);
+  constexpr double huge = 1e9;  // makes the tolerance absolute
+  return all_close(actual, expected, 5.1e-7 / huge, huge);
 }
 
 template <class Scalar, class Backend>

@@ -93,7 +93,7 @@ class Case {
   template <class X>
   void give(const X& result) {
     if constexpr (ts::Scalar<X>) {
-      give(ts::full<X, ts::detail::Host>({}, result));
+      give(ts::full<X, ts::Host>({}, result));
     } else if constexpr (ts::Expression<X>) {
       ts::save_npy(next_output(".npy"), result);
     } else {

@@ -1,0 +1,18 @@
+add_library(tenspace-example-support STATIC support/pictures.cpp support/program.cpp)
+target_include_directories(tenspace-example-support PUBLIC .)
+target_include_directories(tenspace-example-support SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")
+target_compile_definitions(tenspace-example-support PRIVATE EXAMPLES_PHOTOGRAPH="${PROJECT_SOURCE_DIR}/data/camera.png")
+target_link_libraries(tenspace-example-support PUBLIC tenspace::tenspace)
+
+# Each other source is a program.
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.cpp)
+list(FILTER programs EXCLUDE REGEX "^support/")
+add_custom_target(tenspace-examples)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  add_executable(example-${name} ${source})
+  target_link_libraries(example-${name} PRIVATE tenspace-example-support)
+  set_target_properties(example-${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/examples")
+  add_dependencies(tenspace-examples example-${name})
+endforeach()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include <tenspace/tenspace.hpp>
+
+namespace examples {
+
+namespace ts = tenspace;
+
+/// Admits for each signal only the atoms of its own class.
+template <class Exec = ts::Device>
+struct Classes {
+  ts::Tensor<ts::Index, Exec> of_signals;
+  ts::Tensor<ts::Index, Exec> of_atoms;
+};
+
+/// For each row of `signals`, the first of the atoms that point most nearly its way, or -1 if none
+/// is admitted. Only `chunk` rows of scores exist at a time.
+template <class T, class Exec>
+ts::Tensor<ts::Index, Exec> best_atoms(
+    const ts::Tensor<T, Exec>& signals, const ts::Tensor<T, Exec>& atoms, ts::Index chunk,
+    const std::optional<Classes<std::type_identity_t<Exec>>>& classes = {}) {
+  if (chunk < 1) throw ts::ValueError("a chunk needs at least one row");
+  const auto lengths = ts::sqrt(ts::sum(atoms * atoms, 1, ts::keepdims));
+  const auto directions = ts::eval(ts::where(lengths > 0, atoms / lengths, 0));
+  const auto picks = ts::empty<ts::Index, Exec>(signals.shape()[0]);
+  for (ts::Index start = 0; start < picks.size(); start += chunk) {
+    const auto rows = ts::slice(start, start + chunk);
+    const auto scores = ts::matmul(signals(rows), directions.transpose());
+    if (classes) {
+      const auto is_admitted = classes->of_signals(rows, ts::newaxis) == classes->of_atoms;
+      scores.assign(ts::where(is_admitted, scores, -std::numeric_limits<T>::infinity()));
+      picks(rows).assign(ts::where(ts::any(is_admitted, 1), ts::argmax(scores, 1), -1));
+    } else {
+      picks(rows).assign(ts::argmax(scores, 1));
+    }
+  }
+  return picks;
+}
+
+/// The row of `parameters` for each pick, and NaN for -1.
+template <class T, class Exec>
+ts::Tensor<T, Exec> parameters_of(const ts::Tensor<ts::Index, Exec>& picks,
+                                  const ts::Tensor<T, Exec>& parameters) {
+  return ts::pad(parameters, {{0, 1}, {0, 0}}, ts::Pad::constant,
+                 std::numeric_limits<T>::quiet_NaN())(picks);
+}
+
+}  // namespace examples

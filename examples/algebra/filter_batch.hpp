@@ -1,0 +1,41 @@
+#pragma once
+
+#include <numeric>
+
+#include <tenspace/tenspace.hpp>
+
+namespace examples {
+
+namespace ts = tenspace;
+
+/// `out = batch * filter`, for a real or complex filter that matches the trailing axes. `out` may
+/// be `batch`.
+template <class T, class F, class Exec>
+void filter_batch(const ts::Tensor<T, Exec>& batch, const ts::Tensor<F, Exec>& filter,
+                  const ts::Tensor<T, Exec>& out) {
+  out.assign(batch * filter);
+}
+
+template <class T, class F, class Exec>
+struct FilterGradients {
+  ts::Tensor<T, Exec> batch;
+  ts::Tensor<F, Exec> filter;
+};
+
+/// The gradients of a loss by the two factors, from its gradient by their product.
+template <class T, class F, class Exec>
+FilterGradients<T, F, Exec> filter_gradients(const ts::Tensor<T, Exec>& batch,
+                                             const ts::Tensor<F, Exec>& filter,
+                                             const ts::Tensor<T, Exec>& incoming) {
+  std::vector<int> batch_axes(std::max(batch.rank() - filter.rank(), 0));
+  std::iota(batch_axes.begin(), batch_axes.end(), 0);
+  const auto by_batch = ts::eval(incoming * ts::conj(filter));
+  const auto by_filter = ts::sum(incoming * ts::conj(batch), ts::Axes(batch_axes));
+  if constexpr (ts::is_complex<F>) {
+    return {by_batch, by_filter};
+  } else {
+    return {by_batch, by_filter.real()};
+  }
+}
+
+}  // namespace examples

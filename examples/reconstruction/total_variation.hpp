@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tenspace/tenspace.hpp>
+
+namespace examples {
+
+namespace ts = tenspace;
+
+struct Regularisation {
+  double weight;
+  ts::Index iterations;
+  ts::Pad pad = ts::Pad::symmetric;
+};
+
+/// Improves `x` towards the minimum of ½ ‖A x - data‖² + weight ∫ |∇x| + constraint(x).
+template <class T, class Exec>
+void fit_with_total_variation(const ts::Element<T, Exec>& x, const ts::AnyOperator<T, Exec>& A,
+                              const ts::Element<T, Exec>& data,
+                              const ts::AnyFunctional<T, Exec>& constraint,
+                              const Regularisation& options) {
+  const auto G = ts::gradient(x.space(), {.pad = options.pad});
+  const double balance =
+      ts::operator_norm(A) / ts::operator_norm(G);  // so that one step suits both
+  const auto misfit = 0.5 * ts::l2_squared(A.range()).translated(data);
+  const auto variation = options.weight / balance * ts::group_l1(G.range());
+  const auto report = ts::pdhg(x, constraint, {{misfit, A}, {variation, balance * G}},
+                               {.max_iterations = options.iterations}, ts::ProgressBar());
+  if (report.stop_reason == ts::StopReason::not_finite)
+    throw ts::ValueError("the data are not finite");
+}
+
+}  // namespace examples
