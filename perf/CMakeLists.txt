@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(tenspace-bench arrays.cpp fft.cpp gemm.cpp harness.cpp operators.cpp pdhg.cpp queues.cpp sparse.cpp streaming.cpp)
+add_executable(tenspace-bench
+  arrays.cpp fft.cpp gemm.cpp harness.cpp imaging.cpp operators.cpp pdhg.cpp queues.cpp sparse.cpp streaming.cpp)
 target_link_libraries(tenspace-bench PRIVATE tenspace::tenspace benchmark::benchmark)
 
 if(Kokkos_ENABLE_CUDA)

@@ -67,6 +67,7 @@ int main(int argc, char** argv) try {
   perf::add_queue_benchmarks();
   perf::add_operator_benchmarks();
   perf::add_pdhg_benchmarks();
+  perf::add_imaging_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 } catch (const std::exception& error) {

@@ -45,6 +45,16 @@ ts::Tensor<T, Exec> noise(const ts::Shape& shape) {
   return generator.uniform<ts::real_t<T>, Exec>(0.5, 1.5, shape).template astype<T>();
 }
 
+/// An operator on noise, which reads and writes each entry once.
+template <ts::Mapping A>
+Workload applying(const A& op) {
+  using T = typename A::domain_type::value_type;
+  const auto x =
+      op.domain().element(noise<T, typename A::domain_type::execution_space>(op.domain().shape()));
+  const auto y = op.range().empty();
+  return {[=] { op.apply(x, y); }, static_cast<double>(x.size() + y.size()) * sizeof(T)};
+}
+
 /// The limit that shares are taken of: a large copy by Kokkos, which on a GPU is the driver's own.
 template <class Exec>
 Workload plain_copy() {
@@ -78,5 +88,6 @@ void add_fft_benchmarks();
 void add_queue_benchmarks();
 void add_operator_benchmarks();
 void add_pdhg_benchmarks();
+void add_imaging_benchmarks();
 
 }  // namespace perf

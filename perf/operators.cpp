@@ -6,15 +6,6 @@
 namespace perf {
 namespace {
 
-template <ts::Mapping A>
-Workload applying(const A& op) {
-  using T = typename A::domain_type::value_type;
-  const auto x =
-      op.domain().element(noise<T, typename A::domain_type::execution_space>(op.domain().shape()));
-  const auto y = op.range().empty();
-  return {[=] { op.apply(x, y); }, static_cast<double>(x.size() + y.size()) * sizeof(T)};
-}
-
 template <class T, class Exec>
 void add_differences(const std::string& name, const ts::Shape& shape) {
   const auto grid = [=] { return ts::uniform_grid<T, Exec>(shape); };
@@ -54,6 +45,14 @@ void add_operator_benchmarks() {
                                  {cube - 1, cube - 1, cube - 1});
     add_differences<double, Exec>("double/" + std::to_string(side), {side, side});
     add_differences<double, Exec>("double/cube" + std::to_string(cube), {cube, cube, cube});
+    add(machine<Exec>(), "gradient/float/colour" + std::to_string(side / 2), [] {
+      return applying(
+          ts::gradient(ts::power_space(ts::uniform_grid<float, Exec>({side / 2, side / 2}), 3)));
+    });
+    add(machine<Exec>(), "gradient/float/staggered" + std::to_string(side), [] {
+      return applying(
+          ts::gradient(ts::uniform_grid<float, Exec>({side, side}), {ts::Differencing::staggered}));
+    });
     add_cg<float, Exec>("float/cube256", {256, 256, 256});
     add_cg<double, Exec>("double/cube256", {256, 256, 256});
   });

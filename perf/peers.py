@@ -91,6 +91,26 @@ def laplacian(xp: Any, x: Array) -> Array:
     return sum(neighbours, -2 * x.ndim * x)
 
 
+def spline_smoothed(xp: Any, x: Array, step: int) -> Array:
+    for axis in (0, 1):
+        leading = (slice(None),) * axis
+        ends = (x[(*leading, part)] for part in (slice(2 * step), slice(-2 * step, None)))
+        before, after = (xp.flip(end, (axis,)) for end in ends)
+        padded = xp.concatenate([before, x, after], axis)
+        taps = [padded[(*leading, slice(k * step, k * step + x.shape[axis]))] for k in range(5)]
+        x = (taps[0] + taps[4]) / 16 + (taps[1] + taps[3]) / 4 + 0.375 * taps[2]
+    return x
+
+
+def wavelet(xp: Any, x: Array) -> tuple[Array, ...]:
+    details = []
+    for scale in range(6):
+        coarse = spline_smoothed(xp, x, 1 << scale)
+        details.append(x - spline_smoothed(xp, coarse, 1 << scale))
+        x = coarse
+    return (*details, x)
+
+
 @dataclass(frozen=True)
 class Case:
     name: str  # as in tenspace-bench
@@ -117,6 +137,7 @@ CASES = (
     Case("laplacian/float/cube512", laplacian, 1, (512, 512, 512)),
     Case("tv_step/float/8192", tv_step, 4, (8192, 8192)),
     Case("tv_step/float/512", tv_step, 4, (512, 512)),
+    Case("wavelet/float/8192", wavelet, 1, (8192, 8192)),
 )
 
 
