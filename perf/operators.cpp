@@ -53,6 +53,10 @@ void add_operator_benchmarks() {
       return applying(
           ts::gradient(ts::uniform_grid<float, Exec>({side, side}), {ts::Differencing::staggered}));
     });
+    add(machine<Exec>(), "gradient/float/1024channels128", [] {
+      return applying(
+          ts::gradient(ts::power_space(ts::uniform_grid<float, Exec>({128, 128}), 1024)));
+    });
     add_cg<float, Exec>("float/cube256", {256, 256, 256});
     add_cg<double, Exec>("double/cube256", {256, 256, 256});
   });

@@ -6,7 +6,7 @@ set(beyond_the_demo
   "io/(dlpack|matrix_market[^/]*|text_lines)"
   "space/(derived_structure|phantom)"
   "operators/(conjugate_directions|convolution|diagonal|filtered_back_projection|fourier|messages)"
-  "operators/(ray_geometry|ray_transform|resizing|wavelet)"
+  "operators/(angle_coverage|ray_geometry|ray_transform|resizing|wavelet)"
   "functionals/(piecewise_linear_epigraph|quadratic_epigraph|threshold)")
 list(JOIN beyond_the_demo "|" pattern)
 list(FILTER rest INCLUDE REGEX "/src/(${pattern})\\.cpp$")

@@ -1,32 +1,30 @@
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 
-# The slowest to compile come first.
+# In each list, the slowest to compile come first.
 add_executable(tenspace-tests
-  every_solver_test.cpp proximal_test.cpp adjoint_test.cpp solvers_test.cpp nonlinear_test.cpp
-  functionals_test.cpp pdhg_test.cpp
-  examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
-  channels_test.cpp projections_test.cpp ray_test.cpp wavelet_test.cpp grouping_test.cpp
-  kernel_test.cpp functions_test.cpp tensor_test.cpp space_test.cpp transforms_test.cpp differences_test.cpp
-  product_space_test.cpp
-  lines_test.cpp element_test.cpp user_kernels_test.cpp indexing_test.cpp types_test.cpp operators_test.cpp
-  norm_test.cpp large_test.cpp random_test.cpp exchange_test.cpp io_test.cpp core_test.cpp matmul_test.cpp
-  pipeline_test.cpp sparse_test.cpp fft_test.cpp queue_test.cpp solve_test.cpp matrix_market_test.cpp
+  space_test.cpp functions_test.cpp kernel_test.cpp pdhg_test.cpp tensor_test.cpp matmul_test.cpp
+  element_test.cpp differences_test.cpp solve_test.cpp sparse_test.cpp norm_test.cpp types_test.cpp
+  random_test.cpp io_test.cpp fft_test.cpp indexing_test.cpp user_kernels_test.cpp lines_test.cpp
+  queue_test.cpp pipeline_test.cpp large_test.cpp exchange_test.cpp core_test.cpp matrix_market_test.cpp
   vendor_test.cpp main.cpp)
+
+# These are mostly host code, whose optimisation would double their time to compile.
+add_library(tenspace-plain-tests OBJECT
+  proximal_test.cpp every_solver_test.cpp solvers_test.cpp functionals_test.cpp
+  adjoint_test.cpp nonlinear_test.cpp operators_test.cpp transforms_test.cpp
+  examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
+  channels_test.cpp ray_test.cpp wavelet_test.cpp grouping_test.cpp projections_test.cpp product_space_test.cpp)
 if(NOT Kokkos_ENABLE_CUDA)
-  # These are mostly host code, whose optimisation would double their time to compile.
-  set_source_files_properties(
-    adjoint_test.cpp every_solver_test.cpp functionals_test.cpp nonlinear_test.cpp operators_test.cpp
-    product_space_test.cpp proximal_test.cpp solvers_test.cpp transforms_test.cpp
-    examples/algebra_test.cpp examples/images_test.cpp examples/reconstruction_test.cpp examples/streams_test.cpp
-    channels_test.cpp grouping_test.cpp projections_test.cpp ray_test.cpp wavelet_test.cpp
-    PROPERTIES COMPILE_OPTIONS -Og)
+  target_compile_options(tenspace-plain-tests PRIVATE -Og)
 endif()
-set_source_files_properties(vendor_test.cpp PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src")
+
+target_include_directories(tenspace-plain-tests PRIVATE . ../examples)
+target_compile_definitions(tenspace-plain-tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(tenspace-plain-tests PUBLIC tenspace::tenspace GTest::gtest)
+target_include_directories(tenspace-tests PRIVATE ../src)
 target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
-target_include_directories(tenspace-tests PRIVATE . ../examples)
-target_compile_definitions(tenspace-tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(tenspace-tests PRIVATE tenspace::tenspace GTest::gtest PNG::PNG Threads::Threads)
+target_link_libraries(tenspace-tests PRIVATE tenspace-plain-tests PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
 
 add_subdirectory(numpy)

@@ -120,6 +120,39 @@ TYPED_TEST(Channels, FollowTheDefinitionsWithChannelsLastInMemory) {
   }
 }
 
+TYPED_TEST(Channels, AreTheSameInOneBatchAsOneByOne) {
+  USING_TYPES;
+  const std::vector<double> weights{1, 2, -1, 0.5, 0, 4, 1, 1, -2};
+  for (const ts::Shape& shape :
+       {ts::Shape(33), ts::Shape(31, 8), ts::Shape(2, 1), ts::Shape(3, 4, 5)}) {
+    const Space U(shape);
+    const auto C = ts::power_space(U, 9);
+    const auto expect_same = [&](const auto& make) {
+      const auto all = make(C, weights);
+      const auto x = C.element(this->random(C.shape(), 6));
+      const auto y = all(x);
+      const auto back = all.adjoint()(y);
+      for (int c = 0; c < 9; ++c) {
+        const auto one = make(U, std::vector{weights[c]});
+        EXPECT_TRUE(equals(y.rank() > C.rank() ? y.tensor()(whole, c) : y.tensor()(c),
+                           values_of(one(x.part(c)))));
+        EXPECT_TRUE(equals(back.part(c), values_of(one.adjoint()(one(x.part(c))))));
+      }
+    };
+    for (const auto method : {ts::Differencing::forward, ts::Differencing::staggered}) {
+      expect_same([&](const Space& X, const auto& w) {
+        return ts::gradient(X, {method, Pad::symmetric, 0, w});
+      });
+    }
+    using enum ts::LaplacianBoundary;
+    for (const auto boundary : {padded, second_order, curvature}) {
+      expect_same([&](const Space& X, const auto& /*w*/) {
+        return ts::laplacian(X, {.boundary = boundary});
+      });
+    }
+  }
+}
+
 TYPED_TEST(Channels, HaveTheNormOfTheHeaviestAndAreSolvedWithoutFusion) {
   USING_TYPES;
   const auto C = ts::power_space(Space({2}), 2);

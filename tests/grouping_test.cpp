@@ -1,4 +1,4 @@
-// Connected components, counting sort, and looking values up in a table.
+// Connected components, counting sort, medians, and looking values up in a table.
 
 #include "support.hpp"
 
@@ -89,6 +89,25 @@ TYPED_TEST(Grouping, InterpFollowsThePolyline) {
   EXPECT_TRUE(equals(ts::interp(x(0), nodes(slice(0, 1)), values(slice(0, 1))), {2, 2, 2, 2}));
   EXPECT_ERROR(ts::interp(x, values, nodes), ValueError, "ascending");
   EXPECT_ERROR(ts::interp(x, nodes, values(slice(1, {}))), ShapeError, "(4,)", "(3,)");
+}
+
+TYPED_TEST(Grouping, InterpolationIsLinearAlongEachAxis) {
+  const auto table = this->tensor({3, 2}, {1, 3, 2, 8, infinity, 0}).transpose();
+  const auto rows = this->tensor({6}, {0.5, 0.25, -7, 1, infinity, not_a_number});
+  const auto columns = this->tensor({6}, {0.5, 1, 0.5, 1.75, 9, 0});
+  EXPECT_TRUE(equals(ts::interpolate(table, rows, columns), {3.5, 3.5, 1.5, 2, 0, not_a_number}));
+  EXPECT_TRUE(equals(ts::interpolate(this->template of<int>({1, 2}, {0, 3}), 0, columns),
+                     {1.5, 3, 1.5, 3, 3, 0}));
+  EXPECT_ERROR(ts::interpolate(table, rows), ShapeError, "interpolate", "(2, 3)");
+}
+
+TYPED_TEST(Grouping, TheMedianIsTheMiddleOrTheMeanOfTwo) {
+  const auto a =
+      this->tensor({3, 4}, {7, 1, 4, 2, 0, infinity, 9, infinity, 5, not_a_number, 6, 3});
+  EXPECT_TRUE(equals(ts::median(a, 0), {5, not_a_number, 6, 3}));
+  EXPECT_TRUE(equals(ts::median(a, -1), {3, infinity, not_a_number}));
+  EXPECT_EQ(ts::median(this->template of<int>({2, 2}, {4, 1, 9, 3})), 3.5);
+  EXPECT_ERROR(ts::median(a(slice(0, 0))), ValueError, "median");
 }
 
 }  // namespace

@@ -173,6 +173,54 @@ TYPED_TEST(Rays, FilteredBackProjectionRestoresFlatRegions) {
   }
 }
 
+TYPED_TEST(Rays, EachViewCountsWithItsShareOfTheTurn) {
+  USING_TYPES;
+  const auto U = ts::uniform_grid<T, Exec>({1, 1});
+  const auto radians = [](std::vector<double> angles) {
+    for (double& angle : angles) angle *= half_turn / 180;
+    return angles;
+  };
+  // One bin is filtered to a quarter of itself, so a pixel gets a quarter of the arc that is
+  // covered.
+  const auto degrees_covered = [&](const std::vector<double>& degrees) {
+    const auto A = ts::ray_transform(U, ts::ParallelBeam{radians(degrees), {.bins = 1}});
+    return 4 * ts::filtered_back_projection(A, A.range().one()).item() * 180 / half_turn;
+  };
+  std::vector<double> wedges;
+  std::vector<double> refined{40, 70, 100, 130, 160};
+  for (int k = 0; k < 30; ++k) {
+    wedges.insert(wedges.end(), {k - 10.0, k + 80.0});
+    refined.insert(refined.end(), {k / 3.0, (k + 0.5) / 3});
+  }
+  EXPECT_NEAR(degrees_covered({10}), 180, 1e-3);
+  EXPECT_NEAR(degrees_covered({10, 190, 370}), 180, 1e-3);
+  EXPECT_NEAR(degrees_covered({358, 0, 2}), 6, 1e-3);
+  EXPECT_NEAR(degrees_covered(wedges), 60, 1e-3);
+  EXPECT_NEAR(degrees_covered(refined), 180, 1e-3);
+
+  const auto wrapped = ts::ray_transform(U, ts::ParallelBeam{radians({358, 0, 2})});
+  EXPECT_NEAR(wrapped.range().weights()(0, 0).item(), half_turn / 90, 1e-8);
+  const auto fan = ts::ray_transform(U, ts::FanBeam{radians(wedges), 9});
+  EXPECT_ERROR(ts::filtered_back_projection(fan, fan.range().one()), ValueError, "one arc");
+}
+
+TYPED_TEST(Rays, FollowAReversedGridAndKeepNaNToItsRay) {
+  USING_TYPES;
+  const auto x = ts::uniform_grid<T, Exec>({0, 31, 33}).zero();
+  const ts::FanBeam beam{ts::even_angles(7, 2 * half_turn), 40, 10};
+  EXPECT_EQ(ts::ray_transform(x.space(), beam)(x).size(), 0);
+
+  const auto image = this->random_in(ts::uniform_grid<T, Exec>({31, 33}));
+  const auto reversed = image(slice({}, {}, -1));
+  EXPECT_TRUE(this->near(ts::ray_transform(reversed.space(), beam)(reversed),
+                         values_of(ts::ray_transform(image.space(), beam)(image)), 1024));
+
+  const auto A = ts::ray_transform(image.space(), ts::ParallelBeam{{0}, {.bins = 3}});
+  EXPECT_EQ(ts::count_nonzero(ts::isnan(
+                A.adjoint()(A.range().element({std::numeric_limits<T>::quiet_NaN(), 1, 1})))),
+            33);
+}
+
 TYPED_TEST(Rays, WindowsScaleEachFrequency) {
   USING_TYPES;
   // One view of a wave with a quarter of a cycle in each bin comes back as π |f| window(f) times

@@ -35,7 +35,7 @@ TYPED_TEST(Wavelets, MatchTheWorkedAnswer) {
     EXPECT_TRUE(equals(planes(1, row), {21.375, 41.75, 18, -20.125, -25.875, -17, -10.75, -7.375}));
     EXPECT_TRUE(equals(planes(2, row), {71, 64, 50, 35, 21, 10, 4, 1}));
   }
-  EXPECT_TRUE(equals(ts::undecimated_wavelet(X, {.scales = 1})(image).tensor()(1, 3),
+  EXPECT_TRUE(equals(ts::undecimated_wavelet(X, {.scales = 1, .skipped = 1})(image).tensor()(0, 3),
                      {80, 96, 64, 16, 0, 0, 0, 0}));
 }
 
@@ -76,7 +76,7 @@ TYPED_TEST(Wavelets, RefuseWhatHasNoMeaning) {
   USING_TYPES;
   const Space X({4, 4});
   EXPECT_ERROR(ts::undecimated_wavelet(X, {.scales = 0}), ValueError, "scales");
-  EXPECT_ERROR(ts::wavelet_recomposition(X, {.scales = 2, .skipped = 2}), ValueError, "skipped");
+  EXPECT_ERROR(ts::wavelet_recomposition(X, {2, 2, false}), ValueError, "skipped");
   EXPECT_ERROR(ts::undecimated_wavelet(X, {.keeps_coarse = false}).inverse(), ValueError,
                "inverse");
   EXPECT_ERROR(ts::undecimated_wavelet(Space({})), SpaceError, "undecimated_wavelet");

@@ -19,11 +19,11 @@ int main(int argc, char** argv) {
     require(files.size() % 2 == 0, "--layers needs two files for each layer");
     const ts::Index side = 256;
     const auto samples =
-        input.empty() ? ts::eval(4 * unit_square(side) - 2) : ts::load_npy<float>(input);
+        input.empty() ? ts::eval(4 * unit_square(side) - 2) : load_array<float>(input);
     const Activation hidden = is_logistic ? Activation::logistic : Activation::relu;
     std::vector<Layer<float>> layers;
     for (std::size_t k = 0; k < files.size(); k += 2) {
-      layers.push_back({ts::load_npy<float>(files[k]), ts::load_npy<float>(files[k + 1]), hidden});
+      layers.push_back({load_array<float>(files[k]), load_array<float>(files[k + 1]), hidden});
     }
     if (files.empty()) {
       ts::Generator generator(4);

@@ -16,6 +16,8 @@ struct Layer {
 
   /// For one sample in each row.
   ts::Tensor<T, Exec> operator()(const ts::Tensor<T, Exec>& x) const {
+    if (weights.rank() != 2 || bias.shape() != ts::Shape(weights.shape()[0]))
+      throw ts::ShapeError("a layer needs a matrix, and one bias for each of its rows");
     const auto y = ts::matmul(x, weights.transpose());
     if (activation == Activation::identity) y += bias;
     if (activation == Activation::relu) y.assign(ts::maximum(y + bias, 0));

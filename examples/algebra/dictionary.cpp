@@ -43,9 +43,9 @@ int main(int argc, char** argv) {
                              .reshape({192, 192, -1});
       return ts::eval(exact + ts::Generator(1).normal<float>(0, 0.005, exact.shape()));
     };
-    const auto signals = files.empty() ? simulate() : ts::load_npy<float>(files[0]);
-    const auto parameters = files.empty() ? unit_square(51) : ts::load_npy<float>(files[2]);
-    const auto atoms = files.empty() ? echoes_of(parameters) : ts::load_npy<float>(files[1]);
+    const auto signals = files.empty() ? simulate() : load_array<float>(files[0]);
+    const auto parameters = files.empty() ? unit_square(51) : load_array<float>(files[2]);
+    const auto atoms = files.empty() ? echoes_of(parameters) : load_array<float>(files[1]);
     require(
         atoms.rank() == 2 && parameters.rank() == 2 && atoms.shape()[0] == parameters.shape()[0],
         "each atom needs a row of parameters");

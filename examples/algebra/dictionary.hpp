@@ -15,15 +15,20 @@ struct Classes {
   ts::Tensor<ts::Index, Exec> of_atoms;
 };
 
-/// For each row of `signals`, the first of the atoms that point most nearly its way, or -1 if none
-/// is admitted. Only `chunk` rows of scores exist at a time.
+template <class T, class Exec>
+ts::Tensor<T, Exec> unit_rows(const ts::Tensor<T, Exec>& atoms) {
+  const auto lengths = ts::sqrt(ts::sum(atoms * atoms, 1, ts::keepdims));
+  return ts::eval(ts::where(lengths > 0, atoms / lengths, 0));
+}
+
+/// For each row of `signals`, the first of the atoms that point most nearly its way, or -1 if it is
+/// 0 or none is admitted. Only `chunk` rows of scores exist at a time.
 template <class T, class Exec>
 ts::Tensor<ts::Index, Exec> best_atoms(
     const ts::Tensor<T, Exec>& signals, const ts::Tensor<T, Exec>& atoms, ts::Index chunk,
     const std::optional<Classes<std::type_identity_t<Exec>>>& classes = {}) {
   if (chunk < 1) throw ts::ValueError("a chunk needs at least one row");
-  const auto lengths = ts::sqrt(ts::sum(atoms * atoms, 1, ts::keepdims));
-  const auto directions = ts::eval(ts::where(lengths > 0, atoms / lengths, 0));
+  const auto directions = unit_rows(atoms);
   const auto picks = ts::empty<ts::Index, Exec>(signals.shape()[0]);
   for (ts::Index start = 0; start < picks.size(); start += chunk) {
     const auto rows = ts::slice(start, start + chunk);
@@ -36,7 +41,7 @@ ts::Tensor<ts::Index, Exec> best_atoms(
       picks(rows).assign(ts::argmax(scores, 1));
     }
   }
-  return picks;
+  return ts::eval(ts::where(ts::any(signals, 1), picks, -1));
 }
 
 /// The row of `parameters` for each pick, and NaN for -1.

@@ -20,12 +20,12 @@ int main(int argc, char** argv) {
       return ts::fft2(ts::stack({image, image.transpose()}));
     };
     const Spectra batch =
-        batch_file.empty() ? photograph() : ts::load_npy<ts::complex<float>>(batch_file);
+        batch_file.empty() ? photograph() : load_array<ts::complex<float>>(batch_file);
     const auto down = ts::fftfreq<float>(batch.shape()[-2])(ts::whole, ts::newaxis);
     const auto across = ts::fftfreq<float>(batch.shape()[-1]);
     const auto gabor = ts::exp(-ts::square(ts::hypot(down, across - 0.2) / 0.1));
     const Spectra filter = filter_file.empty() ? ts::eval(ts::astype<ts::complex<float>>(gabor))
-                                               : ts::load_npy<ts::complex<float>>(filter_file);
+                                               : load_array<ts::complex<float>>(filter_file);
 
     const Spectra filtered = ts::empty_like(batch);
     filter_batch(batch, filter, filtered);

@@ -8,11 +8,20 @@ namespace examples {
 
 namespace ts = tenspace;
 
+inline void require_trailing(const ts::Shape& batch, const ts::Shape& filter) {
+  if (filter.rank() > batch.rank() ||
+      !std::equal(filter.begin(), filter.end(), batch.end() - filter.rank())) {
+    throw ts::ShapeError("the shape " + to_string(batch) + " does not end with " +
+                         to_string(filter));
+  }
+}
+
 /// `out = batch * filter`, for a real or complex filter that matches the trailing axes. `out` may
 /// be `batch`.
 template <class T, class F, class Exec>
 void filter_batch(const ts::Tensor<T, Exec>& batch, const ts::Tensor<F, Exec>& filter,
                   const ts::Tensor<T, Exec>& out) {
+  require_trailing(batch.shape(), filter.shape());
   out.assign(batch * filter);
 }
 
@@ -27,7 +36,8 @@ template <class T, class F, class Exec>
 FilterGradients<T, F, Exec> filter_gradients(const ts::Tensor<T, Exec>& batch,
                                              const ts::Tensor<F, Exec>& filter,
                                              const ts::Tensor<T, Exec>& incoming) {
-  std::vector<int> batch_axes(std::max(batch.rank() - filter.rank(), 0));
+  require_trailing(batch.shape(), filter.shape());
+  std::vector<int> batch_axes(batch.rank() - filter.rank());
   std::iota(batch_axes.begin(), batch_axes.end(), 0);
   const auto by_batch = ts::eval(incoming * ts::conj(filter));
   const auto by_filter = ts::sum(incoming * ts::conj(batch), ts::Axes(batch_axes));

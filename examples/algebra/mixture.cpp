@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   return run(argc, argv, arguments, [&](const Results& results) {
     require(files.empty() || files.size() == 3, "--model needs three files");
     const ts::Index side = 256;
-    const auto points = input.empty() ? unit_square(side) : ts::load_npy<float>(input);
+    const auto points = input.empty() ? unit_square(side) : load_array<float>(input);
     const ts::Shape shape(7, points.shape()[-1]);
     ts::Generator generator(2);
     using Model = Mixture<float>;
@@ -24,8 +24,8 @@ int main(int argc, char** argv) {
         files.empty()
             ? Model{ts::full<float>(7, 1.0 / 7), generator.uniform<float>(0.1, 0.9, shape),
                     generator.uniform<float>(0.001, 0.012, shape)}
-            : Model{ts::load_npy<float>(files[0]), ts::load_npy<float>(files[1]),
-                    ts::load_npy<float>(files[2])};
+            : Model{load_array<float>(files[0]), load_array<float>(files[1]),
+                    load_array<float>(files[2])};
     const ts::Shape fitting(model.weights.size(), shape[1]);
     require(points.rank() == 2 && model.weights.rank() == 1 && model.means.shape() == fitting &&
                 model.variances.shape() == fitting,

@@ -22,13 +22,13 @@ int main(int argc, char** argv) {
 
   return run(argc, argv, arguments, [&](const Results& results) {
     const auto knots =
-        knot_file.empty() ? unit_square(5).astype<double>() : ts::load_npy<double>(knot_file);
+        knot_file.empty() ? unit_square(5).astype<double>() : load_array<double>(knot_file);
     const auto targets =
         target_file.empty()
             ? ts::eval(knots + ts::Generator(1).normal<double>(0, 0.06, knots.shape()))
-            : ts::load_npy<double>(target_file);
+            : load_array<double>(target_file);
     const auto costs = cost_file.empty() ? ts::tensor<double>({3}, {10, 0.3, 0.001})
-                                         : ts::load_npy<double>(cost_file);
+                                         : load_array<double>(cost_file);
     require(knots.rank() == 2 && targets.shape() == knots.shape(),
             "knots and targets must be matrices of one shape");
 
@@ -43,12 +43,11 @@ int main(int argc, char** argv) {
         ts::tensor<ts::Index>({2}, {image.shape()[0] - 1, image.shape()[1] - 1});
     const auto moved =
         ts::matmul(spline_basis(unit_square(side).astype<double>(), knots), parameters);
-    const auto pixels =
-        ts::eval(ts::astype<ts::Index>(ts::rint(ts::clip(moved, 0, 1) * last_pixel)));
+    const auto pixels = ts::eval(moved * last_pixel).reshape({-1, side, side, 2});
     std::vector<Picture> warped;
     for (ts::Index k = 0; k < costs.size(); ++k) {
       warped.emplace_back(
-          image(pixels(k, ts::whole, 0), pixels(k, ts::whole, 1)).reshape({side, side}));
+          ts::eval(ts::interpolate(image, pixels(k, ts::ellipsis, 0), pixels(k, ts::ellipsis, 1))));
     }
     results.draw(warped);
   });

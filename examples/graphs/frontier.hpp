@@ -39,20 +39,19 @@ struct March {
     return {ts::flatnonzero(in_front), ts::flatnonzero(is_reached && ts::isinf(costs))};
   }
 
-  /// Joins each candidate to its cheapest open neighbour, and closes the front.
+  /// Opens the candidates, gives each open vertex its cheapest path from an open neighbour, and
+  /// closes the front.
   void expand(const Frontier& frontier) const {
-    const auto is_candidate = ts::zeros_like(is_open);
-    is_candidate.at(frontier.candidates).assign(true);
-    const auto edges = ts::flatnonzero(is_open(tails) && is_candidate(heads));
+    is_open.at(frontier.candidates).assign(true);
+    const auto edges = ts::flatnonzero(is_open(tails) && is_open(heads));
     ts::minimum.at(costs, heads.tensor()(edges),
                    costs(tails.tensor()(edges)) + graph.values()(edges));
-    is_open |= is_candidate;
     is_open.at(frontier.front).assign(false);
   }
 };
 
-/// The cost of a path from `start` to each vertex. A wider band takes fewer rounds, and can miss
-/// the shortest paths by more.
+/// The cost of a path from `start` to each vertex. With a band of 0 it is the least. A wider one
+/// takes fewer rounds, and can miss that.
 template <class T, class Exec>
 ts::Tensor<T, Exec> march_from(ts::Index start, const ts::CsrMatrix<T, Exec>& graph, T band) {
   const ts::Index count = graph.shape()[0];

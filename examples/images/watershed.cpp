@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
     const auto image = load_grey(input);
     const auto U = ts::uniform_grid<float>(image.shape());
     const auto smoothed = [&](const ts::Tensor<float>& x) {
-      return ts::undecimated_wavelet(U, {.scales = 3})(U.element(x)).part(-1).tensor();
+      return ts::undecimated_wavelet(U, {.scales = 3, .skipped = 3})(U.element(x)).part(0).tensor();
     };
     const auto labels = watershed(is_relief ? image : smoothed(sobel(image).strength));
     results.save("labels", labels);

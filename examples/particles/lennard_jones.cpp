@@ -14,8 +14,8 @@ Picture seen_from_above(const ts::Tensor<double>& positions, double side) {
   const auto pixels = ts::eval(ts::astype<ts::Index>(ts::clip(256 / side * positions, 0, 255)));
   const auto counts = ts::bincount(pixels(ts::whole, 0) * 256 + pixels(ts::whole, 1), U.size());
   const auto blurred =
-      ts::undecimated_wavelet(U, {.scales = 2})(U.element(counts.reshape(U.shape())));
-  return stretched(blurred.part(-1).tensor());
+      ts::undecimated_wavelet(U, {.scales = 2, .skipped = 2})(U.element(counts.reshape(U.shape())));
+  return stretched(blurred.part(0).tensor());
 }
 
 }  // namespace
@@ -41,10 +41,10 @@ int main(int argc, char** argv) {
       const auto [x, y, z] = ts::meshgrid(line, line, line);
       return ts::stack({x, y, z}, 3).reshape({-1, 3});
     };
-    const auto positions = position_file.empty() ? lattice() : ts::load_npy<double>(position_file);
+    const auto positions = position_file.empty() ? lattice() : load_array<double>(position_file);
     const auto velocities = velocity_file.empty()
                                 ? ts::Generator(1).normal<double>(0, 0.3, positions.shape())
-                                : ts::load_npy<double>(velocity_file);
+                                : load_array<double>(velocity_file);
     require(positions.rank() == 2 && velocities.shape() == positions.shape(),
             "positions and velocities must have the shape (n, 3)");
 

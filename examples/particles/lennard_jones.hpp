@@ -14,11 +14,12 @@ struct CellGrid {
   Point sides;
   ts::Vector<ts::Index, 3> cells;
 
-  CellGrid(const Point& box, T cutoff) : sides(box), cells() {
+  /// More cells than about one for each particle would only be empty.
+  CellGrid(const Point& box, T cutoff, ts::Index particles) : sides(box), cells() {
     for (int axis = 0; axis < 3; ++axis) {
       if (!(cutoff > 0 && 2 * cutoff <= box[axis]))
         throw ts::ValueError("the cutoff must be positive, and at most half the box");
-      cells[axis] = static_cast<ts::Index>(box[axis] / cutoff);
+      cells[axis] = static_cast<ts::Index>(std::fmin(box[axis] / cutoff, 3 + std::cbrt(particles)));
     }
   }
 
@@ -56,7 +57,7 @@ struct Fluid {
 /// For positions (n, 3) in the box, the force on each particle and its share of the energy, (n, 4).
 template <class T, class Exec>
 ts::Tensor<T, Exec> interactions(const Fluid<T>& fluid, const ts::Tensor<T, Exec>& positions) {
-  const CellGrid<T> grid(fluid.box, fluid.cutoff);
+  const CellGrid<T> grid(fluid.box, fluid.cutoff, positions.shape()[0]);
   const auto buckets = ts::counting_sort(ts::map(grid, ts::blocks<3>(positions)),
                                          grid.cells[0] * grid.cells[1] * grid.cells[2]);
   const auto starts = buckets.starts.template view<1>();

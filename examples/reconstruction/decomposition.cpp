@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
 
   return run(argc, argv, arguments, [&](const Results& results) {
     require(image_file.empty() == population_file.empty(), "--image and --population go together");
+    require(lambda >= 0, "--lambda must not be negative");
     ts::Tensor<float> image;
     ts::Tensor<float> population;
     if (image_file.empty()) {
@@ -48,8 +49,8 @@ int main(int argc, char** argv) {
                    0.6F * ts::astype<float>(ts::Generator(2).uniform<float>(U.shape()) < 0.004));
       population = heads(ts::slice(1, {}));
     } else {
-      image = ts::load_npy<float>(image_file);
-      population = ts::load_npy<float>(population_file);
+      image = load_array<float>(image_file);
+      population = load_array<float>(population_file);
     }
     require(population(0).shape() == image.shape(),
             "the population's images must have the image's shape");

@@ -70,6 +70,8 @@ ts::AnyFunctional<T, Exec> decomposition_misfit(const ts::TensorSpace<T, Exec>& 
 template <class T, class Exec>
 Decomposition<T, Exec> decompose(const ts::Tensor<T, Exec>& d,
                                  const DecompositionModel<T, Exec>& model) {
+  if (d.rank() > 3) throw ts::ShapeError("an image has at most three axes");
+  if (!(model.gamma > 0)) throw ts::ValueError("gamma must be positive");
   const ts::TensorSpace<T, Exec> U(d.shape());
   std::vector spaces{ts::TensorSpace<T, Exec>({model.basis.shape()[1]}), U};
   if (model.lambda) spaces.push_back(U);
@@ -89,6 +91,7 @@ Decomposition<T, Exec> decompose(const ts::Tensor<T, Exec>& d,
   const auto goes_on = [&](const ts::Element<T, Exec>& x, const ts::Progress& progress) {
     double& energy = energies.emplace_back(misfit(x));
     for (const auto& term : terms) energy += term.g(term.op(x));
+    if (!std::isfinite(energy)) throw ts::ValueError("the energy is not finite");
     const bool is_calm =
         progress.iteration > 100 && std::abs(energy - energies.end()[-6]) / 5 < model.tolerance;
     calm_steps = is_calm ? calm_steps + 1 : 0;

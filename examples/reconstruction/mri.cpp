@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
       {"--iterations", &iterations, "Steps of the solver"}};
 
   return run(argc, argv, arguments, [&](const Results& results) {
-    const auto k_space = input.empty() ? simulate_k_space(256) : ts::load_npy<Complex>(input);
+    const auto k_space = input.empty() ? simulate_k_space(256) : load_array<Complex>(input);
     const auto image = reconstruct_mri(k_space, weight, iterations);
 
     results.save("image", image);

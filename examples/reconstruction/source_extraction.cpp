@@ -47,8 +47,7 @@ int main(int argc, char** argv) {
         ts::undecimated_wavelet(U, wavelet)(U.element(ts::Generator(1).normal<float>(U.shape())));
     const auto gains = ts::std(white.tensor(), {1, 2}, ts::keepdims);
     const auto w = details.tensor();
-    const float noise =
-        ts::sort(ts::abs(ts::ravel(w(0))))(sky.size() / 2).item() / 0.6745F / gains(0).item();
+    const float noise = ts::median(ts::abs(w(0))) / 0.6745F / gains(0).item();
     w *= (counts_negative ? ts::eval(ts::abs(w)) : w) > sigmas * noise * gains;
 
     const auto masks = source_masks(w, tolerance, counts_negative);

@@ -20,8 +20,9 @@ int main(int argc, char** argv) {
     const auto signal =
         input.empty()
             ? ts::eval(ts::sin(5e-6 * t * t) + ts::sin(1.2 * t + 6000 * ts::sin(t / 9000)))
-            : ts::load_npy<double, ts::Host>(input);
-    require(signal.rank() == 1, "the signal must be a vector");
+            : load_array<double, ts::Host>(input);
+    require(signal.rank() == 1 && signal.size() >= length,
+            "the signal must be a vector of at least one frame");
 
     FrameRing<double> ring(ts::zeros<double>({length, kept}));
     for (ts::Index end = length; end <= signal.size(); end += length)

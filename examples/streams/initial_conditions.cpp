@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
     const auto k = ts::linspace<float>(0, 10, 2000);
     const auto table = input.empty()
                            ? ts::stack(std::tuple{k, k / ts::square(1 + ts::square(k / 0.05))}, 1)
-                           : ts::load_npy<float>(input);
+                           : load_array<float>(input);
     require(table.rank() == 2 && table.shape()[1] == 2 && ts::all(table >= 0),
             "the spectrum needs two columns, and nothing negative");
     const Universe<float> universe{cells,

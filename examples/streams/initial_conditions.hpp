@@ -45,13 +45,18 @@ ts::Tensor<T, ts::Host> initial_field(const Universe<T, Exec>& universe,
   const auto cube = ts::empty_pinned<ts::complex<T>>({n, n, n});
   const double cell = universe.side / static_cast<double>(n);
   const ts::Tensor<const T, Exec> line = ts::fftfreq<T, Exec>(n, cell / (2 * std::numbers::pi));
+  const auto odd_line = line.copy();  // the highest mode of an even axis has no sign, so no slope
+  if (n % 2 == 0) odd_line(n / 2).assign(0);
   // Taking the real part halves the power, and the inverse transform divides by n³.
   const double scale = std::sqrt(2 * static_cast<double>(cube.size()) / (cell * cell * cell));
 
   const auto draw_modes = [&](const ts::Chunk& chunk, ts::Tensor<ts::complex<T>, Exec> modes) {
-    const std::array components{
-        line(ts::slice(chunk.start, chunk.start + chunk.size), ts::newaxis, ts::newaxis),
-        line(ts::whole, ts::newaxis), line};
+    const auto along_axes = [&](const ts::Tensor<const T, Exec>& values) {
+      return std::array{
+          values(ts::slice(chunk.start, chunk.start + chunk.size), ts::newaxis, ts::newaxis),
+          values(ts::whole, ts::newaxis), values};
+    };
+    const auto components = along_axes(line);
     const auto k = ts::eval(ts::hypot(ts::hypot(components[0], components[1]), components[2]));
     const auto amplitudes = scale * ts::sqrt(ts::interp(k, universe.wavenumbers, universe.powers)) *
                             ts::exp(-0.5 * ts::square(universe.smoothing * k));
@@ -60,7 +65,8 @@ ts::Tensor<T, ts::Host> initial_field(const Universe<T, Exec>& universe,
     modes.assign(ts::where(k > 0, amplitudes, 0) *
                  generator.normal<ts::complex<T>, Exec>(modes.shape()));
     if (velocity_axis)
-      modes *= ts::complex<T>(0, 1) * ts::where(k > 0, components.at(*velocity_axis) / (k * k), 0);
+      modes *= ts::complex<T>(0, 1) *
+               ts::where(k > 0, along_axes(odd_line).at(*velocity_axis) / (k * k), 0);
   };
   pipeline.run({.size = thickness, .axis = 0}, draw_modes, ts::output(cube));
   out_of_core_fft(cube, Transform::inverse, pipeline, thickness);

@@ -20,13 +20,16 @@ int main(int argc, char** argv) {
     require(queues >= 1 && queues <= 64, "--queues must be from 1 to 64");
     const auto given = x_file.empty() ? ts::arange<double, ts::Host>(1003)
                                       : ts::load_npy<double, ts::Host>(x_file);
-    require(given.rank() == 1, "x must be a vector");
+    const auto start =
+        y_file.empty() ? ts::ones_like(given) : ts::load_npy<double, ts::Host>(y_file);
+    require(given.rank() == 1 && start.shape() == given.shape(),
+            "x and y must be vectors of one length");
     // Only pinned memory is copied while the host goes on.
     const auto x = ts::empty_pinned<double>(given.shape());
     const auto y = ts::empty_pinned<double>(given.shape());
     const auto z = ts::empty_pinned<ts::complex<double>>(given.shape());
     x.assign(given);
-    y.assign(y_file.empty() ? ts::ones_like(x) : ts::load_npy<double, ts::Host>(y_file));
+    y.assign(start);
 
     const ts::Pipeline<> pipeline(static_cast<int>(queues));
     queued_axpy(a, x, y, pipeline);

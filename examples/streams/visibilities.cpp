@@ -38,10 +38,10 @@ int main(int argc, char** argv) {
       directions /= ts::sqrt(ts::sum(directions * directions, 0));
       intensities = ts::eval(ts::exp(generator.normal<float, ts::Host>(0, 5, 30000)));
     } else {
-      telescope = {ts::load_npy<float>(files[0]), ts::load_npy<float>(files[1]),
-                   ts::load_npy<float>(files[2]), frequency};
-      directions = ts::load_npy<float, ts::Host>(files[3]);
-      intensities = ts::load_npy<float, ts::Host>(files[4]);
+      telescope = {load_array<float>(files[0]), load_array<float>(files[1]),
+                   load_array<float>(files[2]), frequency};
+      directions = load_array<float, ts::Host>(files[3]);
+      intensities = load_array<float, ts::Host>(files[4]);
       require(ts::all(intensities >= 0), "intensities must not be negative");
     }
 

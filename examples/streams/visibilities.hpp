@@ -18,22 +18,10 @@ struct Telescope {
 template <class T, class Exec>
 ts::Tensor<T, Exec> beam_gains(const ts::Tensor<const T, Exec>& beams,
                                const ts::Tensor<T, Exec>& directions) {
-  const auto beam = beams.template view<3>();
-  const ts::Index last = beams.shape()[1] - 1;
-  const auto bilinear = KOKKOS_LAMBDA(ts::Index antenna, T x, T y, T z) {
-    if (!(z > 0)) return T(0);
-    const T row = std::fmin(std::fmax((y + 1) / 2, T(0)), T(1)) * static_cast<T>(last);
-    const T column = std::fmin(std::fmax((x + 1) / 2, T(0)), T(1)) * static_cast<T>(last);
-    const auto i = static_cast<ts::Index>(row);
-    const auto j = static_cast<ts::Index>(column);
-    const auto along_row = [&](ts::Index k) {
-      return beam(antenna, k, j) + (column - static_cast<T>(j)) *
-                                       (beam(antenna, k, j + (j < last)) - beam(antenna, k, j));
-    };
-    return along_row(i) + (row - static_cast<T>(i)) * (along_row(i + (i < last)) - along_row(i));
-  };
   const auto antennas = ts::arange<ts::Index, Exec>(beams.shape()[0])(ts::whole, ts::newaxis);
-  return ts::eval(ts::map(bilinear, antennas, directions(0), directions(1), directions(2)));
+  const auto index = [&](int axis) { return (beams.shape()[1] - 1) * (directions(axis) + 1) / 2; };
+  return ts::eval(
+      ts::where(directions(2) > 0, ts::interpolate(beams, antennas, index(1), index(0)), 0));
 }
 
 /// V = v vᴴ for each time. The sky stays on the host, and passes through the device in chunks.
@@ -49,6 +37,11 @@ ts::Tensor<ts::complex<T>, Exec> visibilities(const Telescope<T, Exec>& telescop
   if (side == 0 || telescope.beams.shape() != ts::Shape(count, side, side)) {
     throw ts::ShapeError("each antenna needs a square beam, got " +
                          to_string(telescope.beams.shape()));
+  }
+  if (telescope.antennas.rank() != 2 || telescope.rotations.shape() != ts::Shape(times, 3, 3) ||
+      intensities.rank() != 1) {
+    throw ts::ShapeError(
+        "antennas must be (A, 3), rotations (times, 3, 3), and intensities a vector");
   }
   const auto of_lanes = ts::zeros<ts::complex<T>, Exec>({pipeline.lanes(), times, count, count});
   const auto add_chunk = [&](const ts::Chunk& chunk, auto sky, auto brightness) {

@@ -20,7 +20,7 @@ void Results::draw(const std::vector<Picture>& panels) const {
 ts::Tensor<float> load_grey(const std::string& path) {
   const auto planes = ts::load_image<float>(path.empty() ? EXAMPLES_PHOTOGRAPH : path).planes();
   require(planes.front().rank() == 2, "the image must have two axes");
-  return ts::mean(ts::stack(planes), 0);
+  return usable(ts::mean(ts::stack(planes), 0), path);
 }
 
 Picture stretched(const Picture& values) {

@@ -3,6 +3,19 @@
 #include <CLI/CLI.hpp>
 
 namespace examples {
+namespace {
+
+void require_in_range(const Option& option) {
+  if (const auto* real = std::get_if<double*>(&option.value);
+      real != nullptr && !std::isfinite(**real)) {
+    throw ts::ValueError(std::string(option.name) + " must be finite");
+  }
+  if (const auto* count = std::get_if<ts::Index*>(&option.value); count != nullptr && **count < 0) {
+    throw ts::ValueError(std::string(option.name) + " must not be negative");
+  }
+}
+
+}  // namespace
 
 Results::Results(std::filesystem::path folder) : folder_(std::move(folder)) {
   std::filesystem::create_directories(folder_);
@@ -32,6 +45,7 @@ int run(int argc, char** argv, const std::vector<Option>& options,
     }
     app.add_option("--output", folder, "The folder for the results");
     CLI11_PARSE(app, argc, argv);
+    for (const Option& option : options) require_in_range(option);
     const ts::Runtime runtime;
     work(Results(folder));
     return 0;

@@ -35,6 +35,7 @@ class Results {
   std::filesystem::path folder_;
 };
 
+/// Numbers must be finite, and integers not negative.
 struct Option {
   const char* name;
   std::variant<std::string*, std::vector<std::string>*, double*, ts::Index*, bool*> value;
@@ -47,6 +48,18 @@ int run(int argc, char** argv, const std::vector<Option>& options,
 
 /// Throws ValueError with the complaint unless the condition holds.
 void require(bool condition, const char* complaint);
+
+/// Throws unless `values`, which came from `path`, has entries and all of them are finite.
+template <class T, class Exec>
+ts::Tensor<T, Exec> usable(const ts::Tensor<T, Exec>& values, const std::string& path) {
+  if (values.size() > 0 && ts::all(ts::isfinite(values))) return values;
+  throw ts::ValueError(path + " is empty, or has values that are not finite");
+}
+
+template <class T, class Exec = ts::Device>
+ts::Tensor<T, Exec> load_array(const std::string& path) {
+  return usable(ts::load_npy<T, Exec>(path), path);
+}
 
 /// A PNG, whose colours are averaged, or a `.npy` file of two axes. Without a path, a photograph.
 ts::Tensor<float> load_grey(const std::string& path);

@@ -79,19 +79,21 @@ struct DifferenceProduct {
     }
   }
 
-  /// Sees each axis as the middle one of three.
+  /// Sees each axis as the middle one of three, and the last as the last.
   void axis_by_axis() const {
     T keep = beta;
     for (int axis = 0; axis < rank(); ++axis) {
       if (lines[axis].scale == 0) continue;
       const Tensor<T, Exec> out = output_of(axis);
+      const int own = axis == rank() - 1 ? 2 : 1;
       std::array<Index, 3> extents{1, 1, 1};
-      for (int k = 0; k < rank(); ++k) extents[k < axis ? 0 : k == axis ? 1 : 2] *= out.shape()[k];
+      for (int k = 0; k < rank(); ++k) extents[own + (k > axis) - (k < axis)] *= out.shape()[k];
       const Shape folded(extents);
-      const std::array<LineMatrix, 3> middle{LineMatrix{}, lines[axis], LineMatrix{}};
+      std::array<LineMatrix, 3> three{};
+      three[own] = lines[axis];
       const auto overwrite = [&](const Tensor<T, Exec>& values) {
         DifferenceProduct{
-            Arrangement::summed,   middle, T(1), contiguous(input_of(axis)).reshape(folded), T(0),
+            Arrangement::summed,   three, T(1), contiguous(input_of(axis)).reshape(folded), T(0),
             values.reshape(folded)}
             .template in_one_kernel<Arrangement::summed, 3>();
       };

@@ -5,27 +5,32 @@
 namespace tenspace::detail {
 namespace {
 
-std::vector<LineMatrix> only_along(int axis, const std::vector<LineMatrix>& lines) {
-  std::vector<LineMatrix> one(lines.size());
-  one[axis] = lines[axis];
+/// One line of a grid, as the only one of an array whose last axes are that grid's.
+std::vector<LineMatrix> only_along(int axis, const std::vector<LineMatrix>& lines, int rank) {
+  std::vector<LineMatrix> one(rank);
+  one[rank - lines.size() + axis] = lines[axis];
   return one;
 }
 
-/// One pass for each mean, and one for each difference.
+/// In one kernel, unless there are means or leading axes: then one for each mean and each
+/// difference.
 template <class T, class Exec>
-void run_staggered(const DifferenceScheme& scheme, const DifferenceProduct<T, Exec>& all) {
+void run_lines(const DifferenceScheme& scheme, const DifferenceProduct<T, Exec>& all) {
   using Pass = DifferenceProduct<T, Exec>;
+  const int rank = all.input_of(0).rank();
+  if (scheme.means.empty() && rank == all.rank()) return all.run(scheme.pad_value);
   T keep = all.beta;
   for (int axis = 0; axis < all.rank(); ++axis) {
     if (scheme.lines[axis].scale == 0) continue;
     Input<T, Exec> values = all.input_of(axis);
-    for (int other = 0; other < all.rank(); ++other) {
+    for (int other = 0; other < std::ssize(scheme.means); ++other) {
       if (other == axis) continue;
       const auto means = empty<T, Exec>(values.shape());
-      Pass{Arrangement::summed, only_along(other, scheme.means), T(1), values, T(0), means}.run(0);
+      Pass{Arrangement::summed, only_along(other, scheme.means, rank), T(1), values, T(0), means}
+          .run(0);
       values = means;
     }
-    Pass{Arrangement::summed, only_along(axis, scheme.lines), all.alpha, values, keep,
+    Pass{Arrangement::summed, only_along(axis, scheme.lines, rank), all.alpha, values, keep,
          all.output_of(axis)}
         .run(0);
     if (all.how != Arrangement::stacked) keep = T(1);
@@ -33,28 +38,36 @@ void run_staggered(const DifferenceScheme& scheme, const DifferenceProduct<T, Ex
 }
 
 template <class T, class Exec>
-void clear_faces(const Tensor<T, Exec>& values) {
-  for (int axis = 0; axis < values.rank(); ++axis) {
+void clear_faces(const Tensor<T, Exec>& values, int grid_rank) {
+  for (int axis = -grid_rank; axis < 0; ++axis) {
     for (const Index end : {0, -1}) moveaxis(values, axis, 0)(end).assign(T(0));
   }
 }
 
+/// One channel, or all of them at once without their weights.
 template <class T, class Exec>
-void run_channel(const DifferenceScheme& scheme, DifferenceProduct<T, Exec> product) {
-  if (!scheme.means.empty()) return run_staggered(scheme, product);
+void run_channels(const DifferenceScheme& scheme, DifferenceProduct<T, Exec> product) {
   if (scheme.zero_faces == ZeroFaces::output) {
     const auto overwrite = [&](const Tensor<T, Exec>& values) {
-      DifferenceProduct<T, Exec>{product.how, product.lines, T(1), product.x, T(0), values}.run(0);
-      clear_faces(values);
+      run_lines<T, Exec>(scheme, {product.how, product.lines, T(1), product.x, T(0), values});
+      clear_faces(values, product.rank());
     };
     return accumulate_from(differences, product.alpha, overwrite, product.beta, product.y);
   }
   if (scheme.zero_faces == ZeroFaces::input) {
     const auto inside = product.x.copy();
-    clear_faces(inside);
+    clear_faces(inside, product.rank());
     product.x = inside;
   }
-  product.run(scheme.pad_value);
+  run_lines(scheme, product);
+}
+
+/// Whether a few passes over all channels beat a kernel for each, which then has too little to do.
+bool suits_one_batch(const DifferenceScheme& scheme, Index entries) {
+  constexpr Index fewest_channels = 8;
+  constexpr Index most_entries_of_each = 1 << 20;
+  return scheme.pad_value == 0 && scheme.channels.size() >= fewest_channels &&
+         entries / scheme.channels.size() <= most_entries_of_each;
 }
 
 /// A view of one channel, counted in row-major order. In a field they follow the components.
@@ -70,13 +83,22 @@ Array channel_of(Array array, bool is_field, const Shape& channels, Index channe
 }
 
 template <class T, class Exec>
-void run_scheme(const DifferenceScheme& scheme, const T& alpha, const Input<T, Exec>& x,
-                const T& beta, const Tensor<T, Exec>& y) {
+void run_scheme(const DifferenceScheme& scheme, const FlatWeights<real_t<T>, Exec>& weights,
+                const T& alpha, const Input<T, Exec>& x, const T& beta, const Tensor<T, Exec>& y) {
   if (y.size() == 0) return;
   const Arrangement how = scheme.arrangement;
+  if (suits_one_batch(scheme, y.size())) {
+    Input<T, Exec> weighted = x;
+    if (!weights.is_constant()) {
+      const auto values = empty<T, Exec>(x.shape());
+      weigh<T, Exec>(Weigh::multiply, weights, x, values);
+      weighted = values;
+    }
+    return run_channels<T, Exec>(scheme, {how, scheme.lines, alpha, weighted, beta, y});
+  }
   for (Index channel = 0; channel < scheme.channels.size(); ++channel) {
     const auto weight = static_cast<real_t<T>>(scheme.channel_weight(channel));
-    run_channel<T, Exec>(
+    run_channels<T, Exec>(
         scheme, {how, scheme.lines, weight * alpha,
                  channel_of(x, how == Arrangement::gathered, scheme.channels, channel), beta,
                  channel_of(y, how == Arrangement::stacked, scheme.channels, channel)});
@@ -108,6 +130,17 @@ DifferenceScheme field_scheme(const char* call, Arrangement how, const Space& sp
 }  // namespace
 
 template <class T, class Exec>
+Differences<T, Exec>::Differences(const Space& range, const DifferenceScheme& scheme)
+    : range_(range), scheme_(scheme), transposed_(scheme.transposed()) {
+  if (scheme.channel_weights.empty()) return;
+  const std::vector<real_t<T>> weights(scheme.channel_weights.begin(),
+                                       scheme.channel_weights.end());
+  const Shape point(std::vector<Index>(scheme.lines.size(), 1));
+  channel_weights_.factors = {
+      tensor<real_t<T>, Exec>(concatenate(scheme.channels, point), weights)};
+}
+
+template <class T, class Exec>
 auto Differences<T, Exec>::partial_derivative(const Space& space, int axis,
                                               const DifferenceOptions& options) -> Differences {
   const char* const call = "partial_derivative";
@@ -136,13 +169,13 @@ auto Differences<T, Exec>::laplacian(const Space& space, const LaplacianOptions&
 template <class T, class Exec>
 void Differences<T, Exec>::multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
                                     const Tensor<T, Exec>& y) const {
-  run_scheme<T, Exec>(scheme_, alpha, x, beta, y);
+  run_scheme<T, Exec>(scheme_, channel_weights_, alpha, x, beta, y);
 }
 
 template <class T, class Exec>
 void Differences<T, Exec>::multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x,
                                                    const T& beta, const Tensor<T, Exec>& y) const {
-  run_scheme<T, Exec>(transposed_, alpha, x, beta, y);
+  run_scheme<T, Exec>(transposed_, channel_weights_, alpha, x, beta, y);
 }
 
 template <class T, class Exec>

@@ -1,13 +1,12 @@
 // The formulas for a flat detector, seen as if it lay on the axis. Parallel beams are their limit.
 
-#include <numeric>
-
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/diagonal.hpp>
 #include <tenspace/operators/filtered_back_projection.hpp>
 
 #include "core/message.hpp"
+#include "operators/angle_coverage.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -15,42 +14,6 @@ namespace {
 using std::numbers::pi;
 
 constexpr const char* fbp = "filtered_back_projection";
-
-/// How the views cover the angles after which a scan repeats.
-struct Coverage {
-  std::vector<double> views;  ///< for each its share, and its angle from the start of the arc
-  double arc;
-  bool has_gap;
-};
-
-/// Each view gets half of the gaps on both its sides. If one gap is far wider than the others,
-/// nothing was measured there.
-Coverage coverage_of(const std::vector<double>& angles, double period) {
-  const std::size_t count = angles.size();
-  std::vector<std::pair<double, std::size_t>> sorted;
-  for (const double angle : angles)
-    sorted.emplace_back(angle - period * std::floor(angle / period), sorted.size());
-  std::ranges::sort(sorted);
-  std::vector<double> gaps;  // after each view
-  for (std::size_t k = 0; k < count; ++k) {
-    gaps.push_back((k + 1 < count ? sorted[k + 1].first : sorted[0].first + period) -
-                   sorted[k].first);
-  }
-  const auto widest = static_cast<std::size_t>(std::ranges::max_element(gaps) - gaps.begin());
-  const double opening = std::exchange(gaps[widest], 0);
-  const double next_widest = std::ranges::max(gaps);
-  const bool has_gap = count > 1 && opening > 2.5 * next_widest;  // not just one view missing
-  gaps[widest] = has_gap ? next_widest : opening;
-
-  Coverage coverage{std::vector<double>(2 * count), std::reduce(gaps.begin(), gaps.end()), has_gap};
-  double along = gaps[widest] / 2;
-  for (std::size_t k = widest + 1; k <= widest + count; along += gaps[k++ % count]) {
-    const std::size_t view = sorted[k % count].second;
-    coverage.views[2 * view] = (gaps[(k - 1) % count] + gaps[k % count]) / 2;
-    coverage.views[2 * view + 1] = along;
-  }
-  return coverage;
-}
 
 template <class Real>
 struct WeighRays {
@@ -89,7 +52,8 @@ Tensor<Real, Exec> weighed(const Scanner& scanner, const Input<Real, Exec>& sino
   const double outermost =
       std::max(scanner.axis_bin, static_cast<double>(scanner.bins - 1) - scanner.axis_bin);
   const double needed = pi + 2 * std::atan(outermost * per_bin);
-  if (per_bin != 0 && coverage.has_gap && coverage.arc <= needed) {
+  if (per_bin != 0 && coverage.holes > 1) refuse(fbp, "a fan needs its angles in one arc");
+  if (per_bin != 0 && coverage.holes > 0 && coverage.arc <= needed) {
     throw ValueError(message(fbp, ": this fan needs angles that span more than ", needed, ", got ",
                              coverage.arc));
   }
@@ -98,7 +62,7 @@ Tensor<Real, Exec> weighed(const Scanner& scanner, const Input<Real, Exec>& sino
   launch_tasks<Exec>(
       fbp, values.size(), 1,
       WeighRays<Real>{values.data(), views.data(), scanner.views(), scanner.bins, scanner.axis_bin,
-                      per_bin, coverage.has_gap ? (coverage.arc - pi) / 2 : -1});
+                      per_bin, coverage.holes > 0 ? (coverage.arc - pi) / 2 : -1});
   return values;
 }
 

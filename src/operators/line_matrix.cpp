@@ -110,7 +110,7 @@ LineMatrix LineMatrix::second_difference(Index extent, double spacing,
   require_nodes(call, extent, pad);
   LineMatrix line{.scale = 1 / (spacing * spacing), .behind = 1, .own = -2, .ahead = 1};
   if (options.boundary == LaplacianBoundary::second_order) {
-    if (extent < 3) return {.norm = 0};
+    if (extent < 3) return {.scale = line.scale, .norm = 0};
     add_ghosts(line, extent, Pad::order1);  // a straight line has no second difference
     return line;
   }

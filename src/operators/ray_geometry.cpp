@@ -4,6 +4,7 @@
 #include <tenspace/operators/ray_geometry.hpp>
 
 #include "core/message.hpp"
+#include "operators/angle_coverage.hpp"
 
 namespace tenspace {
 namespace detail {
@@ -68,11 +69,7 @@ Scanner Scanner::of(const FanBeam& beam, const Pixels& pixels) {
                        beam.detector);
 }
 
-double Scanner::cell_area() const {
-  const auto [least, most] = std::ranges::minmax(angles);
-  return bin_width *
-         (least == most ? std::numbers::pi : (most - least) / static_cast<double>(views() - 1));
-}
+double Scanner::cell_area() const { return bin_width * mean_step(angles); }
 
 }  // namespace detail
 

@@ -182,7 +182,7 @@ struct BackProjectPixels {
     const Real gap = std::fabs(seen_at - place);
     const Real weight =
         IsMatched ? 1 - gap * depth / view.line(place).major() : (1 - gap) * nearness * nearness;
-    return (weight > 0 ? weight : 0) * value;
+    return zero_if(weight <= 0, weight * value);
   }
 };
 

@@ -48,7 +48,8 @@ struct Smoother {
 
 Index wavelet_planes(const WaveletOptions& options) {
   require_within(wavelet, "scales", options.scales, 1, 32);
-  require_within(wavelet, "skipped", options.skipped, 0, options.scales - 1);
+  require_within(wavelet, "skipped", options.skipped, 0,
+                 options.scales - (options.keeps_coarse ? 0 : 1));
   return options.scales - options.skipped + (options.keeps_coarse ? 1 : 0);
 }
 

@@ -100,7 +100,10 @@ TYPED_TEST(AlgebraExamples, DictionaryMatchingMatchesTheWorkedAnswer) {
         examples::Classes<Exec>{this->template of<Index>({2}, {first, second}),
                                 this->template of<Index>({5}, {0, 1, 1, 0, 0})});
   };
+  EXPECT_TRUE(rounds_to(ts::matmul(signals, examples::unit_rows(atoms)(slice(0, 3)).transpose()),
+                        {4, 3.535534, 2.213594, 2, 4.949747, 5.375872}));
   EXPECT_TRUE(equals(examples::best_atoms(signals, atoms, 9), {0, 2}));
+  EXPECT_TRUE(equals(examples::best_atoms(atoms, atoms, 2), {0, 1, 2, 0, -1}));
   EXPECT_TRUE(equals(in_classes(1, 0), {1, 0}));
   EXPECT_TRUE(
       equals(examples::parameters_of(in_classes(7, 1), atoms), {not_a_number, not_a_number, 1, 3}));

@@ -160,6 +160,8 @@ TYPED_TEST(ImageExamples, TheFrontierMatchesTheWorkedAnswer) {
   expect(1, {1}, {3});
   expect(3, {1, 2}, {3, 4});
   EXPECT_TRUE(equals(examples::march_from<T>(0, graph, 0), {0, 1, 3, 7, 4}));
+  const auto detour = ts::csr_from_dense(this->tensor({3, 3}, {0, 10, 1, 0, 0, 0, 0, 1, 0}));
+  EXPECT_TRUE(equals(examples::march_from<T>(0, detour, 0), {0, 2, 1}));
 }
 
 }  // namespace

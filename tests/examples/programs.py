@@ -158,6 +158,11 @@ class Examples(unittest.TestCase):
             ("variances", "mixture", "--model", [1], [[0, 0]], [[1, 0]]),
             ("cutoff", "lennard_jones", "--side", 4),
             ("--steps", "mandelbrot", "--steps", "many"),
+            ("--steps", "lennard_jones", "--steps", -3),
+            ("--smoothing", "initial_conditions", "--smoothing", "nan"),
+            ("weight", "mri", "--weight", 0),
+            ("does not end with", "filter_batch", "--batch", X0, "--filter", [[1], [2]]),
+            ("one length", "queued_axpy", "--y", [5]),
         ]:
             with self.subTest(name):
                 done = self.start(name, *arguments)

@@ -110,6 +110,18 @@ TYPED_TEST(StreamExamples, InitialConditionsHaveTheirPowerInAnySlabs) {
   EXPECT_LT(ts::max(ts::abs(modes)), 1e-15);
 }
 
+TYPED_TEST(StreamExamples, VelocitiesFollowTheDensityOnAnEvenGrid) {
+  USING_TYPES;
+  const examples::Universe<T, Exec> universe{6, 2 * std::numbers::pi, this->tensor({1}, {0}),
+                                             this->tensor({1}, {1})};
+  const ts::Pipeline<Exec> pipeline;
+  const auto modes = [&](std::optional<int> axis) {
+    return ts::fftn(examples::initial_field(universe, axis, 1, pipeline, 4))(whole, 1, 0);
+  };
+  const auto factors = ts::tensor<T, Host>({6}, {0, 0.5, 0.4, 0, -0.4, -0.5});  // k / (k² + 1)
+  EXPECT_TRUE(this->near(modes(0), values_of(HostComplex(0, 1) * factors * modes({})), 256));
+}
+
 TYPED_TEST(StreamExamples, QueuedAxpyAndFftCoverUnevenChunks) {
   USING_TYPES;
   const ts::Pipeline<Exec> pipeline(8);

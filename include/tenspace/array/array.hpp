@@ -23,6 +23,7 @@
 #include <tenspace/array/kokkos_views.hpp>
 #include <tenspace/array/labelling.hpp>
 #include <tenspace/array/leaves.hpp>
+#include <tenspace/array/median.hpp>
 #include <tenspace/array/methods.hpp>
 #include <tenspace/array/operators.hpp>
 #include <tenspace/array/picks.hpp>

@@ -24,6 +24,39 @@ struct Interpolate {
   }
 };
 
+template <class Value, int Rank>
+struct Multilinear {
+  using Real = real_t<Value>;
+
+  Vector<Index, Rank> extents;
+  Vector<Index, Rank> strides;
+
+  template <class T, class... Place>
+  TENSPACE_INLINE Value operator()(const T* entries, const Place&... place) const {
+    const Vector<double, Rank> places{{static_cast<double>(place)...}};
+    Vector<Real, Rank> shares{};
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (math::isnan(places[axis])) return Value(static_cast<Real>(places[axis]));
+      const double inside = math::clip(places[axis], 0.0, static_cast<double>(extents[axis] - 1));
+      entries += static_cast<Index>(inside) * strides[axis];
+      shares[axis] = static_cast<Real>(inside - std::floor(inside));
+    }
+    Value total = 0;
+    for (int corner = 0; corner < 1 << Rank; ++corner) {
+      Real weight = 1;
+      Index offset = 0;
+      for (int axis = 0; axis < Rank; ++axis) {
+        const bool is_ahead = (corner >> axis & 1) != 0;
+        weight *= is_ahead ? shares[axis] : 1 - shares[axis];
+        offset += is_ahead ? strides[axis] : 0;
+      }
+      if (weight != 0)
+        total += weight * convert<Value>(entries[offset]);  // else it may lie outside
+    }
+    return total;
+  }
+};
+
 }  // namespace detail
 
 /// The expression of the polyline through (`nodes[k]`, `values[k]`) at `x`, and beyond its ends of
@@ -43,6 +76,24 @@ auto interp(const X& x, const Nodes& nodes, const Values& values) {
   return detail::pointwise(call, detail::Interpolate<Real>{{places.size(), 1, Side::right}},
                            Table{raw_of(places)},
                            Table{raw_of(detail::evaluated(call, astype<Real>(values)))}, x);
+}
+
+/// The expression of `x` at fractional indices, with one operand for each axis. It is linear along
+/// each, and beyond the ends it takes the nearest entry.
+template <Expression X, ExpressionOrScalar... Place>
+  requires(Expression<Place> || ...)
+auto interpolate(const X& x, const Place&... places) {
+  const char* const call = "interpolate";
+  detail::require_rank(call, sizeof...(Place), x.shape());
+  if (x.shape().size() == 0) detail::refuse(call, "needs an array with entries");
+  const auto array = detail::stored(call, x);
+  detail::Multilinear<detail::floating_t<value_t<X>>, sizeof...(Place)> rule{};
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    rule.extents[axis] = array.shape()[axis];
+    rule.strides[axis] = array.stride(axis);
+  }
+  return detail::pointwise(
+      call, rule, detail::Table<value_t<X>, detail::backend_t<X>>{raw_of(array)}, places...);
 }
 
 }  // namespace tenspace

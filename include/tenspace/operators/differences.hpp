@@ -41,12 +41,12 @@ class Differences {
   const DifferenceScheme& scheme() const { return scheme_; }
 
  private:
-  Differences(const Space& range, const DifferenceScheme& scheme)
-      : range_(range), scheme_(scheme), transposed_(scheme.transposed()) {}
+  Differences(const Space& range, const DifferenceScheme& scheme);
 
   Space range_;
   DifferenceScheme scheme_;
   DifferenceScheme transposed_;
+  FlatWeights<real_t<T>, Exec> channel_weights_;  // the scheme's, on the device
 };
 
 template <class T, class Exec>
