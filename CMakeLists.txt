@@ -33,6 +33,9 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CP
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND Kokkos_VERSION VERSION_GREATER_EQUAL 4)
   add_compile_options(-Wno-use-after-free) # g++ 12 misreads the reference counts in its Views
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_UNITY_BUILD)
+  add_compile_options(-Wno-subobject-linkage) # g++ takes the included sources for headers
+endif()
 if(TENSPACE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

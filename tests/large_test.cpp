@@ -40,5 +40,17 @@ TYPED_TEST(Large, StoredArraysAreMappedScannedAndIndexed) {
   ts::release_cached_memory<Exec>();
 }
 
+TYPED_TEST(Large, WaveletsKeepARampWhereIndicesNeed64Bits) {
+  USING_TYPES;
+  if (ts::detail::is_host<Exec>) GTEST_SKIP() << "only a GPU has two widths of index";
+  const ts::TensorSpace<float, Exec> X({32771, 32769});
+  const auto x = X.element(ts::arange<float, Exec>(32771)(whole, ts::newaxis) +
+                           ts::arange<float, Exec>(32769));
+  const auto inner = slice(2, -2);
+  const auto smoothed = ts::undecimated_wavelet(X, {.scales = 1, .skipped = 1})(x).tensor()(0);
+  EXPECT_TRUE(ts::array_equal(smoothed(inner, inner), x.tensor()(inner, inner)));
+  EXPECT_EQ(smoothed(-1, -1).item(), 32770 + 32768 - 2 * 7.0F / 16);
+}
+
 }  // namespace
 }  // namespace tests

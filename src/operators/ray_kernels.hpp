@@ -39,6 +39,7 @@ struct alignas(8 * sizeof(Real)) RayView {
   Vector<Real, 3> p;
   Vector<Real, 2> q;
   Real reach;  ///< at depth 1: in bins, from there to the furthest ray that can touch the pixel
+  Real inverse_reach;
 
   /// The distance from the source along the central ray, where that of the axis is 1.
   TENSPACE_INLINE Real depth(Real i, Real j) const { return q[0] * i + 1 + q[1] * j; }
@@ -135,8 +136,8 @@ struct PrepareBins {
   }
 };
 
-/// A task is `Lanes` neighbouring pixels of a row.
-template <class Real, bool IsMatched, int Lanes>
+/// A task is `Lanes` neighbouring pixels of a row. Without a fan, nothing needs a division.
+template <class Real, bool IsMatched, bool IsFan, int Lanes>
 struct BackProjectPixels {
   RayLayout<Real> layout;
   const Real* values;  ///< from `PrepareBins`
@@ -155,7 +156,7 @@ struct BackProjectPixels {
     const Real* row = values + task * layout.view_count * (layout.bins + 1);
     for (Index index = 0; index < layout.view_count; ++index, row += layout.bins + 1) {
       const RayView<Real> view = layout.views[index];
-      const Real nearest = view.depth(i, view.q[1] > 0 ? first_j : last_j);
+      const Real nearest = IsFan ? view.depth(i, view.q[1] > 0 ? first_j : last_j) : 1;
       const Real reach = IsMatched ? view.reach / nearest : 1;
       const auto count =
           static_cast<int>(clamped(std::ceil(2 * reach), static_cast<Real>(layout.bins)));
@@ -172,16 +173,18 @@ struct BackProjectPixels {
   /// What the pixel gets from one of the bins within `reach`.
   TENSPACE_INLINE Real term(const RayView<Real>& view, const Real* row, Real i, Real j, Real reach,
                             int tap) const {
-    const Real depth = view.depth(i, j);
+    const Real depth = IsFan ? view.depth(i, j) : 1;
     const Real nearness = 1 / depth;
     const Real seen_at = (view.p[0] * i + view.p[2] + view.p[1] * j) * nearness;
     const Real first = clamped(seen_at + 1 - reach, static_cast<Real>(layout.bins));
-    const Real place =
-        clamped(std::trunc(first) + static_cast<Real>(tap), static_cast<Real>(layout.bins));
-    const Real value = row[static_cast<int>(place)];
-    const Real gap = std::fabs(seen_at - place);
+    const int bin = math::minimum(static_cast<int>(first) + tap, layout.bins);
+    const auto place = static_cast<Real>(bin);
+    const Real value = row[bin];
+    const Real sharpness = !IsMatched ? 1
+                           : IsFan    ? depth / view.line(place).major()
+                                      : view.inverse_reach;
     const Real weight =
-        IsMatched ? 1 - gap * depth / view.line(place).major() : (1 - gap) * nearness * nearness;
+        (1 - std::fabs(seen_at - place) * sharpness) * (IsMatched ? 1 : nearness * nearness);
     return zero_if(weight <= 0, weight * value);
   }
 };

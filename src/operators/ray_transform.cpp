@@ -19,10 +19,11 @@ std::array<double, 8> view_at(const Scanner& scanner, double angle) {
       {{gain * down * std::cos(angle) + scanner.axis_bin * q0,
         gain * across * std::sin(angle) + scanner.axis_bin * q1, scanner.axis_bin}},
       {{q0, q1}},
+      0,
       0};
   const double reach =
       std::max(view.line(0).major(), view.line(static_cast<double>(scanner.bins - 1)).major());
-  return {view.p[0], view.p[1], view.p[2], q0, q1, reach};
+  return {view.p[0], view.p[1], view.p[2], q0, q1, reach, 1 / reach};
 }
 
 template <class Real, class Exec>
@@ -38,12 +39,15 @@ RayLayout<Real> layout_of(const Scanner& scanner, const Input<Real, Exec>& views
 }
 
 template <bool IsMatched, class Real, class Exec>
-void collect_bins(const RayLayout<Real>& layout, const Real* values,
+void collect_bins(const RayLayout<Real>& layout, bool is_fan, const Real* values,
                   const Tensor<Real, Exec>& images) {
   constexpr int lanes = is_host<Exec> ? 128 : 1;
-  const BackProjectPixels<Real, IsMatched, lanes> kernel{layout, values, images.data()};
-  launch_tasks<Exec>(rays, images.shape()[0] * layout.rows * kernel.tasks_per_row,
-                     lanes * layout.view_count, kernel);
+  const auto launch = [&](const auto& kernel) {
+    launch_tasks<Exec>(rays, images.shape()[0] * layout.rows * kernel.tasks_per_row,
+                       lanes * layout.view_count, kernel);
+  };
+  is_fan ? launch(BackProjectPixels<Real, IsMatched, true, lanes>{layout, values, images.data()})
+         : launch(BackProjectPixels<Real, IsMatched, false, lanes>{layout, values, images.data()});
 }
 
 }  // namespace
@@ -77,14 +81,15 @@ template <class Real, class Exec>
 void Projector<Real, Exec>::back_project(BackProjection how, const Input<Real, Exec>& sinograms,
                                          const Tensor<Real, Exec>& images) const {
   const bool is_matched = how == BackProjection::matched;
+  const bool is_fan = scanner().inverse_source_distance != 0;
   const auto layout = layout_of(scanner(), views_);
   const auto dense = contiguous(sinograms);
   const auto values = empty<Real, Exec>({images.shape()[0], layout.view_count, layout.bins + 1});
   launch_tasks<Exec>(rays, values.size(), 1,
                      PrepareBins<Real>{layout, is_matched, dense.data(), values.data()});
   const auto overwrite = [&](const Tensor<Real, Exec>& out) {
-    is_matched ? collect_bins<true>(layout, values.data(), out)
-               : collect_bins<false>(layout, values.data(), out);
+    is_matched ? collect_bins<true>(layout, is_fan, values.data(), out)
+               : collect_bins<false>(layout, is_fan, values.data(), out);
   };
   accumulate_from(rays, Real(1), overwrite, Real(0), images);
 }

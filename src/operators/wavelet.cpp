@@ -36,11 +36,18 @@ struct Smoother {
   template <bool HasAddend>
   static void pass(real_t<T> factor, const Input<T, Exec>& in, const T* addend,
                    const Tensor<T, Exec>& out, SmoothedAxis rows, SmoothedAxis columns) {
-    using Kernel =
-        std::conditional_t<is_host<Exec>, SmoothRows<T, HasAddend>, SmoothColumns<T, HasAddend>>;
-    const Kernel kernel{{in.data(), addend, out.data(), factor, rows, columns}};
-    launch_tasks<Exec>(wavelet, kernel.tiles.count(out.size()), kernel.tiles.entries_of_tile(),
-                       kernel);
+    const SplineSmoothing<T, HasAddend> filter{in.data(), addend, out.data(), factor};
+    const auto launch = [&](const auto& kernel) {
+      launch_tasks<Exec>(wavelet, kernel.tiles.count(out.size()), kernel.tiles.entries_of_tile(),
+                         kernel);
+    };
+    if constexpr (is_host<Exec>) {
+      launch(SmoothRows<T, HasAddend>{filter, rows, columns});
+    } else if (out.size() < 1 << 30 && rows.extent < 1 << 26) {
+      launch(SmoothColumns<T, HasAddend, std::int32_t>(filter, rows, columns));
+    } else {
+      launch(SmoothColumns<T, HasAddend, Index>(filter, rows, columns));
+    }
   }
 };
 

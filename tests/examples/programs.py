@@ -84,7 +84,7 @@ class Examples(unittest.TestCase):
         assert_allclose(normal, 2.5 * step, atol=0.01)
 
         sky = np.random.default_rng(1).normal(0, 1, (65, 63))
-        sky[20:25, 40:45] += 30
+        sky[20:25, 40:45] += 3 * np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1])
         sources = self.result("source_extraction", "sources", "--image", sky, "--scales", 3)
         self.assertEqual(np.unravel_index(sources.argmax(), sky.shape), (22, 42))
 

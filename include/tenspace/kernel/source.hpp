@@ -153,10 +153,12 @@ void run_rows(const char* label, const Traversal& traversal, const Kernel& kerne
   for_each_row<Exec>(label, traversal, call, &kernel);
 }
 
-/// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils.
-template <class Exec, class Kernel>
+/// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils. Kokkos chooses the
+/// size of a block, up to `MostThreads` unless that is 0.
+template <int MostThreads = 0, class Exec, class Kernel>
 void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, LightweightLaunch>;
+  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>,
+                                      Kokkos::LaunchBounds<MostThreads>, LightweightLaunch>;
   // Kokkos multiplies the sizes of its grid in 32 bits, and would then repeat threads.
   constexpr Index most_at_once = Index{1} << 31;
   for (Index first = 0; first < count; first += most_at_once) {

@@ -20,13 +20,14 @@ void launch_tasks(const char* label, Index count, [[maybe_unused]] Index entries
       for (Index task = chunk * per_chunk; task < end; ++task) local(task);
     });
   } else {
-    run_threads(label, current_exec<Exec>(), count, kernel);
+    run_threads<gpu::task_threads>(label, current_exec<Exec>(), count, kernel);
   }
 }
 
 /// Takes the innermost index off a row-major position.
-TENSPACE_INLINE Index take_index(Index& position, Index extent) {
-  const Index index = position % extent;
+template <class Int>
+TENSPACE_INLINE Int take_index(Int& position, std::type_identity_t<Int> extent) {
+  const Int index = position % extent;
   position /= extent;
   return index;
 }

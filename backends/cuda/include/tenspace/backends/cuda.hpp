@@ -23,6 +23,9 @@ inline constexpr int strided_lanes = 4;
 /// slices come from the L2 cache, which then limits the speed. More take too many registers.
 constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
 
+/// Tasks use many registers, and small blocks of them finish without waiting for each other.
+inline constexpr int task_threads = 128;
+
 inline constexpr int team_size = 256;
 inline constexpr int reduce_packets_per_thread = 8;
 
