@@ -119,7 +119,7 @@ long double overshoot(const Constraint& side, const std::vector<long double>& p)
 /// The nearest of the feasible projections on every set of borders.
 Exacts nearest_by_trying(const std::vector<Constraint>& sides, const std::vector<long double>& z) {
   Exacts best;
-  long double least = infinity;
+  long double least = HUGE_VALL;
   for (unsigned set = 0; set < 1U << sides.size(); ++set) {
     std::vector<Constraint> orthogonal;
     auto p = z;

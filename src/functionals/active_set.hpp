@@ -11,20 +11,20 @@ namespace tenspace::detail {
 
 inline constexpr int polyhedron_dimensions = 4;
 
-/// Dimensions that are not used stay 0.
-using Direction = Vector<double, polyhedron_dimensions>;
+/// Those of dimensions that are not used stay 0.
+using Coordinates = Vector<double, polyhedron_dimensions>;
 
-TENSPACE_INLINE double dot_product(const Direction& a, const Direction& b) {
+TENSPACE_INLINE double dot_product(const Coordinates& a, const Coordinates& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
 /// normal · p ≤ bound.
 struct HalfSpace {
-  Direction normal;
+  Coordinates normal;
   double bound;
 
   /// How far outside `p` is, in units of the normal, less `slack` of the terms' sizes.
-  TENSPACE_INLINE double excess(const Direction& p, double slack) const {
+  TENSPACE_INLINE double excess(const Coordinates& p, double slack) const {
     double size = 0;
     for (int j = 0; j < polyhedron_dimensions; ++j) size += std::fabs(normal[j] * p[j]);
     return dot_product(normal, p) - slack * size - bound;
@@ -33,14 +33,14 @@ struct HalfSpace {
 
 class ActiveSet {
  public:
-  TENSPACE_INLINE explicit ActiveSet(const Direction& start) : point(start) {}
+  TENSPACE_INLINE explicit ActiveSet(const Coordinates& start) : point(start) {}
 
   /// Moves the point onto the border of `side`, and lets go of the half-spaces that then pull.
   /// Returns false if the steps ran out.
   KOKKOS_FUNCTION bool take_in(const HalfSpace& side, int& steps_left) {
     for (double multiplier = 0; steps_left-- > 0;) {
-      Direction shares{};
-      const Direction rest = split(side.normal, shares);
+      Coordinates shares{};
+      const Coordinates rest = split(side.normal, shares);
       const double freedom = dot_product(rest, rest);
       const bool is_free =
           count_ < polyhedron_dimensions && freedom > 1e-26 * dot_product(side.normal, side.normal);
@@ -65,13 +65,13 @@ class ActiveSet {
     return false;
   }
 
-  Direction point;
+  Coordinates point;
 
  private:
   /// The part of `v` at right angles to the active normals. `shares` get its coefficients in them.
-  KOKKOS_FUNCTION Direction split(const Direction& v, Direction& shares) const {
-    Vector<Direction, polyhedron_dimensions + 1> basis{};
-    Vector<Direction, polyhedron_dimensions + 1> overlaps{};
+  KOKKOS_FUNCTION Coordinates split(const Coordinates& v, Coordinates& shares) const {
+    Vector<Coordinates, polyhedron_dimensions + 1> basis{};
+    Vector<Coordinates, polyhedron_dimensions + 1> overlaps{};
     for (int k = 0; k <= count_; ++k) {
       basis[k] = k < count_ ? normals_[k] : v;
       for (int round = 0; round < 2; ++round) {  // the second removes what rounding left
@@ -89,8 +89,8 @@ class ActiveSet {
     return basis[count_];
   }
 
-  Vector<Direction, polyhedron_dimensions> normals_{};
-  Direction multipliers_{};
+  Vector<Coordinates, polyhedron_dimensions> normals_{};
+  Coordinates multipliers_{};
   int count_ = 0;
 };
 

@@ -40,16 +40,16 @@ struct PieceTable {
   RowOfPoint<Index> pieces;
   Index count;
   int last;
-  Direction roots;
+  Coordinates roots;
 
-  TENSPACE_INLINE Direction scaled(const FieldEntries<const Real>& z, Index point) const {
-    Direction p{};
+  TENSPACE_INLINE Coordinates scaled(const FieldEntries<const Real>& z, Index point) const {
+    Coordinates p{};
     for (int j = 0; j <= last; ++j) p[j] = roots[j] * z(j, point);
     return p;
   }
 
   /// The piece that `p` violates most, and by how much. `floor` is allowed in each coordinate.
-  KOKKOS_FUNCTION double worst(Index point, const Direction& p, double slack, double floor,
+  KOKKOS_FUNCTION double worst(Index point, const Coordinates& p, double slack, double floor,
                                HalfSpace& found) const {
     const Real* const bounds = offsets(point);
     const Index* const list = pieces(point);
@@ -68,7 +68,7 @@ struct PieceTable {
     return most;
   }
 
-  TENSPACE_INLINE static double size(const Direction& p) {
+  TENSPACE_INLINE static double size(const Coordinates& p) {
     return std::fabs(p[0]) + std::fabs(p[1]) + std::fabs(p[2]) + std::fabs(p[3]);
   }
 };
@@ -80,7 +80,7 @@ struct PieceExcess {
   double* results = nullptr;
 
   TENSPACE_INLINE void operator()(Index point) const {
-    const Direction p = table.scaled(z, point);
+    const Coordinates p = table.scaled(z, point);
     HalfSpace side{};
     results[point] = table.worst(point, p, slack<Real>, 0, side) + 0 * table.size(p);  // keeps NaN
   }
@@ -106,7 +106,7 @@ struct ProjectOnPieces {
       has_failed = !search.take_in(side, steps_left);
     }
     // What rounding left outside, raising t brings in.
-    Direction& p = search.point;
+    Coordinates& p = search.point;
     for (Index k = 0; k < table.count && table.worst(point, p, slack<double> / 4, 0, side) > 0;
          ++k) {
       p[table.last] += side.excess(p, 0) * table.roots[table.last];

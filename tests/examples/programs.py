@@ -90,7 +90,13 @@ class Examples(unittest.TestCase):
 
     def test_streams_take_files(self):
         antennas, beams = [[0, 0, 0], [1, 0, 0]], [[[1, 1], [1, 1]], [[0, 1], [0, 1]]]
-        files = [antennas, beams, np.eye(3)[None], [[0, 0.6, 0], [0, 0, 0], [1, 0.8, -1]], [1, 4, 9]]
+        files = [
+            antennas,
+            beams,
+            np.eye(3)[None],
+            [[0, 0.6, 0], [0, 0, 0], [1, 0.8, -1]],
+            [1, 4, 9],
+        ]
         arguments = ["--files", *files, "--frequency", np.pi / 1.2]
         expected = [[[5, 0.5 - 3.2j], [0.5 + 3.2j, 2.81]]]
         assert_allclose(self.result("visibilities", "visibilities", *arguments), expected, 1e-5)

@@ -58,6 +58,7 @@ Index bins_for(const IndexBounds& bounds, Index minlength);
 template <class Total, Expression X, class Weights>
 auto count_values(const X& x, const Weights& weights, Index minlength) {
   require_rank("bincount", 1, x.shape());
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a copy only if `x` is an Indices
   const Indices<backend_t<X>> bins(x);
   return count_into<Total>("bincount", bins_for(bounds_of(bins), minlength), bins, weights);
 }
