@@ -1,3 +1,4 @@
+#include "operators/spline_smoothing.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -69,6 +70,28 @@ TYPED_TEST(Wavelets, FollowTheDefinitionAndInvert) {
                    smoothed_by_hand(smoothed_by_hand(values_of(x.part(0)), shape, 0), shape, 0)));
     EXPECT_TRUE(equals(ts::undecimated_wavelet(C, {4, 2, false})(x),
                        values_of(planes.tensor()(slice(2, 4)))));
+  }
+}
+
+TYPED_TEST(Wavelets, TheKernelOfAGpuFollowsTheDefinitionOnEveryBackend) {
+  USING_TYPES;
+  for (const ts::Shape& shape :
+       {ts::Shape(1, 31), ts::Shape(2, 1), ts::Shape(33, 47), ts::Shape(131, 5)}) {
+    const auto x = this->random({2, shape[0], shape[1]});
+    const auto addend = this->random(x.shape());
+    for (const int scale : {0, 1, 3, 6, 10}) {
+      Exacts expected = smoothed_by_hand(values_of(x(1)), shape, scale);
+      std::ranges::transform(values_of(addend(1)), expected, expected.begin(), std::minus());
+      const auto check = [&]<class Int>(Int step) {
+        const auto out = ts::full_like(x, not_a_number);
+        const ts::detail::SmoothColumns<T, true, Int> kernel(
+            {x.data(), addend.data(), out.data(), -1}, {shape[0], step}, {shape[1], step});
+        ts::detail::launch_tasks<Exec>("test", kernel.tiles.count(x.size()), 1, kernel);
+        EXPECT_TRUE(this->near(out(1), expected)) << shape << " at the step " << step;
+      };
+      check(std::int32_t{1} << scale);
+      check(Index{1} << scale);
+    }
   }
 }
 

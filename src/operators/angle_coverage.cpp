@@ -14,29 +14,29 @@ using std::numbers::pi;
 constexpr double same_angle = 1e-5;
 
 /// A view, and the angle from it to the next one around the circle.
-struct Gap {
+struct AngleGap {
   std::size_t view;
   double width;
 };
 
 /// In order around the circle, with the widest last.
-std::vector<Gap> gaps_of(const std::vector<double>& angles, double period) {
+std::vector<AngleGap> gaps_of(const std::vector<double>& angles, double period) {
   std::vector<std::pair<double, std::size_t>> sorted;
   for (const double angle : angles)
     sorted.emplace_back(angle - period * std::floor(angle / period), sorted.size());
   std::ranges::sort(sorted);
   sorted.emplace_back(sorted.front().first + period, 0);
-  std::vector<Gap> gaps;
+  std::vector<AngleGap> gaps;
   for (std::size_t k = 0; k < angles.size(); ++k)
     gaps.push_back({sorted[k].second, sorted[k + 1].first - sorted[k].first});
-  std::ranges::rotate(gaps, std::ranges::max_element(gaps, {}, &Gap::width) + 1);
+  std::ranges::rotate(gaps, std::ranges::max_element(gaps, {}, &AngleGap::width) + 1);
   return gaps;
 }
 
 /// Narrows each hole to the step beside it, and counts them. A hole stands out from most gaps,
 /// which those of random angles do not, and from its neighbours, which those of a coarser stretch
 /// do not.
-int close_holes(std::vector<Gap>& gaps) {
+int close_holes(std::vector<AngleGap>& gaps) {
   std::vector<std::size_t> places;
   std::vector<double> steps;
   for (std::size_t k = 0; k < gaps.size(); ++k) {
@@ -63,8 +63,9 @@ int close_holes(std::vector<Gap>& gaps) {
 
 double mean_step(const std::vector<double>& angles) {
   const auto gaps = gaps_of(angles, 2 * pi);
-  const double arc = std::accumulate(gaps.begin(), gaps.end() - 1, 0.0,
-                                     [](double sum, const Gap& gap) { return sum + gap.width; });
+  const double arc =
+      std::accumulate(gaps.begin(), gaps.end() - 1, 0.0,
+                      [](double sum, const AngleGap& gap) { return sum + gap.width; });
   return arc < same_angle ? pi : arc / static_cast<double>(angles.size() - 1);
 }
 
