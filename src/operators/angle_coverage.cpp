@@ -29,7 +29,7 @@ std::vector<AngleGap> gaps_of(const std::vector<double>& angles, double period) 
   std::vector<AngleGap> gaps;
   for (std::size_t k = 0; k < angles.size(); ++k)
     gaps.push_back({sorted[k].second, sorted[k + 1].first - sorted[k].first});
-  std::ranges::rotate(gaps, std::ranges::max_element(gaps, {}, &AngleGap::width) + 1);
+  std::rotate(gaps.begin(), std::ranges::max_element(gaps, {}, &AngleGap::width) + 1, gaps.end());
   return gaps;
 }
 
