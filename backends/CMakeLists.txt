@@ -2,6 +2,9 @@ set(backends host)
 if(Kokkos_ENABLE_CUDA)
   list(APPEND backends cuda)
   target_sources(tenspace PRIVATE cuda/fft.cpp)
+  # Their using-directives must not reach the headers that other files include.
+  set_source_files_properties(cuda/blas.cpp cuda/fft.cpp cuda/lapack.cpp cuda/platform.cpp cuda/sort.cpp cuda/sparse.cpp
+    TARGET_DIRECTORY tenspace PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 foreach(backend IN LISTS backends)
   target_sources(tenspace-base PRIVATE ${backend}/platform.cpp)
