@@ -9,6 +9,7 @@ option(TENSPACE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TENSPACE_BUILD_KOKKOS "Build Debian's Kokkos and Kokkos Kernels if none is found" OFF)
 option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
 set(TENSPACE_WITH_FFTW AUTO CACHE STRING "ON, OFF or AUTO: link FFTW, which is under the GPL, for FFTs on the host")
+set(TENSPACE_WITH_MPI AUTO CACHE STRING "ON, OFF or AUTO: build tenspace::mpi, for spaces that are spread over ranks")
 set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_BUILD_KOKKOS, such as 90")
 set(TENSPACE_CPU "" CACHE STRING "Value of -march for this project's own files, such as native")
 
@@ -23,6 +24,16 @@ include(GNUInstallDirs)
 include(cmake/find_kokkos.cmake)
 include(cmake/find_vendors.cmake)
 find_package(PNG REQUIRED)
+
+set(TENSPACE_HAS_MPI OFF)
+if(TENSPACE_WITH_MPI)
+  find_package(MPI COMPONENTS CXX)
+  if(MPI_FOUND)
+    set(TENSPACE_HAS_MPI ON)
+  elseif(NOT TENSPACE_WITH_MPI STREQUAL AUTO)
+    message(FATAL_ERROR "TENSPACE_WITH_MPI needs an MPI; put its mpicxx on PATH")
+  endif()
+endif()
 
 # Header-only libraries can travel with the packed sources to a node that lacks them.
 set(TENSPACE_PACKED_HEADERS "${PROJECT_SOURCE_DIR}/build/sources/include")
@@ -68,8 +79,9 @@ set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES
 include(cmake/install.cmake)
 
 # scripts/lint reads groups of files, for which there is no compile command.
+set(linted $<IF:$<BOOL:${TENSPACE_HAS_MPI}>,tenspace-mpi-base,tenspace-base>)
 file(GENERATE OUTPUT include-directories.txt
-  CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace,INCLUDE_DIRECTORIES>>,\n>\n"
+  CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:${linted},INCLUDE_DIRECTORIES>>,\n>\n"
   CONDITION $<COMPILE_LANGUAGE:CXX>)
 
 if(TENSPACE_BUILD_PROGRAMS OR TENSPACE_BUILD_EXAMPLES)

@@ -23,3 +23,7 @@ foreach(backend host cuda)
   endforeach()
   install(DIRECTORY ${backend}/include/ TYPE INCLUDE)
 endforeach()
+
+if(TENSPACE_HAS_MPI)
+  add_subdirectory(mpi)
+endif()

@@ -5,6 +5,10 @@ set(private_kokkos "${CMAKE_INSTALL_LIBDIR}/tenspace/kokkos")
 
 install(TARGETS tenspace EXPORT tenspace)
 install(EXPORT tenspace NAMESPACE tenspace:: FILE tenspaceTargets.cmake DESTINATION "${package_dir}")
+if(TENSPACE_HAS_MPI)
+  install(TARGETS tenspace-mpi EXPORT tenspace-mpi)
+  install(EXPORT tenspace-mpi NAMESPACE tenspace:: FILE tenspaceMpiTargets.cmake DESTINATION "${package_dir}")
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -7,3 +7,8 @@ target_link_libraries(tenspace-bench PRIVATE tenspace::tenspace benchmark::bench
 if(Kokkos_ENABLE_CUDA)
   target_link_libraries(tenspace-bench PRIVATE CUDA::cublas CUDA::cufft CUDA::cusparse)
 endif()
+
+if(TENSPACE_HAS_MPI)
+  add_executable(tenspace-scaling scaling.cpp)
+  target_link_libraries(tenspace-scaling PRIVATE tenspace::mpi)
+endif()

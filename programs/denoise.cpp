@@ -8,6 +8,8 @@
 
 #include <tenspace/tenspace.hpp>
 
+#include "job.hpp"
+
 namespace ts = tenspace;
 
 namespace {
@@ -21,40 +23,85 @@ struct Settings {
   std::string precision = "float";
 };
 
-/// Replaces `plane` by the x that minimises ½ Σ (x - plane)² + weight Σ |∇x|, and returns that sum.
+struct Outcome {
+  double energy = 0;
+  std::chrono::duration<double> time{};
+};
+
+/// Replaces b by the x that minimises ½ Σ (x - b)² + weight Σ |∇x|, and adds that sum to `outcome`.
 template <class T, class Exec>
-double denoise(const ts::Tensor<T, Exec>& plane, double weight, ts::Index iterations) {
-  const auto U = ts::uniform_grid<T, Exec>(plane.shape());
-  const auto x = U.element(plane);
-  const auto G = ts::gradient(U, {.pad = ts::Pad::symmetric});
-  const auto f = 0.5 * ts::l2_squared(U).translated(x.copy());
-  const auto g = weight * ts::group_l1(G.range());
+void denoise(const ts::Element<T, Exec>& x, const Settings& settings, Outcome& outcome) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto G = ts::gradient(x.space(), {.pad = ts::Pad::symmetric});
+  const auto f = 0.5 * ts::l2_squared(x.space()).translated(x.copy());
+  const auto g = settings.weight * ts::group_l1(G.range());
 
   const auto report =
-      ts::pdhg(x, f, g, G, {.max_iterations = iterations}, ts::ProgressBar("denoising"));
+      ts::pdhg(x, f, g, G, {.max_iterations = settings.iterations}, ts::ProgressBar("denoising"));
   if (report.stop_reason == ts::StopReason::not_finite) {
     throw ts::ValueError("the input has NaN, infinity, or values too large for this precision");
   }
-  return f(x) + g(G(x));
+  outcome.energy += f(x) + g(G(x));
+  outcome.time += std::chrono::steady_clock::now() - start;
 }
 
+/// No rank holds more of it than its slab.
 template <class T, class Exec>
-void run(const Settings& settings) {
+Outcome denoise_volume(const programs::Job& job, const Settings& settings, const ts::Shape& shape) {
+  if (job.is_first()) ts::check_can_save(settings.output, shape);
+  const auto x = ts::load_npy(settings.input, job.spread(ts::uniform_grid<T, Exec>(shape)));
+  Outcome outcome;
+  denoise(x, settings, outcome);
+  ts::save_npy(settings.output, x);
+  return outcome;
+}
+
+/// Every rank reads all of it.
+template <class T, class Exec>
+Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
   const auto image = ts::load_image<T, Exec>(settings.input);
-  ts::check_can_save(settings.output, image);
-
-  const auto start = std::chrono::steady_clock::now();
-  double energy = 0;
-  for (const auto& plane : image.planes())
-    energy += denoise(plane, settings.weight, settings.iterations);
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-
-  if (const ts::Index clipped = ts::save_image(settings.output, image); clipped > 0) {
+  if (job.is_first()) ts::check_can_save(settings.output, image);
+  Outcome outcome;
+  for (const auto& plane : image.planes()) {
+    const auto x = job.spread(ts::uniform_grid<T, Exec>(plane.shape())).element(plane);
+    denoise(x, settings, outcome);
+    plane.assign(ts::all_gather(x));
+  }
+  if (const ts::Index clipped = job.is_first() ? ts::save_image(settings.output, image) : 0;
+      clipped > 0) {
     std::cerr << "tenspace-denoise: warning: " << clipped
               << " values outside [0, 1] were clipped; a .npy output keeps them\n";
   }
-  std::cout << "energy " << std::setprecision(7) << energy << " in " << std::setprecision(3)
-            << time.count() << " s (" << settings.backend << ", " << settings.precision << ")\n";
+  return outcome;
+}
+
+template <class T, class Exec>
+Outcome denoise_file(const programs::Job& job, const Settings& settings) {
+  const ts::Shape shape = ts::is_npy(settings.input) ? ts::npy_shape(settings.input) : ts::Shape();
+  return shape.rank() == 3 && shape.size() > 0 ? denoise_volume<T, Exec>(job, settings, shape)
+                                               : denoise_picture<T, Exec>(job, settings);
+}
+
+void run(const programs::Job& job, const Settings& settings) {
+  if (!(settings.weight >= 1e-30 && settings.weight <= 1e30)) {
+    throw ts::ValueError("--weight must be positive, from 1e-30 to 1e30");
+  }
+  if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
+
+  const ts::Runtime runtime;
+  Outcome outcome;
+  ts::with_backend(settings.backend, [&]<class Exec>(ts::Backend<Exec>) {
+    outcome = settings.precision == "float" ? denoise_file<float, Exec>(job, settings)
+                                            : denoise_file<double, Exec>(job, settings);
+  });
+  if (!job.is_first()) return;
+  std::cout << "energy " << std::setprecision(7) << outcome.energy << " in " << std::setprecision(3)
+            << outcome.time.count() << " s (" << settings.backend << ", " << settings.precision
+            << ")\n";
+}
+
+void complain(const std::exception& error) {
+  std::cerr << "tenspace-denoise: " << error.what() << '\n';
 }
 
 }  // namespace
@@ -70,16 +117,17 @@ int main(int argc, char** argv) try {
   app.add_option("--backend", settings.backend, "serial, openmp or cuda");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
   CLI11_PARSE(app, argc, argv);
-  if (!(settings.weight >= 1e-30 && settings.weight <= 1e30)) {
-    throw ts::ValueError("--weight must be positive, from 1e-30 to 1e30");
-  }
-  if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
 
-  const ts::Runtime runtime;
-  ts::with_backend(settings.backend, [&]<class Exec>(ts::Backend<Exec>) {
-    settings.precision == "float" ? run<float, Exec>(settings) : run<double, Exec>(settings);
-  });
+  const programs::Job job;
+  try {
+    job.together([&] { run(job, settings); });
+  } catch (const std::exception& error) {
+    job.together([&] {  // so that no rank ends the job before the first has spoken
+      if (job.is_first()) complain(error);
+    });
+    return 1;
+  }
 } catch (const std::exception& error) {
-  std::cerr << "tenspace-denoise: " << error.what() << '\n';
+  complain(error);
   return 1;
 }

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE base CONFIGURE_DEPENDS *.cpp)
+list(FILTER base EXCLUDE REGEX "/src/distributed/[^/]*$") # see backends/mpi
 set(rest ${base})
 set(beyond_the_demo
   "linalg/[^/]*"
@@ -6,7 +7,7 @@ set(beyond_the_demo
   "io/(dlpack|matrix_market[^/]*|text_lines)"
   "space/(derived_structure|phantom)"
   "operators/(conjugate_directions|convolution|diagonal|filtered_back_projection|fourier|messages)"
-  "operators/(angle_coverage|ray_geometry|ray_transform|resizing|wavelet)"
+  "operators/(angle_coverage|margins|ray_geometry|ray_transform|resizing|wavelet)"
   "functionals/(piecewise_linear_epigraph|quadratic_epigraph|threshold)")
 list(JOIN beyond_the_demo "|" pattern)
 list(FILTER rest INCLUDE REGEX "/src/(${pattern})\\.cpp$")

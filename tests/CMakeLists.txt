@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 
+add_library(tenspace-test-support STATIC support.cpp)
+target_include_directories(tenspace-test-support PUBLIC . ../examples ../src)
+target_link_libraries(tenspace-test-support PUBLIC tenspace::tenspace GTest::gtest)
+
 # In each list, the slowest to compile come first.
 add_executable(tenspace-tests
   space_test.cpp functions_test.cpp kernel_test.cpp pdhg_test.cpp tensor_test.cpp matmul_test.cpp
@@ -19,14 +23,16 @@ if(NOT Kokkos_ENABLE_CUDA)
   target_compile_options(tenspace-plain-tests PRIVATE -Og)
 endif()
 
-target_include_directories(tenspace-plain-tests PUBLIC . ../examples ../src)
 target_compile_definitions(tenspace-plain-tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(tenspace-plain-tests PUBLIC tenspace::tenspace GTest::gtest)
+target_link_libraries(tenspace-plain-tests PUBLIC tenspace-test-support)
 target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-tests PRIVATE tenspace-plain-tests PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
 
 add_subdirectory(numpy)
+if(TENSPACE_HAS_MPI)
+  add_subdirectory(mpi)
+endif()
 
 add_executable(tenspace-lifetime lifetime.cpp)
 target_link_libraries(tenspace-lifetime PRIVATE tenspace::tenspace GTest::gtest_main)
@@ -65,5 +71,5 @@ if(TENSPACE_BUILD_PROGRAMS)
   add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh
     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/data/camera.png)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE})
+    -G ${CMAKE_GENERATOR} -DWITH_MPI=${TENSPACE_HAS_MPI} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE})
 endif()

@@ -15,4 +15,5 @@ if grep -F "$build/kokkos" "$work/consumer/CMakeCache.txt"; then
 fi
 "$cmake" --build "$work/consumer"
 "$work/consumer/smoke"
+if [[ $* == *WITH_MPI=ON* ]]; then "$work/consumer/ranks"; fi
 "$work/prefix/bin/tenspace-info"

@@ -1,7 +1,7 @@
 # A folder includes only the folders before it, and vendor libraries are named only in backends/.
 cmake_minimum_required(VERSION 3.25)
 
-set(layers core kernel array linalg space operators functionals solvers)
+set(layers core kernel array linalg space operators functionals solvers distributed)
 set(allowed backends)
 foreach(layer IN LISTS layers ITEMS io)
   if(layer STREQUAL io)
@@ -23,7 +23,7 @@ foreach(layer IN LISTS layers ITEMS io)
       endif()
     endforeach()
 
-    file(STRINGS "${file}" vendor_calls REGEX "(cuda|cublas|cufft|cusolver|cusparse)[A-Z_]|fftwf?_|cblas_")
+    file(STRINGS "${file}" vendor_calls REGEX "(cuda|cublas|cufft|cusolver|cusparse)[A-Z_]|fftwf?_|cblas_|MPI_[A-Z][a-z_]+\\([^)]")
     if(vendor_calls)
       message(SEND_ERROR "${file} names a vendor library: ${vendor_calls}")
     endif()

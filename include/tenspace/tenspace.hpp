@@ -9,3 +9,7 @@
 #include <tenspace/operators/operators.hpp>
 #include <tenspace/solvers/solvers.hpp>
 #include <tenspace/space/space.hpp>
+
+#ifdef TENSPACE_HAS_MPI
+#include <tenspace/distributed/distributed.hpp>
+#endif

@@ -140,58 +140,59 @@ struct IsPoissonMean {
 };
 
 template <class Exec, class Draw, class... X>
-auto drawn(const char* call, const Shape& shape, const Draw& draw, const X&... parameters) {
+auto drawn(const char* call, const Positions& positions, const Draw& draw, const X&... parameters) {
   current_queue_state<Exec>().require_not_recording(call, "would repeat its numbers");
-  const auto values = pointwise(call, draw, Positions(shape), parameters...);
+  const auto values = pointwise(call, draw, positions, parameters...);
   return evaluated<decltype(values), Exec>(call, values);
 }
 
 }  // namespace
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_uniform(Draws draws, const Shape& shape, T low, T high) {
+Tensor<T, Exec> draw_uniform(Draws draws, const Positions& positions, T low, T high) {
   if (!(low <= high && std::isfinite(high - low))) {
     throw ValueError(message("uniform: needs a finite range, got ", low, " to ", high));
   }
-  return drawn<Exec>("uniform", shape,
+  return drawn<Exec>("uniform", positions,
                      DrawUniform<T>{draws, low, high - low, std::nextafter(high, low)});
 }
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_normal(Draws draws, const Shape& shape, T mean, real_t<T> deviation) {
+Tensor<T, Exec> draw_normal(Draws draws, const Positions& positions, T mean, real_t<T> deviation) {
   if (!(deviation >= 0)) {
     throw ValueError(message("normal: the deviation must not be negative, got ", deviation));
   }
-  return drawn<Exec>("normal", shape, DrawNormal<T>{draws, mean, deviation});
+  return drawn<Exec>("normal", positions, DrawNormal<T>{draws, mean, deviation});
 }
 
 template <class Exec>
-Tensor<Index, Exec> draw_integers(Draws draws, const Shape& shape, Index low, Index high) {
+Tensor<Index, Exec> draw_integers(Draws draws, const Positions& positions, Index low, Index high) {
   if (low >= high) throw ValueError(message("integers: there are none from ", low, " to ", high));
   const auto first = static_cast<std::uint64_t>(low);
-  return drawn<Exec>("integers", shape,
+  return drawn<Exec>("integers", positions,
                      DrawInteger{draws, first, static_cast<std::uint64_t>(high) - first});
 }
 
 template <class Exec>
-Tensor<Index, Exec> draw_poisson(Draws draws, const Shape& shape,
+Tensor<Index, Exec> draw_poisson(Draws draws, const Positions& positions,
                                  const Tensor<const double, Exec>& means) {
   if (!all(map(IsPoissonMean{}, means)))
     throw ValueError("poisson: a mean must lie between 0 and 2^53");
-  return drawn<Exec>("poisson", shape, DrawPoisson{draws}, means);
+  return drawn<Exec>("poisson", positions, DrawPoisson{draws}, means);
 }
 
 #define TENSPACE_INSTANTIATE(Real, Exec) \
-  template Tensor<Real, Exec> draw_uniform(Draws, const Shape&, Real, Real);
+  template Tensor<Real, Exec> draw_uniform(Draws, const Positions&, Real, Real);
 #include "core/instantiate_for_reals.inc"
 
 #define TENSPACE_INSTANTIATE(T, Exec) \
-  template Tensor<T, Exec> draw_normal(Draws, const Shape&, T, real_t<T>);
+  template Tensor<T, Exec> draw_normal(Draws, const Positions&, T, real_t<T>);
 #include "core/instantiate_for_scalars.inc"
 
-#define TENSPACE_INSTANTIATE(Exec)                                               \
-  template Tensor<Index, Exec> draw_integers(Draws, const Shape&, Index, Index); \
-  template Tensor<Index, Exec> draw_poisson(Draws, const Shape&, const Tensor<const double, Exec>&);
+#define TENSPACE_INSTANTIATE(Exec)                                                   \
+  template Tensor<Index, Exec> draw_integers(Draws, const Positions&, Index, Index); \
+  template Tensor<Index, Exec> draw_poisson(Draws, const Positions&,                 \
+                                            const Tensor<const double, Exec>&);
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

@@ -8,6 +8,7 @@
 #include <tenspace/core/runtime.hpp>
 
 #include "core/message.hpp"
+#include "core/node_share.hpp"
 #include "core/version.hpp"
 
 namespace tenspace {
@@ -48,15 +49,21 @@ void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
   }
   if (options.device) require_device(*options.device);
   if (Kokkos::is_initialized()) return;
+  const std::optional<int> device =
+      options.device
+          ? options.device
+          : detail::device_of_local_rank(Backend<Kokkos::DefaultExecutionSpace>::device_count(),
+                                         {argv, argv + argc});
+  detail::share_cores();
   for_each_backend(
-      [&]<class Exec>(Backend<Exec>) { detail::Platform<Exec>::require_usable(options.device); });
+      [&]<class Exec>(Backend<Exec>) { detail::Platform<Exec>::require_usable(device); });
 
   std::vector<std::string> extras;
   // Kokkos would open every run with advice on thread binding.
   if (std::getenv("KOKKOS_DISABLE_WARNINGS") == nullptr) {
     extras.emplace_back("--kokkos-disable-warnings");
   }
-  if (options.device) extras.push_back(detail::message("--kokkos-device-id=", *options.device));
+  if (device) extras.push_back(detail::message("--kokkos-device-id=", *device));
   std::string program = "tenspace";
   std::vector<char*> arguments(argv, argv + argc);
   if (argc == 0) arguments.push_back(program.data());

@@ -43,7 +43,7 @@ double worst_point(const char* call, Index points, Index entries, Kernel kernel)
   const auto results = empty<double, Exec>(points);
   kernel.results = results.data();
   launch_tasks<Exec>(call, points, entries, kernel);
-  return points == 0 ? 0 : Thresholds<Exec>::largest(results);
+  return points == 0 ? 0 : Thresholds<Exec>{}.largest(results);
 }
 
 }  // namespace tenspace::detail

@@ -6,8 +6,8 @@ namespace {
 template <class T, class Exec>
 auto lengths(const Radial<T, Exec>& radial, const Element<T, Exec>& v) {
   return radial.is_grouped ? euclidean_lengths<T, Exec>(
-                                 v.tensor(), component_weights("huber", *structure_of(v.space())))
-                           : euclidean_lengths<T, Exec>(expand_dims(v.tensor(), 0), {1});
+                                 v.local(), component_weights("huber", *structure_of(v.space())))
+                           : euclidean_lengths<T, Exec>(expand_dims(v.local(), 0), {1});
 }
 
 template <class Real>
@@ -45,7 +45,7 @@ struct DivideByLength {
 template <class F, class T, class Exec>
 void map_with_lengths(const F& function, const Radial<T, Exec>& radial, const Element<T, Exec>& v,
                       const Element<T, Exec>& out) {
-  store("huber", map(function, v.tensor(), lengths(radial, v)), out.tensor());
+  store("huber", map(function, v.local(), lengths(radial, v)), out.local());
 }
 
 }  // namespace
@@ -79,7 +79,9 @@ template <class T, class Exec>
 double HuberDual<T, Exec>::value(const Element<T, Exec>& v) const {
   if (v.size() == 0) return 0;
   const double components = this->is_grouped ? static_cast<double>(v.shape()[0]) : 1;
-  const double longest = tenspace::max(lengths(*this, v));
+  const auto sizes = lengths(*this, v);
+  const double longest =
+      largest_of_ranks("huber", partition_of(v), sizes.size() == 0 ? 0 : tenspace::max(sizes));
   const double outside =
       indicator(longest - (1 + slack<T> + components * math::epsilon<real_t<T>>));
   return outside != 0 || this->gamma == 0 ? outside

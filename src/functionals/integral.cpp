@@ -12,8 +12,7 @@ struct Weighted {
 
 template <class Real, class Exec>
 double integral(const Structure<Real, Exec>& space, const Tensor<Real, Exec>& values) {
-  return space.flat.constant *
-         weighted_sum("integral", space.flat, {space.shape}, Weighted{}, values);
+  return space.flat.constant * weighted_sum("integral", space, {space.held}, Weighted{}, values);
 }
 
 #define TENSPACE_INSTANTIATE(Real, Exec) \

@@ -132,6 +132,7 @@ PiecewiseLinearEpigraph<Real, Exec>::PiecewiseLinearEpigraph(
     const TensorSpace<Real, Exec>& points, const Input<Real, Exec>& slopes,
     const Input<Real, Exec>& offsets, const PiecewiseLinearOptions<Exec>& options)
     : space(points), slopes_(slopes.copy()), max_steps_(options.max_steps) {
+  require_whole_spaces(polyline, points);
   const auto components = std::ssize(epigraph_weights(polyline, points));
   require_within(polyline, "the number of components", static_cast<double>(components), 2,
                  polyhedron_dimensions);

@@ -94,19 +94,20 @@ QuadraticEpigraph<Real, Exec>::QuadraticEpigraph(const TensorSpace<Real, Exec>& 
 
 template <class Real, class Exec>
 double QuadraticEpigraph<Real, Exec>::value(const Point& z) const {
-  const auto dense = contiguous<Real, Exec>(z.tensor());
+  const auto dense = contiguous<Real, Exec>(z.local());
   const Paraboloid<Real> set{entries_of_field(dense), weights_.data(), weights_.size() - 1,
                              curvature_, radius_};
-  return indicator(
-      worst_point<Exec>(parabola, set.z.points, weights_.size(), ParaboloidExcess<Real>{set}));
+  const double worst =
+      worst_point<Exec>(parabola, set.z.points, weights_.size(), ParaboloidExcess<Real>{set});
+  return indicator(largest_of_ranks(parabola, partition_of(z), worst));
 }
 
 template <class Real, class Exec>
 void QuadraticEpigraph<Real, Exec>::prox(double /*step*/, const Point& z, const Point& out) const {
-  const auto dense = contiguous<Real, Exec>(z.tensor());
+  const auto dense = contiguous<Real, Exec>(z.local());
   const Paraboloid<Real> set{entries_of_field(dense), weights_.data(), weights_.size() - 1,
                              curvature_, radius_};
-  project_on(set, out.tensor());
+  project_on(set, out.local());
 }
 
 #define TENSPACE_INSTANTIATE(Real, Exec) template class QuadraticEpigraph<Real, Exec>;

@@ -38,23 +38,25 @@ Levels<Exec> Thresholds<Exec>::weights_of(const Structure<double, Exec>& space) 
 }
 
 template <class Exec>
-double Thresholds<Exec>::largest(const Levels<Exec>& levels) {
-  return tenspace::max(levels);
+double Thresholds<Exec>::largest(const Levels<Exec>& levels) const {
+  return total_over<Exec>("threshold", partition, {levels.shape()}, node_of(levels),
+                          Maximum<double>{});
 }
 
 template <class Exec>
-double Thresholds<Exec>::total(const Levels<Exec>& levels, const Levels<Exec>& masses) {
-  return tenspace::sum(masses * levels);
+double Thresholds<Exec>::total(const Levels<Exec>& levels, const Levels<Exec>& masses) const {
+  return total_over<Exec>("threshold", partition, {levels.shape()}, masses * levels, Sum<double>{});
 }
 
 // Newton's method on a convex, piecewise linear function: it falls, and ends exactly.
 template <class Exec>
 double Thresholds<Exec>::keep_excess(const Levels<Exec>& levels, const Levels<Exec>& masses,
-                                     double wanted) {
+                                     double wanted) const {
   const char* const call = "threshold";
   Depth cut{largest(levels), math::infinity<double>};
   while (true) {
-    const auto above = total_of(call, pointwise(call, cut, levels, masses), SumOfVectors<2>{});
+    const auto above = total_over<Exec>(call, partition, {levels.shape()},
+                                        pointwise(call, cut, levels, masses), SumOfVectors<2>{});
     const double next = (wanted + above[1]) / above[0];
     if (!(next < cut.depth)) break;
     cut.depth = next;

@@ -20,7 +20,9 @@ class InputFile {
  public:
   explicit InputFile(std::filesystem::path path);
 
+  const std::filesystem::path& path() const { return path_; }
   std::size_t bytes_left() const { return bytes_left_; }
+  std::ptrdiff_t bytes_read() const { return std::ftell(file_.get()); }
 
   /// Throws if the file ends first.
   void read(void* into, std::size_t bytes);
@@ -48,6 +50,9 @@ class OutputFile {
 
   void write(const void* from, std::size_t bytes);
   void commit();
+
+  /// The new file until then.
+  const std::filesystem::path& partial() const { return partial_; }
 
   [[noreturn]] void fail(const std::string& why) const;
 

@@ -71,42 +71,129 @@ void swap_bytes(EntryType type, std::span<char> bytes) {
     std::ranges::reverse(bytes.subspan(at, part));
 }
 
-}  // namespace
-
-RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
-  InputFile file(path);
-  const NpyHeader header = read_npy_header(file);
-  if (header.type.kind == Kind::complex && type.kind != Kind::complex) {
-    file.fail("it holds complex numbers, and real ones are needed");
-  }
+/// The header of a file that has all its entries.
+NpyHeader checked_header(InputFile& file) {
+  NpyHeader header = read_npy_header(file);
   const auto count = static_cast<std::size_t>(header.shape.size());
   if (count > file.bytes_left() / header.type.bytes) {
     file.fail(message("the file is cut short: shape ", header.shape, " needs ", count,
                       " entries, and it has ", file.bytes_left() / header.type.bytes));
   }
+  return header;
+}
 
-  RawTensor array =
-      allocate<Host>(header.shape, type.bytes, header.is_fortran_order ? Order::fortran : Order::c);
-  constexpr std::size_t batch = 1 << 16;
+/// Where a rank's slab lies among the entries of a file: in `count` runs of one length.
+struct FileRuns {
+  FileRuns(const Shape& shape, bool is_fortran_order, const Partition* partition)
+      : length(shape.size()) {
+    if (partition == nullptr || length == 0) return;
+    const int axis = partition->axis_in(shape);
+    Index row = 1;
+    for (int other = 0; other < shape.rank(); ++other) {
+      if (other != axis) ((other > axis) != is_fortran_order ? row : count) *= shape[other];
+    }
+    length = partition->rows * row;
+    first_ = partition->offset() * row;
+    stride_ = partition->extent * row;
+  }
+
+  Index start(Index run) const { return first_ + run * stride_; }
+
+  Index count = 1;
+  Index length;
+
+ private:
+  Index first_ = 0;
+  Index stride_ = 0;
+};
+
+RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
+                       const Partition* partition) {
+  if (header.type.kind == Kind::complex && type.kind != Kind::complex) {
+    file.fail("it holds complex numbers, and real ones are needed");
+  }
+  RawTensor array = allocate<Host>(held_shape(partition, header.shape), type.bytes,
+                                   header.is_fortran_order ? Order::fortran : Order::c);
+  acquire<Host>(array, Access::write);
+  const auto shared = partition != nullptr
+                          ? partition->ranks->open(file.path(), Access::read, file.path())
+                          : nullptr;
+  const FileRuns runs(header.shape, header.is_fortran_order, partition);
+  constexpr Index batch = 1 << 18;
   std::vector<char> bytes;
-  for (std::size_t done = 0; done < count; done += batch) {
-    bytes.resize(std::min(batch, count - done) * header.type.bytes);
-    file.read(bytes.data(), bytes.size());
-    if (header.is_byte_swapped) swap_bytes(header.type, bytes);
-    with_entry_type(EntryTypes{}, type, [&]<class T>(T /*type*/) {
-      decode(file, header.type, bytes, array.entries<T>() + done);
-    });
+  for (Index run = 0; run < runs.count; ++run) {
+    for (Index done = 0; done < runs.length; done += batch) {
+      bytes.resize(std::min(batch, runs.length - done) * header.type.bytes);
+      shared ? shared->read(file.bytes_read() + (runs.start(run) + done) * header.type.bytes, bytes)
+             : file.read(bytes.data(), bytes.size());
+      if (header.is_byte_swapped) swap_bytes(header.type, bytes);
+      with_entry_type(EntryTypes{}, type, [&]<class T>(T /*type*/) {
+        decode(file, header.type, bytes, array.entries<T>() + run * runs.length + done);
+      });
+    }
   }
   return array;
 }
 
-void write_npy(const std::filesystem::path& path, const RawTensor& array, EntryType type) {
+/// Rank 0 makes the new file, and puts it in place once all have written to it.
+void write_slabs(const std::filesystem::path& path, const RawTensor& slab, EntryType type,
+                 const Shape& shape, const Partition& partition) {
+  const char* const call = "save_npy";
+  const Ranks& ranks = *partition.ranks;
+  partition.require_slabs(call);
+  const std::string header = format_npy_header(type, shape);
+  ranks.require_same(call, message('\'', path.string(), "' of shape ", shape, " with ", type.bytes,
+                                   "-byte entries"));
+  std::optional<OutputFile> output;
+  if (ranks.rank() == 0) output.emplace(path);
+  const std::string partial = ranks.text_of(call, 0, output ? output->partial().string() : "");
+  ranks.together(call, [&] {
+    const auto shared = ranks.open(partial, Access::write, path);
+    if (output) shared->write(0, header);
+    const FileRuns runs(shape, false, &partition);
+    const auto bytes = static_cast<std::size_t>(runs.length * type.bytes);
+    for (Index run = 0; run < runs.count; ++run) {
+      shared->write(std::ssize(header) + runs.start(run) * type.bytes,
+                    {slab.entries<char>() + run * bytes, bytes});
+    }
+    shared->flush();
+  });
+  if (output) output->commit();
+}
+
+}  // namespace
+
+RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
+  InputFile file(path);
+  return read_entries(file, checked_header(file), type, nullptr);
+}
+
+RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
+                   const Partition* partition) {
+  if (partition != nullptr) partition->require_slabs("load_npy");
+  InputFile file(path);
+  const NpyHeader header = checked_header(file);
+  if (header.shape != shape) {
+    throw ShapeError(message("load_npy: '", path.string(), "' has shape ", header.shape,
+                             ", and the space ", shape));
+  }
+  return read_entries(file, header, type, partition);
+}
+
+void write_npy(const std::filesystem::path& path, const RawTensor& held, EntryType type,
+               const Shape& shape, const Partition* partition) {
+  acquire<Host>(held, Access::read);
+  if (partition != nullptr) return write_slabs(path, held, type, shape, *partition);
   OutputFile file(path);
-  const std::string header = format_npy_header(type, array.shape);
+  const std::string header = format_npy_header(type, shape);
   file.write(header.data(), header.size());
-  acquire<Host>(array, Access::read);
-  file.write(array.data, array.shape.size() * type.bytes);
+  file.write(held.data, shape.size() * type.bytes);
   file.commit();
 }
 
 }  // namespace tenspace::detail
+
+tenspace::Shape tenspace::npy_shape(const std::filesystem::path& path) {
+  detail::InputFile file(path);
+  return detail::checked_header(file).shape;
+}

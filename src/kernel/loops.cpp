@@ -65,7 +65,7 @@ void swap_loops(Traversal& traversal, int first, int second) {
 void find_fast_paths(Traversal& traversal, std::span<const Operand> operands, int packet_width) {
   constexpr Index limit = std::numeric_limits<std::int32_t>::max();
   traversal.has_unit_stride = traversal.is_aligned = true;
-  traversal.fits_32_bits = traversal.size() <= limit;
+  traversal.fits_32_bits = traversal.window.shape.size() <= limit;
   for (const Operand& operand : operands) {
     if (operand.use == Use::anywhere) continue;
     const RawTensor& array = *operand.array;

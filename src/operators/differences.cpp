@@ -26,21 +26,30 @@ void run_lines(const DifferenceScheme& scheme, const DifferenceProduct<T, Exec>&
     for (int other = 0; other < std::ssize(scheme.means); ++other) {
       if (other == axis) continue;
       const auto means = empty<T, Exec>(values.shape());
-      Pass{Arrangement::summed, only_along(other, scheme.means, rank), T(1), values, T(0), means}
+      Pass{Arrangement::summed, only_along(other, scheme.means, rank), T(1), values, T(0), means,
+           all.partition}
           .run(0);
       values = means;
     }
-    Pass{Arrangement::summed, only_along(axis, scheme.lines, rank), all.alpha, values, keep,
-         all.output_of(axis)}
+    Pass{Arrangement::summed,
+         only_along(axis, scheme.lines, rank),
+         all.alpha,
+         values,
+         keep,
+         all.output_of(axis),
+         all.partition}
         .run(0);
     if (all.how != Arrangement::stacked) keep = T(1);
   }
 }
 
 template <class T, class Exec>
-void clear_faces(const Tensor<T, Exec>& values, int grid_rank) {
+void clear_faces(const Tensor<T, Exec>& values, int grid_rank, const Partition* partition) {
   for (int axis = -grid_rank; axis < 0; ++axis) {
-    for (const Index end : {0, -1}) moveaxis(values, axis, 0)(end).assign(T(0));
+    const bool is_split = partition != nullptr && axis == -grid_rank;
+    const auto faces = moveaxis(values, axis, 0);
+    if (!is_split || partition->holds(0)) faces(0).assign(T(0));
+    if (!is_split || partition->holds(partition->extent - 1)) faces(-1).assign(T(0));
   }
 }
 
@@ -49,14 +58,15 @@ template <class T, class Exec>
 void run_channels(const DifferenceScheme& scheme, DifferenceProduct<T, Exec> product) {
   if (scheme.zero_faces == ZeroFaces::output) {
     const auto overwrite = [&](const Tensor<T, Exec>& values) {
-      run_lines<T, Exec>(scheme, {product.how, product.lines, T(1), product.x, T(0), values});
-      clear_faces(values, product.rank());
+      run_lines<T, Exec>(
+          scheme, {product.how, product.lines, T(1), product.x, T(0), values, product.partition});
+      clear_faces(values, product.rank(), product.partition);
     };
     return accumulate_from(differences, product.alpha, overwrite, product.beta, product.y);
   }
   if (scheme.zero_faces == ZeroFaces::input) {
     const auto inside = product.x.copy();
-    clear_faces(inside, product.rank());
+    clear_faces(inside, product.rank(), product.partition);
     product.x = inside;
   }
   run_lines(scheme, product);
@@ -84,24 +94,25 @@ Array channel_of(Array array, bool is_field, const Shape& channels, Index channe
 
 template <class T, class Exec>
 void run_scheme(const DifferenceScheme& scheme, const FlatWeights<real_t<T>, Exec>& weights,
-                const T& alpha, const Input<T, Exec>& x, const T& beta, const Tensor<T, Exec>& y) {
+                const Partition* partition, const T& alpha, const Input<T, Exec>& x, const T& beta,
+                const Tensor<T, Exec>& y) {
   if (y.size() == 0) return;
   const Arrangement how = scheme.arrangement;
-  if (suits_one_batch(scheme, y.size())) {
+  if (partition == nullptr && suits_one_batch(scheme, y.size())) {
     Input<T, Exec> weighted = x;
     if (!weights.is_constant()) {
       const auto values = empty<T, Exec>(x.shape());
       weigh<T, Exec>(Weigh::multiply, weights, x, values);
       weighted = values;
     }
-    return run_channels<T, Exec>(scheme, {how, scheme.lines, alpha, weighted, beta, y});
+    return run_channels<T, Exec>(scheme, {how, scheme.lines, alpha, weighted, beta, y, nullptr});
   }
   for (Index channel = 0; channel < scheme.channels.size(); ++channel) {
     const auto weight = static_cast<real_t<T>>(scheme.channel_weight(channel));
     run_channels<T, Exec>(
         scheme, {how, scheme.lines, weight * alpha,
                  channel_of(x, how == Arrangement::gathered, scheme.channels, channel), beta,
-                 channel_of(y, how == Arrangement::stacked, scheme.channels, channel)});
+                 channel_of(y, how == Arrangement::stacked, scheme.channels, channel), partition});
   }
 }
 
@@ -124,6 +135,7 @@ DifferenceScheme field_scheme(const char* call, Arrangement how, const Space& sp
   const DifferenceGrid grid = grid_of(call, space);
   structure_of(fields)->require_power(call);
   require_same_shape(call, concatenate(grid.shape.rank(), space.shape()), fields.shape());
+  require_same_partition(call, partition_of(space), partition_of(fields));
   return DifferenceScheme::first(call, how, grid, options);
 }
 
@@ -169,13 +181,13 @@ auto Differences<T, Exec>::laplacian(const Space& space, const LaplacianOptions&
 template <class T, class Exec>
 void Differences<T, Exec>::multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
                                     const Tensor<T, Exec>& y) const {
-  run_scheme<T, Exec>(scheme_, channel_weights_, alpha, x, beta, y);
+  run_scheme<T, Exec>(scheme_, channel_weights_, partition_of(range_), alpha, x, beta, y);
 }
 
 template <class T, class Exec>
 void Differences<T, Exec>::multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x,
                                                    const T& beta, const Tensor<T, Exec>& y) const {
-  run_scheme<T, Exec>(transposed_, channel_weights_, alpha, x, beta, y);
+  run_scheme<T, Exec>(transposed_, channel_weights_, partition_of(range_), alpha, x, beta, y);
 }
 
 template <class T, class Exec>

@@ -4,7 +4,7 @@ namespace tenspace::detail {
 
 template <class T, class Exec>
 Element<T, Exec> random_element(const TensorSpace<T, Exec>& space, Generator& generator) {
-  const auto values = generator.normal<T, Exec>(space.shape());
+  const auto values = generator.normal(space).local();
   FlatWeights<real_t<T>, Exec> roots;
   for (const auto& factor : structure_of(space)->flat.factors) {
     roots.factors.push_back(evaluated("random_element", sqrt(factor)));

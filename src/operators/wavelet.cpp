@@ -65,7 +65,9 @@ WaveletPlanes<T, Exec>::WaveletPlanes(const TensorSpace<T, Exec>& images,
                                       const WaveletOptions& options, WaveletFilter filter)
     : image_rank_(structure_of(images)->channel(wavelet).shape.rank()),
       options_(options),
-      filter_(filter) {}
+      filter_(filter) {
+  require_whole_spaces(wavelet, images);
+}
 
 template <class T, class Exec>
 void WaveletPlanes<T, Exec>::multiply(const T& alpha, const Input<T, Exec>& image, const T& beta,

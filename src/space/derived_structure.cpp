@@ -28,11 +28,12 @@ StructureHandle<To, Exec> in_precision(const Structure<From, Exec>& space) {
   using W = Weighting<To, Exec>;
   space.require_weights("a conversion");
   Structure<To, Exec> result{space.shape, space.exponent, {}, space.grid};
+  result.partition = space.partition;
   if (space.component) result.component = in_precision<To>(*space.component);
   for (const auto& part : space.parts) result.parts.push_back(in_precision<To>(*part));
   const auto& weighting = space.weighting;
   if (weighting.kind == WeightKind<From, Exec>::array) {
-    result.weighting = W::from_array(weighting.array.template astype<To>());
+    result.weighting = W::from_array(weighting.array.template astype<To>(), space.partition.get());
   } else if (weighting.kind == WeightKind<From, Exec>::per_axis) {
     result.weighting = W::from_axes(space.is_product() ? Shape(space.part_count()) : space.shape,
                                     weighting.axes, weighting.constant);
@@ -47,6 +48,7 @@ StructureHandle<double, Exec> unweighted(const Structure<Real, Exec>& space) {
   if (space.component)
     return Structure<double, Exec>::power(unweighted(*space.component), space.shape[0]);
   Structure<double, Exec> result{space.shape, 2, {}, space.grid};
+  result.partition = space.partition;
   for (const auto& part : space.parts) result.parts.push_back(unweighted(*part));
   return Structure<double, Exec>::finished(std::move(result));
 }
@@ -65,6 +67,8 @@ StructureHandle<Real, Exec> reduced(const Structure<Real, Exec>& space, AxisSet 
     return S::finished(std::move(result));
   }
 
+  if (space.partition)
+    result.partition = space.partition->with_trailing_axes(result.shape.rank() - 1);
   const std::vector<AxisWeights> factors = axis_factors(space);
   std::vector<AxisWeights> kept;
   if (space.grid) result.grid.emplace();
@@ -85,6 +89,7 @@ StructureHandle<Real, Exec> reduced(const Structure<Real, Exec>& space, AxisSet 
 template <class Real, class Exec>
 StructureHandle<Real, Exec> segmented(const char* call, const Structure<Real, Exec>& space,
                                       const Shape& shape) {
+  space.require_whole(message(call, ".reduceat").c_str());
   if (space.innermost().grid) {
     throw SpaceError(message(
         call,
@@ -114,6 +119,8 @@ StructureHandle<Real, Exec> outer_structure(const Structure<Real, Exec>& a,
   using W = Weighting<Real, Exec>;
   a.require_weights("outer");
   b.require_weights("outer");
+  a.require_whole("outer");
+  b.require_whole("outer");
   Structure<Real, Exec> result{concatenate(a.shape, b.shape),
                                a.exponent == b.exponent ? a.exponent : 2};
   if (a.grid && b.grid) {

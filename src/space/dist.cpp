@@ -5,7 +5,8 @@ namespace tenspace::detail {
 template <class T, class Exec>
 double element_distance(const Element<T, Exec>& x, const Element<T, Exec>& y) {
   if (structure_of(x.space())->measures_stored_parts()) return stored_distance(x, y);
-  return distance("dist", *structure_of(x.space()), {x.shape()}, x.tensor(), y.tensor());
+  return distance("dist", *structure_of(x.space()), {x.space().local_shape()}, x.local(),
+                  y.local());
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) \

@@ -11,7 +11,7 @@ Window narrowed(const Window& window, int axis, Index part) {
 template <class T, class Exec>
 double element_norm(const Element<T, Exec>& x) {
   if (structure_of(x.space())->measures_stored_parts()) return stored_norm(x);
-  return distance("norm", *structure_of(x.space()), {x.shape()}, x.tensor(),
+  return distance("norm", *structure_of(x.space()), {x.space().local_shape()}, x.local(),
                   constant(real_t<T>(0)));
 }
 

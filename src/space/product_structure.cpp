@@ -8,6 +8,39 @@
 namespace tenspace::detail {
 
 template <class Real, class Exec>
+Partition::Handle joined_partition_of(const Structure<Real, Exec>& space) {
+  Partition joined{nullptr, 0, space.shape.size(), space.part_starts.back(), {}, {}};
+  for (const auto& part : space.parts) {
+    joined.parts.push_back(part->partition);
+    if (!part->partition) continue;
+    if (joined.ranks && joined.ranks != part->partition->ranks) {
+      throw SpaceError("product_space: the spaces are partitioned over different communicators");
+    }
+    joined.ranks = part->partition->ranks;
+  }
+  if (!joined.ranks) return nullptr;
+
+  auto& runs = joined.counted;
+  const auto count = [&](Index start, Index entries) {
+    if (runs.empty() || runs.back().start + runs.back().count != start) runs.push_back({start, 0});
+    runs.back().count += entries;
+  };
+  for (Index k = 0; k < space.part_count(); ++k) {
+    const Partition::Handle& own = joined.parts[k];
+    const Index start = space.part_starts[k];
+    const Index end = space.part_starts[k + 1];
+    if (!own || own->has_slabs()) {
+      if (own || joined.ranks->rank() == 0) count(start, end - start);
+      continue;
+    }
+    for (Index component = start; component < end; component += own->rows) {
+      for (const Partition::Run& run : own->counted) count(component + run.start, run.count);
+    }
+  }
+  return std::make_shared<const Partition>(std::move(joined));
+}
+
+template <class Real, class Exec>
 Weighting<Real, Exec> joined_weights_of(const Structure<Real, Exec>& space) {
   std::vector<double> constants;
   for (Index k = 0; k < space.part_count(); ++k) {
@@ -18,14 +51,17 @@ Weighting<Real, Exec> joined_weights_of(const Structure<Real, Exec>& space) {
   if (least == most && std::ranges::all_of(space.parts, is_constant)) {
     return Weighting<Real, Exec>::from_constant(most);
   }
-  const auto weights = empty<Real, Exec>(space.shape);
+  const auto weights = empty<Real, Exec>(space.held);
+  double bound = 0;
   for (Index k = 0; k < space.part_count(); ++k) {
     const Tensor<Real, Exec> part(space.part_of(raw_of(weights), k));
     part.assign(constants[k] / most);
     for (const auto& factor : space.parts[k]->flat.factors) part *= factor;
+    bound = std::max(bound, constants[k] / most * space.parts[k]->flat.factor_bound);
   }
   auto weighting = Weighting<Real, Exec>::from_array(weights);
   weighting.constant = most;
+  weighting.array_max = bound;  // on which all ranks agree
   return weighting;
 }
 
@@ -44,6 +80,7 @@ StructureHandle<Real, Exec> sliced_product(const Structure<Real, Exec>& space,
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Real, Exec)                                            \
+  template Partition::Handle joined_partition_of(const Structure<Real, Exec>&);     \
   template Weighting<Real, Exec> joined_weights_of(const Structure<Real, Exec>&);   \
   template StructureHandle<Real, Exec> sliced_product(const Structure<Real, Exec>&, \
                                                       const Selection&);

@@ -4,6 +4,10 @@
 
 namespace tenspace::detail {
 
+/// Null unless some part is partitioned. Rank 0 counts the parts that all ranks hold whole.
+template <class Real, class Exec>
+Partition::Handle joined_partition_of(const Structure<Real, Exec>& space);
+
 /// The weights of all entries of a product of unequal spaces. The largest constant stays apart, so
 /// that float holds the rest.
 template <class Real, class Exec>

@@ -41,11 +41,16 @@ auto Structure<Real, Exec>::finished(Structure space) -> Handle {
   };
   space.has_one_exponent = space.component ? shares_exponent(space.component)
                                            : std::ranges::all_of(space.parts, shares_exponent);
+  if (space.component) space.partition = space.component->partition;
   if (!space.parts.empty()) {
     space.part_starts = {0};
     for (const Handle& part : space.parts) {
-      space.part_starts.push_back(space.part_starts.back() + part->shape.size());
+      space.part_starts.push_back(space.part_starts.back() + part->held.size());
     }
+    space.partition = joined_partition_of(space);
+  }
+  space.held = held_shape(space.partition.get(), space.shape);
+  if (!space.parts.empty()) {
     space.joined_weights = joined_weights_of(space);
   }
 
@@ -57,7 +62,7 @@ auto Structure<Real, Exec>::finished(Structure space) -> Handle {
   }
   const auto& innermost = level->parts.empty() ? level->weighting : level->joined_weights;
   axes.insert(axes.end(), innermost.axes.begin(), innermost.axes.end());
-  space.flat = flatten(space.shape, axes, innermost.constant,
+  space.flat = flatten(space.shape, space.partition.get(), axes, innermost.constant,
                        innermost.kind == Kind::array ? &innermost : nullptr);
   return std::make_shared<const Structure>(std::move(space));
 }
@@ -113,12 +118,13 @@ auto Structure<Real, Exec>::with_weights(const Tensor<const Real, Exec>& weights
     return reweighted(
         *this, W::from_axes(part_count(), {std::vector<double>(values.begin(), values.end())}));
   }
-  require_same_shape("with_weights", shape, weights.shape());
+  require_same_shape("with_weights", held, weights.shape());
   const auto own = weights.copy();
-  const auto fractions = flatten<Real, Exec>(shape, cell_fractions(*this), 1, nullptr);
+  const auto fractions =
+      flatten<Real, Exec>(shape, partition.get(), cell_fractions(*this), 1, nullptr);
   for (const auto& factor : fractions.factors) own *= factor;
   if (fractions.constant != 1) own *= full<Real, Exec>({}, fractions.constant);
-  return reweighted(*this, W::from_array(own));
+  return reweighted(*this, W::from_array(own, partition.get()));
 }
 
 template <class Real, class Exec>
@@ -155,13 +161,33 @@ auto Structure<Real, Exec>::with_custom(const CustomMetric& metric) const -> Han
         "with_", metric.name(),
         ": needs a space with no exponent of its own that is no product, got the ", describe()));
   }
+  require_whole(message("with_", metric.name()).c_str());
   return finished({shape, exponent, {}, grid, nullptr, metric});
+}
+
+template <class Real, class Exec>
+auto Structure<Real, Exec>::split(const std::shared_ptr<const Ranks>& ranks,
+                                  const std::vector<Index>& starts) const -> Handle {
+  Structure space = *this;
+  if (component) {
+    space.component = component->split(ranks, starts);
+    return finished(std::move(space));
+  }
+  space.partition = Partition::of_slabs(ranks, starts, shape.rank() - 1);
+  if (weighting.kind == Weighting<Real, Exec>::Kind::array) {
+    const auto own = empty<Real, Exec>(held_shape(space.partition.get(), shape));
+    copy_entries<Exec>("partitioned",
+                       space.partition->share_of("partitioned", raw_of(weighting.array)),
+                       raw_of(own));
+    space.weighting.array = own;
+  }
+  return finished(std::move(space));
 }
 
 template <class Real, class Exec>
 Tensor<Real, Exec> Structure<Real, Exec>::weights() const {
   require_weights("weights");
-  const auto result = full<Real, Exec>(shape, static_cast<Real>(flat.constant));
+  const auto result = full<Real, Exec>(held, static_cast<Real>(flat.constant));
   for (const auto& factor : flat.factors) result *= factor;
   return result;
 }
@@ -186,7 +212,8 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
     space.weighting = weighting.selected(shape[0], selection);
     return finished(std::move(space));
   }
-  space.weighting = weighting.selected(shape, selection);
+  if (partition) space.partition = partition->selected(selection);
+  space.weighting = weighting.selected(shape, selection, partition.get());
   if (grid) {
     space.grid.emplace();
     for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -199,21 +226,22 @@ auto Structure<Real, Exec>::selected(const Selection& selection) const -> Handle
 
 template <class Real, class Exec>
 RawTensor Structure<Real, Exec>::view(const RawTensor& values, const Selection& selection) const {
-  if (parts.empty()) return values.selected(selection);
+  if (parts.empty())
+    return values.selected(partition ? partition->held(shape, selection) : selection);
   const auto [start, count, step, keeps_axis] = selection.front();
   if (!keeps_axis) return part_of(values, start);
   if (count > 1 && step != 1) {
     throw ValueError(message("indexing: a view takes neighbouring parts in order, got the step ",
                              step, " in the ", describe()));
   }
-  const Shape picked = selected(selection)->shape;
+  const Shape picked = selected(selection)->held;
   return reshape(narrow(values, 0, count == 0 ? 0 : part_starts[start], picked.size()), picked);
 }
 
 template <class Real, class Exec>
 RawTensor Structure<Real, Exec>::part_of(const RawTensor& values, Index index) const {
   if (component) return squeeze(narrow(values, 0, index, 1), 0);
-  const Shape& own = parts[index]->shape;
+  const Shape& own = parts[index]->held;
   return reshape(narrow(values, 0, part_starts[index], own.size()), own);
 }
 
@@ -290,6 +318,8 @@ void Structure<Real, Exec>::require_shape(const char* call, const Shape& given) 
 template <class Real, class Exec>
 void Structure<Real, Exec>::require_equal(const char* call, const Structure& other) const {
   if (*this != other) {
+    if (describe() == other.describe())
+      require_same_partition(call, partition.get(), other.partition.get());
     throw SpaceError(
         message(call, ": the spaces differ: ", describe(), " versus ", other.describe()));
   }
@@ -303,7 +333,8 @@ bool Structure<Real, Exec>::operator==(const Structure& other) const {
   const auto is_same = [](const Handle& a, const Handle& b) { return *a == *b; };
   return std::ranges::equal(parts, other.parts, is_same) && shape == other.shape &&
          exponent == other.exponent && weighting == other.weighting && grid == other.grid &&
-         custom == other.custom && same_components;
+         custom == other.custom && same_components &&
+         is_same_partition(partition.get(), other.partition.get());
 }
 
 template <class Real, class Exec>
@@ -322,6 +353,7 @@ std::string Structure<Real, Exec>::describe() const {
   if (weighting != Weighting<Real, Exec>{}) text += ", " + weighting.describe();
   if (custom) text += message(", custom ", custom->name());
   if (exponent != 2) text += message(", exponent ", exponent);
+  if (partition && !is_product()) text += ", " + partition->describe();
   if (component) text += ", over the " + component->describe();
   for (const Handle& part : parts) {
     text += message(&part == parts.data() ? ", of [" : " and [", part->describe(), ']');

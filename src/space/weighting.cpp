@@ -123,13 +123,19 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_axes(const Shape& shape,
 }
 
 template <class Real, class Exec>
-Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real, Exec>& weights) {
+Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real, Exec>& weights,
+                                                        const Partition* partition) {
   Weighting result;
   result.kind = Kind::array;
   result.array = weights;
-  if (weights.size() == 0) return result;
-  const auto entries = pointwise("weights", SummarizeEntry{}, weights, Positions(weights.shape()));
-  const Summary summary = total_of("weights", entries, JoinSummaries{});
+  const char* const call = "weights";
+  Positions positions(partition != nullptr ? with_extent(weights.shape(), 0, partition->extent)
+                                           : weights.shape());
+  if (positions.shape().size() == 0) return result;
+  if (partition != nullptr) positions = positions.narrowed(call, *partition);
+  const auto entries = pointwise(call, SummarizeEntry{}, weights, positions);
+  const Summary summary =
+      total_over<Exec>(call, partition, {weights.shape()}, entries, JoinSummaries{});
   check_weight(summary.min);
   check_weight(summary.max);
   result.array_hash = {summary.low_hash, summary.high_hash};
@@ -140,10 +146,17 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real,
 
 template <class Real, class Exec>
 Weighting<Real, Exec> Weighting<Real, Exec>::selected(const Shape& shape,
-                                                      const Selection& selection) const {
+                                                      const Selection& selection,
+                                                      const Partition* partition) const {
   if (kind == Kind::constant) return *this;
-  if (kind == Kind::array)
-    return from_array(Tensor<const Real, Exec>(raw_of(array).selected(selection)));
+  if (kind == Kind::array) {
+    const auto picked = [&](const Selection& own) {
+      return Tensor<const Real, Exec>(raw_of(array).selected(own));
+    };
+    if (partition == nullptr) return from_array(picked(selection));
+    return from_array(picked(partition->held(shape, selection)),
+                      partition->selected(selection).get());
+  }
   std::vector<AxisWeights> kept;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const AxisSelection& range = selection[axis];
@@ -171,8 +184,9 @@ std::string Weighting<Real, Exec>::describe() const {
 }
 
 template <class Real, class Exec>
-FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeights>& axes,
-                                double constant, const Weighting<Real, Exec>* trailing_array) {
+FlatWeights<Real, Exec> flatten(const Shape& shape, const Partition* partition,
+                                const std::vector<AxisWeights>& axes, double constant,
+                                const Weighting<Real, Exec>* trailing_array) {
   FlatWeights<Real, Exec> flat;
   flat.constant = constant;
   std::vector<int> varying;
@@ -198,17 +212,20 @@ FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeight
   }
   const std::span<const int> all(varying);
   for (const auto group : {all.first(split), all.subspan(split)}) {
-    if (!group.empty())
-      flat.factors.push_back(outer_product<Real, Exec>(shape, axes, group, flat.constant));
+    if (group.empty()) continue;
+    const RawTensor factor = raw_of(outer_product<Real, Exec>(shape, axes, group, flat.constant));
+    flat.factors.emplace_back(partition != nullptr ? partition->share_of("weights", factor)
+                                                   : factor);
   }
   flat.factor_bound = std::ldexp(flat.factor_bound, static_cast<int>(varying.size()));
   check_weight(flat.constant);
   return flat;
 }
 
-#define TENSPACE_INSTANTIATE(Real, Exec)                                                          \
-  template struct Weighting<Real, Exec>;                                                          \
-  template FlatWeights<Real, Exec> flatten(const Shape&, const std::vector<AxisWeights>&, double, \
+#define TENSPACE_INSTANTIATE(Real, Exec)                                            \
+  template struct Weighting<Real, Exec>;                                            \
+  template FlatWeights<Real, Exec> flatten(const Shape&, const Partition*,          \
+                                           const std::vector<AxisWeights>&, double, \
                                            const Weighting<Real, Exec>*);
 #include "core/instantiate_for_reals.inc"
 

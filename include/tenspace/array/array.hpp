@@ -12,9 +12,12 @@
 #include <tenspace/array/domain.hpp>
 #include <tenspace/array/entrywise.hpp>
 #include <tenspace/array/eval.hpp>
+#include <tenspace/array/exchange.hpp>
 #include <tenspace/array/expression.hpp>
 #include <tenspace/array/factories.hpp>
 #include <tenspace/array/functions.hpp>
+#include <tenspace/array/halos.hpp>
+#include <tenspace/array/held.hpp>
 #include <tenspace/array/histogram.hpp>
 #include <tenspace/array/indexing.hpp>
 #include <tenspace/array/indices.hpp>

@@ -2,6 +2,8 @@
 
 // Writing an expression's values into arrays: the checks, the overlap rule and the launcher.
 
+#include <tuple>
+
 #include <tenspace/array/expression.hpp>
 #include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/map.hpp>
@@ -51,7 +53,7 @@ void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
   static_assert(member_count<typename Node::value_type> == count,
                 "tenspace: the numbers of values and of outputs differ");
   check_outputs(call, outputs.arrays, node.shape(), Node::reach == 0);
-  if (!is_unsafe_in_place(operands_of(node, outputs), count)) {
+  if (!is_unsafe_in_place(operands_of(call, node, outputs), count)) {
     return launch<Exec>(call, node, outputs);
   }
   const std::array<RawTensor, count> staged{allocate<Exec>(outputs.arrays[0]->shape, sizeof(T))...};
@@ -65,13 +67,17 @@ void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
 template <Source Node, class Exec, class... T, class... Domains>
 void assign_to(const char* call, const Node& node, const Stored<T, Exec, Domains>&... outputs) {
   (common_domain(call, outputs.domain(), node.domain()), ...);
-  assign<Exec>(call, node, Outputs<T...>{{&outputs.array...}});
+  const auto& domain = std::get<0>(std::tie(outputs...)).domain();
+  if constexpr (sizeof...(T) > 1) {
+    (require_same_partition(call, domain.partition(), outputs.domain().partition()), ...);
+  }
+  assign<Exec>(call, held_in(call, domain, node), Outputs<T...>{{&outputs.array...}});
 }
 
 template <class T, class Exec, class From, class To>
 void assign_to(const char* call, const Stored<T, Exec, From>& from, const Stored<T, Exec, To>& to) {
   common_domain(call, to.domain(), from.domain());
-  copy_entries<Exec>(call, from.array, to.array);
+  copy_entries<Exec>(call, fitted(call, to.domain(), from).array, to.array);
 }
 
 template <class T, Scalar X>

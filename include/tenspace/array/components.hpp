@@ -1,6 +1,6 @@
 #pragma once
 
-// A tensor whose first axis lists the components of a vector field, read and written one Vector
+// A tensor whose first axis lists the components of a vector field, read one Vector
 // for each point.
 
 #include <tenspace/array/tensor.hpp>
@@ -31,19 +31,6 @@ auto point_values(const Tensor<T, Exec>& field) {
   } else {
     return with_components<N>(field, [](const auto&... parts) {
       return pointwise("components", MakeVector{}, parts...);
-    });
-  }
-}
-
-/// Stores an expression of Vectors into the `leading` tensors and then the components of `field`.
-template <int N, Source Node, class T, class Exec, class... Leading>
-void assign_components(const char* call, const Node& node, const Tensor<T, Exec>& field,
-                       const Leading&... leading) {
-  if constexpr (N == 0) {
-    assign_to(call, node, node_of(leading)..., node_of(field));
-  } else {
-    with_components<N>(field, [&](const auto&... parts) {
-      assign_to(call, node, node_of(leading)..., node_of(parts)...);
     });
   }
 }

@@ -4,13 +4,24 @@
 // one; space/ supplies another with the same members.
 
 #include <tenspace/core/axes.hpp>
+#include <tenspace/core/partition.hpp>
 #include <tenspace/core/scalar.hpp>
 
 namespace tenspace::detail {
 
+/// A TensorSpace, for the few calls below space/ that can fill one's element.
+template <class Space>
+concept AnySpace = requires(const Space& space) { structure_of(space); };
+
 struct NoDomain {
   /// Of two domains in one expression, the stronger one counts.
   static constexpr int strength = 0;
+
+  /// How the values are spread over ranks.
+  static constexpr const Partition* partition() { return nullptr; }
+
+  /// The shape of the whole, from that of this rank's share.
+  static const Shape& whole_shape(const Shape& held) { return held; }
 
   /// Throws unless values of both domains may be combined.
   void require_equal(const char* /*call*/, const NoDomain& /*other*/) const {}

@@ -20,6 +20,7 @@ using backend_t = typename BackendOf<X...>::type;
 /// The values of `x` in a new, plain tensor.
 template <Expression X, class Exec = backend_t<X>>
 Tensor<value_t<X>, Exec> evaluated(const char* call, const X& x) {
+  require_whole(call, partition_of(x));
   const Tensor<value_t<X>, Exec> values(allocate<Exec>(x.shape(), sizeof(value_t<X>)));
   store(call, x, values);
   return values;
@@ -29,9 +30,21 @@ Tensor<value_t<X>, Exec> evaluated(const char* call, const X& x) {
 template <Expression X>
 Tensor<const value_t<X>, backend_t<X>> stored(const char* call, const X& x) {
   if constexpr (requires { node_of(x).array; }) {
+    require_whole(call, partition_of(x));
     return Tensor<const value_t<X>, backend_t<X>>(node_of(x).array);
   } else {
     return evaluated(call, x);
+  }
+}
+
+/// The same for this rank's share of `x` in `domain`.
+template <class Domain, Expression X>
+Tensor<const value_t<X>, backend_t<X>> stored_in(const char* call, const Domain& domain,
+                                                 const X& x) {
+  if constexpr (requires { node_of(x).array; }) {
+    return Tensor<const value_t<X>, backend_t<X>>(fitted(call, domain, node_of(x)).array);
+  } else {
+    return evaluated(call, held_in(call, domain, node_of(x)));
   }
 }
 
@@ -52,15 +65,16 @@ auto without_stencil(const char* call, const X& x) {
 template <Expression X>
 auto eval(const X& expression) {
   const auto& node = detail::node_of(expression);
+  const auto& held = detail::held_in("eval", node.domain(), node);
   if constexpr (Scalar<value_t<X>>) {
-    return node.domain().attach(detail::evaluated("eval", node));
+    return node.domain().attach(detail::evaluated("eval", held));
   } else {
     using T = std::decay_t<decltype(std::declval<value_t<X>>()[0])>;
     using Exec = detail::backend_t<X>;
     return [&]<int... K>(std::integer_sequence<int, K...>) {
       const std::array parts{
-          Tensor<T, Exec>((void(K), detail::allocate<Exec>(node.shape(), sizeof(T))))...};
-      detail::assign_to("eval", node, detail::node_of(parts[K])...);
+          Tensor<T, Exec>((void(K), detail::allocate<Exec>(held.shape(), sizeof(T))))...};
+      detail::assign_to("eval", held, detail::node_of(parts[K])...);
       return std::array{node.domain().attach(parts[K])...};
     }(std::make_integer_sequence<int, detail::member_count<value_t<X>>>{});
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/array/leaves.hpp>
+#include <tenspace/array/held.hpp>
 #include <tenspace/kernel/grid_point.hpp>
 
 namespace tenspace {
@@ -22,6 +22,19 @@ decltype(auto) node_of(const X& x) {
 
 template <class X>
 using node_t = std::decay_t<decltype(node_of(std::declval<const X&>()))>;
+
+/// Null for values that every rank holds whole. It lives as long as `x`.
+template <HasNode X>
+const Partition* partition_of(const X& x) {
+  return node_of(x).domain().partition();
+}
+
+/// The plain expression of this rank's share of `x`.
+template <HasNode X>
+auto held_share(const X& x) {
+  const auto& node = node_of(x);
+  return held_in("", node.domain(), node);
+}
 
 }  // namespace detail
 
@@ -126,24 +139,23 @@ class Formula {
   static constexpr int reach = Rule::reach + std::max({Nodes::reach...});
   static constexpr int grid_rank = std::max({Rule::grid_rank, Nodes::grid_rank...});
 
-  Formula(const char* call, const Rule& rule, Nodes... nodes)
+  Formula(const char* call, const Rule& rule, const Nodes&... nodes)
       : rule_(rule),
         domain_(detail::common_domain(call, nodes.domain()...)),
-        nodes_{{{std::move(nodes)}...}} {
-    nodes_.unpack_on_host([&](const Nodes&... node) {
-      ((shape_ = detail::broadcast(call, shape_, node.shape())), ...);
-      // A broadcast would move a stencil's edges.
-      ((Nodes::reach > 0 ? detail::require_same_shape(call, shape_, node.shape()) : void()), ...);
-    });
-    if constexpr (Rule::reach > 0) detail::require_rank(call, Rule::grid_rank, shape_);
-    domain_.require_shape(call, shape_);
-  }
+        shape_(checked_shape(call, domain_, nodes...)),
+        nodes_{{{detail::fitted(call, domain_, nodes)}...}} {}
 
   const Shape& shape() const { return shape_; }
 
   // The rest serves the launchers.
 
   const Domain& domain() const { return domain_; }
+
+  Formula narrowed(const char* call, const detail::Partition& partition) const {
+    if constexpr (Rule::reach > 0) detail::refuse_partition("stencil", partition);
+    return nodes_.unpack_on_host(
+        [&](const Nodes&... node) { return Formula(*this, node.narrowed(call, partition)...); });
+  }
 
   void collect(detail::Operand*& next, bool is_shifted) const {
     nodes_.unpack_on_host(
@@ -159,10 +171,26 @@ class Formula {
   }
 
  private:
+  Formula(const Formula& other, const Nodes&... nodes)
+      : rule_(other.rule_), domain_(other.domain_), shape_(other.shape_), nodes_{{{nodes}...}} {}
+
+  static Shape checked_shape(const char* call, const Domain& domain, const Nodes&... nodes) {
+    Shape shape;
+    ((shape = detail::broadcast(call, shape, nodes.shape())), ...);
+    // A broadcast would move a stencil's edges.
+    ((Nodes::reach > 0 ? detail::require_same_shape(call, shape, nodes.shape()) : void()), ...);
+    if constexpr (Rule::reach > 0) {
+      detail::require_rank(call, Rule::grid_rank, shape);
+      detail::require_whole(call, domain.partition());
+    }
+    domain.require_shape(call, shape);
+    return shape;
+  }
+
   Rule rule_;
   Domain domain_;
-  detail::Tuple<Nodes...> nodes_;
   Shape shape_;
+  detail::Tuple<Nodes...> nodes_;
 };
 
 namespace detail {

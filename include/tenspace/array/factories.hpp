@@ -59,26 +59,37 @@ Tensor<T, Exec> ones(const Shape& shape, Order order = Order::c) {
   return full<T, Exec>(shape, T(1), order);
 }
 
+namespace detail {
+
+template <Expression X, Scalar Value>
+auto filled_like(const char* call, const X& x, const Value& value) {
+  require_whole(call, partition_of(x));
+  return full<value_t<X>, backend_t<X>>(x.shape(), value);
+}
+
+}  // namespace detail
+
 // Plain tensors with the shape, the entry type and the backend of `x`.
 
 template <Expression X>
 auto empty_like(const X& x) {
+  detail::require_whole("empty_like", detail::partition_of(x));
   return empty<value_t<X>, detail::backend_t<X>>(x.shape());
 }
 
 template <Expression X, Scalar Value = value_t<X>>
 auto full_like(const X& x, const Value& value) {
-  return full<value_t<X>, detail::backend_t<X>>(x.shape(), value);
+  return detail::filled_like("full_like", x, value);
 }
 
 template <Expression X>
 auto zeros_like(const X& x) {
-  return full_like(x, value_t<X>(0));
+  return detail::filled_like("zeros_like", x, value_t<X>(0));
 }
 
 template <Expression X>
 auto ones_like(const X& x) {
-  return full_like(x, value_t<X>(1));
+  return detail::filled_like("ones_like", x, value_t<X>(1));
 }
 
 /// The identity matrix.

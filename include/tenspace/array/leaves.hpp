@@ -1,7 +1,8 @@
 #pragma once
 
 // The leaves of an expression. A node is a kernel Source that also has a shape, a domain and a
-// backend, which is `void` where any will do.
+// backend, which is `void` where any will do. It can be `narrowed` to one rank's rows; see
+// held.hpp.
 
 #include <tenspace/array/domain.hpp>
 #include <tenspace/core/layout.hpp>
@@ -22,8 +23,12 @@ struct Stored {
   RawTensor array;
   Domain owner{};
 
-  const Shape& shape() const { return array.shape; }
+  const Shape& shape() const { return owner.whole_shape(array.shape); }
   const Domain& domain() const { return owner; }
+
+  Stored narrowed(const char* call, const Partition& partition) const {
+    return {partition.share_of(call, array), owner};
+  }
 
   void collect(Operand*& next, bool is_shifted) const {
     *next++ = {&array, is_shifted ? Use::shifted : Use::at_point};
@@ -64,6 +69,7 @@ struct Constant : Computed {
 
   static Shape shape() { return {}; }
   void collect(Operand*& /*next*/, bool /*is_shifted*/) const {}
+  Constant narrowed(const char* /*call*/, const Partition& /*partition*/) const { return *this; }
 
   template <class Binder>
   Field bind(const Binder& /*binder*/) const {
@@ -91,6 +97,7 @@ struct Table {
   static Shape shape() { return {}; }
   static NoDomain domain() { return {}; }
   void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&table, Use::anywhere}; }
+  Table narrowed(const char* /*call*/, const Partition& /*partition*/) const { return *this; }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
@@ -128,14 +135,24 @@ class Positions : public Computed {
   const Shape& shape() const { return layout_.shape; }
   void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&layout_, Use::nowhere}; }
 
+  Positions narrowed(const char* call, const Partition& partition) const {
+    Positions share = *this;
+    if (partition.splits(call, shape())) {
+      share.first_ += partition.offset() * layout_.strides[partition.axis_in(shape())];
+    }
+    share.layout_.shape = held_shape(&partition, shape());
+    return share;
+  }
+
   template <class Binder>
   auto bind(const Binder& binder) const {
-    return Field<decltype(binder.offsets(layout_))>{binder.traversal.start(layout_),
+    return Field<decltype(binder.offsets(layout_))>{first_ + binder.traversal.start(layout_),
                                                     binder.offsets(layout_)};
   }
 
  private:
   RawTensor layout_;
+  Index first_ = 0;
 };
 
 }  // namespace tenspace::detail

@@ -48,7 +48,7 @@ void require_one_axis(const char* call, AxisSet axes);
 
 template <class F, Expression X>
 auto fold_axes(const F& function, const X& x, const Axes& axes, KeepDims keep) {
-  const Along scope(F::name, x.shape(), axes);
+  const Along scope(F::name, x, axes);
   auto reducer = fold_of<value_t<X>>(function);
   if constexpr (Sequential<decltype(reducer)>) require_one_axis(F::name, scope.axes);
   if constexpr (HasIdentity<F>) {
@@ -56,7 +56,7 @@ auto fold_axes(const F& function, const X& x, const Axes& axes, KeepDims keep) {
   } else if constexpr (requires { reducer.start; }) {
     require_entries(F::name, scope.shape, scope.axes);
   }
-  return scope.hand_over(x, scope.reduce(x, reducer), keep);
+  return scope.hand_over(x, scope.reduce(held_share(x), reducer), keep);
 }
 
 /// `x` and `y` spread over the shape of their outer product, in its domain.

@@ -11,27 +11,29 @@ struct Draws {
   std::uint64_t position;
 };
 
-// These are compiled once. Each throws ValueError for parameters that give no distribution.
+// These are compiled once, and draw the numbers at some positions from there. Each throws
+// ValueError for parameters that give no distribution.
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_uniform(Draws draws, const Shape& shape, T low, T high);
+Tensor<T, Exec> draw_uniform(Draws draws, const Positions& positions, T low, T high);
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_normal(Draws draws, const Shape& shape, T mean, real_t<T> deviation);
+Tensor<T, Exec> draw_normal(Draws draws, const Positions& positions, T mean, real_t<T> deviation);
 
 template <class Exec>
-Tensor<Index, Exec> draw_integers(Draws draws, const Shape& shape, Index low, Index high);
+Tensor<Index, Exec> draw_integers(Draws draws, const Positions& positions, Index low, Index high);
 
 template <class Exec>
-Tensor<Index, Exec> draw_poisson(Draws draws, const Shape& shape,
+Tensor<Index, Exec> draw_poisson(Draws draws, const Positions& positions,
                                  const Tensor<const double, Exec>& means);
 
 }  // namespace detail
 
 /// Random tensors from the counter-based Philox4x32-10. Each entry, in row-major order, is a
 /// function of the seed and of its own position in the sequence. So the numbers are the same on
-/// every backend, for any number of threads, and whether they are drawn at once or in chunks:
-/// exactly for `uniform` and `integers`, and up to rounding for the others.
+/// every backend, for any number of threads and ranks, and whether they are drawn at once or in
+/// chunks: exactly for `uniform` and `integers`, and up to rounding for the others. Given a space
+/// instead of a shape, they return an element of it.
 class Generator {
  public:
   explicit Generator(std::uint64_t seed) : next_{seed, 0} {}
@@ -44,7 +46,7 @@ class Generator {
   template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<T, Exec> uniform(std::type_identity_t<T> low, std::type_identity_t<T> high,
                           const Shape& shape) {
-    return taken(detail::draw_uniform<T, Exec>(next_, shape, low, high));
+    return taken(detail::draw_uniform<T, Exec>(next_, detail::Positions(shape), low, high));
   }
 
   template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
@@ -52,16 +54,37 @@ class Generator {
     return uniform<T, Exec>(0, 1, shape);
   }
 
+  template <detail::AnySpace Space, std::floating_point T = typename Space::value_type>
+  auto uniform(std::type_identity_t<T> low, std::type_identity_t<T> high, const Space& space) {
+    return taken_in(space, detail::draw_uniform<T, typename Space::execution_space>, low, high);
+  }
+
+  template <detail::AnySpace Space>
+  auto uniform(const Space& space) {
+    return uniform(0, 1, space);
+  }
+
   /// A complex entry has independent parts, and E|z - mean|² = deviation². The defaults are 0
   /// and 1.
   template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<T, Exec> normal(std::type_identity_t<T> mean, real_t<T> deviation, const Shape& shape) {
-    return taken(detail::draw_normal<T, Exec>(next_, shape, mean, deviation));
+    return taken(detail::draw_normal<T, Exec>(next_, detail::Positions(shape), mean, deviation));
   }
 
   template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<T, Exec> normal(const Shape& shape) {
     return normal<T, Exec>(T(0), 1, shape);
+  }
+
+  template <detail::AnySpace Space, Floating T = typename Space::value_type>
+  auto normal(std::type_identity_t<T> mean, real_t<T> deviation, const Space& space) {
+    return taken_in(space, detail::draw_normal<T, typename Space::execution_space>, mean,
+                    deviation);
+  }
+
+  template <detail::AnySpace Space>
+  auto normal(const Space& space) {
+    return normal(typename Space::value_type(0), 1, space);
   }
 
   /// From `low` up to, but without, `high`.
@@ -70,24 +93,45 @@ class Generator {
     if (low < high) {
       for (const Index end : {low, high - 1}) detail::number_as<T>("integers", end);
     }
-    const auto values = taken(detail::draw_integers<Exec>(next_, shape, low, high));
+    const auto values =
+        taken(detail::draw_integers<Exec>(next_, detail::Positions(shape), low, high));
     return Tensor<T, Exec>(raw_of(detail::stored("integers", astype<T>(values))));
   }
 
   /// Counts with one mean, from 0 to 2^53. This and the next wait while they check that.
   template <class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<Index, Exec> poisson(double mean, const Shape& shape) {
-    return taken(detail::draw_poisson<Exec>(next_, shape, full<double, Exec>({}, mean)));
+    return taken(
+        detail::draw_poisson<Exec>(next_, detail::Positions(shape), full<double, Exec>({}, mean)));
   }
 
-  /// Counts with a mean for each entry.
+  /// Counts with a mean for each entry. For Elements they are an element of the same space.
   template <Expression X>
   auto poisson(const X& means) {
-    return taken(detail::draw_poisson(next_, means.shape(),
-                                      detail::stored("poisson", astype<double>(means))));
+    const char* const call = "poisson";
+    const auto domain = detail::node_of(means).domain();
+    const auto share = detail::stored(call, astype<double>(detail::held_share(means)));
+    const detail::Positions positions(means.shape());
+    Tensor<Index, detail::backend_t<X>> counts;
+    detail::together(call, domain.partition(), [&] {
+      counts = detail::draw_poisson(next_, detail::fitted(call, domain, positions), share);
+    });
+    next_.position += means.shape().size();
+    if constexpr (decltype(domain)::strength == 0) {
+      return counts;
+    } else {
+      return domain.attach(counts.template astype<value_t<X>>());
+    }
   }
 
  private:
+  template <class Space, class Draw, class... Parameters>
+  auto taken_in(const Space& space, const Draw& draw, const Parameters&... parameters) {
+    return taken(by_position(space, [&](Index first, const detail::Positions& positions) {
+      return draw({next_.seed, next_.position + first}, positions, parameters...);
+    }));
+  }
+
   template <class Values>
   Values taken(const Values& values) {
     next_.position += values.size();

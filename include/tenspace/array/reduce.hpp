@@ -13,10 +13,35 @@ namespace detail {
 /// Throws ValueError if `shape` has no entries along `axes`.
 void require_entries(const char* call, const Shape& shape, AxisSet axes);
 
-/// The unfinished total of all entries. Waits for it.
+/// The unfinished total of all ranks, in one all-reduce, from what each has summed up.
+template <Reducer R>
+auto total_of_ranks(const char* call, const Partition* partition, const R& reducer,
+                    const typename R::value_type& own) {
+  const auto join = [&](const auto& a, const auto& b) { return reducer.join(a, b); };
+  return partition != nullptr ? partition->ranks->all_joined(call, own, join) : own;
+}
+
+/// The same from a `window` of each rank's `share`. Waits for it.
+template <class Exec, Source S, Reducer R>
+auto total_over(const char* call, const Partition* partition, Window window, const S& share,
+                const R& reducer) {
+  if (partition == nullptr) return launch_reduce<Exec>(call, window, share, reducer);
+  const int axis = partition->axis_in(window.shape);
+  auto total = reducer.identity();
+  for (const auto& [start, count] : partition->counted) {
+    window.shape = with_extent(window.shape, axis, count);
+    window.origin[axis] = start;
+    total = reducer.join(total, launch_reduce<Exec>(call, window, share, reducer));
+  }
+  return total_of_ranks(call, partition, reducer, total);
+}
+
+/// The same for all entries of an expression.
 template <Expression X, Reducer R>
 auto total_of(const char* call, const X& x, const R& reducer) {
-  return launch_reduce<backend_t<X>>(call, {x.shape()}, node_of(x), reducer);
+  const auto& node = node_of(x);
+  const auto& share = held_in(call, node.domain(), node);
+  return total_over<backend_t<X>>(call, node.domain().partition(), {share.shape()}, share, reducer);
 }
 
 /// What is reduced. A reduction is written once for both kinds of scope, and their results are
@@ -48,10 +73,15 @@ struct Everything : Scope {
   }
 };
 
-/// Some axes, to a tensor that has them with extent 1.
+/// Some axes, to a tensor that has them with extent 1. It works on the `held_share` of a rank, so
+/// the axes must not be partitioned.
 struct Along : Scope {
-  Along(const char* name, const Shape& of, const Axes& along)
-      : Scope{name, of, axis_set(name, along, of.rank())} {}
+  template <Expression X>
+  Along(const char* name, const X& x, const Axes& along)
+      : Scope{name, held_shape(partition_of(x), x.shape()),
+              axis_set(name, along, x.shape().rank())} {
+    require_whole_along(call, partition_of(x), shape, axes);
+  }
 
   template <Expression X, Reducer R>
   auto reduce(const X& x, const R& reducer) const {
@@ -85,8 +115,10 @@ template <Expression X, Reducer R>
 auto scanned(const char* call, const X& x, const R& reducer, int axis, Scan kind) {
   using Exec = backend_t<X>;
   const int own_axis = Axes{axis}.resolved(call, x.shape().rank()).front();
-  return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(
-      launch_scan<Exec>(call, x.shape(), own_axis, without_stencil(call, x), reducer, kind)));
+  require_whole_along(call, partition_of(x), x.shape(), AxisSet().set(own_axis));
+  const auto share = held_share(x);
+  return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(launch_scan<Exec>(
+      call, share.shape(), own_axis, without_stencil(call, share), reducer, kind)));
 }
 
 }  // namespace detail
@@ -100,8 +132,8 @@ auto reduce(const R& reducer, const X& x) {
 /// Reduces along `axes`. The result stays on the device, and nothing waits for it.
 template <Reducer R, Expression X>
 auto reduce(const R& reducer, const X& x, const Axes& axes, KeepDims keep = {}) {
-  const detail::Along scope("reduce", x.shape(), axes);
-  return scope.hand_over(x, scope.reduce(x, reducer), keep);
+  const detail::Along scope("reduce", x, axes);
+  return scope.hand_over(x, scope.reduce(detail::held_share(x), reducer), keep);
 }
 
 /// The running totals along `axis`, in a new array of the same shape.

@@ -22,8 +22,8 @@ struct Reduction {
   /// Reduces along `axes`, which may be `all_axes`. The result stays on the device.
   template <Expression X>
   auto operator()(const X& x, const Axes& axes, KeepDims keep = {}) const {
-    const detail::Along scope(name, x.shape(), axes);
-    return scope.hand_over(x, method(scope, x), keep);
+    const detail::Along scope(name, x, axes);
+    return scope.hand_over(x, method(scope, detail::held_share(x)), keep);
   }
 
   /// For `var` and `std`: divides by the count less `ddof`.
@@ -129,12 +129,14 @@ inline constexpr Reduction<detail::Spread<detail::RootOfAverage>> std{"std"};
 template <Expression X>
 auto softmax(const X& x, const Axes& axes = all_axes) {
   using T = detail::floating_t<value_t<X>>;
-  const detail::Along scope("softmax", x.shape(), axes);
+  const detail::Along scope("softmax", x, axes);
   const detail::ExpBelow<T> exp_below;
-  const auto largest = scope.reduce(x, detail::Maximum<value_t<X>>{});
+  const auto share = detail::held_share(x);
+  const auto largest = scope.reduce(share, detail::Maximum<value_t<X>>{});
   const auto total =
-      scope.reduce(detail::pointwise(scope.call, exp_below, x, largest), detail::Sum<T>{});
-  return eval(detail::pointwise(scope.call, exp_below, x, largest, total));
+      scope.reduce(detail::pointwise(scope.call, exp_below, share, largest), detail::Sum<T>{});
+  return detail::node_of(x).domain().attach(
+      eval(detail::pointwise(scope.call, exp_below, share, largest, total)));
 }
 
 /// Running sums along `axis`, with the types of `sum`.

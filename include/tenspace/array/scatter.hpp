@@ -90,7 +90,8 @@ void scatter_add(const Tensor<T, Exec>& out, OutOfRange policy, const F& functio
   const auto is_read = [&](const detail::Operand& operand) {
     return detail::shares_memory(*operand.array, raw_of(out));
   };
-  const auto target = std::ranges::any_of(detail::operands_of(dry_run), is_read) ? out.copy() : out;
+  const auto target =
+      std::ranges::any_of(detail::operands_of(call, dry_run), is_read) ? out.copy() : out;
   detail::launch_each<Exec>(call, dry_run.shape(), adding_to(target, target.data()),
                             raw_of(target));
   out.assign(target);

@@ -10,7 +10,9 @@
 #include <tenspace/core/kokkos.hpp>
 #include <tenspace/core/layout.hpp>
 #include <tenspace/core/memory.hpp>
+#include <tenspace/core/partition.hpp>
 #include <tenspace/core/queue.hpp>
+#include <tenspace/core/ranks.hpp>
 #include <tenspace/core/raw_tensor.hpp>
 #include <tenspace/core/runtime.hpp>
 #include <tenspace/core/scalar.hpp>

@@ -6,7 +6,8 @@
 namespace tenspace {
 
 struct RuntimeOptions {
-  /// Which GPU this process uses, below `Backend<Exec>::device_count()`. By default Kokkos chooses.
+  /// Which GPU this process uses, below `Backend<Exec>::device_count()`. By default, the
+  /// processes that a launcher starts on one node take its GPUs in turn.
   std::optional<int> device{};
 };
 

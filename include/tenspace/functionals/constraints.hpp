@@ -53,18 +53,19 @@ struct FixedSum {
   Levels<Exec> weights = Thresholds<Exec>::weights_of(*structure_of(space));
   Levels<Exec> masses = evaluated("constraint", reciprocal(weights));
   Levels<Exec> one = ones<double, Exec>({});
+  Thresholds<Exec> thresholds{partition_of(space)};
 
   /// `sign factors x`, in double precision.
   static Levels<Exec> times(const Levels<Exec>& factors, const Point& x, double sign = 1) {
-    return evaluated("constraint", sign * factors * x.tensor());
+    return evaluated("constraint", sign * factors * x.local());
   }
 
   static void store_times(const Levels<Exec>& factors, const Levels<Exec>& levels,
                           const Point& out) {
-    store("constraint", factors * levels, out.tensor());
+    store("constraint", factors * levels, out.local());
   }
 
-  double plain_sum(const Point& x) const { return Thresholds<Exec>::total(times(one, x), one); }
+  double plain_sum(const Point& x) const { return thresholds.total(times(one, x), one); }
 };
 
 template <class Real, class Exec>
@@ -73,18 +74,18 @@ struct Simplex : FixedSum<Real, Exec> {
 
   double value(const Point& x) const {
     const double miss = std::abs(this->plain_sum(x) - this->sum);
-    return indicator(math::maximum(Thresholds<Exec>::largest(this->times(this->one, x, -1)),
+    return indicator(math::maximum(this->thresholds.largest(this->times(this->one, x, -1)),
                                    miss - sum_slack<Real>(x.size()) * this->sum));
   }
 
   void prox(double /*step*/, const Point& x, const Point& out) const {
     const auto levels = this->times(this->weights, x);
-    Thresholds<Exec>::keep_excess(levels, this->masses, this->sum);
+    this->thresholds.keep_excess(levels, this->masses, this->sum);
     this->store_times(this->masses, levels, out);
   }
 
   double conjugate_value(const Point& y) const {
-    return this->sum * Thresholds<Exec>::largest(this->times(this->weights, y));
+    return this->sum * this->thresholds.largest(this->times(this->weights, y));
   }
 };
 
@@ -93,7 +94,7 @@ struct SumConstraint : FixedSum<Real, Exec> {
   using Point = Element<Real, Exec>;
 
   double value(const Point& x) const {
-    const double size = Thresholds<Exec>::total(
+    const double size = this->thresholds.total(
         evaluated("constraint", absolute(this->times(this->one, x))), this->one);
     return indicator(std::abs(this->plain_sum(x) - this->sum) - sum_slack<Real>(x.size()) * size);
   }
@@ -105,8 +106,8 @@ struct SumConstraint : FixedSum<Real, Exec> {
   }
 
   double conjugate_value(const Point& y) const {
-    const double high = Thresholds<Exec>::largest(this->times(this->weights, y));
-    const double low = -Thresholds<Exec>::largest(this->times(this->weights, y, -1));
+    const double high = this->thresholds.largest(this->times(this->weights, y));
+    const double low = -this->thresholds.largest(this->times(this->weights, y, -1));
     return this->sum * high + indicator(high - low - slack<Real> * std::abs(high));
   }
 
@@ -119,7 +120,7 @@ struct SumConstraint : FixedSum<Real, Exec> {
   Point shares_of(double amount) const {
     const Point shares = this->space.empty();
     const double all =
-        Thresholds<Exec>::total(broadcast_to(this->masses, shares.shape()), this->one);
+        this->thresholds.total(broadcast_to(this->masses, this->space.local_shape()), this->one);
     this->store_times(this->masses, full<double, Exec>({}, amount / all), shares);
     return shares;
   }
@@ -142,7 +143,7 @@ auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upp
   static_assert(std::floating_point<T>, "tenspace: a box needs a real space");
   const auto low = detail::datum_in("box", space, lower);
   const auto high = detail::datum_in("box", space, upper);
-  if (!detail::holds_everywhere(low <= high)) {
+  if (!detail::holds_everywhere("box", space, low <= high)) {
     detail::refuse("box", "a lower bound is above its upper bound, or one is NaN");
   }
   return detail::integral_of("box", space, detail::BoxPsi{}, low, high);

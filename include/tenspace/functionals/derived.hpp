@@ -20,13 +20,13 @@ struct DerivedWithData : SameCurvature<F> {
   typename F::element_type data;
 
   bool reads(const RawTensor& array) const {
-    return shares_memory(raw_of(data.tensor()), array) || Derived<F>::reads(array);
+    return shares_memory(raw_of(data.local()), array) || Derived<F>::reads(array);
   }
 
   /// The data at a point is a Tuple of the element's value and the inner functional's data.
   template <int N, class Rule, class InnerData>
   auto with_data(const Rule& rule, const InnerData& inner_data) const {
-    return experimental::local_prox(rule, zip("prox", point_values<N>(data.tensor()), inner_data));
+    return experimental::local_prox(rule, zip("prox", point_values<N>(data.local()), inner_data));
   }
 };
 

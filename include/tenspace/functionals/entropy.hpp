@@ -126,7 +126,8 @@ template <class Psi, class T, class Exec, ExpressionOrScalar X>
 auto entropy(const char* call, const TensorSpace<T, Exec>& space, const X& data) {
   static_assert(std::floating_point<T>, "tenspace: an entropy needs a real space");
   const auto g = datum_in(call, space, data);
-  if (!holds_everywhere(g >= T(0))) refuse(call, "the data must not be negative or NaN");
+  if (!holds_everywhere(call, space, g >= T(0)))
+    refuse(call, "the data must not be negative or NaN");
   return integral_of(call, space, Psi{}, g);
 }
 

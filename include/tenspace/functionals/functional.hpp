@@ -98,8 +98,8 @@ class Functional {
     [[maybe_unused]] const element_type input = input_for("prox", x, out);
     if constexpr (is_entrywise) {
       const auto local = definition_.template local<0>(step);
-      detail::store("prox", detail::pointwise("prox", local.rule, input.tensor(), local.data),
-                    out.tensor());
+      detail::store("prox", detail::pointwise("prox", local.rule, input.local(), local.data),
+                    out.local());
     } else if constexpr (has_own_prox) {
       definition_.prox(step, input, out);
     }
@@ -230,12 +230,13 @@ class Functional {
   template <class X>
   element_type input_for(const char* call, const X& x, const element_type& out) const {
     detail::require_same_space(call, space(), out.space());
-    const auto target = out.tensor();
-    if (detail::reads(definition_, raw_of(target))) {
+    const auto target = out.local();
+    if (detail::overlaps_on_any_rank(call, detail::partition_of(out),
+                                     detail::reads(definition_, raw_of(target)))) {
       detail::refuse(call, "the output shares memory with the functional's data");
     }
     const element_type input = detail::argument_in(call, space(), x);
-    const auto source = input.tensor();
+    const auto source = input.local();
     const bool is_safe =
         detail::same_entries(raw_of(source), raw_of(target)) || !shares_memory(source, target);
     return is_safe ? input : input.copy();

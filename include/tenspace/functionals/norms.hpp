@@ -155,32 +155,31 @@ struct MaxNorm {
 
   TensorSpace<T, Exec> space;
   Levels<Exec> weights = Thresholds<Exec>::weights_of(*structure_of(space));
+  Thresholds<Exec> thresholds{partition_of(space)};
 
-  double value(const Point& x) const {
-    return x.size() == 0 ? 0 : Thresholds<Exec>::largest(moduli(x));
-  }
+  double value(const Point& x) const { return x.size() == 0 ? 0 : thresholds.largest(moduli(x)); }
 
   double conjugate_value(const Point& y) const {
-    return indicator(Thresholds<Exec>::total(moduli(y), weights) - (1 + sum_slack<T>(y.size())));
+    return indicator(thresholds.total(moduli(y), weights) - (1 + sum_slack<T>(y.size())));
   }
 
   void prox(double step, const Point& x, const Point& out) const {
     const auto levels = moduli(x);
-    const double limit = Thresholds<Exec>::total(levels, weights) <= step
+    const double limit = thresholds.total(levels, weights) <= step
                              ? 0
-                             : Thresholds<Exec>::keep_excess(levels.copy(), weights, step);
-    store("prox", map(WithModulus{limit}, x.tensor(), levels), out.tensor());
+                             : thresholds.keep_excess(levels.copy(), weights, step);
+    store("prox", map(WithModulus{limit}, x.local(), levels), out.local());
   }
 
   void conjugate_prox(double /*step*/, const Point& y, const Point& out) const {
     const auto levels = moduli(y);
-    if (Thresholds<Exec>::total(levels, weights) <= 1) return out.assign(y);
-    Thresholds<Exec>::keep_excess(levels, weights, 1);
-    store("prox", map(WithModulus{math::infinity<double>}, y.tensor(), levels), out.tensor());
+    if (thresholds.total(levels, weights) <= 1) return out.assign(y);
+    thresholds.keep_excess(levels, weights, 1);
+    store("prox", map(WithModulus{math::infinity<double>}, y.local(), levels), out.local());
   }
 
   static Levels<Exec> moduli(const Point& x) {
-    return evaluated("linf", astype<double>(absolute(x.tensor())));
+    return evaluated("linf", astype<double>(absolute(x.local())));
   }
 };
 

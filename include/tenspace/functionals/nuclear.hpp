@@ -82,7 +82,9 @@ struct NuclearNorm {
   }
 
   double conjugate_value(const Point& y) const {
-    const double largest = Factors<Real, Exec>::largest_modulus(norms(y, dual_exponent()));
+    const double largest =
+        largest_of_ranks("nuclear_norm", partition_of(y),
+                         Factors<Real, Exec>::largest_modulus(norms(y, dual_exponent())));
     const auto entries = static_cast<double>(roots.size());
     return indicator(largest - (1 + std::sqrt(entries) * slack<T>));
   }
@@ -96,7 +98,7 @@ struct NuclearNorm {
 
   void conjugate_prox(double /*step*/, const Point& y, const Point& out) const {
     Factors<T, Exec>::multiply(1, inverse_roots, Conjugated::no, run(y, dual_exponent(), true), 0,
-                               out.tensor());
+                               out.local());
   }
 
  private:
@@ -110,12 +112,12 @@ struct NuclearNorm {
   Tensor<T, Exec> run(const Point& x, double exponent, bool projects) const {
     const Index rows = std::min(x.shape()[0], x.shape()[1]);
     const Index columns = std::max(x.shape()[0], x.shape()[1]);
-    const Shape& grid = structure_of(space)->component->component->shape;
+    const Shape& grid = structure_of(space)->component->component->held;
     const auto room =
         empty<T, Exec>(concatenate({rows, SmallSvd<T>::row_length(rows, columns)}, grid));
     const auto wide = room(whole, slice(0, columns));
     const auto matrices = x.shape()[0] == rows ? wide : swapaxes(wide, 0, 1);
-    Factors<T, Exec>::multiply(1, roots, Conjugated::no, x.tensor(), 0, matrices);
+    Factors<T, Exec>::multiply(1, roots, Conjugated::no, x.local(), 0, matrices);
     const SingularNorm<T> kernel{room.data(), grid.size(), rows, columns, exponent, projects};
     launch_each<Exec>("nuclear_norm", grid, pointwise("nuclear_norm", kernel, Positions(grid)),
                       raw_of(room));

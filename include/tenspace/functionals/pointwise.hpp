@@ -69,7 +69,7 @@ struct Integral {
   void gradient(const Point& x, const Point& out) const
     requires requires(const T& entry) { psi.slope(entry, (void(sizeof(Data)), entry)...); }
   {
-    store("gradient", of(SlopeOfEntry<Psi>{psi}, x), out.tensor());
+    store("gradient", of(SlopeOfEntry<Psi>{psi}, x), out.local());
   }
 
   template <int N>
@@ -105,7 +105,7 @@ struct Integral {
   template <class F>
   auto of(const F& function, const Point& x) const {
     return data.unpack_on_host([&](const Data&... datum) {
-      return pointwise("functional", function, x.tensor(), datum...);
+      return pointwise("functional", function, x.local(), datum...);
     });
   }
 
@@ -123,17 +123,18 @@ auto datum_in([[maybe_unused]] const char* call, [[maybe_unused]] const TensorSp
   if constexpr (Scalar<X>) {
     return convert<real_t<T>>(datum);
   } else {
-    return argument_in(call, space, datum).tensor();
+    return argument_in(call, space, datum).local();
   }
 }
 
 /// Whether a comparison of such data is true for every entry.
-template <ExpressionOrScalar X>
-bool holds_everywhere(const X& condition) {
+template <class Space, ExpressionOrScalar X>
+bool holds_everywhere([[maybe_unused]] const char* call, [[maybe_unused]] const Space& space,
+                      const X& condition) {
   if constexpr (Scalar<X>) {
     return condition;
   } else {
-    return all(evaluated("functional", condition));
+    return holds_on_every_rank(call, partition_of(space), all(evaluated(call, condition)));
   }
 }
 

@@ -50,12 +50,12 @@ struct UserDefinition {
     const Point plain = space.empty();
     parts.partial_derivatives(x, plain);
     const auto& weights = structure_of(space)->flat;
-    weigh<T, Exec>(Weigh::divide, weights, plain.tensor(), plain.tensor());
+    weigh<T, Exec>(Weigh::divide, weights, plain.local(), plain.local());
     lincomb(1 / weights.constant, plain, 0, plain, out);
   }
 
   void prox(double step, const Point& x, const Point& out) const {
-    parts.prox(step, shares_memory(x.tensor(), out.tensor()) ? x.copy() : x, out);
+    parts.prox(step, shares_memory(x.local(), out.local()) ? x.copy() : x, out);
   }
 
   bool has_prox() const { return static_cast<bool>(parts.prox); }

@@ -14,12 +14,8 @@ struct HostArray {
 };
 
 template <Expression X>
-HostArray<value_t<X>> to_host(const X& x) {
-  if constexpr (requires { x.to_vector(); }) {
-    return {x.shape(), x.to_vector()};
-  } else {
-    return to_host(eval(x));
-  }
+HostArray<value_t<X>> to_host(const char* call, const X& x) {
+  return {x.shape(), stored(call, x).to_vector()};
 }
 
 }  // namespace tenspace::detail

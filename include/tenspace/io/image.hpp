@@ -40,11 +40,16 @@ void require_writable(const std::filesystem::path& path);
 
 }  // namespace detail
 
+/// Whether an image file is a `.npy` file rather than a PNG. Throws IoError if it is neither.
+inline bool is_npy(const std::filesystem::path& path) {
+  return detail::format_by_contents(path) == detail::ImageFormat::npy;
+}
+
 /// Reads a PNG, scaled to [0, 1], or a `.npy` file of 1 to 3 axes, as it is. The contents decide
 /// which, not the name.
 template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
 Image<T, Exec> load_image(const std::filesystem::path& path) {
-  if (detail::format_by_contents(path) == detail::ImageFormat::npy) {
+  if (is_npy(path)) {
     const auto values = load_npy<T, Exec>(path);
     detail::require_image_shape(path, values.shape());
     return {values};
@@ -60,6 +65,12 @@ void check_can_save(const std::filesystem::path& path, const Image<T, Exec>& ima
   detail::require_writable(path);
 }
 
+/// The same for an image of this shape without channels.
+inline void check_can_save(const std::filesystem::path& path, const Shape& shape) {
+  detail::format_for_saving(path, shape, false);
+  detail::require_writable(path);
+}
+
 /// Writes PNG or `.npy`, by the extension, and returns how many values had to be clipped. As a PNG,
 /// a signal is one row, and a volume is an error.
 template <class T, class Exec>
@@ -69,7 +80,7 @@ Index save_image(const std::filesystem::path& path, const Image<T, Exec>& image)
     save_npy(path, image.values);
     return 0;
   }
-  auto array = detail::to_host(image.values);
+  auto array = detail::to_host("save_image", image.values);
   if (array.shape.rank() == 1) array.shape = {1, array.shape.size()};
   return detail::write_png(path, array, {image.bit_depth});
 }

@@ -11,8 +11,13 @@ namespace detail {
 /// An array on the host, in the file's order.
 RawTensor read_npy(const std::filesystem::path& path, EntryType type);
 
-/// `array` is on the host, and contiguous.
-void write_npy(const std::filesystem::path& path, const RawTensor& array, EntryType type);
+/// The same for this rank's slab of a file that must have this `shape`.
+RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
+                   const Partition* partition);
+
+/// `held` is on the host, and contiguous: this rank's slab of an array of `shape`.
+void write_npy(const std::filesystem::path& path, const RawTensor& held, EntryType type,
+               const Shape& shape, const Partition* partition);
 
 /// Row-major entries in the memory of `Target`. They are shared if that is where and how they lie.
 template <class Target, class T, class Exec>
@@ -33,11 +38,36 @@ Tensor<T, Exec> load_npy(const std::filesystem::path& path) {
   return Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
 }
 
-/// Writes a NumPy array file. An existing file is replaced only once the new one is complete.
+/// The same into an element of `space`, whose shape the file must have. In a partitioned space it
+/// is collective, and each rank reads only its slab.
+template <detail::AnySpace Space>
+auto load_npy(const std::filesystem::path& path, const Space& space) {
+  using T = typename Space::value_type;
+  using Exec = typename Space::execution_space;
+  const detail::Partition* const partition = structure_of(space)->partition.get();
+  Tensor<T, Exec> held;
+  detail::together("load_npy", partition, [&] {
+    const Tensor<T, Host> stored(
+        detail::read_npy(path, detail::entry_type<T>, space.shape(), partition));
+    held = Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
+  });
+  return typename Space::element_type(space, held);
+}
+
+/// The shape of the array in a NumPy array file, from its header.
+Shape npy_shape(const std::filesystem::path& path);
+
+/// Writes a NumPy array file. An existing file is replaced only once the new one is complete. In a
+/// partitioned space it is collective, and each rank writes its slab of the one file.
 template <Expression X>
 void save_npy(const std::filesystem::path& path, const X& values) {
-  detail::write_npy(path, detail::row_major_on<Host>(detail::stored("save_npy", values)),
-                    detail::entry_type<value_t<X>>);
+  const auto& node = detail::node_of(values);
+  const detail::Partition* const partition = node.domain().partition();
+  detail::together("save_npy", partition, [&] {
+    const auto held = detail::stored_in("save_npy", node.domain(), values);
+    detail::write_npy(path, detail::row_major_on<Host>(held), detail::entry_type<value_t<X>>,
+                      values.shape(), partition);
+  });
 }
 
 }  // namespace tenspace

@@ -42,7 +42,7 @@ Index save_png(const std::filesystem::path& path, const X& values, const PngOpti
   static_assert(std::floating_point<value_t<X>>,
                 "tenspace: a PNG is written from real values in [0, 1]; take ts::abs, ts::real or "
                 "ts::astype");
-  return detail::write_png(path, detail::to_host(values), options);
+  return detail::write_png(path, detail::to_host("save_png", values), options);
 }
 
 }  // namespace tenspace

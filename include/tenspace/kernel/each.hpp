@@ -37,7 +37,7 @@ template <class Exec, Source S>
 void launch_each(const char* label, const Shape& shape, const S& source, const RawTensor& target) {
   static_assert(S::reach == 0, "tenspace: evaluate this stencil with ts::eval first");
   std::array<Operand, 1 + S::operand_count> operands{{{&target, Use::anywhere}}};
-  std::ranges::copy(operands_of(source), operands.begin() + 1);
+  std::ranges::copy(operands_of(label, source), operands.begin() + 1);
   const Traversal traversal = plan_entrywise({shape}, operands, 1);
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, 1);

@@ -131,7 +131,7 @@ void map_strided(const char* label, const Exec& exec, const Traversal& traversal
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
 void launch_map(const char* label, const S& source, const Outputs<T...>& outputs) {
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
-  const auto operands = operands_of(source, outputs);
+  const auto operands = operands_of(label, source, outputs);
   Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, sizeof...(T));

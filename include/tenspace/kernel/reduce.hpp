@@ -17,7 +17,7 @@ auto bind_terms(const Binder<Rank, Int>& binder, const S& source) {
   } else {
     auto formula = source.bind(Binder<S::grid_rank, Int>{binder.traversal});
     return StencilAtPoint<decltype(formula), S::grid_rank, S::reach, Int>{
-        formula, innermost<S::grid_rank, Int>(binder.traversal.extents.data())};
+        formula, frame_of<S::grid_rank, Int>(binder.traversal)};
   }
 }
 
@@ -41,7 +41,7 @@ struct ReduceRows {
       return one_by_one(reducer.identity(), index, begin, end);
     } else if constexpr (requires { Formula::reach; }) {  // peels the ends off, as StencilRows does
       const Index first = std::max<Index>(begin, Formula::reach);
-      const Index count = std::min(end, innermost_extent() - Formula::reach) - first;
+      const Index count = std::min(end, formula.columns_to_edge() - Formula::reach) - first;
       if (!has_unit_stride || count < lanes)
         return one_by_one(reducer.identity(), index, begin, end);
       const Index rest = first + count - count % lanes;
@@ -55,8 +55,6 @@ struct ReduceRows {
                         index, rest, end);
     }
   }
-
-  Index innermost_extent() const { return std::end(formula.extents.entries)[-1]; }
 
   template <int Width>
   auto along_row(const Index* index) const {
@@ -208,7 +206,7 @@ template <class Exec, bool GpuShape = !is_host<Exec>, Source S, Reducer R>
 typename R::value_type launch_reduce(const char* label, const Window& window, const S& source,
                                      const R& reducer) {
   constexpr int width = packet_width(S::widest_entry);
-  const auto operands = operands_of(source);
+  const auto operands = operands_of(label, source);
   const Traversal traversal =
       (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
   require_may_wait<Exec>(label);

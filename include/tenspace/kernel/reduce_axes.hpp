@@ -103,7 +103,7 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
                                       const RawTensor& results) {
   using Value = typename R::value_type;
   std::array<Operand, 1 + S::operand_count> operands;
-  std::ranges::copy(operands_of(source), operands.begin() + 1);
+  std::ranges::copy(operands_of(label, source), operands.begin() + 1);
   const LineCut cut = cut_lines(shape, std::span(operands).subspan(1), axes,
                                 line_needs<Exec, GpuShape, R>(2 * line_batch<S>));
   const bool is_last_pass = cut.totals_shape(shape) == results.shape;

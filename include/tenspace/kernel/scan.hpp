@@ -212,7 +212,8 @@ RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& 
   if (shape.size() == 0) return results;
 
   std::array<Operand, 2 + S::operand_count> operands;
-  std::ranges::copy(operands_of(source, Outputs<result_t<R>>{{&results}}), operands.begin() + 1);
+  std::ranges::copy(operands_of(label, source, Outputs<result_t<R>>{{&results}}),
+                    operands.begin() + 1);
   const LineCut cut = cut_lines(shape, std::span(operands).subspan(1), AxisSet().set(axis),
                                 line_needs<Exec, GpuShape, R>(scan_run<Value>));
 

@@ -6,6 +6,7 @@
 
 #include <tenspace/backends/cuda.hpp>
 #include <tenspace/core/buffer.hpp>
+#include <tenspace/core/partition.hpp>
 #include <tenspace/kernel/point.hpp>
 #include <tenspace/kernel/traversal.hpp>
 
@@ -63,9 +64,12 @@ constexpr int packet_width(int widest_entry) {
   return std::max(gpu::packet_bytes / std::max(widest_entry, 4), 1);
 }
 
-/// The operands of a launch, outputs first.
+/// The operands of a launch, outputs first. A source that is spread over ranks is refused here, so
+/// that no call that is unaware of them can take one rank's share for the whole.
 template <Source S, class... T>
-auto operands_of(const S& source, const Outputs<T...>& outputs = {}) {
+auto operands_of([[maybe_unused]] const char* label, const S& source,
+                 const Outputs<T...>& outputs = {}) {
+  if constexpr (requires { source.domain(); }) require_whole(label, source.domain().partition());
   std::array<Operand, sizeof...(T) + S::operand_count> operands;
   Operand* next = operands.data();
   for (const RawTensor* array : outputs.arrays) *next++ = {array};

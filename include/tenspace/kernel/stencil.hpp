@@ -7,16 +7,31 @@
 
 namespace tenspace::detail {
 
+template <int Rank, class Int = Index>
+GridFrame<Rank, Int> frame_of(const Traversal& traversal) {
+  auto extents = innermost<Rank, Int>(traversal.extents.data());
+  const auto& rows = traversal.window.rows;
+  if (!rows) return {extents, 0, 0, false};
+  extents.entries[0] = static_cast<Int>(traversal.window.shape[0]);
+  return {extents, static_cast<Int>(rows->start), rows->is_cut_before ? -1 : 0, rows->is_cut_after};
+}
+
+/// Where the columns of a launch start in the grid: only in rank 1 are they its rows too.
+template <int Rank, class Int>
+Index first_column(const GridFrame<Rank, Int>& frame) {
+  return Rank == 1 ? frame.start : 0;
+}
+
 /// Peels the ends off each row, which leaves a loop with no wrapping and no boundary tests.
 template <class Assign, int Rank, int Reach>
 struct StencilRows {
   Assign assign;
-  Vector<Index, Rank> extents;
+  GridFrame<Rank> frame;
   bool has_unit_stride;
 
   void operator()(const Index* index, Index begin, Index end, Index /*chunk*/) const {
     const Index inner_begin = std::max<Index>(begin, Reach);
-    const Index inner_end = std::min(end, extents[Rank - 1] - Reach);
+    const Index inner_end = std::min(end, frame.extents[Rank - 1] - first_column(frame) - Reach);
     if (!has_unit_stride || inner_begin >= inner_end) return run_anywhere(index, begin, end);
     run_anywhere(index, begin, inner_begin);
     run_inside(index, inner_begin, inner_end);
@@ -28,7 +43,7 @@ struct StencilRows {
     auto origin = innermost<Rank>(index);
     for (Index column = begin; column < end; ++column) {
       origin.entries[Rank - 1] = column;
-      const Surroundings<Rank, Reach, any_stride> around(origin, extents);
+      const Surroundings<Rank, Reach, any_stride> around(origin, frame);
       assign(GridPoint(around));
     }
   }
@@ -37,8 +52,11 @@ struct StencilRows {
                                                   Index end) const {
     const Assign local = assign;  // which no store can change
     using Around = Surroundings<Rank, Reach, unit_stride>;
-    const Around row(innermost<Rank>(index), extents);
-    const auto assign_at = [&](Index column) { local(GridPoint<Around, true>(row, column)); };
+    const Around row(innermost<Rank>(index), frame);
+    const Index first = first_column(frame);
+    const auto assign_at = [&](Index column) {
+      local(GridPoint<Around, true>(row, first + column));
+    };
 #pragma omp simd
     for (Index column = begin; column < end; ++column) assign_at(column);
   }
@@ -51,11 +69,12 @@ template <class Assign, int Rank, int Reach, int Width, int Depth>
 struct StencilPackets {
   Assign assign;
   CompactUnravel<Rank> locate;
+  GridFrame<Rank, std::int32_t> frame;
 
   TENSPACE_INLINE void operator()(Index thread) const {
     auto origin = locate(thread * Width);
     origin[0] *= Depth;
-    const Surroundings<Rank, Reach, Width, Depth, std::int32_t> around(origin, locate.extents());
+    const Surroundings<Rank, Reach, Width, Depth, std::int32_t> around(origin, frame);
     assign.template assign_packets<Depth, Width>(
         [&](int slice, int lane)
             TENSPACE_FLAT { return GridPoint(around).shifted(0, slice).shifted(Rank - 1, lane); },
@@ -72,6 +91,7 @@ struct StencilColumns {
 
   Assign assign;
   Vector<Index, Rank> extents;
+  GridFrame<Rank> frame;
 
   TENSPACE_INLINE Vector<Index, Rank> tiles() const {
     auto counts = extents;
@@ -88,7 +108,7 @@ struct StencilColumns {
   TENSPACE_INLINE void operator()(Index thread) const {
     auto origin = unravel(thread, tiles());
     origin.entries[axis] *= lanes;
-    const Surroundings<Rank, Reach, any_stride, lanes> around(origin, extents);
+    const Surroundings<Rank, Reach, any_stride, lanes> around(origin, frame);
     assign.template assign_lanes<lanes>(
         [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); },
         extents[axis] - origin[axis]);
@@ -101,23 +121,26 @@ struct StencilAtPoint {
   static constexpr int reach = Reach;
 
   Formula formula;
-  Vector<Int, Rank> extents;
+  GridFrame<Rank, Int> frame;
 
   template <int PointRank, int Width>
   TENSPACE_INLINE auto operator()(const Point<PointRank, Int, Width>& point) const {
     const auto origin = tabulate<Rank>(
         [&](int axis) TENSPACE_FLAT { return point.index(PointRank - Rank + axis); });
-    const Surroundings<Rank, Reach, Width, 1, Int> around(origin, extents);
+    const Surroundings<Rank, Reach, Width, 1, Int> around(origin, frame);
     return formula(GridPoint(around).shifted(Rank - 1, point.lane()));
   }
 
   /// The same as a function of a column that is at least the reach from both ends of its row.
   auto inside_row(const Index* index) const {
     using Around = Surroundings<Rank, Reach, unit_stride>;
-    return [own = formula, row = Around(innermost<Rank>(index), extents)](Index column) {
-      return own(GridPoint<Around, true>(row, column));
+    return [own = formula, row = Around(innermost<Rank>(index), frame),
+            first = first_column(frame)](Index column) {
+      return own(GridPoint<Around, true>(row, first + column));
     };
   }
+
+  Index columns_to_edge() const { return frame.extents[Rank - 1] - first_column(frame); }
 };
 
 /// Finds packets for a stencil.
@@ -146,12 +169,13 @@ struct GridLocator {
 
 /// No output may share memory with an operand that is read shifted.
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
-void launch_stencil(const char* label, const S& source, const Outputs<T...>& outputs) {
+void launch_stencil(const char* label, const S& source, const Outputs<T...>& outputs,
+                    const std::optional<RowSpan>& rows = {}) {
   static_assert(S::reach <= max_reach, "tenspace: this stencil reaches too far");
   constexpr int rank = S::grid_rank;
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
-  const auto operands = operands_of(source, outputs);
-  const Traversal traversal = plan_stencil({outputs.arrays[0]->shape}, operands, width);
+  const auto operands = operands_of(label, source, outputs);
+  const Traversal traversal = plan_stencil({outputs.arrays[0]->shape, {}, rows}, operands, width);
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, sizeof...(T));
 
@@ -163,19 +187,20 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
       auto compact = bind_assignment(typename Locator::binder{traversal}, source, outputs);
       const auto locate = Locator(traversal).unravel;
       const Index entries = traversal.size() / extents[0] * divide_up(extents[0], depth);
-      return run_threads(
-          label, current_exec<Exec>(), entries / width,
-          StencilPackets<decltype(compact), rank, S::reach, width, depth>{compact, locate});
+      return run_threads(label, current_exec<Exec>(), entries / width,
+                         StencilPackets<decltype(compact), rank, S::reach, width, depth>{
+                             compact, locate, frame_of<rank, std::int32_t>(traversal)});
     }
   }
   auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
   using Assign = decltype(assign);
   if constexpr (GpuShape) {
-    const StencilColumns<Assign, rank, S::reach> kernel{assign, extents};
+    const StencilColumns<Assign, rank, S::reach> kernel{assign, extents, frame_of<rank>(traversal)};
     run_threads(label, current_exec<Exec>(), kernel.thread_count(), kernel);
   } else {
     run_rows<Exec>(label, traversal,
-                   StencilRows<Assign, rank, S::reach>{assign, extents, traversal.has_unit_stride});
+                   StencilRows<Assign, rank, S::reach>{assign, frame_of<rank>(traversal),
+                                                       traversal.has_unit_stride});
   }
 }
 

@@ -3,6 +3,7 @@
 // The part of a launch that does not depend on the formula: in what order to visit the entries,
 // and which fast paths the operands allow.
 
+#include <optional>
 #include <span>
 
 #include <tenspace/core/raw_tensor.hpp>
@@ -31,10 +32,21 @@ struct Operand {
   }
 };
 
+/// The indices of a grid's first axis at which a stencil is evaluated. Where the grid is a piece
+/// cut from a larger one, its end is no edge, and the span must keep the stencil from reading past
+/// it.
+struct RowSpan {
+  Index start = 0;
+  Index count = 0;
+  bool is_cut_before = false;
+  bool is_cut_after = false;
+};
+
 /// The block of `shape` that starts at `origin`.
 struct Window {
   Shape shape;
   std::array<Index, max_rank> origin{};
+  std::optional<RowSpan> rows{};  ///< for a stencil, whose grid is the block; by default all
 };
 
 struct Traversal {
@@ -50,7 +62,10 @@ struct Traversal {
   bool is_aligned = false;       ///< every row of every operand starts on a packet
   bool fits_32_bits = false;     ///< every index and every offset
 
-  Index size() const { return window.shape.size(); }
+  Index size() const {
+    const Index all = window.shape.size();
+    return window.rows && all > 0 ? all / window.shape[0] * window.rows->count : all;
+  }
 
   Index stride(const RawTensor& array, int loop) const {
     return axes[loop] < 0 ? 0 : array.broadcast_stride(axes[loop], window.shape.rank());

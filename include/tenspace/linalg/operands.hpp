@@ -32,4 +32,21 @@ Tensor<const T, Exec> operand_as(const char* call, const X& x) {
   }
 }
 
+/// The same for the share that `partition` gives this rank, of an `x` that is whole or has it too.
+template <class T, class Exec, Expression X>
+Tensor<const T, Exec> share_as(const char* call, const Partition* partition, const X& x) {
+  const bool is_whole = partition_of(x) == nullptr;
+  if (!is_whole) require_same_partition(call, partition, partition_of(x));
+  const RawTensor held = [&] {
+    if constexpr (requires { node_of(x).array; }) {
+      return raw_of(
+          operand_as<T, Exec>(call, Tensor<const value_t<X>, backend_t<X>>(node_of(x).array)));
+    } else {
+      return raw_of(operand_as<T, Exec>(call, held_share(x)));
+    }
+  }();
+  return Tensor<const T, Exec>(is_whole && partition != nullptr ? partition->share_of(call, held)
+                                                                : held);
+}
+
 }  // namespace tenspace::detail

@@ -49,14 +49,14 @@ template <class From, class Middle, class To, class Exec>
 struct Composition : Joins<AnyOperator<From, Exec, Middle>, AnyOperator<Middle, Exec, To>> {
   void multiply(const To& alpha, const Input<From, Exec>& x, const To& beta,
                 const Tensor<To, Exec>& y) const {
-    const auto middle = this->first.range().empty().tensor();
+    const auto middle = this->first.range().empty().local();
     action_of(this->first).multiply(Middle(1), x, Middle(0), middle);
     action_of(this->second).multiply(alpha, middle, beta, y);
   }
 
   void multiply_conj_transpose(const From& alpha, const Input<To, Exec>& x, const From& beta,
                                const Tensor<From, Exec>& y) const {
-    const auto middle = this->first.range().empty().tensor();
+    const auto middle = this->first.range().empty().local();
     action_of(this->second).multiply_conj_transpose(Middle(1), x, Middle(0), middle);
     action_of(this->first).multiply_conj_transpose(alpha, middle, beta, y);
   }
@@ -169,7 +169,7 @@ struct EntrywiseProduct : Joins<AnyOperator<From, Exec, To>, AnyOperator<From, E
 template <class From, class To, class Exec, class A, Expression X>
 AnyOperator<From, Exec, To> shifted(const Operator<From, To, Exec, A>& op, const X& shift,
                                     real_t<To> sign) {
-  const auto values = argument_in("shifting an operator", op.range(), shift).tensor();
+  const auto values = argument_in("shifting an operator", op.range(), shift).local();
   return {op.domain(), op.range(), Shifted<From, To, Exec>{{op}, values, sign}};
 }
 

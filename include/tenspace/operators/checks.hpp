@@ -58,7 +58,7 @@ CheckResult check_slopes(const Element<T, Exec>& x, double epsilon, const CheckO
   const auto behind = x.space().empty();
   const double size = element_norm(x);
   return run_trials("check_derivative", options, 4 * std::sqrt(epsilon), [&](Generator& generator) {
-    const auto direction = x.space().element(generator.normal<T, Exec>(x.shape()));
+    const auto direction = generator.normal(x.space());
     const double unit = size > 0 ? size / element_norm(direction) : 1;
     double best = math::not_a_number<double>;
     double first_gap = best;

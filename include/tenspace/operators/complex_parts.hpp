@@ -14,15 +14,14 @@ template <class T, class Exec>
 AnyOperator<T, Exec, real_t<T>> complex_part_operator(const TensorSpace<T, Exec>& space, int part) {
   using Real = real_t<T>;
   if constexpr (is_complex<T>) {
-    return linear_operator(
-        space, space.real_space(),
-        [part](const Input<T, Exec>& z, const Tensor<Real, Exec>& out) {
-          out.assign(part == 0 ? z.real() : z.imag());
-        },
-        [part](const Input<Real, Exec>& x, const Tensor<T, Exec>& out) {
-          out.assign(0);
-          (part == 0 ? out.real() : out.imag()).assign(x);
-        });
+    return linear_operator(space, space.real_space(),
+                           on_slabs([part](const Input<T, Exec>& z, const Tensor<Real, Exec>& out) {
+                             out.assign(part == 0 ? z.real() : z.imag());
+                           }),
+                           on_slabs([part](const Input<Real, Exec>& x, const Tensor<T, Exec>& out) {
+                             out.assign(0);
+                             (part == 0 ? out.real() : out.imag()).assign(x);
+                           }));
   } else {
     return scaling(space, part == 0 ? 1 : 0);
   }
@@ -56,11 +55,11 @@ template <class T, class Exec>
 auto modulus(const TensorSpace<T, Exec>& space) {
   return nonlinear_operator(
       space, space.real_space(),
-      [](const detail::Input<T, Exec>& x, const Tensor<real_t<T>, Exec>& out) {
+      detail::on_slabs([](const detail::Input<T, Exec>& x, const Tensor<real_t<T>, Exec>& out) {
         out.assign(absolute(x));
-      },
+      }),
       [](const Element<T, Exec>& x) {
-        return real_part(x.space()) * multiplication(x.space(), conj(sign(x.tensor())));
+        return real_part(x.space()) * multiplication(x.space(), conj(sign(x)));
       });
 }
 

@@ -24,10 +24,17 @@ template <class T, class Exec>
 void advance_and_turn(const Element<T, Exec>& x, const Element<T, Exec>& direction,
                       const Element<T, Exec>& descent, double step, double turn) {
   const AdvanceAndTurn<real_t<T>> rule{static_cast<real_t<T>>(step), static_cast<real_t<T>>(turn)};
-  assign_to(
-      "conjugate gradients",
-      pointwise("conjugate gradients", rule, x.tensor(), direction.tensor(), descent.tensor()),
-      node_of(x.tensor()), node_of(direction.tensor()));
+  assign_to("conjugate gradients",
+            pointwise("conjugate gradients", rule, x.local(), direction.local(), descent.local()),
+            node_of(x.local()), node_of(direction.local()));
+}
+
+/// Returns `out`, set to b - A x.
+template <Mapping A, class X, class Y>
+const Y& set_remainder(const Y& out, const A& op, const X& x, const Y& b) {
+  out.assign(b);
+  op.apply(-1, x, 1, out);
+  return out;
 }
 
 template <class T, class Exec>
@@ -45,15 +52,21 @@ struct ConjugateDirections {
   Point remainder;  ///< b - A x, up to the rounding that gathers
   Point direction;
   Point spare;
-  double remainder_norm;
+  double remainder_norm = 0;
   double curvature = 0;  ///< along the last direction
   bool fused = false;
 
   template <Mapping A>
   static ConjugateDirections from(const Point& x, const A& op, const Point& b) {
-    const Point remainder = b.copy();
-    op.apply(-1, x, 1, remainder);
-    return {x, remainder, remainder.copy(), x.space().empty(), element_norm(remainder)};
+    ConjugateDirections state{x, x.space().empty(), x.space().empty(), x.space().empty()};
+    state.restart(op, b);
+    return state;
+  }
+
+  template <Mapping A>
+  void restart(const A& op, const Point& b) {
+    remainder_norm = element_norm(set_remainder(remainder, op, x, b));
+    direction.assign(remainder);
   }
 
   /// Returns false, and takes no step, if A has no curvature along the direction.

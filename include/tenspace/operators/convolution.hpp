@@ -2,7 +2,7 @@
 
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/algebra.hpp>
-#include <tenspace/operators/resizing.hpp>
+#include <tenspace/operators/margins.hpp>
 
 namespace tenspace {
 
@@ -149,19 +149,24 @@ class FftConvolution {
 template <class Method, class T, class Exec>
 AnyOperator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<T, Exec>& kernel,
                                     Pad pad) {
-  const auto margins = kernel_margins(space.shape(), kernel.shape(), pad);
-  const Shape shape = with_margins(space.shape(), margins);
-  const Method method(kernel, space.shape(), shape);
-  return linear_operator(
-      space, space,
-      [=](const Input<T, Exec>& x, const Tensor<T, Exec>& out) {
-        method.forward(tenspace::pad(x, margins, pad), out);
-      },
-      [=](const Input<T, Exec>& y, const Tensor<T, Exec>& out) {
-        const auto extended = empty<T, Exec>(shape);
-        method.backward(y, extended);
-        Extension<T, Exec>::fold(extended, margins, pad, out);
-      });
+  const auto widths = kernel_margins(space.shape(), kernel.shape(), pad);
+  if (space.local_shape().size() == 0) {  // on a rank without rows
+    const auto nothing =
+        on_slabs([](const Input<T, Exec>& /*x*/, const Tensor<T, Exec>& /*out*/) {});
+    return linear_operator(space, space, nothing, nothing);
+  }
+  const Margins<T, Exec> margins("convolution", structure_of(space)->partition, widths, pad);
+  const Shape shape = with_margins(space.local_shape(), widths);
+  const Method method(kernel, space.local_shape(), shape);
+  return linear_operator(space, space,
+                         on_slabs([=](const Input<T, Exec>& x, const Tensor<T, Exec>& out) {
+                           method.forward(margins.extend(x), out);
+                         }),
+                         on_slabs([=](const Input<T, Exec>& y, const Tensor<T, Exec>& out) {
+                           const auto extended = empty<T, Exec>(shape);
+                           method.backward(y, extended);
+                           margins.fold(extended, out);
+                         }));
 }
 
 }  // namespace detail

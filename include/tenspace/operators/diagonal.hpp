@@ -52,7 +52,8 @@ struct Scaling {
 
 template <class T, class Exec>
 struct Multiplication {
-  Input<T, Exec> factors;
+  Input<T, Exec> factors;  ///< for this rank's rows
+  Partition::Handle partition;
 
   void multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
                 const Tensor<T, Exec>& y) const {
@@ -64,12 +65,19 @@ struct Multiplication {
     Factors<T, Exec>::multiply(alpha, factors, Conjugated::yes, x, beta, y);
   }
 
-  std::optional<double> known_norm() const { return Factors<T, Exec>::largest_modulus(factors); }
+  std::optional<double> known_norm() const {
+    return largest_of_ranks("known_norm", partition.get(),
+                            Factors<T, Exec>::largest_modulus(factors));
+  }
+
   bool reads(const RawTensor& array) const { return shares_memory(raw_of(factors), array); }
 
   AnyOperator<T, Exec> inverse(const TensorSpace<T, Exec>& domain,
                                const TensorSpace<T, Exec>& range) const {
-    return {range, domain, Multiplication{Factors<T, Exec>::reciprocals(factors)}};
+    Multiplication division = *this;
+    together("inverse", partition.get(),
+             [&] { division.factors = Factors<T, Exec>::reciprocals(factors); });
+    return {range, domain, division};
   }
 };
 
@@ -109,10 +117,12 @@ auto zero_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, 
 /// Element with the space's entry type is shared, not copied.
 template <class T, class Exec, Expression X>
 auto multiplication(const TensorSpace<T, Exec>& space, const X& factors) {
-  detail::require_broadcastable("multiplication", factors.shape(), space.shape());
-  return Operator(
-      space, space,
-      detail::Multiplication<T, Exec>{detail::operand_as<T, Exec>("multiplication", factors)});
+  const char* const call = "multiplication";
+  detail::require_broadcastable(call, factors.shape(), space.shape());
+  const auto& partition = structure_of(space)->partition;
+  return Operator(space, space,
+                  detail::Multiplication<T, Exec>{
+                      detail::share_as<T, Exec>(call, partition.get(), factors), partition});
 }
 
 /// The same in the factors' own space.

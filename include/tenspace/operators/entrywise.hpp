@@ -51,12 +51,15 @@ auto as_function(const EntrywiseFunction<F>& function) {
 template <class T, class Exec, class Values, class Slopes>
 auto operator_of_expressions(const TensorSpace<T, Exec>& space, const Values& values,
                              const Slopes& slopes) {
-  return nonlinear_operator(
-      space, space,
-      [values](const Input<T, Exec>& x, const Tensor<T, Exec>& out) { out.assign(values(x)); },
-      [slopes](const Element<T, Exec>& x) {
-        return multiplication(x.space(), slopes(x.tensor()));
-      });
+  return nonlinear_operator(space, space,
+                            on_slabs([values](const Input<T, Exec>& x, const Tensor<T, Exec>& out) {
+                              out.assign(values(x));
+                            }),
+                            [slopes](const Element<T, Exec>& x) {
+                              const auto factors = x.space().empty();
+                              factors.local().assign(slopes(x.local()));
+                              return multiplication(factors);
+                            });
 }
 
 }  // namespace detail

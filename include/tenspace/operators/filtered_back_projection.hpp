@@ -36,10 +36,10 @@ Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform
   const char* const call = "filtered_back_projection";
   const auto& projector = action_of(transform).projector;
   const detail::Input<T, Exec> data =
-      detail::argument_in(call, transform.range(), sinogram).tensor();
+      detail::argument_in(call, transform.range(), sinogram).local();
   const auto image = transform.domain().empty();
   detail::accumulate_slices(
-      call, T(1), data, T(0), image.tensor(), [&](const auto& in, const auto& out) {
+      call, T(1), data, T(0), image.local(), [&](const auto& in, const auto& out) {
         projector.back_project(detail::BackProjection::interpolated,
                                detail::ramp_filtered(projector.scanner(), in, options), out);
       });

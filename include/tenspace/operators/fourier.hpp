@@ -175,6 +175,7 @@ template <class T, class Exec>
 auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
                                 const DiscreteFourierOptions& options = {}) {
   const char* const call = "discrete_fourier_transform";
+  detail::require_whole_spaces(call, domain);
   structure_of(domain)->require_axes(call);
   const detail::DftPlan plan(call, domain.shape(), !is_complex<T>, options);
   return detail::dft(domain, TensorSpace<complex<real_t<T>>, Exec>(plan.spectrum_shape()), plan);
@@ -185,6 +186,7 @@ auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
 template <class T, class Exec>
 auto fourier_transform(const TensorSpace<T, Exec>& domain, const FourierOptions& options = {}) {
   const auto& space = *structure_of(domain);
+  space.require_whole("fourier_transform");
   space.require_grid("fourier_transform");
   const double p = space.exponent;
   if (p < 1) detail::refuse("fourier_transform", "an exponent below 1 has no conjugate");

@@ -14,6 +14,7 @@ AnyOperator<T, Exec> indexed_multiplication(const B& matrices,
                                             const TensorSpace<T, Exec>& domain,
                                             const TensorSpace<T, Exec>& range) {
   const char* const call = "indexed_multiplication";
+  detail::require_whole_spaces(call, domain, range);
   const Shape& shape = matrices.shape();
   detail::require_rank("indexed_multiplication (the domain)", 2, domain.shape());
   detail::require_rank("indexed_multiplication (the matrices)", 3, shape);

@@ -59,6 +59,8 @@ struct LocalGradient {
     return total;
   }
 
+  bool wraps() const { return pad == Pad::periodic; }
+
   TENSPACE_INLINE Difference<Real> along(int axis) const { return {inverse_spacings[axis], pad}; }
 };
 

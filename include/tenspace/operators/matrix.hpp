@@ -71,6 +71,7 @@ template <detail::Factor M, class T, class Exec>
 auto matrix_operator(const M& matrix, const TensorSpace<T, Exec>& domain,
                      const TensorSpace<T, Exec>& range, const MatrixOperatorOptions& options = {}) {
   const char* const call = "matrix_operator";
+  detail::require_whole_spaces(call, domain, range);
   if (options.axis) {
     structure_of(domain)->require_axes(call);
     detail::require_line_product(call, matrix.shape(), domain.shape(), *options.axis,
@@ -88,6 +89,7 @@ template <Expression A, class T, class Exec>
 auto right_multiplication(const A& matrix, const TensorSpace<T, Exec>& domain,
                           const TensorSpace<T, Exec>& range) {
   const char* const call = "right_multiplication";
+  detail::require_whole_spaces(call, domain, range);
   const Shape product = detail::product_shape(call, domain.shape(), matrix.shape(), {});
   detail::require_same_shape("right_multiplication (the stack must not widen the domain)",
                              detail::with_extent(domain.shape(), domain.rank() - 1, product[-1]),

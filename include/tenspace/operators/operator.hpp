@@ -149,8 +149,8 @@ class Operator {
   void apply(const Alpha& alpha, const X& x, const Beta& beta, const Result& out) const {
     detail::require_same_space("operator output", range_, out.space());
     multiply(detail::convert<To>(alpha),
-             detail::argument_in("operator argument", domain_, x).tensor(),
-             detail::convert<To>(beta), out.tensor());
+             detail::argument_in("operator argument", domain_, x).local(),
+             detail::convert<To>(beta), out.local());
   }
 
   /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products.

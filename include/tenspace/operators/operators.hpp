@@ -18,6 +18,7 @@
 #include <tenspace/operators/line_matrix.hpp>
 #include <tenspace/operators/local.hpp>
 #include <tenspace/operators/local_gradient.hpp>
+#include <tenspace/operators/margins.hpp>
 #include <tenspace/operators/matrix.hpp>
 #include <tenspace/operators/operator.hpp>
 #include <tenspace/operators/operator_norm.hpp>
@@ -27,5 +28,6 @@
 #include <tenspace/operators/resizing.hpp>
 #include <tenspace/operators/reversed.hpp>
 #include <tenspace/operators/sampling.hpp>
+#include <tenspace/operators/slab.hpp>
 #include <tenspace/operators/user_operator.hpp>
 #include <tenspace/operators/wavelet.hpp>

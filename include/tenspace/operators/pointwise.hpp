@@ -134,17 +134,17 @@ auto pointwise_norm(const TensorSpace<T, Exec>& space, const PointwiseNormOption
   const TensorSpace<T, Exec> component(std::in_place, structure_of(space)->component);
   return nonlinear_operator(
       space, component.real_space(),
-      [=](const detail::Input<T, Exec>& v, const Tensor<Real, Exec>& out) {
+      detail::on_slabs([=](const detail::Input<T, Exec>& v, const Tensor<Real, Exec>& out) {
         out.assign(detail::pointwise_norms<T, Exec>(v, c, q));
-      },
+      }),
       [=](const Element<T, Exec>& v) {
-        const auto norms = detail::pointwise_norms<T, Exec>(v.tensor(), c, q);
+        const auto norms = detail::pointwise_norms<T, Exec>(v.local(), c, q);
         const auto slopes =
-            space.element(map(detail::NormSlope<Real>{static_cast<Real>(q)}, v.tensor(), norms));
+            eval(map(detail::NormSlope<Real>{static_cast<Real>(q)}, v.local(), norms));
         if (std::isinf(q)) {  // components that tie for the largest share it
-          slopes /= maximum(detail::pointwise_norms<T, Exec>(slopes.tensor(), c, 1), 1);
+          slopes /= maximum(detail::pointwise_norms<T, Exec>(slopes, c, 1), 1);
         }
-        return real_part(component) * pointwise_inner(slopes, {c});
+        return real_part(component) * pointwise_inner(Element(space, slopes), {c});
       });
 }
 

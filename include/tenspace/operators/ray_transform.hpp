@@ -34,8 +34,11 @@ template <class Real, class Exec>
 Pixels pixels_of(const Structure<Real, Exec>& images) {
   images.require_grid("ray_transform");
   const int rank = images.shape.rank();
-  if (rank != 3)
-    require_rank("ray_transform (an image, unless it is a stack of them)", 2, images.shape);
+  if (rank != 3) {
+    const char* const call = "ray_transform (an image, unless it is a stack of them)";
+    require_rank(call, 2, images.shape);
+    images.require_whole(call);
+  }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it is a grid
   const Grid& grid = *images.grid;
   return {images.shape[-2], images.shape[-1], grid[rank - 2].spacing, grid[rank - 1].spacing};
@@ -86,11 +89,12 @@ RayTransform<T, Exec> ray_transform(const TensorSpace<T, Exec>& images, const Be
   const auto scanner = detail::Scanner::of(beam, detail::pixels_of(*structure_of(images)));
   const bool is_stack = images.rank() == 3;
   const Shape sinogram(scanner.views(), scanner.bins);
-  const TensorSpace<T, Exec> range(is_stack ? detail::concatenate(images.shape()[0], sinogram)
-                                            : sinogram);
-  return {images,
-          range.with_weight(scanner.cell_area() * (is_stack ? images.cell_side(0) : 1)),
-          {detail::Projector<real_t<T>, Exec>(scanner)}};
+  auto range = structure_of(
+      TensorSpace<T, Exec>(is_stack ? detail::concatenate(images.shape()[0], sinogram) : sinogram)
+          .with_weight(scanner.cell_area() * (is_stack ? images.cell_side(0) : 1)));
+  if (const auto* const slabs = detail::partition_of(images))
+    range = range->split(slabs->ranks, slabs->starts);
+  return {images, {std::in_place, range}, {detail::Projector<real_t<T>, Exec>(scanner)}};
 }
 
 }  // namespace tenspace

@@ -38,6 +38,7 @@ template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>  // so 
 auto resizing(const TensorSpace<T, Exec>& domain, const Range& range,
               const ResizingOptions& options = {}) {
   using Extension = detail::Extension<T, Exec>;
+  detail::require_whole_spaces("resizing", domain, range);
   structure_of(domain)->require_axes("resizing");
   const auto margins = detail::resizing_margins(domain.shape(), range.shape(), options);
   return linear_operator(
@@ -56,6 +57,7 @@ template <class T, class Exec>
 auto resizing(const TensorSpace<T, Exec>& domain, const Shape& shape,
               const ResizingOptions& options = {}) {
   using Structure = detail::Structure<real_t<T>, Exec>;
+  detail::require_whole_spaces("resizing", domain);
   const Structure& from = *structure_of(domain);
   const auto margins = detail::resizing_margins(from.shape, shape, options);
   Structure to{shape, from.exponent, from.weighting};

@@ -84,7 +84,7 @@ struct Adjoint : Wraps<From, To, Exec> {
                          structure_of(this->inner.domain())->flat.constant;
     const T scale = convert<T>(ratio * convert<wide_t<T>>(alpha));
     if (const auto& weights = structure_of(in)->flat; !weights.is_constant()) {
-      const auto weighted = in.empty().tensor();
+      const auto weighted = in.empty().local();
       weigh<S, Exec>(before, weights, x, weighted);
       x = weighted;
     }

@@ -32,6 +32,7 @@ struct Sample {
 template <class T, class Exec>
 auto sampling(const TensorSpace<T, Exec>& domain, const TensorSpace<T, Exec>& range,
               const std::type_identity_t<Indices<Exec>>& positions) {
+  detail::require_whole_spaces("sampling", domain, range);
   detail::require_same_shape("sampling (the range)", positions.shape(), range.shape());
   if (const auto [lowest, highest] = bounds_of(positions); lowest <= highest) {
     for (const Index end : {lowest, highest}) detail::resolve_index(domain.size(), 0, end);

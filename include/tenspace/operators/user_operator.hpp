@@ -3,6 +3,7 @@
 #include <functional>
 
 #include <tenspace/operators/any_operator.hpp>
+#include <tenspace/operators/slab.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -18,6 +19,57 @@ struct UserMap {
     accumulate_from("a user's operator", alpha, overwrite, beta, y);
   }
 };
+
+/// One of the library's own functions, which is right for slabs as it is.
+template <class F>
+struct OnSlabs {
+  F function;
+};
+
+template <class F>
+OnSlabs<F> on_slabs(F function) {
+  return {std::move(function)};
+}
+
+/// The partition that a user's functions are told of.
+template <class Domain, class Range>
+Partition::Handle slabs_of(const Domain& domain, const Range& range) {
+  return domain.is_partitioned() ? structure_of(domain)->partition : structure_of(range)->partition;
+}
+
+/// The map of a `function` into the space `to`.
+template <class In, class Out, class Exec, class F>
+UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs,
+                                const TensorSpace<Out, Exec>& to, F function) {
+  using Output = Tensor<Out, Exec>;
+  if constexpr (std::invocable<F&, Input<In, Exec>, Output, const Slab&>) {
+    const bool must_reduce = slabs && !to.is_partitioned();
+    return {[=, function = std::move(function)](const Input<In, Exec>& x,
+                                                const Output& out) mutable {
+      together(call, slabs.get(), [&] {
+        const Slab slab(slabs.get());
+        function(x, out, slab);
+        if (must_reduce && !has_reduced(slab)) {
+          refuse(call,
+                 "a function from a partitioned space to a whole one must call slab.all_reduce");
+        }
+      });
+    }};
+  } else {
+    if (slabs) {
+      throw SpaceError(
+          std::string(call) +
+          ": on a partitioned space, the functions take a tenspace::Slab as their third argument");
+    }
+    return {std::move(function)};
+  }
+}
+
+template <class In, class Out, class Exec, class F>
+UserMap<In, Out, Exec> user_map(const char* /*call*/, const Partition::Handle& /*slabs*/,
+                                const TensorSpace<Out, Exec>& /*to*/, OnSlabs<F> own) {
+  return {std::move(own.function)};
+}
 
 template <class From, class To, class Exec>
 struct UserLinear : UserMap<From, To, Exec> {
@@ -49,13 +101,17 @@ struct UserNonlinear : UserMap<From, To, Exec> {
 
 /// The operator of a user's own pair of functions: `forward(x, out)` sets `out` to M x, and
 /// `conj_transpose(y, out)` to the plain M^H y. Both get contiguous tensors that do not overlap.
-/// The library adds the weights that make the adjoint exact.
+/// The library adds the weights that make the adjoint exact. Each may take a `const Slab&` last,
+/// and must where a space is partitioned.
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
 auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                      Forward forward, ConjTranspose conj_transpose) {
-  return Operator(
-      domain, range,
-      detail::UserLinear<From, To, Exec>{{std::move(forward)}, {std::move(conj_transpose)}});
+  const char* const call = "linear_operator";
+  const auto slabs = detail::slabs_of(domain, range);
+  return Operator(domain, range,
+                  detail::UserLinear<From, To, Exec>{
+                      detail::user_map<From>(call, slabs, range, std::move(forward)),
+                      detail::user_map<To>(call, slabs, domain, std::move(conj_transpose))});
 }
 
 /// `forward(x, out)` is as for `linear_operator`. `derivative(x)` gets an Element, and returns the
@@ -63,9 +119,11 @@ auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To
 template <class From, class To, class Exec, class Forward, class Derivative = std::nullptr_t>
 auto nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                         Forward forward, Derivative derivative = nullptr) {
+  auto map = detail::user_map<From>("nonlinear_operator", detail::slabs_of(domain, range), range,
+                                    std::move(forward));
   return Operator(
       domain, range,
-      detail::UserNonlinear<From, To, Exec>{{std::move(forward)}, range, std::move(derivative)});
+      detail::UserNonlinear<From, To, Exec>{std::move(map), range, std::move(derivative)});
 }
 
 }  // namespace tenspace

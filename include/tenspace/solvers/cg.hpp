@@ -21,18 +21,22 @@ namespace detail {
 template <class T, class Exec, class A>
 struct Cg {
   using State = ConjugateDirections<T, Exec>;
-  static constexpr bool has_drift = true;
 
   const A& op;
   const Element<T, Exec>& b;
 
   State start(const Element<T, Exec>& x) const { return State::from(x, op, b); }
+  void restart(State& state) const { state.restart(op, b); }
 
   Obstacle step(State& state) const {
     return state.advance(op) ? Obstacle() : StopReason::breakdown;
   }
 
   double residual(const State& state) const { return state.remainder_norm; }
+
+  double true_residual(const State& state) const {
+    return element_norm(set_remainder(state.spare, op, state.x, b));
+  }
 
   double reference(const State& state) const {
     const double size = element_norm(b);
@@ -55,17 +59,21 @@ struct Cgn {
   using X = typename A::domain_type::element_type;
   using Y = typename A::range_type::element_type;
   using State = CgnState<X, Y>;
-  static constexpr bool has_drift = true;
 
   const A& op;
   const Y& b;
   decltype(op.adjoint()) adjoint = op.adjoint();
 
   State start(const X& x) const {
-    const Y remainder = b.copy();
-    op.apply(-1, x, 1, remainder);
-    const X descent = adjoint(remainder);
-    return {x, descent, descent.copy(), remainder, op.range().empty(), element_norm(descent)};
+    State state{x, x.space().empty(), x.space().empty(), b.space().empty(), b.space().empty(), 0};
+    restart(state);
+    return state;
+  }
+
+  void restart(State& state) const {
+    adjoint.apply(set_remainder(state.remainder, op, state.x, b), state.descent);
+    state.direction.assign(state.descent);
+    state.descent_norm = element_norm(state.descent);
   }
 
   Obstacle step(State& state) const {
@@ -83,6 +91,10 @@ struct Cgn {
   }
 
   double residual(const State& state) const { return state.descent_norm; }
+
+  double true_residual(const State& state) const {
+    return element_norm(adjoint(set_remainder(state.image, op, state.x, b)));
+  }
 
   double reference(const State& state) const {
     const double size = element_norm(adjoint(b));

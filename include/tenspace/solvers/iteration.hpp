@@ -10,7 +10,8 @@
 //
 //   reference(state)   what the residual is relative to; then there is one from the start
 //   is_relative        the residual is so already. With neither, the first one is the reference
-//   has_drift          the residual is updated, so a restart must confirm it
+//   restart(state)     if the residual is only updated, so that a restart must confirm it
+//   true_residual(state)  then also this: from x itself, leaving the iteration as it is
 //   descends(state)    whether f always falls, so that a growing residual is no divergence
 
 #include <tenspace/operators/checks.hpp>
@@ -66,14 +67,15 @@ struct NoCallback {
   void operator()(const Iterate& /*x*/, const Progress& /*progress*/) const {}
 };
 
-/// Whether to go on. A callback that returns nothing never stops the solver.
+/// Whether to go on, on which all ranks agree. A callback that returns nothing never stops the
+/// solver.
 template <class Callback, class Iterate>
 bool notify(Callback& callback, const Iterate& x, const Progress& progress) {
   if constexpr (std::is_void_v<decltype(callback(x, progress))>) {
     callback(x, progress);
     return true;
   } else {
-    return callback(x, progress);
+    return holds_on_every_rank("a solver's callback", partition_of(x), callback(x, progress));
   }
 }
 
@@ -91,7 +93,7 @@ auto resume_or_start(const char* solver, const Method& method, const Element<T, 
   using Result = Saved<decltype(method.start(x))>;
   if (kept == nullptr || kept->is_empty()) {
     // A state that is kept must not share its iterate with the caller.
-    Result fresh{method.start(kept == nullptr && x.tensor().is_contiguous() ? x : x.copy()), {}};
+    Result fresh{method.start(kept == nullptr && x.local().is_contiguous() ? x : x.copy()), {}};
     if constexpr (requires { method.reference(fresh.state); }) {
       fresh.reference = method.reference(fresh.state);
     } else if constexpr (requires { Method::is_relative; }) {
@@ -121,10 +123,10 @@ template <class Method, class State, class Callback>
 void run_iterations(const Method& method, State& state, Monitor& monitor, Callback& callback) {
   const auto check = [&] {
     const double residual = method.residual(state);
-    if constexpr (requires { Method::has_drift; }) {
+    if constexpr (requires { method.restart(state); }) {
       using Real = real_t<typename decltype(state.x)::value_type>;
       if (monitor.needs_confirming(residual, math::epsilon<Real>)) {
-        state = method.start(state.x);
+        method.restart(state);
         return monitor.confirm(method.residual(state));
       }
     }
@@ -148,10 +150,10 @@ void run_iterations(const Method& method, State& state, Monitor& monitor, Callba
 
 /// Runs `method` from `x`, and leaves the last iterate there whatever happens.
 template <class Method, class T, class Exec, class Options, class Callback>
-SolverReport iterate(const char* solver, const Method& method, const Element<T, Exec>& x,
-                     const Options& options, Callback& callback) {
+SolverReport iterate_on_rank(const char* solver, const Method& method, const Element<T, Exec>& x,
+                             const Options& options, Callback& callback) {
   Monitor monitor = monitor_for(solver, options);
-  require_writable(solver, raw_of(x.tensor()));
+  require_writable(solver, raw_of(x.local()));
   auto run = resume_or_start(solver, method, x, options.state);
   monitor.reference = run.reference;
   monitor.report.residual = run.residual;
@@ -165,14 +167,24 @@ SolverReport iterate(const char* solver, const Method& method, const Element<T, 
   }
   x.assign(run.state.x);
   SolverReport report = monitor.report;
-  if constexpr (requires { Method::has_drift; }) {
+  if constexpr (requires { method.true_residual(run.state); }) {
     if (report.stop_reason != StopReason::converged) {
-      report.residual = relative(method.residual(method.start(x)), run.reference.value_or(0));
+      report.residual = relative(method.true_residual(run.state), run.reference.value_or(0));
     }
   }
   run.reference = monitor.reference;
   run.residual = report.residual;
   if (options.state != nullptr) saved_in(*options.state) = std::move(run);
+  return report;
+}
+
+/// The same, where a failure on one rank is one on all.
+template <class Method, class T, class Exec, class Options, class Callback>
+SolverReport iterate(const char* solver, const Method& method, const Element<T, Exec>& x,
+                     const Options& options, Callback& callback) {
+  SolverReport report;
+  together(solver, partition_of(x),
+           [&] { report = iterate_on_rank(solver, method, x, options, callback); });
   return report;
 }
 

@@ -83,7 +83,7 @@ SolverReport mlem(const Element<T, Exec>& x, const std::vector<Subset<T, Exec>>&
                   const MlemOptions& options = {}, Callback&& callback = {}) {
   static_assert(std::floating_point<T>, "tenspace: mlem needs real spaces");
   const auto is_nonnegative = [](const Element<T, Exec>& values) {
-    return detail::holds_everywhere(values.tensor() >= T(0));
+    return detail::holds_everywhere("mlem", values.space(), values.local() >= T(0));
   };
   if (subsets.empty()) detail::refuse("mlem", "needs at least one subset");
   detail::require_positive("mlem", "epsilon", static_cast<T>(options.epsilon));

@@ -6,9 +6,11 @@
 //   x⁺ = prox of τf at x - τ L′(x)* y
 //   y⁺ = prox of σg* at y + σ L (x⁺ + θ (x⁺ - x))
 
+#include <tenspace/array/halos.hpp>
 #include <tenspace/functionals/functional.hpp>
 #include <tenspace/operators/any_operator.hpp>
 #include <tenspace/operators/local.hpp>
+#include <tenspace/operators/local_gradient.hpp>
 
 namespace tenspace::detail {
 
@@ -74,8 +76,17 @@ bool fused_pdhg_step([[maybe_unused]] const F& f, [[maybe_unused]] const G& g_co
                 experimental::locality<G> != Locality::none) {
     const auto factor = adjoint_factor(op.domain(), op.range());
     if (!factor || !experimental::is_local(definition_of(g_conjugate))) return false;
-    return experimental::visit_local(op, [&]<class Matrix>(const Matrix& matrix) {
+    bool has_run = false;
+    experimental::visit_local(op, [&]<class Matrix>(const Matrix& matrix) {
       using Real = typename F::real_type;
+      // Only of the gradient is it known that a step needs no more than the next rows.
+      const Partition* const partition = partition_of(from.x);
+      bool wraps = false;
+      if constexpr (std::same_as<Matrix, LocalGradient<Real, Matrix::grid_rank>>) {
+        wraps = matrix.wraps();
+      } else if (partition != nullptr) {
+        return;
+      }
       constexpr int components = Matrix::components;
       const auto primal = definition_of(f).template local<0>(steps.tau);
       const auto dual = definition_of(g_conjugate).template local<components>(steps.sigma);
@@ -87,9 +98,12 @@ bool fused_pdhg_step([[maybe_unused]] const F& f, [[maybe_unused]] const G& g_co
           static_cast<Real>(steps.theta),
           static_cast<Real>(steps.sigma)};
       const auto next = experimental::stencil<Matrix::grid_rank, 2 * Matrix::reach>(
-          step, from.x.tensor(), point_values<components>(from.y.tensor()), primal.data, dual.data);
-      assign_components<components>("pdhg", next, to.y.tensor(), to.x.tensor());
+          step, from.x.local(), point_values<components>(from.y.local()), primal.data, dual.data);
+      Halos<backend_t<decltype(from.x)>>("pdhg", partition, wraps)
+          .template assign_components<components>(next, to.y.local(), to.x.local());
+      has_run = true;
     });
+    return has_run;
   } else {
     return false;
   }

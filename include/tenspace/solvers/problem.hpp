@@ -9,17 +9,17 @@ namespace tenspace::detail {
 /// Throws unless `x` is apart from these operators, functionals and elements.
 template <class T, class Exec, class... Pieces>
 void require_apart(const char* solver, const Element<T, Exec>& x, const Pieces&... pieces) {
-  const RawTensor unknown = raw_of(x.tensor());
+  const RawTensor unknown = raw_of(x.local());
   const auto is_read_by = [&]<class Piece>(const Piece& piece) {
     if constexpr (Mapping<Piece>) {
       return reads(action_of(piece), unknown);
     } else if constexpr (Objective<Piece>) {
       return reads(definition_of(piece), unknown);
     } else {
-      return shares_memory(raw_of(piece.tensor()), unknown);
+      return shares_memory(raw_of(piece.local()), unknown);
     }
   };
-  if ((is_read_by(pieces) || ...)) {
+  if (overlaps_on_any_rank(solver, partition_of(x), (is_read_by(pieces) || ...))) {
     refuse(solver, "x shares memory with the problem's data; start from a copy()");
   }
 }

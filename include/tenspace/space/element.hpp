@@ -13,10 +13,10 @@ class Element {
   using value_type = T;
   using execution_space = Exec;
 
-  /// Shares `values`, which must have the shape of `space`.
+  /// Shares `values`, which must have the `local_shape()` of `space`.
   Element(const TensorSpace<T, Exec>& space, const Tensor<T, Exec>& values)
       : space_(space), values_(values) {
-    detail::require_same_shape("element", space.shape(), values.shape());
+    detail::require_same_shape("element", space.local_shape(), values.shape());
   }
 
   Element(const Element&) = default;
@@ -36,10 +36,16 @@ class Element {
   }
 
   const TensorSpace<T, Exec>& space() const { return space_; }
-  Tensor<T, Exec> tensor() const { return values_; }
-  const Shape& shape() const { return values_.shape(); }
-  int rank() const { return values_.rank(); }
-  Index size() const { return values_.size(); }
+  const Shape& shape() const { return space_.shape(); }
+  int rank() const { return space_.rank(); }
+  Index size() const { return space_.size(); }
+
+  /// A view of all entries. Throws SpaceError in a partitioned space.
+  Tensor<T, Exec> tensor() const { return all_values("tensor"); }
+
+  /// A view of the entries that this rank holds: all, unless the space is partitioned.
+  Tensor<T, Exec> local() const { return values_; }
+  Index global_offset() const { return space_.global_offset(); }
 
   /// A view, in the space that has the weights and nodes of the selected entries.
   template <detail::BasicSubscript... Subscripts>
@@ -57,7 +63,7 @@ class Element {
     requires detail::WithArrays<Subscripts...>
   Copied<Element> operator()(const Subscripts&... subscripts) const {
     const auto gather = [&](const auto& array) { return array.at(subscripts...).copy(); };
-    const Tensor<T, Exec> values = gather(values_);
+    const Tensor<T, Exec> values = gather(all_values("indexing by arrays"));
     const auto structure =
         detail::gathered<detail::weight_t<T>, Exec>(*structure_of(space_), values.shape(), gather);
     return Element({std::in_place, structure}, values);
@@ -67,13 +73,13 @@ class Element {
   template <class... Subscripts>
     requires detail::WithArrays<Subscripts...>
   Picked<T, Exec> at(const Subscripts&... subscripts) const {
-    return values_.at(subscripts...);
+    return all_values("at").at(subscripts...);
   }
 
   /// A view of the real parts, in the real counterpart of the space.
   auto real() const {
     if constexpr (is_complex<T>) {
-      return space_.real_space().element(values_.real());
+      return Element<real_t<T>, Exec>(space_.real_space(), values_.real());
     } else {
       return *this;
     }
@@ -82,7 +88,7 @@ class Element {
   /// The same for the imaginary parts; for real entries, an expression of zeros.
   auto imag() const {
     if constexpr (is_complex<T>) {
-      return space_.real_space().element(values_.imag());
+      return Element<real_t<T>, Exec>(space_.real_space(), values_.imag());
     } else {
       return tenspace::imag(*this);
     }
@@ -106,13 +112,18 @@ class Element {
   }
 
   Element copy() const { return {space_, values_.copy()}; }
-  std::vector<T> to_vector() const { return values_.to_vector(); }
-  T item() const { return values_.item(); }
+  std::vector<T> to_vector() const { return all_values("to_vector").to_vector(); }
+  T item() const { return all_values("item").item(); }
 
  private:
   friend detail::Stored<T, Exec, detail::SpaceDomain<detail::field_t<T>, Exec>> to_node(
       const Element& x) {
     return {raw_of(x.values_), {structure_of(x.space_)}};
+  }
+
+  const Tensor<T, Exec>& all_values(const char* call) const {
+    structure_of(space_)->require_whole(call);
+    return values_;
   }
 
   TensorSpace<T, Exec> space_;
@@ -127,8 +138,8 @@ void lincomb(const A& a, const Element<T, Exec>& x, const B& b, const Element<T,
   detail::require_same_space("lincomb", out.space(), x.space());
   detail::require_same_space("lincomb", out.space(), y.space());
   if constexpr (Floating<T>) {
-    detail::combine<T, Exec>("lincomb", detail::convert<T>(a), x.tensor(), detail::convert<T>(b),
-                             y.tensor(), out.tensor());
+    detail::combine<T, Exec>("lincomb", detail::convert<T>(a), x.local(), detail::convert<T>(b),
+                             y.local(), out.local());
   } else {
     detail::store("lincomb", a * x + b * y, out);
   }

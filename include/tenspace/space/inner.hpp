@@ -77,14 +77,15 @@ template <class Real, class Exec, class X, class Y>
 auto inner_product(const Structure<Real, Exec>& space, const X& x, const Y& y) {
   space.require_inner_product("inner");
   const auto& weights = space.flat;
-  auto sum = weighted_sum("inner", weights, {space.shape}, InnerTerm{}, x, y);
+  auto sum = weighted_sum("inner", space, {space.held}, InnerTerm{}, x, y);
   using Wide = decltype(sum);
   if (is_reliable<double>(sum, space.shape.size(), weights.factor_bound)) {
     return Wide(weights.constant * sum);
   }
   const auto terms =
       pointwise("inner", UnboundedInnerTerm{weights.constant}, general_factors(weights), x, y);
-  const auto total = total_of("inner", terms, UnboundedSum<Wide>{});
+  const auto total =
+      total_over<Exec>("inner", space.partition.get(), {space.held}, terms, UnboundedSum<Wide>{});
   return Unbounded<Wide>::shifted(total.mantissa, total.exponent);
 }
 

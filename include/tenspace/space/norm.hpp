@@ -83,28 +83,29 @@ template <class Real, class Exec, class X, class Y>
 double flat_distance(const char* call, const Structure<Real, Exec>& space, const Window& window,
                      const X& x, const Y& y) {
   const auto& weights = space.flat;
-  const Index count = window.shape.size();
+  const Partition* const partition = space.partition.get();
+  const Index count = space.shape.size();
   if (count == 0) return 0;
   if (std::isinf(space.exponent)) {
     const auto gaps = pointwise(call, Gap{}, x, y);
-    return launch_reduce<Exec>(call, window, gaps, Maximum<value_t<decltype(gaps)>>{});
+    return total_over<Exec>(call, partition, window, gaps, Maximum<value_t<decltype(gaps)>>{});
   }
   if (space.exponent == 2) {
-    const double sum = weighted_sum(call, weights, window, SquareTerm{}, x, y);
+    const double sum = weighted_sum(call, space, window, SquareTerm{}, x, y);
     if (is_reliable<double>(sum, count, weights.factor_bound)) {
       return std::sqrt(weights.constant) * std::sqrt(sum);
     }
   } else {
     const auto p = static_cast<Real>(space.exponent);
-    const double sum = weighted_sum(call, weights, window, PowerTerm<Real>{p}, x, y);
+    const double sum = weighted_sum(call, space, window, PowerTerm<Real>{p}, x, y);
     if (is_reliable<Real>(sum, count, weights.factor_bound)) {
       return std::pow(weights.constant, 1.0 / p) * std::pow(sum, 1.0 / p);
     }
   }
   const RescaledNorm reducer{space.exponent};
   const RescaledTerm term{1 / space.exponent, std::pow(weights.constant, 1 / space.exponent)};
-  return reducer.finish(launch_reduce<Exec>(
-      call, window, pointwise(call, term, general_factors(weights), x, y), reducer));
+  return reducer.finish(total_over<Exec>(
+      call, partition, window, pointwise(call, term, general_factors(weights), x, y), reducer));
 }
 
 /// The block of `window` that has index `part` along `axis`.
@@ -164,24 +165,27 @@ struct Measured {
   /// Whether a kernel that is compiled once can take them.
   static constexpr bool are_elements = (std::same_as<X, Element<T, backend_t<X...>>> && ...);
 
-  explicit Measured(const char* call, const X&... x)
-      : domain(common_domain(call, node_of(x).domain()...)) {
+  explicit Measured(const char* name, const X&... x)
+      : call(name), domain(common_domain(call, node_of(x).domain()...)) {
     (domain.require_shape(call, x.shape()), ...);
   }
 
   const auto& space() const { return *domain.structure; }
 
+  /// This rank's share of an operand.
   template <Expression Y>
-  static auto term(const Y& operand) {
-    return astype<floating_t<value_t<Y>>>(operand);
+  auto term(const Y& operand) const {
+    return held_in(call, domain, node_of(astype<floating_t<value_t<Y>>>(operand)));
   }
 
   /// A user's own metric takes tensors, so expressions are evaluated for it.
   template <Expression Y>
   auto element(const Y& operand) const {
-    return domain.attach(evaluated("a custom metric", astype<T>(operand)));
+    return domain.attach(
+        evaluated("a custom metric", held_in(call, domain, node_of(astype<T>(operand)))));
   }
 
+  const char* call;
   Domain domain;
 };
 
@@ -199,8 +203,8 @@ auto norm(const X& x) {
     const Measured in("norm", x);
     return static_cast<Real>(in.space().measures_stored_parts()
                                  ? detail::stored_norm(in.element(x))
-                                 : detail::distance("norm", in.space(), {x.shape()}, in.term(x),
-                                                    detail::constant(Real(0))));
+                                 : detail::distance("norm", in.space(), {in.space().held},
+                                                    in.term(x), detail::constant(Real(0))));
   }
 }
 
@@ -216,7 +220,7 @@ auto dist(const X& x, const Y& y) {
     return static_cast<Real>(
         in.space().measures_stored_parts()
             ? detail::stored_distance(in.element(x), in.element(y))
-            : detail::distance("dist", in.space(), {x.shape()}, in.term(x), in.term(y)));
+            : detail::distance("dist", in.space(), {in.space().held}, in.term(x), in.term(y)));
   }
 }
 

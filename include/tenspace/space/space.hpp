@@ -3,6 +3,7 @@
 #include <tenspace/space/custom_metric.hpp>
 #include <tenspace/space/derived_structure.hpp>
 #include <tenspace/space/element.hpp>
+#include <tenspace/space/gather.hpp>
 #include <tenspace/space/grid.hpp>
 #include <tenspace/space/inner.hpp>
 #include <tenspace/space/norm.hpp>

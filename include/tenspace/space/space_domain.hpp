@@ -19,6 +19,9 @@ struct SpaceDomain {
 
   StructureHandle<Real, Exec> structure;
 
+  const Partition* partition() const { return structure->partition.get(); }
+  const Shape& whole_shape(const Shape& /*held*/) const { return structure->shape; }
+
   void require_equal(const char* call, const SpaceDomain& other) const {
     structure->require_equal(call, *other.structure);
   }

@@ -47,10 +47,16 @@ struct Structure {
   static Handle product(const std::vector<Handle>& parts);
 
   Handle with_weight(double weight) const;
+
+  /// `weights` are those of the components, or else of the entries that this rank holds.
   Handle with_weights(const Tensor<const Real, Exec>& weights) const;
+
   Handle with_axis_weights(std::vector<AxisWeights> weights) const;
   Handle with_exponent(double p) const;
   Handle with_custom(const CustomMetric& metric) const;
+
+  /// The same space in the slabs of `ranks` that have these `starts`.
+  Handle split(const std::shared_ptr<const Ranks>& ranks, const std::vector<Index>& starts) const;
 
   /// What subscripts refer to: the axes, or in a product of unequal spaces its parts.
   Shape index_shape() const { return parts.empty() ? shape : Shape(part_count()); }
@@ -60,7 +66,7 @@ struct Structure {
   /// The view of an element's `values` that lies in `selected(selection)`.
   RawTensor view(const RawTensor& values, const Selection& selection) const;
 
-  /// A new tensor with the weight of every entry.
+  /// A new tensor with the weight of every entry that this rank holds.
   Tensor<Real, Exec> weights() const;
 
   bool is_product() const { return component || !parts.empty(); }
@@ -102,6 +108,7 @@ struct Structure {
   /// Throws for a product of unequal spaces, whose entries have no axes in common.
   void require_axes(const char* call) const;
   void require_grid(const char* call) const;
+  void require_whole(const char* call) const { detail::require_whole(call, partition.get()); }
   void require_shape(const char* call, const Shape& given) const;
   void require_equal(const char* call, const Structure& other) const;
 
@@ -114,9 +121,11 @@ struct Structure {
   std::optional<Grid> grid{};
   Handle component{};                    ///< set in a power space
   std::optional<CustomMetric> custom{};  ///< instead of the weighting and the exponent
-  std::vector<Handle> parts{};  ///< set in a product of unequal spaces, which lie end to end
+  std::vector<Handle> parts{};    ///< set in a product of unequal spaces, which lie end to end
+  Partition::Handle partition{};  ///< that of a product follows from its parts
 
   // These follow from the members above.
+  Shape held{};  ///< by this rank. `flat` and `part_starts` are for those entries
   FlatWeights<Real, Exec> flat{};
   std::vector<Index> part_starts{};        ///< with the size as the last
   Weighting<Real, Exec> joined_weights{};  ///< of all entries of `parts`

@@ -52,7 +52,17 @@ class TensorSpace {
 
   /// One weight for each entry. They are copied.
   TensorSpace with_weights(const Tensor<const Weight, Exec>& weights) const {
-    return {std::in_place, measured().with_weights(weights)};
+    if (is_product() || !is_partitioned()) return {std::in_place, measured().with_weights(weights)};
+    detail::require_same_shape("with_weights", shape(), weights.shape());
+    return with_weights(TensorSpace<Weight, Exec>(std::in_place, structure_).element(weights));
+  }
+
+  /// The same from an element, of which no rank needs more than its slab.
+  TensorSpace with_weights(const Element<Weight, Exec>& weights) const {
+    if (is_product()) return with_weights(weights.tensor());
+    detail::require_same_partition("with_weights", structure_->partition.get(),
+                                   detail::partition_of(weights));
+    return {std::in_place, measured().with_weights(weights.local())};
   }
 
   /// The product of one factor for each axis: `with_axis_weights({0.5, {1, 2, 1}})`.
@@ -97,7 +107,34 @@ class TensorSpace {
   double exponent() const { return structure_->exponent; }
 
   /// A new tensor with the weight of every entry.
-  Tensor<Weight, Exec> weights() const { return structure_->weights(); }
+  Tensor<Weight, Exec> weights() const {
+    structure_->require_whole("weights");
+    return local_weights();
+  }
+
+  // A partitioned space is spread over ranks; see `partitioned`. Of any other, each rank holds all.
+
+  bool is_partitioned() const { return structure_->partition != nullptr; }
+
+  /// The shape of this rank's slab.
+  const Shape& local_shape() const { return structure_->held; }
+
+  /// The index of its first row along the partitioned axis.
+  Index global_offset() const {
+    if (!is_partitioned()) return 0;
+    structure_->partition->require_slabs("global_offset");
+    return structure_->partition->offset();
+  }
+
+  Tensor<Weight, Exec> local_weights() const { return structure_->weights(); }
+
+  /// The element that shares this rank's `slab`. Collective.
+  element_type from_local(const Tensor<T, Exec>& slab) const {
+    detail::together("from_local", structure_->partition.get(), [&] {
+      detail::require_same_shape("from_local", local_shape(), slab.shape());
+    });
+    return {*this, slab};
+  }
 
   bool is_power() const { return structure_->component != nullptr; }
 
@@ -139,25 +176,28 @@ class TensorSpace {
   }
 
   /// An element whose entries are not set.
-  element_type empty() const { return {*this, tenspace::empty<T, Exec>(shape())}; }
-  element_type zero() const { return {*this, zeros<T, Exec>(shape())}; }
-  element_type one() const { return {*this, ones<T, Exec>(shape())}; }
+  element_type empty() const { return {*this, tenspace::empty<T, Exec>(local_shape())}; }
+  element_type zero() const { return {*this, zeros<T, Exec>(local_shape())}; }
+  element_type one() const { return {*this, ones<T, Exec>(local_shape())}; }
 
   /// An element with a copy of `values`, in row-major order.
   element_type element(std::span<const T> values) const {
-    return {*this, tensor<T, Exec>(shape(), values)};
+    return element(tensor<T, Exec>(shape(), values));
   }
 
   element_type element(std::initializer_list<T> values) const {
-    return {*this, tensor<T, Exec>(shape(), values)};
+    return element(tensor<T, Exec>(shape(), values));
   }
 
-  /// A `Tensor<T, Exec>` or an element of this space is shared. Anything else is evaluated.
+  /// A `Tensor<T, Exec>` or an element of this space is shared. Anything else is evaluated. A
+  /// partitioned space takes a plain tensor for the whole, and copies this rank's slab of it.
   template <Expression X>
   element_type element(const X& values) const {
     if constexpr (std::same_as<X, Tensor<T, Exec>>) {
-      return {*this, values};
-    } else if constexpr (std::same_as<X, element_type>) {
+      if (!is_partitioned()) return {*this, values};
+      detail::require_same_shape("element", shape(), values.shape());
+    }
+    if constexpr (std::same_as<X, element_type>) {
       structure_->require_equal("element", *structure_of(values.space()));
       return values;
     } else {
@@ -183,6 +223,21 @@ class TensorSpace {
  private:
   friend const typename Structure::Handle& structure_of(const TensorSpace& space) {
     return space.structure_;
+  }
+
+  /// The element that has the entries `values_at(first, positions)`, where `first` plus a position
+  /// is the place of an entry in the whole.
+  template <class F>
+  friend element_type by_position(const TensorSpace& space, const F& values_at, Index first = 0) {
+    const detail::Partition* const partition = space.structure_->partition.get();
+    const detail::Positions all(space.shape());
+    if (partition == nullptr) return {space, values_at(first, all)};
+    if (partition->has_slabs()) return {space, values_at(first, all.narrowed("", *partition))};
+    const element_type result = space.empty();
+    for (Index k = 0; k < space.part_count(); first += space.part(k++).size()) {
+      result.part(k).assign(by_position(space.part(k), values_at, first));
+    }
+    return result;
   }
 
   const Structure& measured() const {
@@ -237,6 +292,17 @@ template <class T, class Exec>
 void require_same_space(const char* call, const TensorSpace<T, Exec>& expected,
                         const TensorSpace<T, Exec>& given) {
   structure_of(expected)->require_equal(call, *structure_of(given));
+}
+
+template <class T, class Exec>
+const Partition* partition_of(const TensorSpace<T, Exec>& space) {
+  return structure_of(space)->partition.get();
+}
+
+/// Throws SpaceError if one is partitioned.
+template <class... Spaces>
+void require_whole_spaces(const char* call, const Spaces&... spaces) {
+  (structure_of(spaces)->require_whole(call), ...);
 }
 
 }  // namespace detail

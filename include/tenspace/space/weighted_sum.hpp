@@ -32,13 +32,15 @@ auto general_factors(const FlatWeights<Real, Exec>& weights) {
   return pointwise("weights", WideProduct{}, factors[0], factors[1]);
 }
 
-/// Σ term(w, operands...) over `window`, in double precision and without the weights' constant.
+/// Σ term(w, operands...) over a `window` of the plain values that each rank holds, in double
+/// precision and without the weights' constant.
 template <class Real, class Exec, class Term, class... X>
-auto weighted_sum(const char* call, const FlatWeights<Real, Exec>& weights, const Window& window,
+auto weighted_sum(const char* call, const Structure<Real, Exec>& space, const Window& window,
                   const Term& term, const X&... operands) {
-  return with_factors(weights, [&](const auto& w) {
+  return with_factors(space.flat, [&](const auto& w) {
     const auto terms = pointwise(call, term, w, operands...);
-    return launch_reduce<Exec>(call, window, terms, Sum<value_t<decltype(terms)>>{});
+    return total_over<Exec>(call, space.partition.get(), window, terms,
+                            Sum<value_t<decltype(terms)>>{});
   });
 }
 

@@ -40,10 +40,12 @@ struct Weighting {
   static Weighting from_axes(const Shape& shape, std::vector<AxisWeights> axes,
                              double constant = 1);
 
-  /// Keeps `weights` without a copy, so nothing else may write them.
-  static Weighting from_array(const Tensor<const Real, Exec>& weights);
+  /// Keeps `weights` without a copy, so nothing else may write them. They are this rank's slab.
+  static Weighting from_array(const Tensor<const Real, Exec>& weights,
+                              const Partition* partition = nullptr);
 
-  Weighting selected(const Shape& shape, const Selection& selection) const;
+  Weighting selected(const Shape& shape, const Selection& selection,
+                     const Partition* partition = nullptr) const;
   std::string describe() const;
 
   bool operator==(const Weighting& other) const {
@@ -71,10 +73,12 @@ struct FlatWeights {
   bool is_constant() const { return factors.empty(); }
 };
 
-/// Folds per-axis weights, and an array over the axes after them if there is one.
+/// Folds per-axis weights, and an array over the axes after them if there is one, for the entries
+/// that this rank holds.
 template <class Real, class Exec>
-FlatWeights<Real, Exec> flatten(const Shape& shape, const std::vector<AxisWeights>& axes,
-                                double constant, const Weighting<Real, Exec>* trailing_array);
+FlatWeights<Real, Exec> flatten(const Shape& shape, const Partition* partition,
+                                const std::vector<AxisWeights>& axes, double constant,
+                                const Weighting<Real, Exec>* trailing_array);
 
 }  // namespace detail
 }  // namespace tenspace

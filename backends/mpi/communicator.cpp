@@ -1,0 +1,80 @@
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+#include <tenspace/distributed/communicator.hpp>
+
+#include "ranks.hpp"
+
+namespace tenspace {
+namespace {
+
+using SharedRanks = std::shared_ptr<const detail::Ranks>;
+
+/// Under this key a communicator keeps its ranks, so that spaces made from it apart are equal.
+int key_of_ranks() {
+  static const int key = [] {
+    const auto forget = [](MPI_Comm /*comm*/, int /*key*/, void* ranks, void* /*state*/) {
+      delete static_cast<SharedRanks*>(ranks);
+      return int{MPI_SUCCESS};
+    };
+    int made = 0;
+    detail::check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &made, nullptr));
+    return made;
+  }();
+  return key;
+}
+
+/// Whether all ranks are leaving too. Any that is in a collective call gets an error from it.
+bool do_all_leave(const detail::Ranks& ranks) try {
+  ranks.together("exit", [] {});
+  return true;
+} catch (const std::exception&) {
+  return false;
+}
+
+void stop_mpi(int status, void* /*state*/) {
+  if (detail::has_mpi_stopped()) return;
+  const Communicator all(MPI_COMM_WORLD);
+  if (status != 0 && all.size() > 1) {  // the others may be waiting for this rank
+    std::cout.flush();
+    static_cast<void>(std::fflush(nullptr));
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
+  while (!do_all_leave(*ranks_of(all))) continue;
+  MPI_Finalize();
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm comm) {
+  if (!detail::has_mpi_started() || detail::has_mpi_stopped()) {
+    throw Error("Communicator: MPI is not running; tenspace::world() or MPI_Init starts it, once");
+  }
+  if (comm == MPI_COMM_NULL) throw ValueError("Communicator: got MPI_COMM_NULL");
+  int is_inter = 0;
+  detail::check_mpi(MPI_Comm_test_inter(comm, &is_inter));
+  if (is_inter != 0) throw ValueError("Communicator: got an inter-communicator; merge it first");
+
+  SharedRanks* kept = nullptr;
+  int is_kept = 0;
+  detail::check_mpi(MPI_Comm_get_attr(comm, key_of_ranks(), static_cast<void*>(&kept), &is_kept));
+  ranks_ = is_kept != 0 ? *kept : std::make_shared<const detail::MpiRanks>(comm);
+  if (is_kept == 0)
+    detail::check_mpi(MPI_Comm_set_attr(comm, key_of_ranks(), new SharedRanks(ranks_)));
+}
+
+Communicator world() {
+  if (detail::has_mpi_started()) return MPI_COMM_WORLD;
+  int provided = 0;
+  detail::check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  const Communicator all(MPI_COMM_WORLD);
+  on_exit(stop_mpi, nullptr);  // atexit would not tell the status
+  return all;
+}
+
+bool is_mpi_job() {
+  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
+}
+
+}  // namespace tenspace

@@ -1,0 +1,123 @@
+#pragma once
+
+// The seam for communication between processes. distributed/ fills it with MPI.
+
+#include <cstring>
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include <tenspace/core/buffer.hpp>
+
+namespace tenspace::detail {
+
+/// One rank's own handle on a file that others have open too. Failures are IoErrors.
+class SharedFile {
+ public:
+  virtual ~SharedFile() = default;
+  virtual void read(Index offset, std::span<char> bytes) = 0;
+  virtual void write(Index offset, std::span<const char> bytes) = 0;
+
+  /// Returns once what was written is on the disk.
+  virtual void flush() = 0;
+};
+
+/// Messages between two ranks match in the order in which each side lists them.
+struct Message {
+  std::span<std::byte> bytes;
+  int peer;
+  Access access;                   ///< `read` sends the bytes, and `write` receives them
+  std::shared_ptr<Buffer> buffer;  ///< keeps them alive
+};
+
+/// Messages that are under way. Destroying them gives up those that are left.
+class Deliveries {
+ public:
+  virtual ~Deliveries() = default;
+
+  /// Returns false, without waiting for the rest, if another rank has raised the alarm.
+  virtual bool wait() = 0;
+};
+
+/// The processes that share a partitioned space. All make the same collective calls in one order.
+/// Each such call starts with the same small all-reduce, which also carries failures: so a rank
+/// that fails reaches the others wherever they are.
+class Ranks {
+ public:
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  virtual ~Ranks() = default;
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  /// The values of all ranks, joined in their order. Every rank gets the same bits.
+  template <class T, class Join>
+  T all_joined(const char* call, T value, const Join& join) const {
+    const auto join_bytes = [&](const std::byte* earlier, std::byte* later) {
+      T pair[] = {value, value};  // NOLINT(modernize-avoid-c-arrays): T may lack a constructor
+      std::memcpy(static_cast<void*>(pair), earlier, sizeof(T));
+      std::memcpy(static_cast<void*>(pair + 1), later, sizeof(T));
+      const T both = join(pair[0], pair[1]);
+      std::memcpy(later, static_cast<const void*>(&both), sizeof(T));
+    };
+    T total = value;
+    meet(call, std::as_writable_bytes(std::span(&total, 1)), join_bytes);
+    return total;
+  }
+
+  /// Runs `work`, which may make collective calls. If it throws on any rank, this throws on all.
+  void together(const char* call, const std::function<void()>& work) const;
+
+  /// The `text` of rank `root`.
+  std::string text_of(const char* call, int root, std::string text) const;
+
+  /// Throws ShapeError on all ranks unless they give the same description of an argument.
+  void require_same(const char* call, const std::string& description) const;
+
+  /// Waits for messages from `post`, or throws the failure that keeps them from coming.
+  void await(std::unique_ptr<Deliveries> deliveries) const;
+
+  virtual std::unique_ptr<Deliveries> post(std::span<const Message> messages) const = 0;
+
+  /// Replaces each number by its sum over the ranks. Call `require_same` first.
+  virtual void add_up(std::span<float> numbers) const = 0;
+  virtual void add_up(std::span<double> numbers) const = 0;
+
+  /// Whether messages and sums may lie in a GPU's memory.
+  virtual bool takes_device_memory() const = 0;
+
+  /// Opens an existing file. Errors speak of it as `name`.
+  virtual std::unique_ptr<SharedFile> open(const std::filesystem::path& path, Access access,
+                                           const std::filesystem::path& name) const = 0;
+
+ protected:
+  /// Sets `later` to the two joined.
+  using JoinBytes = std::function<void(const std::byte* earlier, std::byte* later)>;
+
+  Ranks(int rank, int size) : rank_(rank), size_(size) {}
+
+  virtual void all_reduce(std::span<std::byte> value, const JoinBytes& join) const = 0;
+  virtual void broadcast(int root, std::string& text) const = 0;
+
+  /// Ends the other ranks' waits for messages.
+  virtual void raise_alarm() const = 0;
+
+  /// How many failures all ranks have shared. Messages from before one must not match later ones.
+  int failures() const { return failures_; }
+
+ private:
+  void meet(const char* call, std::span<std::byte> value = {}, const JoinBytes& join = {},
+            const std::exception_ptr& failure = {}) const;
+  [[noreturn]] void share(std::exception_ptr failure) const;
+
+  int rank_;
+  int size_;
+  mutable int failures_ = 0;
+  mutable std::exception_ptr last_shared_;
+};
+
+}  // namespace tenspace::detail

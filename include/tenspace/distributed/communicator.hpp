@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <tenspace/core/ranks.hpp>
+
+namespace tenspace {
+
+/// The ranks of an MPI communicator. The library talks on a duplicate of it, so its messages never
+/// meet the program's. A handle that is cheap to copy.
+class Communicator {
+ public:
+  /// Collective the first time for each `comm`, which may be freed afterwards.
+  Communicator(MPI_Comm comm);  // NOLINT(google-explicit-constructor): the same thing
+
+  // There are no moves, which would leave a handle on nothing.
+  Communicator(const Communicator&) = default;
+  Communicator& operator=(const Communicator&) & = default;
+  ~Communicator() = default;
+
+  int rank() const { return ranks_->rank(); }
+  int size() const { return ranks_->size(); }
+
+  /// Runs `work` on every rank and waits for all. If it throws on one rank, this throws on all,
+  /// whichever call on these ranks' spaces they are in.
+  void together(const std::function<void()>& work) const { ranks_->together("together", work); }
+
+ private:
+  friend const std::shared_ptr<const detail::Ranks>& ranks_of(const Communicator& communicator) {
+    return communicator.ranks_;
+  }
+
+  std::shared_ptr<const detail::Ranks> ranks_;
+};
+
+/// All ranks of the job. Unless the program has started MPI, this does, and stops it at exit; a
+/// rank that exits with a status other than 0 then ends the whole job.
+Communicator world();
+
+/// Whether a launcher such as `mpirun` started this process. It does not start MPI.
+bool is_mpi_job();
+
+}  // namespace tenspace

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <tenspace/distributed/communicator.hpp>
+#include <tenspace/space/tensor_space.hpp>
+
+namespace tenspace {
+
+struct PartitionOptions {
+  /// How many rows each rank holds; 0 is allowed. By default they are as even as can be, and the
+  /// first ranks hold one more.
+  std::vector<Index> rows = {};
+};
+
+namespace detail {
+
+/// The first row of each rank, and then the extent. Throws on all ranks unless they agree.
+std::vector<Index> slab_starts(const Ranks& ranks, const std::string& space, Index extent,
+                               const PartitionOptions& options);
+
+}  // namespace detail
+
+/// `space`, spread over the ranks in slabs of its first axis; for a power, of the first axis of its
+/// components. Collective, as from then on is everything that needs more than a rank's own rows.
+template <class T, class Exec>
+TensorSpace<T, Exec> partitioned(const TensorSpace<T, Exec>& space,
+                                 const Communicator& communicator = world(),
+                                 const PartitionOptions& options = {}) {
+  const char* const call = "partitioned";
+  const auto& ranks = ranks_of(communicator);
+  const auto& whole = *structure_of(space);
+  TensorSpace<T, Exec> result = space;
+  ranks->together(call, [&] {
+    if (space.is_partitioned()) detail::refuse(call, "this space is partitioned already");
+    whole.require_weights(call);
+    if (whole.innermost().is_product())
+      throw SpaceError("partitioned: partition the parts, and then take their product");
+    const auto starts =
+        detail::slab_starts(*ranks, to_string(space), whole.channel(call).shape[0], options);
+    result = {std::in_place, whole.split(ranks, starts)};
+  });
+  return result;
+}
+
+}  // namespace tenspace

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tenspace/tenspace.hpp>
+
+namespace programs {
+
+/// The processes that run a program: the ranks under an MPI launcher, or else this one alone.
+class Job {
+ public:
+#ifdef TENSPACE_HAS_MPI
+  bool is_first() const { return !ranks_ || ranks_->rank() == 0; }
+  void together(const std::function<void()>& work) const {
+    ranks_ ? ranks_->together(work) : work();
+  }
+
+  template <class Space>
+  Space spread(const Space& space) const {
+    return ranks_ ? tenspace::partitioned(space, *ranks_) : space;
+  }
+
+ private:
+  std::optional<tenspace::Communicator> ranks_ =
+      tenspace::is_mpi_job() ? std::optional(tenspace::world()) : std::nullopt;
+#else
+  static bool is_first() { return true; }
+  static void together(const std::function<void()>& work) { work(); }
+
+  template <class Space>
+  static Space spread(const Space& space) {
+    return space;
+  }
+#endif
+};
+
+}  // namespace programs

@@ -1,0 +1,32 @@
+#include <tenspace/distributed/partitioned.hpp>
+
+#include "core/message.hpp"
+
+namespace tenspace::detail {
+
+std::vector<Index> slab_starts(const Ranks& ranks, const std::string& space, Index extent,
+                               const PartitionOptions& options) {
+  const char* const call = "partitioned";
+  std::vector<std::string> counts;
+  for (const Index rows : options.rows) counts.push_back(message(rows));
+  const std::string given = message("the rows (", joined(counts), ')');
+  ranks.require_same(call, options.rows.empty() ? space : message(space, " with ", given));
+
+  const Index size = ranks.size();
+  std::vector<Index> starts{0};
+  for (Index rank = 0; options.rows.empty() && rank < size; ++rank) {
+    starts.push_back(starts.back() + extent / size + (rank < extent % size ? 1 : 0));
+  }
+  for (const Index rows : options.rows) {
+    require_within(call, "a number of rows", static_cast<double>(rows), 0,
+                   static_cast<double>(extent));
+    starts.push_back(starts.back() + rows);
+  }
+  if (std::ssize(starts) != size + 1 || starts.back() != extent) {
+    throw ShapeError(
+        message(call, ": ", given, " do not share ", extent, " rows among ", size, " ranks"));
+  }
+  return starts;
+}
+
+}  // namespace tenspace::detail
