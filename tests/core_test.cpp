@@ -1,4 +1,5 @@
 #include "calls.hpp"
+#include "core/node_share.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -18,6 +19,18 @@ TEST(Shape, RefusesWhatCannotBeStored) {
   EXPECT_ERROR(ts::Shape(1, 1, 1, 1, 1, 1, 1, 1, 1), ShapeError, "more than 8 axes");
   EXPECT_ERROR(ts::Shape(0, huge, huge), ShapeError, "2^63");
   EXPECT_ERROR(ts::Shape(2, 3)[2], IndexError, "axis 2", "(2, 3)");
+}
+
+TEST(NodeShare, RanksTakeTurnsAtTheGpusUnlessKokkosIsTold) {
+  using ts::detail::device_of_local_rank;
+  const char* const local_rank = "OMPI_COMM_WORLD_LOCAL_RANK";
+  setenv(local_rank, "6", 1);
+  EXPECT_EQ(device_of_local_rank(4, {}), 2);
+  EXPECT_EQ(device_of_local_rank(8, {}), 6);
+  EXPECT_EQ(device_of_local_rank(1, {}), std::nullopt);
+  std::string flag = "--kokkos-device-id=1";
+  EXPECT_EQ(device_of_local_rank(4, std::array{flag.data()}), std::nullopt);
+  unsetenv(local_rank);
 }
 
 TEST(Overlap, AgreesWithListingTheEntries) {
