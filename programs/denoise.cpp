@@ -21,6 +21,7 @@ struct Settings {
   ts::Index iterations = 500;
   std::string backend{ts::Backend<Kokkos::DefaultExecutionSpace>::name()};
   std::string precision = "float";
+  bool is_alone = false;
 };
 
 struct Outcome {
@@ -88,7 +89,6 @@ void run(const programs::Job& job, const Settings& settings) {
   }
   if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
 
-  const ts::Runtime runtime;
   Outcome outcome;
   ts::with_backend(settings.backend, [&]<class Exec>(ts::Backend<Exec>) {
     outcome = settings.precision == "float" ? denoise_file<float, Exec>(job, settings)
@@ -98,6 +98,12 @@ void run(const programs::Job& job, const Settings& settings) {
   std::cout << "energy " << std::setprecision(7) << outcome.energy << " in " << std::setprecision(3)
             << outcome.time.count() << " s (" << settings.backend << ", " << settings.precision
             << ")\n";
+}
+
+std::string arguments_as_text(int argc, char** argv) {
+  std::string text = "the arguments";
+  for (const char* const argument : std::span(argv + 1, argv + argc)) (text += ' ') += argument;
+  return text;
 }
 
 void complain(const std::exception& error) {
@@ -116,10 +122,14 @@ int main(int argc, char** argv) try {
   app.add_option("--iterations", settings.iterations, "Steps of the solver");
   app.add_option("--backend", settings.backend, "serial, openmp or cuda");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
+  app.add_flag("--no-mpi", settings.is_alone,
+               "Under an MPI launcher, let each rank do its own job");
   CLI11_PARSE(app, argc, argv);
 
-  const programs::Job job;
+  const ts::Runtime runtime;  // chooses the GPU, which a CUDA-aware MPI wants done first
+  const programs::Job job(settings.is_alone);
   try {
+    job.require_same(arguments_as_text(argc, argv));
     job.together([&] { run(job, settings); });
   } catch (const std::exception& error) {
     job.together([&] {  // so that no rank ends the job before the first has spoken

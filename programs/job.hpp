@@ -8,9 +8,16 @@ namespace programs {
 class Job {
  public:
 #ifdef TENSPACE_HAS_MPI
+  explicit Job(bool is_alone = false) {
+    if (!is_alone && tenspace::is_mpi_job()) ranks_ = tenspace::world();
+  }
+
   bool is_first() const { return !ranks_ || ranks_->rank() == 0; }
   void together(const std::function<void()>& work) const {
     ranks_ ? ranks_->together(work) : work();
+  }
+  void require_same(const std::string& settings) const {
+    if (ranks_) ranks_->require_same(settings);
   }
 
   template <class Space>
@@ -19,11 +26,13 @@ class Job {
   }
 
  private:
-  std::optional<tenspace::Communicator> ranks_ =
-      tenspace::is_mpi_job() ? std::optional(tenspace::world()) : std::nullopt;
+  std::optional<tenspace::Communicator> ranks_;
 #else
+  explicit Job(bool /*is_alone*/ = false) {}
+
   static bool is_first() { return true; }
   static void together(const std::function<void()>& work) { work(); }
+  static void require_same(const std::string& /*settings*/) {}
 
   template <class Space>
   static Space spread(const Space& space) {

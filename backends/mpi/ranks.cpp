@@ -1,22 +1,44 @@
 #include "ranks.hpp"
 
 #include <cstdlib>
+#include <mutex>
+#include <set>
 
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
 
+#include "core/immortal.hpp"
 #include "core/message.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-/// MPI passes no context to an operation.
-thread_local const std::function<void(const std::byte*, std::byte*)>* current_join = nullptr;
+/// MPI passes no context to an operation but the datatype, and may call it on a thread of its own.
+class JoinsByType {
+ public:
+  using Join = std::function<void(const std::byte*, std::byte*)>;
+
+  void set(MPI_Datatype type, const Join& join) {
+    const std::scoped_lock lock(mutex_);
+    joins_[type] = &join;
+  }
+
+  const Join& of(MPI_Datatype type) {
+    const std::scoped_lock lock(mutex_);
+    return *joins_.at(type);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<MPI_Datatype, const Join*> joins_;
+};
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
-void apply_current_join(void* earlier, void* later, int* count, MPI_Datatype* /*type*/) {
-  if (*count > 0) (*current_join)(static_cast<std::byte*>(earlier), static_cast<std::byte*>(later));
+void apply_join(void* earlier, void* later, int* count, MPI_Datatype* type) {
+  if (*count == 0) return;
+  immortal<JoinsByType>().of (*type)(static_cast<std::byte*>(earlier),
+                                     static_cast<std::byte*>(later));
 }
 
 int ask_mpi(int (*question)(MPI_Comm, int*), MPI_Comm comm) {
@@ -33,7 +55,9 @@ bool is_mpi_cuda_aware() {
       throw ValueError(message(variable, " must be 0 or 1, got '", choice, '\''));
     return choice == "1";
   }
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI, MPICH
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)  // memory that CUDA's IPC cannot share
+  return false;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI, MPICH
   return MPIX_Query_cuda_support() != 0;
 #else
   return false;
@@ -64,33 +88,34 @@ class MpiRanks::Requests final : public Deliveries {
         ranks_->abandoned_.push_back(messages_[k].buffer);
       } else {
         MPI_Cancel(&requests_[k]);
-        MPI_Wait(&requests_[k], MPI_STATUS_IGNORE);
+        MPI_Status status{};
+        MPI_Wait(&requests_[k], &status);
+        int is_cancelled = 0;
+        MPI_Test_cancelled(&status, &is_cancelled);
+        if (is_cancelled != 0) ++ranks_->sent_less_received_;
       }
     }
   }
 
-  void add(const Message& message) {
-    for_each_mpi_piece<std::byte>(message.bytes.size(), [&](std::size_t start, int count) {
-      std::byte* const bytes = message.bytes.data() + start;
-      const int tag = ranks_->message_tag();
-      messages_.push_back(message);
-      MPI_Request* const request = &requests_.emplace_back(MPI_REQUEST_NULL);
-      check_mpi(
-          message.access == Access::read
-              ? MPI_Isend(bytes, count, MPI_BYTE, message.peer, tag, ranks_->comm(), request)
-              : MPI_Irecv(bytes, count, MPI_BYTE, message.peer, tag, ranks_->comm(), request));
-    });
+  void add(const Message& message, std::size_t start, int count) {
+    std::byte* const bytes = message.bytes.data() + start;
+    const int tag = message_tag(ranks_->is_odd_);
+    const bool is_send = message.access == Access::read;
+    messages_.push_back(message);
+    MPI_Request* const request = &requests_.emplace_back(MPI_REQUEST_NULL);
+    check_mpi(is_send
+                  ? MPI_Isend(bytes, count, MPI_BYTE, message.peer, tag, ranks_->comm(), request)
+                  : MPI_Irecv(bytes, count, MPI_BYTE, message.peer, tag, ranks_->comm(), request));
+    ranks_->sent_less_received_ += is_send ? 1 : -1;
   }
 
   bool wait() override {
-    for (int is_alarmed = 0; is_alarmed == 0;) {
+    do {
       int is_done = 0;
       check_mpi(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &is_done,
                             MPI_STATUSES_IGNORE));
       if (is_done != 0) return true;
-      check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, ranks_->alarm_tag(), ranks_->comm_, &is_alarmed,
-                           MPI_STATUS_IGNORE));
-    }
+    } while (!ranks_->discard_one(alarm_tag(ranks_->is_odd_)));
     return false;
   }
 
@@ -105,11 +130,7 @@ MpiRanks::MpiRanks(MPI_Comm comm)
       takes_device_memory_(is_mpi_cuda_aware()) {
   check_mpi(MPI_Comm_dup(comm, &comm_));
   check_mpi(MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
-  check_mpi(MPI_Op_create(apply_current_join, /*commute=*/0, &join_));
-  int* bound = nullptr;
-  int has_bound = 0;
-  check_mpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &has_bound));
-  largest_tag_ = *bound;
+  check_mpi(MPI_Op_create(apply_join, /*commute=*/0, &join_));
 }
 
 MpiRanks::~MpiRanks() {
@@ -124,11 +145,21 @@ MPI_Comm MpiRanks::comm() const {
   return comm_;
 }
 
-int MpiRanks::message_tag() const { return 2 * (failures() % (largest_tag_ / 2)); }
-
+// An empty message makes each pair of peers talk both ways. So a rank that is waited for always
+// hears of it, and can answer with an alarm.
 std::unique_ptr<Deliveries> MpiRanks::post(std::span<const Message> messages) const {
   auto requests = std::make_unique<Requests>(*this);
-  for (const Message& message : messages) requests->add(message);
+  std::set<std::pair<int, Access>> ways;
+  for (const Message& message : messages) {
+    ways.emplace(message.peer, message.access);
+    for_each_mpi_piece<std::byte>(message.bytes.size(), [&](std::size_t start, int count) {
+      requests->add(message, start, count);
+    });
+  }
+  for (const auto& [peer, access] : ways) {
+    const Access opposite = access == Access::read ? Access::write : Access::read;
+    if (!ways.contains({peer, opposite})) requests->add({{}, peer, opposite, nullptr}, 0, 0);
+  }
   return requests;
 }
 
@@ -148,9 +179,14 @@ void MpiRanks::all_reduce(std::span<std::byte> value, const JoinBytes& join) con
     check_mpi(MPI_Type_contiguous(static_cast<int>(value.size()), MPI_BYTE, &type));
     check_mpi(MPI_Type_commit(&type));
   }
-  current_join = &join;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, value.data(), 1, type, join_, all));
-  abandoned_.clear();  // every rank has been here, so has ended its receives
+  immortal<JoinsByType>().set(type, join);
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, value.data(), 1, type, join_, all, &request));
+  for (int is_done = 0; is_done == 0;) {
+    if (const auto waiting = discard_one(message_tag(is_odd_))) send_alarm(*waiting);
+    check_mpi(MPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
+  }
+  is_odd_ = !is_odd_;
 }
 
 void MpiRanks::broadcast(int root, std::string& text) const {
@@ -160,12 +196,33 @@ void MpiRanks::broadcast(int root, std::string& text) const {
   check_mpi(MPI_Bcast(text.data(), length, MPI_CHAR, root, comm()));
 }
 
-void MpiRanks::raise_alarm() const {
-  std::vector<MPI_Request> alarms(size());
-  for (int peer = 0; peer < size(); ++peer) {
-    check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, alarm_tag(), comm(), &alarms[peer]));
-    check_mpi(MPI_Request_free(&alarms[peer]));
+std::optional<int> MpiRanks::discard_one(int tag) const {
+  int is_there = 0;
+  MPI_Message found = MPI_MESSAGE_NULL;
+  MPI_Status status{};
+  check_mpi(MPI_Improbe(MPI_ANY_SOURCE, tag, comm_, &is_there, &found, &status));
+  if (is_there == 0) return std::nullopt;
+  int count = 0;
+  check_mpi(MPI_Get_count(&status, MPI_BYTE, &count));
+  std::vector<std::byte> bytes(count);
+  check_mpi(MPI_Mrecv(bytes.data(), count, MPI_BYTE, &found, MPI_STATUS_IGNORE));
+  --sent_less_received_;
+  return status.MPI_SOURCE;
+}
+
+void MpiRanks::send_alarm(int peer) const {
+  std::array<MPI_Request, 1> request{};
+  check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, alarm_tag(is_odd_), comm_, request.data()));
+  check_mpi(MPI_Request_free(request.data()));
+  ++sent_less_received_;
+}
+
+void MpiRanks::discard_messages() const {
+  for (std::int64_t under_way = 1; under_way != 0;) {
+    while (discard_one(message_tag(!is_odd_)) || discard_one(alarm_tag(!is_odd_))) continue;
+    check_mpi(MPI_Allreduce(&sent_less_received_, &under_way, 1, MPI_INT64_T, MPI_SUM, comm_));
   }
+  abandoned_.clear();
 }
 
 }  // namespace tenspace::detail

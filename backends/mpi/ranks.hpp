@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include <tenspace/core/ranks.hpp>
 
@@ -28,18 +29,25 @@ class MpiRanks final : public Ranks {
 
   void all_reduce(std::span<std::byte> value, const JoinBytes& join) const override;
   void broadcast(int root, std::string& text) const override;
-  void raise_alarm() const override;
+  void discard_messages() const override;
 
   /// Throws once MPI has stopped.
   MPI_Comm comm() const;
 
-  int message_tag() const;
-  int alarm_tag() const { return message_tag() + 1; }
+  /// Takes in a message with this tag that no receive is waiting for, and returns its sender.
+  std::optional<int> discard_one(int tag) const;
+
+  void send_alarm(int peer) const;
+
+  // A rank is at most one all-reduce ahead of another, so two sets of tags keep them apart.
+  static int message_tag(bool is_odd) { return is_odd ? 2 : 0; }
+  static int alarm_tag(bool is_odd) { return message_tag(is_odd) + 1; }
 
   bool takes_device_memory_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   MPI_Op join_ = MPI_OP_NULL;
-  int largest_tag_ = 0;
+  mutable bool is_odd_ = false;  ///< the number of all-reduces so far
+  mutable std::int64_t sent_less_received_ = 0;
   mutable std::map<std::size_t, MPI_Datatype> types_by_size_;
 
   /// Of sends that were given up, which their receivers may yet read.

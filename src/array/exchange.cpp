@@ -79,9 +79,10 @@ template <Floating T, class Exec>
 void add_up_over(const char* call, const Ranks& ranks, const Tensor<T, Exec>& values) {
   require_may_wait<Exec>(call);
   require_writable(call, raw_of(values));
-  ranks.require_same(call, message(scalar_name<T>(), " of shape ", values.shape()));
   const auto add_up = [&](T* entries) {
     Queue<Exec>::current().fence();
+    // Nothing may fail on one rank between these two.
+    ranks.require_same(call, message(scalar_name<T>(), " of shape ", values.shape()));
     ranks.add_up(
         std::span(reinterpret_cast<real_t<T>*>(entries), values.size() * (is_complex<T> ? 2 : 1)));
   };

@@ -106,6 +106,12 @@ bool is_same_partition(const Partition* a, const Partition* b) {
   return a == b || (a != nullptr && b != nullptr && *a == *b);
 }
 
+bool has_whole_part(const Partition* partition) {
+  return partition == nullptr ||
+         std::any_of(partition->parts.begin(), partition->parts.end(),
+                     [](const Partition::Handle& part) { return has_whole_part(part.get()); });
+}
+
 Shape held_shape(const Partition* partition, const Shape& shape) {
   const int axis = partition == nullptr ? -1 : partition->axis_in(shape);
   if (axis < 0 || shape[axis] != partition->extent) return shape;

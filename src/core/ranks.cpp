@@ -50,6 +50,11 @@ struct ErrorCodec {
 using LibraryErrors = ErrorCodec<ShapeError, SpaceError, LinAlgError, ValueError, IndexError,
                                  IoError, MemoryError, DeviceError>;
 
+std::exception_ptr calls_differ(const char* call) {
+  return std::make_exception_ptr(Error(
+      message(call, ": another rank is in another call; all ranks must make the same calls")));
+}
+
 }  // namespace
 
 void Ranks::meet(const char* call, std::span<std::byte> value, const JoinBytes& join,
@@ -78,10 +83,7 @@ void Ranks::meet(const char* call, std::span<std::byte> value, const JoinBytes& 
     broadcast(own.first_to_fail, code);
     share(failure ? failure : LibraryErrors::decode(code, own.first_to_fail));
   }
-  if (own.calls_differ) {
-    share(std::make_exception_ptr(Error(
-        message(call, ": another rank is in another call; all ranks must make the same calls"))));
-  }
+  if (own.calls_differ) share(calls_differ(call));
   if (rides_along) {
     std::copy_n(own.value.begin(), value.size(), value.begin());
   } else if (!value.empty()) {
@@ -90,7 +92,7 @@ void Ranks::meet(const char* call, std::span<std::byte> value, const JoinBytes& 
 }
 
 void Ranks::share(std::exception_ptr failure) const {
-  ++failures_;
+  discard_messages();
   last_shared_ = std::move(failure);
   std::rethrow_exception(last_shared_);
 }
@@ -102,7 +104,6 @@ void Ranks::together(const char* call, const std::function<void()>& work) const 
   } catch (...) {
     failure = std::current_exception();
     if (failure == last_shared_) throw;  // which the others are throwing too
-    raise_alarm();
   }
   meet(call, {}, {}, failure);
 }
@@ -131,7 +132,8 @@ void Ranks::require_same(const char* call, const std::string& description) const
 void Ranks::await(std::unique_ptr<Deliveries> deliveries) const {
   if (deliveries->wait()) return;
   deliveries.reset();
-  meet("exchange");  // throws
+  meet("exchange");
+  share(calls_differ("exchange"));
 }
 
 }  // namespace tenspace::detail

@@ -170,7 +170,10 @@ RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
 
 RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
                    const Partition* partition) {
-  if (partition != nullptr) partition->require_slabs("load_npy");
+  if (partition != nullptr) {
+    partition->require_slabs("load_npy");
+    partition->ranks->require_same("load_npy", message('\'', path.string(), '\''));
+  }
   InputFile file(path);
   const NpyHeader header = checked_header(file);
   if (header.shape != shape) {

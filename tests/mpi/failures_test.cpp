@@ -26,6 +26,34 @@ TEST_F(OneRankFails, WhileTheOthersWaitForHalosOrSums) {
   }
 }
 
+TEST_F(OneRankFails, OnlyAfterAnExchangeThatTheOthersFinish) {
+  const ts::AnyOperator<double> A = ts::laplacian(U, {Pad::periodic});
+  for (int round = 0; round < 20; ++round) {
+    bool has_finished = false;
+    const auto work = [&] {
+      const Field y = A(U.one());
+      has_finished = true;
+      if (is_last) throw ts::IoError("no luck");
+      ts::norm(A(y));
+    };
+    EXPECT_ERROR(ts::world().together(work), IoError, "no luck");
+    EXPECT_TRUE(has_finished);
+  }
+}
+
+TEST_F(OneRankFails, InTheCallbackOfASolverWhoseUnknownIsWhole) {
+  const Volume row({4096});
+  const ts::AnyOperator<double> repeat = ts::linear_operator(
+      row, U, [](auto x, auto out, const ts::Slab& /*slab*/) { out.assign(x); },
+      [](auto y, auto out, const ts::Slab& slab) {
+        out.assign(ts::sum(y, 0));
+        slab.all_reduce(out);
+      });
+  const std::function<bool(const Field&, const ts::Progress&)> callback =
+      [&](const Field& /*x*/, const ts::Progress& at) { return !is_last || at.iteration < 2; };
+  EXPECT_EQ(ts::landweber(row.zero(), repeat, U.one(), {.step = 0.01}, callback).iterations, 2);
+}
+
 TEST_F(OneRankFails, InASolversCallbackOrByStoppingIt) {
   const Field x = U.zero();
   const auto solve = [&](const std::function<bool(const Field&, const ts::Progress&)>& callback) {
@@ -68,11 +96,18 @@ TEST_F(OneRankFails, OnAShape) {
   if (!has_company) return;
   EXPECT_ERROR(ts::partitioned(Volume({is_last ? 5 : 6})), ShapeError, "(5", "(6");
   EXPECT_ERROR(ts::gather(U.one(), is_last ? 1 : 0), ShapeError, "root 0", "root 1");
+  EXPECT_ERROR(U.with_weights(ts::ones<double>(is_last ? ts::Shape(3) : U.shape())), ShapeError,
+               "with_weights");
+  EXPECT_ERROR(ts::load_npy(is_last ? "a.npy" : "b.npy", U), ShapeError, "a.npy", "b.npy");
+  EXPECT_ERROR(ts::world().require_same(is_last ? "red" : "blue"), ShapeError, "red", "blue");
 }
 
 TEST_F(OneRankFails, ByMakingAnotherCall) {
   if (!has_company) GTEST_SKIP() << "needs two ranks";
   EXPECT_ERROR(is_last ? ts::sum(U.one()) : ts::max(U.one()), Error, "another call");
+  const ts::AnyOperator<double> A = ts::laplacian(U, {Pad::periodic});
+  EXPECT_ERROR(ts::norm(is_last ? U.one() : A(A(U.one()))), Error, "another call");
+  EXPECT_ERROR(ts::norm(is_last ? A(U.one()) : U.one()), Error, "another call");
 }
 
 TEST(AllRanksRefuse, PartitionsThatCannotBe) {
@@ -91,6 +126,14 @@ TEST(AllRanksRefuse, PartitionsThatCannotBe) {
                "partitioned");
   EXPECT_ERROR(ts::partitioned(plain, MPI_COMM_NULL), ValueError, "MPI_COMM_NULL");
   EXPECT_ERROR(ts::gather(ts::partitioned(plain).one(), 99), ValueError, "root");
+}
+
+TEST(AllRanksRefuse, AnOperatorThatWouldLeaveLocalValues) {
+  const Volume U = ts::partitioned(Volume({4}));
+  const auto clear = [](auto /*x*/, auto out, const ts::Slab& /*slab*/) { out.assign(0); };
+  const auto to = [&](const Volume& range) { return ts::linear_operator(U, range, clear, clear); };
+  EXPECT_ERROR(to(ts::product_space({U, Volume({3})}))(U.one()), ValueError, "all_reduce");
+  EXPECT_ERROR(to(ts::partitioned(Volume({4}), MPI_COMM_SELF)), SpaceError, "communicators");
 }
 
 TEST(AllRanksRefuse, AnOverlapThoughSomeHaveNoRows) {

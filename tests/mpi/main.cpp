@@ -4,11 +4,11 @@ namespace ts = tenspace;
 
 namespace {
 
-/// One rank leaves early, while the others need it for a halo or for a sum. See programs.py.
+/// One rank leaves early, while the others need it for a halo and then for a sum. See programs.py.
 int desert(int status) {
   const auto x = ts::partitioned(ts::TensorSpace<double>({8, 8})).one();
   if (ts::world().rank() == 1) return status;
-  ts::norm(status == 0 ? x : ts::laplacian(x.space())(x));
+  ts::norm(ts::laplacian(x.space())(x));
   return 0;
 }
 

@@ -49,7 +49,10 @@ TEST_F(SharedFiles, ABadOneIsAnErrorOnEveryRank) {
   const Field x = U.one();
   x(slice(3, 4)).assign(0.5);
   ts::save_npy(shared, x);
-  EXPECT_ERROR(ts::load_npy(my_rank() == last_rank() ? own : shared, U), IoError, "No such file");
+  const fs::path start = fs::current_path();
+  fs::current_path(my_rank() == last_rank() ? start : shared.parent_path());
+  EXPECT_ERROR(ts::load_npy(shared.filename(), U), IoError, "No such file");
+  fs::current_path(start);
   EXPECT_ERROR(ts::load_npy(shared, ts::partitioned(Volume({2, 4}))), ShapeError, "(4, 2)",
                "(2, 4)");
   EXPECT_ERROR(ts::load_npy(shared, U.astype<int>()), IoError, "0.5 does not fit");

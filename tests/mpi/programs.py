@@ -69,6 +69,16 @@ class Launched(unittest.TestCase):
                 self.assertEqual((self.folder / "out.npy").read_text(), "precious")
                 self.assertEqual(len(list(self.folder.iterdir())), 4)
 
+    def test_ranks_with_different_files(self):
+        np.save(self.folder / "in.npy", self.volume)
+        second = [":", "-n", "1", Path(BIN) / "tenspace-denoise", "in.npy", "b.npy"]
+        done = self.launch(1, "tenspace-denoise", "in.npy", "a.npy", *second)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("but rank 1 gave the arguments in.npy b.npy", done.stderr)
+        done = self.launch(1, "tenspace-denoise", "in.npy", "a.npy", "--no-mpi", *second, "--no-mpi")
+        self.assertEqual(done.stdout.count("energy"), 2, done.stderr)
+        np.testing.assert_array_equal(*(np.load(self.folder / f"{name}.npy") for name in "ab"))
+
     def test_a_rank_that_leaves_ends_the_job(self):
         self.assertEqual(self.launch(3, "tenspace-mpi-tests", "desert", "5").returncode, 5)
         done = self.launch(3, "tenspace-mpi-tests", "desert", "0")

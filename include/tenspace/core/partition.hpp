@@ -68,6 +68,9 @@ struct Partition {
 
 bool is_same_partition(const Partition* a, const Partition* b);
 
+/// Whether every rank holds all of the array, or of some part of a product.
+bool has_whole_part(const Partition* partition);
+
 /// The shape of this rank's share.
 Shape held_shape(const Partition* partition, const Shape& shape);
 

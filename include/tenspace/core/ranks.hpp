@@ -38,7 +38,7 @@ class Deliveries {
  public:
   virtual ~Deliveries() = default;
 
-  /// Returns false, without waiting for the rest, if another rank has raised the alarm.
+  /// Returns false, without waiting for the rest, if a peer is in a collective call instead.
   virtual bool wait() = 0;
 };
 
@@ -100,14 +100,12 @@ class Ranks {
 
   Ranks(int rank, int size) : rank_(rank), size_(size) {}
 
+  /// Ends the wait of any rank that expects a message from this one meanwhile.
   virtual void all_reduce(std::span<std::byte> value, const JoinBytes& join) const = 0;
   virtual void broadcast(int root, std::string& text) const = 0;
 
-  /// Ends the other ranks' waits for messages.
-  virtual void raise_alarm() const = 0;
-
-  /// How many failures all ranks have shared. Messages from before one must not match later ones.
-  int failures() const { return failures_; }
+  /// Collective: takes in all messages from before the last `all_reduce` that nobody received.
+  virtual void discard_messages() const = 0;
 
  private:
   void meet(const char* call, std::span<std::byte> value = {}, const JoinBytes& join = {},
@@ -116,7 +114,6 @@ class Ranks {
 
   int rank_;
   int size_;
-  mutable int failures_ = 0;
   mutable std::exception_ptr last_shared_;
 };
 

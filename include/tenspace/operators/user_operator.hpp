@@ -33,8 +33,14 @@ OnSlabs<F> on_slabs(F function) {
 
 /// The partition that a user's functions are told of.
 template <class Domain, class Range>
-Partition::Handle slabs_of(const Domain& domain, const Range& range) {
-  return domain.is_partitioned() ? structure_of(domain)->partition : structure_of(range)->partition;
+Partition::Handle slabs_of(const char* call, const Domain& domain, const Range& range) {
+  const Partition::Handle& from = structure_of(domain)->partition;
+  const Partition::Handle& to = structure_of(range)->partition;
+  if (from && to && from->ranks != to->ranks) {
+    throw SpaceError(std::string(call) +
+                     ": the domain and the range lie on different communicators");
+  }
+  return from ? from : to;
 }
 
 /// The map of a `function` into the space `to`.
@@ -43,18 +49,19 @@ UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs
                                 const TensorSpace<Out, Exec>& to, F function) {
   using Output = Tensor<Out, Exec>;
   if constexpr (std::invocable<F&, Input<In, Exec>, Output, const Slab&>) {
-    const bool must_reduce = slabs && !to.is_partitioned();
-    return {[=, function = std::move(function)](const Input<In, Exec>& x,
-                                                const Output& out) mutable {
-      together(call, slabs.get(), [&] {
-        const Slab slab(slabs.get());
-        function(x, out, slab);
-        if (must_reduce && !has_reduced(slab)) {
-          refuse(call,
-                 "a function from a partitioned space to a whole one must call slab.all_reduce");
-        }
-      });
-    }};
+    const bool must_reduce = slabs && has_whole_part(partition_of(to));
+    return {
+        [=, function = std::move(function)](const Input<In, Exec>& x, const Output& out) mutable {
+          together(call, slabs.get(), [&] {
+            const Slab slab(slabs.get());
+            function(x, out, slab);
+            if (must_reduce && !has_reduced(slab)) {
+              refuse(call,
+                     "a function from a partitioned space to one that is whole, or has such a "
+                     "part, must call slab.all_reduce");
+            }
+          });
+        }};
   } else {
     if (slabs) {
       throw SpaceError(
@@ -107,7 +114,7 @@ template <class From, class To, class Exec, class Forward, class ConjTranspose>
 auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                      Forward forward, ConjTranspose conj_transpose) {
   const char* const call = "linear_operator";
-  const auto slabs = detail::slabs_of(domain, range);
+  const auto slabs = detail::slabs_of(call, domain, range);
   return Operator(domain, range,
                   detail::UserLinear<From, To, Exec>{
                       detail::user_map<From>(call, slabs, range, std::move(forward)),
@@ -119,7 +126,8 @@ auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To
 template <class From, class To, class Exec, class Forward, class Derivative = std::nullptr_t>
 auto nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                         Forward forward, Derivative derivative = nullptr) {
-  auto map = detail::user_map<From>("nonlinear_operator", detail::slabs_of(domain, range), range,
+  const char* const call = "nonlinear_operator";
+  auto map = detail::user_map<From>(call, detail::slabs_of(call, domain, range), range,
                                     std::move(forward));
   return Operator(
       domain, range,

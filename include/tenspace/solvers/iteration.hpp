@@ -67,15 +67,25 @@ struct NoCallback {
   void operator()(const Iterate& /*x*/, const Progress& /*progress*/) const {}
 };
 
+/// The ranks that solve together: those of `x` or, if each holds it whole, those of the data.
+template <class Method, class Iterate>
+const Partition* partition_of_solve(const Method& method, const Iterate& x) {
+  if constexpr (requires { method.op.range(); }) {
+    if (partition_of(x) == nullptr) return partition_of(method.op.range());
+  }
+  return partition_of(x);
+}
+
 /// Whether to go on, on which all ranks agree. A callback that returns nothing never stops the
 /// solver.
 template <class Callback, class Iterate>
-bool notify(Callback& callback, const Iterate& x, const Progress& progress) {
+bool notify(Callback& callback, const Iterate& x, const Progress& progress,
+            const Partition* partition) {
   if constexpr (std::is_void_v<decltype(callback(x, progress))>) {
     callback(x, progress);
     return true;
   } else {
-    return holds_on_every_rank("a solver's callback", partition_of(x), callback(x, progress));
+    return holds_on_every_rank("a solver's callback", partition, callback(x, progress));
   }
 }
 
@@ -141,7 +151,8 @@ void run_iterations(const Method& method, State& state, Monitor& monitor, Callba
     const bool is_checked = monitor.is_check_due();
     if (is_checked) check();
     monitor.stop_at_limit();
-    if (!notify(callback, std::as_const(state.x), monitor.progress())) {
+    if (!notify(callback, std::as_const(state.x), monitor.progress(),
+                partition_of_solve(method, state.x))) {
       if (!is_checked) check();
       monitor.stop(StopReason::callback);
     }
@@ -183,7 +194,7 @@ template <class Method, class T, class Exec, class Options, class Callback>
 SolverReport iterate(const char* solver, const Method& method, const Element<T, Exec>& x,
                      const Options& options, Callback& callback) {
   SolverReport report;
-  together(solver, partition_of(x),
+  together(solver, partition_of_solve(method, x),
            [&] { report = iterate_on_rank(solver, method, x, options, callback); });
   return report;
 }

@@ -40,10 +40,11 @@ Element<T, Exec> scatter(const TensorSpace<T, Exec>& space,
     return values;
   };
   if (!space.is_partitioned()) return space.element(checked());
-  const auto x = space.empty();
-  detail::move_slabs<Exec>(call, *detail::partition_of(space), space.shape(), raw_of(x.local()),
+  std::optional<Element<T, Exec>> x;
+  detail::together(call, detail::partition_of(space), [&] { x.emplace(space.empty()); });
+  detail::move_slabs<Exec>(call, *detail::partition_of(space), space.shape(), raw_of(x->local()),
                            detail::Flow::to_slabs, root, [&] { return raw_of(checked()); });
-  return x;
+  return *x;
 }
 
 /// All entries on rank `root`, and nothing on the others.

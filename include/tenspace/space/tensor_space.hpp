@@ -53,7 +53,8 @@ class TensorSpace {
   /// One weight for each entry. They are copied.
   TensorSpace with_weights(const Tensor<const Weight, Exec>& weights) const {
     if (is_product() || !is_partitioned()) return {std::in_place, measured().with_weights(weights)};
-    detail::require_same_shape("with_weights", shape(), weights.shape());
+    detail::together("with_weights", structure_->partition.get(),
+                     [&] { detail::require_same_shape("with_weights", shape(), weights.shape()); });
     return with_weights(TensorSpace<Weight, Exec>(std::in_place, structure_).element(weights));
   }
 
