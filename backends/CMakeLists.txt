@@ -6,6 +6,7 @@ if(Kokkos_ENABLE_CUDA)
   set_source_files_properties(cuda/blas.cpp cuda/fft.cpp cuda/lapack.cpp cuda/platform.cpp cuda/sort.cpp cuda/sparse.cpp
     TARGET_DIRECTORY tenspace PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
+target_sources(tenspace-base PRIVATE host/pages.cpp)
 foreach(backend IN LISTS backends)
   target_sources(tenspace-base PRIVATE ${backend}/platform.cpp)
   target_sources(tenspace PRIVATE ${backend}/blas.cpp ${backend}/lapack.cpp ${backend}/sort.cpp ${backend}/sparse.cpp)

@@ -68,6 +68,63 @@ TYPED_TEST(RealFunctions, MatchKnownValues) {
   EXPECT_TRUE(this->near(ts::arctan2(a, b), {std::atan2(-1.5L, -2.0L), std::atan2(3.0L, 4.0L)}, 4));
 }
 
+/// Within 4 ulp, and with the right zeros and infinities.
+template <class Fixture, class Function, class Oracle>
+void check_in_vectors(const char* name, const Function& function, const Oracle& oracle) {
+  using Real = typename Fixture::Real;
+  using Limits = std::numeric_limits<Real>;
+  std::vector<Real> points;
+  for (const Real size : {Real(0), Real(1), Limits::denorm_min(), Limits::min(), Limits::max(),
+                          Limits::infinity(), Limits::quiet_NaN()}) {
+    points.insert(points.end(), {size, -size});
+  }
+  for (int k = -1500; points.size() < 3072; ++k) {
+    points.push_back(static_cast<Real>((k % 2 == 0 ? 1 : -1) * std::pow(1.0101, k)));
+  }
+  const auto results =
+      ts::eval(function(ts::tensor<Real, typename Fixture::Exec>(std::ssize(points), points)))
+          .to_vector();
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const long double truth = oracle(static_cast<long double>(points[k]));
+    const auto rounded = static_cast<Real>(truth);
+    const Real ulp =
+        std::ldexp(Limits::epsilon(), std::ilogb(std::max(std::abs(rounded), Limits::min())));
+    const bool is_right =
+        std::isnan(truth) ? std::isnan(results[k])
+        : std::isinf(rounded) || truth == 0
+            ? results[k] == rounded && std::signbit(results[k]) == std::signbit(rounded)
+            : std::abs(results[k] - truth) <= 4 * ulp;
+    ASSERT_TRUE(is_right) << name << '(' << points[k] << ") = " << results[k] << ", not " << truth;
+  }
+}
+
+#define CHECK_IN_VECTORS(name) \
+  check_in_vectors<TestFixture>(#name, ts::name, [](long double x) { return std::name(x); })
+
+TYPED_TEST(RealFunctions, KeepTheirAccuracyInLongLoops) {
+  CHECK_IN_VECTORS(exp);
+  CHECK_IN_VECTORS(log);
+  CHECK_IN_VECTORS(sin);
+  CHECK_IN_VECTORS(cos);
+  CHECK_IN_VECTORS(tan);
+  CHECK_IN_VECTORS(sinh);
+  CHECK_IN_VECTORS(cosh);
+  CHECK_IN_VECTORS(tanh);
+  check_in_vectors<TestFixture>(
+      "power", [](const auto& x) { return ts::power(x, ts::full_like(x, 2.5)); },
+      [](long double x) { return std::pow(x, 2.5L); });
+}
+
+TYPED_TEST(RealFunctions, SinesAndCosinesNeverExceedOne) {
+  USING_TYPES;
+  const double width = 3 * std::sqrt(TestFixture::epsilon);
+  const auto x = ts::linspace<T, Exec>(-width, width, 1 << 16);
+  for (const double peak : {0.0, std::numbers::pi}) {
+    EXPECT_LE(ts::max(ts::abs(ts::eval(ts::cos(ts::eval(x + peak))))), 1);
+    EXPECT_LE(ts::max(ts::abs(ts::eval(ts::sin(ts::eval(x + (peak + std::numbers::pi / 2)))))), 1);
+  }
+}
+
 TYPED_TEST(ComplexFunctions, KeepExtremeMagnitudes) {
   USING_TYPES;
   const Real huge = std::numeric_limits<Real>::max() * Real(0.6);

@@ -130,6 +130,44 @@ TYPED_TEST(Launchers, MapAndReduceVisitEveryEntryOnce) {
   }
 }
 
+TYPED_TEST(FloatLaunchers, TilesMeetAtTheirEdges) {
+  using Tensor = typename TestFixture::Tensor;
+  const auto same = [](const Tensor& t) { return t; };
+  const auto crossed = [](const Tensor& t) { return t.transpose(); };
+  const auto repeated = [](const ts::Shape& shape) {
+    return [shape](const Tensor& t) { return ts::broadcast_to(t, shape); };
+  };
+  const auto stepped = [](const Tensor& t) { return t(whole, slice({}, {}, -2)); };
+  const auto narrowed = [](const Tensor& t) { return t(whole, slice(0, 3)); };
+  const std::vector<std::pair<Layout<Tensor>, Layout<Tensor>>> outputs_and_inputs{
+      {{{131, 523}, same}, {{523, 131}, crossed}},
+      {{{19, 5, 530}, same}, {{530, 5, 19}, crossed}},
+      {{{3, 34001}, stepped}, {{3, 1}, repeated({3, 17001})}},
+      {{{6001, 4}, narrowed}, {3, repeated({6001, 3})}},
+      {{{6001, 3}, same}, {{3, 6001}, crossed}},
+      {{{2001, 3, 3}, same}, {{2001, 1, 3}, repeated({2001, 3, 3})}}};
+  for (const auto& [output, input] : outputs_and_inputs) {
+    const Tensor base = this->random(input.base, 4);
+    const Tensor x = input.view(base);
+    const Tensor y = this->random(x.shape(), 4);
+    Exacts sums = gathered(base, x);
+    Exacts with_positions = sums;
+    const Exacts of_y = values_of(y);
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      sums[k] += of_y[k];
+      with_positions[k] += static_cast<long double>(k);
+    }
+    using Exec = typename TestFixture::Exec;
+    expect_writes(*this, output, sums,
+                  [&](const auto& out) { detail::launch_map<Exec>("test", x + y, out); });
+    expect_writes(*this, output, with_positions, [&](const auto& out) {
+      detail::launch_map<Exec>("test", x + detail::Positions(x.shape()), out);
+    });
+    EXPECT_EQ(exact(detail::launch_reduce<Exec>("test", {x.shape()}, y + x, detail::Sum<float>{})),
+              std::accumulate(sums.begin(), sums.end(), Exact(0)));
+  }
+}
+
 /// Shifts both ways, and asks for the edges at shifted points too.
 template <int Rank, int Reach = 2>
 struct Probe {

@@ -46,7 +46,8 @@ struct DrawUniform {
   }
 };
 
-/// Box and Muller's transform.
+/// Box and Muller's transform. Its functions are the scalar ones, whose rounding does not depend on
+/// where an entry falls in a loop.
 template <class T>
 struct DrawNormal {
   using Real = real_t<T>;
@@ -58,12 +59,12 @@ struct DrawNormal {
   TENSPACE_INLINE T operator()(Index entry) const {
     const RandomBits bits(draws, entry);
     // All bits count towards small values, so that float has the same tails as double.
-    const Real exponential = -math::log(static_cast<Real>(1 - unit_fraction<double>(bits.first)));
+    const Real exponential = -std::log(static_cast<Real>(1 - unit_fraction<double>(bits.first)));
     const Real angle = Real(2 * math::pi) * unit_fraction<Real>(bits.second);
     if constexpr (is_complex<T>) {
-      return mean + deviation * math::sqrt(exponential) * T(math::cos(angle), math::sin(angle));
+      return mean + deviation * math::sqrt(exponential) * T(std::cos(angle), std::sin(angle));
     } else {
-      return mean + deviation * math::sqrt(2 * exponential) * math::cos(angle);
+      return mean + deviation * math::sqrt(2 * exponential) * std::cos(angle);
     }
   }
 };

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include <tenspace/backends/host.hpp>
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/memory.hpp>
 
@@ -23,10 +24,15 @@ struct PoolOf : Pool {
 
   // A View would put a header before the entries, which costs alignment and a wait for the device.
   static std::unique_ptr<Buffer> allocate_block(std::size_t bytes) {
-    const std::shared_ptr<void> block(Memory().allocate("tenspace", bytes), [bytes](void* data) {
-      Memory().deallocate("tenspace", data, bytes);
+    constexpr bool is_host_memory = std::same_as<Memory, Kokkos::HostSpace>;
+    const std::size_t offset = is_host_memory ? host::next_stagger(bytes) : 0;
+    const std::size_t whole = offset + bytes;
+    const std::shared_ptr<void> block(Memory().allocate("tenspace", whole), [whole](void* data) {
+      Memory().deallocate("tenspace", data, whole);
     });
-    return std::make_unique<Buffer>(block, static_cast<std::byte*>(block.get()), bytes);
+    std::byte* const data = static_cast<std::byte*>(block.get()) + offset;
+    if constexpr (is_host_memory) host::prefer_huge_pages({data, bytes});
+    return std::make_unique<Buffer>(block, data, bytes);
   }
 };
 

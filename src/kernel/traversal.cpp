@@ -7,36 +7,6 @@
 #include "kernel/loops.hpp"
 
 namespace tenspace::detail {
-namespace {
-
-struct Rows {
-  const Traversal& traversal;
-  RowFunction function;
-  const void* context;
-};
-
-void visit_chunk(const void* context, Index chunk) {
-  const auto& rows = *static_cast<const Rows*>(context);
-  const auto& extents = rows.traversal.extents;
-  std::array<Index, max_rank> index{};
-  Index flat = chunk * host::chunk_entries;
-  Index left = std::min(host::chunk_entries, rows.traversal.size() - flat);
-  for (int loop = innermost_loop; flat > 0; --loop) {
-    index[loop] = flat % extents[loop];
-    flat /= extents[loop];
-  }
-  while (true) {
-    const Index begin = index[innermost_loop];
-    const Index count = std::min(left, extents[innermost_loop] - begin);
-    rows.function(rows.context, index.data(), begin, begin + count, chunk);
-    left -= count;
-    if (left == 0) return;
-    index[innermost_loop] = 0;
-    for (int loop = innermost_loop - 1; ++index[loop] == extents[loop]; --loop) index[loop] = 0;
-  }
-}
-
-}  // namespace
 
 Index Traversal::start(const RawTensor& array) const {
   const int rank = window.shape.rank();
@@ -45,6 +15,15 @@ Index Traversal::start(const RawTensor& array) const {
     offset += window.origin[axis] * array.broadcast_stride(axis, rank);
   }
   return offset;
+}
+
+Placement Traversal::place(const RawTensor& array) const {
+  for (const StandIn& stand_in : stand_ins) {
+    if (stand_in.array == &array) return stand_in.placement;
+  }
+  Placement placement{array.data, start(array), {}};
+  for (int loop = 0; loop < max_rank; ++loop) placement.strides[loop] = stride(array, loop);
+  return placement;
 }
 
 Traversal plan_entrywise(const Window& window, std::span<const Operand> operands,
@@ -88,11 +67,34 @@ Index chunk_count(const Traversal& traversal) {
   return divide_up(traversal.size(), host::chunk_entries);
 }
 
+void visit_rows(const Traversal& traversal, Index first, Index count, Index chunk,
+                RowFunction function, const void* context) {
+  const auto& extents = traversal.extents;
+  std::array<Index, max_rank> index{};
+  for (int loop = innermost_loop; first > 0; --loop) {
+    index[loop] = first % extents[loop];
+    first /= extents[loop];
+  }
+  while (true) {
+    const Index begin = index[innermost_loop];
+    const Index in_row = std::min(count, extents[innermost_loop] - begin);
+    function(context, index.data(), begin, begin + in_row, chunk);
+    count -= in_row;
+    if (count == 0) return;
+    index[innermost_loop] = 0;
+    for (int loop = innermost_loop - 1; ++index[loop] == extents[loop]; --loop) index[loop] = 0;
+  }
+}
+
 template <class Exec>
 void for_each_row(const char* label, const Traversal& traversal, RowFunction function,
                   const void* context) {
-  const Rows rows{traversal, function, context};
-  host::run_chunks<Exec>(label, chunk_count(traversal), visit_chunk, &rows);
+  const Index size = traversal.size();
+  host::run_chunks<Exec>(label, divide_up(size, host::chunk_entries), [&](Index chunk) {
+    const Index first = chunk * host::chunk_entries;
+    visit_rows(traversal, first, std::min(host::chunk_entries, size - first), chunk, function,
+               context);
+  });
 }
 
 #define TENSPACE_INSTANTIATE(Exec) \

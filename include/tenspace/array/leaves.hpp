@@ -146,8 +146,9 @@ class Positions : public Computed {
 
   template <class Binder>
   auto bind(const Binder& binder) const {
-    return Field<decltype(binder.offsets(layout_))>{first_ + binder.traversal.start(layout_),
-                                                    binder.offsets(layout_)};
+    const Placement placement = binder.traversal.place(layout_);
+    return Field<decltype(binder.offsets(placement))>{first_ + placement.start,
+                                                      binder.offsets(placement)};
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include <tenspace/array/integer_math.hpp>
+#include <tenspace/backends/vector_math.hpp>
 
 namespace tenspace::detail::math {
 
@@ -48,8 +49,8 @@ template <Floating T> TENSPACE_INLINE bool equal(T a, T b) { return a == b; }
 template <Real R> TENSPACE_INLINE R divide(R a, R b) { return a / b; }
 template <Real R> TENSPACE_INLINE R reciprocal(R x) { return 1 / x; }
 template <Real R> TENSPACE_INLINE R fmod(R a, R b) { return std::fmod(a, b); }
-template <Real R> TENSPACE_INLINE R power(R a, R b) { return std::pow(a, b); }
-template <Real R> TENSPACE_INLINE R arctan2(R y, R x) { return std::atan2(y, x); }
+template <Real R> TENSPACE_INLINE R power(R a, R b) { return vectorisable::pow(a, b); }
+template <Real R> TENSPACE_INLINE R arctan2(R y, R x) { return vectorisable::atan2(y, x); }
 template <Real R> TENSPACE_INLINE R copysign(R a, R b) { return std::copysign(a, b); }
 template <Real R> TENSPACE_INLINE R nextafter(R a, R b) { return std::nextafter(a, b); }
 template <Real R> TENSPACE_INLINE R absolute(R x) { return std::fabs(x); }
@@ -59,25 +60,25 @@ template <Real R> TENSPACE_INLINE R real(R x) { return x; }
 template <Real R> TENSPACE_INLINE R imag(R /*x*/) { return 0; }
 template <Real R> TENSPACE_INLINE R conj(R x) { return x; }
 template <Real R> TENSPACE_INLINE R sqrt(R x) { return std::sqrt(x); }
-template <Real R> TENSPACE_INLINE R exp(R x) { return std::exp(x); }
-template <Real R> TENSPACE_INLINE R exp2(R x) { return std::exp2(x); }
-template <Real R> TENSPACE_INLINE R expm1(R x) { return std::expm1(x); }
-template <Real R> TENSPACE_INLINE R log(R x) { return std::log(x); }
-template <Real R> TENSPACE_INLINE R log2(R x) { return std::log2(x); }
+template <Real R> TENSPACE_INLINE R exp(R x) { return vectorisable::exp(x); }
+template <Real R> TENSPACE_INLINE R exp2(R x) { return vectorisable::exp2(x); }
+template <Real R> TENSPACE_INLINE R expm1(R x) { return vectorisable::expm1(x); }
+template <Real R> TENSPACE_INLINE R log(R x) { return vectorisable::log(x); }
+template <Real R> TENSPACE_INLINE R log2(R x) { return vectorisable::log2(x); }
 template <Real R> TENSPACE_INLINE R log10(R x) { return std::log10(x); }
-template <Real R> TENSPACE_INLINE R log1p(R x) { return std::log1p(x); }
-template <Real R> TENSPACE_INLINE R sin(R x) { return std::sin(x); }
-template <Real R> TENSPACE_INLINE R cos(R x) { return std::cos(x); }
-template <Real R> TENSPACE_INLINE R tan(R x) { return std::tan(x); }
-template <Real R> TENSPACE_INLINE R arcsin(R x) { return std::asin(x); }
-template <Real R> TENSPACE_INLINE R arccos(R x) { return std::acos(x); }
-template <Real R> TENSPACE_INLINE R arctan(R x) { return std::atan(x); }
-template <Real R> TENSPACE_INLINE R sinh(R x) { return std::sinh(x); }
-template <Real R> TENSPACE_INLINE R cosh(R x) { return std::cosh(x); }
-template <Real R> TENSPACE_INLINE R tanh(R x) { return std::tanh(x); }
-template <Real R> TENSPACE_INLINE R arcsinh(R x) { return std::asinh(x); }
-template <Real R> TENSPACE_INLINE R arccosh(R x) { return std::acosh(x); }
-template <Real R> TENSPACE_INLINE R arctanh(R x) { return std::atanh(x); }
+template <Real R> TENSPACE_INLINE R log1p(R x) { return vectorisable::log1p(x); }
+template <Real R> TENSPACE_INLINE R sin(R x) { return vectorisable::sin(x); }
+template <Real R> TENSPACE_INLINE R cos(R x) { return vectorisable::cos(x); }
+template <Real R> TENSPACE_INLINE R tan(R x) { return vectorisable::tan(x); }
+template <Real R> TENSPACE_INLINE R arcsin(R x) { return vectorisable::asin(x); }
+template <Real R> TENSPACE_INLINE R arccos(R x) { return vectorisable::acos(x); }
+template <Real R> TENSPACE_INLINE R arctan(R x) { return vectorisable::atan(x); }
+template <Real R> TENSPACE_INLINE R sinh(R x) { return vectorisable::sinh(x); }
+template <Real R> TENSPACE_INLINE R cosh(R x) { return vectorisable::cosh(x); }
+template <Real R> TENSPACE_INLINE R tanh(R x) { return vectorisable::tanh(x); }
+template <Real R> TENSPACE_INLINE R arcsinh(R x) { return vectorisable::asinh(x); }
+template <Real R> TENSPACE_INLINE R arccosh(R x) { return vectorisable::acosh(x); }
+template <Real R> TENSPACE_INLINE R arctanh(R x) { return vectorisable::atanh(x); }
 template <Real R> TENSPACE_INLINE R deg2rad(R x) { return x * R(pi / 180); }
 template <Real R> TENSPACE_INLINE R rad2deg(R x) { return x * R(180 / pi); }
 template <Real R> TENSPACE_INLINE R floor(R x) { return std::floor(x); }

@@ -15,5 +15,6 @@
 #include <tenspace/kernel/stencil.hpp>
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/kernel/team.hpp>
+#include <tenspace/kernel/tiles.hpp>
 #include <tenspace/kernel/traversal.hpp>
 #include <tenspace/kernel/values.hpp>

@@ -63,7 +63,8 @@ struct PieceLayout {
 
   template <class T>
   PieceArray<T> bind(const Binder<max_rank>& binder) const {
-    return {first_pieces.entries<T>(), binder.offsets(first_pieces), piece_stride};
+    return {first_pieces.entries<T>(), binder.offsets(binder.traversal.place(first_pieces)),
+            piece_stride};
   }
 
   RawTensor first_pieces;

@@ -3,23 +3,19 @@
 // The map launcher: outputs[i] = source[i].
 
 #include <tenspace/kernel/locator.hpp>
+#include <tenspace/kernel/tiles.hpp>
 
 namespace tenspace::detail {
 
 template <class Assign>
 struct MapRows {
   Assign assign;
-  bool has_unit_stride;
 
-  void operator()(const Index* index, Index begin, Index end, Index /*chunk*/) const {
-    has_unit_stride ? run<unit_stride>(index, begin, end) : run<any_stride>(index, begin, end);
-  }
-
-  template <int Width>
-  [[gnu::flatten]] void run(const Index* index, Index begin, Index end) const {
+  [[gnu::flatten]] void operator()(const Index* index, Index begin, Index end,
+                                   Index /*chunk*/) const {
     const Assign local = assign;  // which no store can change
     const auto row = innermost<max_rank>(index);
-    const auto assign_at = [&](Index column) { local(in_row<Width>(row, column)); };
+    const auto assign_at = [&](Index column) { local(in_row<unit_stride>(row, column)); };
 #pragma omp simd
     for (Index column = begin; column < end; ++column) assign_at(column);
   }
@@ -155,8 +151,12 @@ void launch_map(const char* label, const S& source, const Outputs<T...>& outputs
       map_strided<1, GeneralLocator>(label, exec, traversal, source, outputs);
     }
   } else {
-    auto assign = bind_assignment(Binder<max_rank>{traversal}, source, outputs);
-    run_rows<Exec>(label, traversal, MapRows<decltype(assign)>{assign, traversal.has_unit_stride});
+    const auto kernel_for = [&](const Traversal& part) {
+      auto assign = bind_assignment(Binder<max_rank>{part}, source, outputs);
+      return MapRows<decltype(assign)>{assign};
+    };
+    needs_tiles(traversal) ? run_tiles<Exec>(label, {traversal, operands, sizeof...(T)}, kernel_for)
+                           : run_rows<Exec>(label, traversal, kernel_for(traversal));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/stencil.hpp>
 #include <tenspace/kernel/team.hpp>
+#include <tenspace/kernel/tiles.hpp>
 
 namespace tenspace::detail {
 
@@ -21,8 +22,8 @@ auto bind_terms(const Binder<Rank, Int>& binder, const S& source) {
   }
 }
 
-/// Adds each row to its chunk's partial result.
-template <class Formula, Reducer R>
+/// Adds each row to its chunk's partial result. `Width` is what is known of its strides beforehand.
+template <class Formula, Reducer R, int Width = any_stride>
 struct ReduceRows {
   using Value = typename R::value_type;
   static constexpr int lanes = host::reduce_lanes;
@@ -51,15 +52,15 @@ struct ReduceRows {
       const Index rest = end - (end - begin) % lanes;
       if (rest == begin) return one_by_one(reducer.identity(), index, begin, end);
       return one_by_one(has_unit_stride ? in_lanes(along_row<unit_stride>(index), begin, rest)
-                                        : in_lanes(along_row<any_stride>(index), begin, rest),
+                                        : in_lanes(along_row<Width>(index), begin, rest),
                         index, rest, end);
     }
   }
 
-  template <int Width>
+  template <int RowWidth>
   auto along_row(const Index* index) const {
     return [own = formula, row = innermost<max_rank>(index)](Index column) {
-      return own(in_row<Width>(row, column));
+      return own(in_row<RowWidth>(row, column));
     };
   }
 
@@ -183,20 +184,27 @@ auto reduce_in_teams(const char* label, const Traversal& traversal, const S& sou
 }
 
 template <class Exec, Source S, Reducer R>
-auto reduce_in_rows(const char* label, const Traversal& traversal, const S& source,
-                    const R& reducer) {
+auto reduce_in_rows(const char* label, const Traversal& traversal,
+                    std::span<const Operand> operands, const S& source, const R& reducer) {
   using Value = typename R::value_type;
-  const Index chunks = chunk_count(traversal);
+  constexpr bool may_tile = S::reach == 0 && !RarelyUsed<R> && !Sequential<R>;
+  std::optional<Tiling> tiling;
+  if (may_tile && needs_tiles(traversal)) tiling.emplace(traversal, operands, 0);
+  const Index chunks = tiling ? tiling->count() : chunk_count(traversal);
   Value total = reducer.identity();
   const RawTensor scratch = allocate<Exec>(chunks > 1 ? chunks : 0, sizeof(Value));
   const std::span partials(reinterpret_cast<Value*>(scratch.data), scratch.shape.size());
   std::uninitialized_fill(partials.begin(), partials.end(), total);
 
-  auto formula = bind_terms(Binder<max_rank>{traversal}, source);
-  run_rows<Exec>(
-      label, traversal,
-      ReduceRows<decltype(formula), R>{formula, reducer, chunks > 1 ? partials.data() : &total,
-                                       traversal.has_unit_stride});
+  const auto kernel_for = [&](const Traversal& part) {
+    auto formula = bind_terms(Binder<max_rank>{part}, source);
+    return ReduceRows<decltype(formula), R, unit_stride>{
+        formula, reducer, chunks > 1 ? partials.data() : &total, part.has_unit_stride};
+  };
+  if constexpr (may_tile) {
+    if (tiling) run_tiles<Exec>(label, *tiling, kernel_for);
+  }
+  if (!tiling) run_rows<Exec>(label, traversal, kernel_for(traversal));
   for (const Value& partial : partials) total = reducer.join(total, partial);
   return total;
 }
@@ -230,7 +238,7 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
     }
     return reduce_in_teams<Exec, GeneralLocator, width>(label, traversal, source, reducer);
   } else {
-    return reduce_in_rows<Exec>(label, traversal, source, reducer);
+    return reduce_in_rows<Exec>(label, traversal, operands, source, reducer);
   }
 }
 

@@ -25,17 +25,14 @@ template <int Rank, class Int = Index>
 struct Binder {
   const Traversal& traversal;
 
-  Offsets<Rank, Int> offsets(const RawTensor& array) const {
-    Offsets<Rank, Int> result{};
-    for (int k = 0; k < Rank; ++k) {
-      result.strides.entries[k] = static_cast<Int>(traversal.stride(array, max_rank - Rank + k));
-    }
-    return result;
+  static Offsets<Rank, Int> offsets(const Placement& placement) {
+    return {innermost<Rank, Int>(placement.strides.data())};
   }
 
   template <class T>
   Accessor<T, Rank, Int> accessor(const RawTensor& array) const {
-    return {array.entries<T>() + traversal.start(array), offsets(array)};
+    const Placement placement = traversal.place(array);
+    return {reinterpret_cast<T*>(placement.data) + placement.start, offsets(placement)};
   }
 };
 
@@ -147,14 +144,16 @@ auto bind_assignment(const Binder<Rank, Int>& binder, const S& source,
       source.bind(binder), {{{binder.template accessor<T>(**next++)}...}}};
 }
 
+/// A RowFunction whose context is a `Kernel`.
+template <class Kernel>
+void call_row_kernel(const void* kernel, const Index* index, Index begin, Index end, Index chunk) {
+  (*static_cast<const Kernel*>(kernel))(index, begin, end, chunk);
+}
+
 /// Runs `kernel(index, begin, end, chunk)` over the rows of a traversal.
 template <class Exec, class Kernel>
 void run_rows(const char* label, const Traversal& traversal, const Kernel& kernel) {
-  const RowFunction call = [](const void* context, const Index* index, Index begin, Index end,
-                              Index chunk) {
-    (*static_cast<const Kernel*>(context))(index, begin, end, chunk);
-  };
-  for_each_row<Exec>(label, traversal, call, &kernel);
+  for_each_row<Exec>(label, traversal, call_row_kernel<Kernel>, &kernel);
 }
 
 /// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils. Kokkos chooses the

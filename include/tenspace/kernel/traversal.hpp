@@ -49,6 +49,19 @@ struct Window {
   std::optional<RowSpan> rows{};  ///< for a stencil, whose grid is the block; by default all
 };
 
+/// Where a traversal finds an array: `start` entries after `data`, with a stride for each loop.
+struct Placement {
+  std::byte* data;
+  Index start;
+  Strides strides;
+};
+
+/// The same for an operand in one tile, which may be a packed copy.
+struct StandIn {
+  const RawTensor* array;
+  Placement placement;
+};
+
 struct Traversal {
   Window window;
 
@@ -62,6 +75,8 @@ struct Traversal {
   bool is_aligned = false;       ///< every row of every operand starts on a packet
   bool fits_32_bits = false;     ///< every index and every offset
 
+  std::span<const StandIn> stand_ins{};  ///< for all operands, if this is a tile
+
   Index size() const {
     const Index all = window.shape.size();
     return window.rows && all > 0 ? all / window.shape[0] * window.rows->count : all;
@@ -73,6 +88,8 @@ struct Traversal {
 
   /// The offset of the window's first entry in `array`.
   Index start(const RawTensor& array) const;
+
+  Placement place(const RawTensor& array) const;
 };
 
 /// Orders the axes as the operands lie in memory and merges those that are contiguous in all.
@@ -90,6 +107,10 @@ using RowFunction = void (*)(const void* context, const Index* index, Index begi
                              Index chunk);
 
 Index chunk_count(const Traversal& traversal);
+
+/// The rows of `count` entries from the flat index `first` on, in order and on this thread.
+void visit_rows(const Traversal& traversal, Index first, Index count, Index chunk,
+                RowFunction function, const void* context);
 
 /// The CPU shape of every launcher: chunks in parallel, and each one's rows in order.
 template <class Exec>

@@ -2,6 +2,8 @@
 
 // Launch tuning for Serial and OpenMP.
 
+#include <span>
+
 #include <tenspace/core/shape.hpp>
 
 namespace tenspace::detail::host {
@@ -9,6 +11,13 @@ namespace tenspace::detail::host {
 /// The entries in one unit of parallel work. Chunks depend on nothing but the logical index, so
 /// results do not depend on the number of threads.
 inline constexpr Index chunk_entries = 16384;
+
+/// Rows with fewer entries cost more to start than to pack into one long row.
+inline constexpr Index short_row = 16;
+
+/// Where an operand is transposed, a tile needs long runs of memory in both directions.
+inline constexpr Index crossing_tile_entries = 65536;
+inline constexpr Index crossing_tile_columns = 512;
 
 /// The independent partial results of a reduction, enough to fill two 512-bit vectors of doubles.
 inline constexpr int reduce_lanes = 16;
@@ -20,6 +29,13 @@ inline constexpr Index lines_side_by_side = 512;
 /// unless they have `enough_line_chunks` already.
 inline constexpr Index wanted_line_chunks = 256;
 inline constexpr Index enough_line_chunks = 32;
+
+/// The bytes to skip before a new block of this size. Large arrays would else start at one place in
+/// their pages, and a kernel that streams many would have them all contend for the same cache sets.
+std::size_t next_stagger(std::size_t bytes);
+
+/// For a large block that has not been touched. It is only advice.
+void prefer_huge_pages(std::span<std::byte> block);
 
 using ChunkFunction = void (*)(const void* context, Index chunk);
 

@@ -1,0 +1,110 @@
+#include "kernel/copy_box.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <tenspace/backends/host.hpp>
+
+#include "kernel/loops.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+/// Two loops of an array whose entries have this size.
+template <Index Bytes>
+struct BytePlane {
+  std::byte* data;
+  Index row_stride;
+  Index column_stride;
+
+  std::byte* at(Index row, Index column) const {
+    return data + (row * row_stride + column * column_stride) * Bytes;
+  }
+
+  BytePlane transposed() const { return {data, column_stride, row_stride}; }
+};
+
+template <Index Bytes>
+void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
+  for (Index row = 0; row < rows; ++row) {
+    const std::byte* const source = from.at(row, 0);
+    std::byte* const target = to.at(row, 0);
+    if (to.column_stride == 1 && from.column_stride == 0) {
+      std::array<std::byte, Bytes> entry{};
+      std::memcpy(entry.data(), source, Bytes);
+      for (Index k = 0; k < columns; ++k) std::memcpy(target + k * Bytes, entry.data(), Bytes);
+    } else {
+#pragma GCC unroll 4
+      for (Index k = 0; k < columns; ++k) std::memcpy(to.at(row, k), from.at(row, k), Bytes);
+    }
+  }
+}
+
+/// `from` lies along its rows' index, and `to` along its columns'. Reading a few columns side by
+/// side uses whole cache lines of both, even where a stride maps them all to one cache set.
+template <Index Bytes>
+void copy_crosswise(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
+  constexpr Index band = 8;
+  constexpr Index cache_line = 64;
+  Index first = 0;
+  for (; first + band <= columns; first += band) {
+    for (Index k = first + band; k < std::min(first + 2 * band, columns); ++k) {
+      for (Index row = 0; row < rows; row += cache_line / Bytes)
+        __builtin_prefetch(from.at(row, k));
+    }
+    for (Index row = 0; row < rows; ++row) {
+      for (Index k = first; k < first + band; ++k)
+        std::memcpy(to.at(row, k), from.at(row, k), Bytes);
+    }
+  }
+  from.data = from.at(0, first);
+  to.data = to.at(0, first);
+  copy_by_rows(columns - first, rows, from.transposed(), to.transposed());
+}
+
+template <Index Bytes>
+void copy_plane(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
+  const auto lies_crosswise = [](const BytePlane<Bytes>& plane) {
+    return plane.row_stride != 0 && std::abs(plane.row_stride) < std::abs(plane.column_stride);
+  };
+  if (columns < host::short_row && columns < rows) {
+    copy_by_rows(columns, rows, from.transposed(), to.transposed());
+  } else if (lies_crosswise(from)) {
+    copy_crosswise(rows, columns, from, to);
+  } else if (lies_crosswise(to)) {
+    copy_crosswise(columns, rows, from.transposed(), to.transposed());
+  } else {
+    copy_by_rows(rows, columns, from, to);
+  }
+}
+
+template <Index Bytes>
+void copy_planes(const std::array<Index, max_rank>& extents, const Placement& from,
+                 const Placement& to, int loop, Index from_offset, Index to_offset) {
+  constexpr int rows = innermost_loop - 1;
+  if (loop == rows) {
+    const auto plane = [](const Placement& array, Index offset) {
+      return BytePlane<Bytes>{array.data + offset * Bytes, array.strides[rows],
+                              array.strides[innermost_loop]};
+    };
+    return copy_plane(extents[rows], extents[innermost_loop], plane(from, from_offset),
+                      plane(to, to_offset));
+  }
+  for (Index k = 0; k < extents[loop]; ++k) {
+    copy_planes<Bytes>(extents, from, to, loop + 1, from_offset + k * from.strides[loop],
+                       to_offset + k * to.strides[loop]);
+  }
+}
+
+}  // namespace
+
+void copy_box(const std::array<Index, max_rank>& extents, int entry_bytes, const Placement& from,
+              const Placement& to) {
+  constexpr std::array by_power_of_two{copy_planes<1>, copy_planes<2>, copy_planes<4>,
+                                       copy_planes<8>, copy_planes<16>};
+  by_power_of_two.at(std::countr_zero<unsigned>(entry_bytes))(extents, from, to, 0, from.start,
+                                                              to.start);
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <vector>
+
+#include <tenspace/backends/host.hpp>
+#include <tenspace/kernel/tiles.hpp>
+
+#include "kernel/copy_box.hpp"
+#include "kernel/loops.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+bool has_short_rows(const Traversal& traversal) {
+  return traversal.loop_count > 1 && traversal.extents.back() < host::short_row;
+}
+
+Strides packed_strides(const std::array<Index, max_rank>& extents) {
+  Strides strides{};
+  Index stride = 1;
+  for (int loop = innermost_loop; loop >= 0; stride *= extents[loop--]) strides[loop] = stride;
+  return strides;
+}
+
+bool is_packed(const Placement& placement, const std::array<Index, max_rank>& extents) {
+  const Strides packed = packed_strides(extents);
+  for (int loop = 0; loop < max_rank; ++loop) {
+    if (extents[loop] > 1 && placement.strides[loop] != packed[loop]) return false;
+  }
+  return true;
+}
+
+/// What a thread keeps from tile to tile, with one of each for every operand.
+struct TileWorkspace {
+  struct alignas(64) CacheLine {
+    std::array<std::byte, 64> bytes;
+  };
+
+  std::byte* buffer(std::size_t operand, Index bytes) {
+    if (buffers.size() <= operand) buffers.resize(operand + 1);
+    const auto lines = static_cast<std::size_t>(divide_up(bytes, sizeof(CacheLine)));
+    if (buffers[operand].size() < lines) buffers[operand].resize(lines);
+    return reinterpret_cast<std::byte*>(buffers[operand].data());
+  }
+
+  std::vector<Placement> in_memory;
+  std::vector<StandIn> stand_ins;
+  std::vector<std::vector<CacheLine>> buffers;
+};
+
+}  // namespace
+
+bool needs_tiles(const Traversal& traversal) {
+  return !traversal.has_unit_stride || has_short_rows(traversal);
+}
+
+Tiling::Tiling(const Traversal& traversal, std::span<const Operand> operands, int output_count)
+    : whole_(traversal),
+      operands_(operands),
+      output_count_(output_count),
+      // Positions are computed from the loops' indices, and cannot be packed.
+      joins_rows_(has_short_rows(traversal) &&
+                  std::none_of(operands.begin(), operands.end(), [](const Operand& operand) {
+                    return operand.use == Use::nowhere;
+                  })) {
+  const auto& extents = whole_.extents;
+  const bool is_crossing = pair_crossing_loops(whole_, operands);
+  Index room = is_crossing ? host::crossing_tile_entries : host::chunk_entries;
+  const Index widest =
+      is_crossing ? std::max(host::crossing_tile_columns, room / extents[innermost_loop - 1])
+                  : room;
+  for (int loop = innermost_loop; loop >= 0; --loop) {
+    sides_[loop] = std::min(extents[loop], loop == innermost_loop ? widest : room);
+    room /= sides_[loop];
+    count_ *= divide_up(extents[loop], sides_[loop]);
+  }
+}
+
+void Tiling::visit(Index number, Function function, const void* context) const {
+  std::array<Index, max_rank> corner{};
+  std::array<Index, max_rank> extents{};
+  Index entries = 1;
+  Index rest = number;
+  for (int loop = innermost_loop; loop >= 0; --loop) {
+    const Index tiles = divide_up(whole_.extents[loop], sides_[loop]);
+    corner[loop] = rest % tiles * sides_[loop];
+    rest /= tiles;
+    extents[loop] = std::min(sides_[loop], whole_.extents[loop] - corner[loop]);
+    entries *= extents[loop];
+  }
+
+  static thread_local TileWorkspace workspace;
+  auto& in_memory = workspace.in_memory;
+  auto& stand_ins = workspace.stand_ins;
+  in_memory.clear();
+  stand_ins.clear();
+  for (const Operand& operand : operands_) {
+    Placement placement = whole_.place(*operand.array);
+    for (int loop = 0; loop < max_rank; ++loop)
+      placement.start += corner[loop] * placement.strides[loop];
+    in_memory.push_back(placement);
+    const bool suits = joins_rows_ ? is_packed(placement, extents) : placement.strides.back() == 1;
+    if (operand.is_streamed() && !suits) {
+      const int bytes = operand.array->entry_bytes;
+      placement = {workspace.buffer(stand_ins.size(), entries * bytes), 0, packed_strides(extents)};
+      if (std::ssize(stand_ins) >= output_count_)
+        copy_box(extents, bytes, in_memory.back(), placement);
+    }
+    stand_ins.push_back({operand.array, placement});
+  }
+
+  Traversal tile = without_loops({entries});
+  tile.has_unit_stride = true;
+  tile.stand_ins = stand_ins;
+  if (joins_rows_) {
+    tile.extents.back() = entries;
+  } else {
+    tile.extents = extents;
+  }
+  function(context, tile, number);
+
+  for (int k = 0; k < output_count_; ++k) {
+    if (stand_ins[k].placement.data == in_memory[k].data) continue;
+    copy_box(extents, operands_[k].array->entry_bytes, stand_ins[k].placement, in_memory[k]);
+  }
+}
+
+template <class Exec>
+void for_each_tile(const char* label, const Tiling& tiling, Tiling::Function function,
+                   const void* context) {
+  host::run_chunks<Exec>(label, tiling.count(),
+                         [&](Index number) { tiling.visit(number, function, context); });
+}
+
+#define TENSPACE_INSTANTIATE(Exec) \
+  template void for_each_tile<Exec>(const char*, const Tiling&, Tiling::Function, const void*);
+TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
+#undef TENSPACE_INSTANTIATE
+
+}  // namespace tenspace::detail
