@@ -1,4 +1,4 @@
-// The array layer: fused functions, reductions and scans along axes, and data movement.
+// The array layer on odd and narrow shapes, and the work that has no peer here.
 
 #include "harness.hpp"
 
@@ -10,7 +10,7 @@ template <class Exec, class Work>
 void add_case(const std::string& name, const ts::Shape& shape, double arrays, const Work& work) {
   add(machine<Exec>(), name, [=] {
     const auto x = noise<float, Exec>(shape);
-    const auto y = noise<float, Exec>(shape);
+    const auto y = noise<float, Exec>(shape, 1);
     const auto out = noise<float, Exec>(shape);
     return Workload{[=] { work(x, y, out); }, arrays * x.size() * sizeof(float)};
   });
@@ -25,24 +25,19 @@ void add_for_backend() {
   const ts::Shape odd{side - 1, side - 1};
   const ts::Shape narrow{count / 3, 3};
 
-  add_case<Exec>("function_chain/float", count, 3, [](Array x, Array y, Array out) {
-    out.assign(ts::exp(-ts::square(x)) * ts::sin(y) + ts::sqrt(ts::abs(x)));
-  });
-  const auto transposed_add = [](Array x, Array y, Array out) { out.assign(x + y.transpose()); };
-  add_case<Exec>("transposed_add/float", square, 3, transposed_add);
-  add_case<Exec>("transposed_add/float/odd", odd, 3, transposed_add);
+  add_case<Exec>("transposed_add/float/odd", odd, 3,
+                 [](Array x, Array y, Array out) { out.assign(x + y.transpose()); });
+  add_case<Exec>("row_add/float/narrow", narrow, 2,
+                 [](Array x, Array y, Array out) { out.assign(x + y(0)); });
 
   for (const int axis : {0, 1}) {
     const auto sum = [axis](Array x, Array /*y*/, Array /*out*/) { ts::sum(x, axis); };
     const std::string name = "sum_axis" + std::to_string(axis) + "/float";
-    add_case<Exec>(name, square, 1, sum);
     add_case<Exec>(name + "/odd", odd, 1, sum);
     add_case<Exec>(name + "/narrow", narrow, axis == 0 ? 1 : 4.0 / 3, sum);
     add_case<Exec>("cumsum_axis" + std::to_string(axis) + "/float", square, 2,
                    [axis](Array x, Array /*y*/, Array /*out*/) { ts::cumsum(x, axis); });
   }
-  add_case<Exec>("cumsum/float", count, 2,
-                 [](Array x, Array /*y*/, Array /*out*/) { ts::cumsum(x); });
   add_case<Exec>("argmax_axis1/float", square, 1,
                  [](Array x, Array /*y*/, Array /*out*/) { ts::argmax(x, 1); });
   add_case<Exec>("sort/float", count / 16, 2,

@@ -30,7 +30,7 @@ struct FftCase {
 /// `prepare(input, output)` returns the call to time.
 template <class From, class To, class Exec, class Prepare>
 void add_fft(const std::string& name, const FftCase& test, const Prepare& prepare) {
-  add(machine<Exec>(), name + '/' + test.name, [=] {
+  add(machine<Exec>(), name, [=] {
     const auto input = noise<From, Exec>(test.shape_of<From, To>());
     const auto output = ts::empty<To, Exec>(test.shape_of<To, From>());
     return Workload{prepare(input, output),
@@ -62,9 +62,10 @@ void add_with_peer(const Transform& transform, const FftCase& test) {
   const std::string name = transform.name;
   const bool is_inverse = name.starts_with('i');
   const auto add_ours = [&](const std::string& label, const ts::FftnOptions& options) {
-    add_fft<From, To, Exec>(label, test, [=](const auto& input, const auto& output) {
-      return [=] { transform(input, output, options); };
-    });
+    add_fft<From, To, Exec>(label + '/' + test.name, test,
+                            [=](const auto& input, const auto& output) {
+                              return [=] { transform(input, output, options); };
+                            });
   };
   add_ours(name, {test.points()});
   if (is_inverse) {  // the same work as the vendor's call
@@ -73,7 +74,8 @@ void add_with_peer(const Transform& transform, const FftCase& test) {
 #ifdef KOKKOS_ENABLE_CUDA
   if constexpr (!ts::detail::is_host<Exec>) {
     const int direction = is_inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
-    add_fft<From, To, Exec>(name + "_cufft", test, [=](const auto& input, const auto& output) {
+    const std::string label = name + (is_inverse ? "_bare/" : "/") + test.name + "@cuFFT";
+    add_fft<From, To, Exec>(label, test, [=](const auto& input, const auto& output) {
       return cufft_call(test, direction, input, output);
     });
   }

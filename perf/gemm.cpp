@@ -13,15 +13,16 @@ namespace {
 
 /// `count` products of square matrices.
 template <class T, class Exec, class Multiply>
-void add_product(const std::string& name, ts::Index count, ts::Index n, const Multiply& multiply) {
-  const std::string size = std::to_string(count) + 'x' + std::to_string(n);
-  add(machine<Exec>(), name + '/' + ts::detail::scalar_name<T>() + '/' + size, [=] {
+void add_product(const std::string& peer, ts::Index count, ts::Index n, const Multiply& multiply) {
+  add(machine<Exec>(), "gemm/" + type_and_shape<T>({count, n, n}) + peer, [=] {
     const auto a = noise<T, Exec>({count, n, n});
-    const auto b = noise<T, Exec>(a.shape());
+    const auto b = noise<T, Exec>(a.shape(), 1);
     const auto c = ts::empty_like(a);
     const auto entries = static_cast<double>(c.size());
-    return Workload{[=] { multiply(a, b, c); }, 3 * entries * sizeof(T),
-                    2 * entries * static_cast<double>(n)};
+    return Workload{.run = [=] { multiply(a, b, c); },
+                    .bytes = 3 * entries * sizeof(T),
+                    .flops = 2 * entries * static_cast<double>(n),
+                    .sample = [=] { return multiply(a, b, c), samples(c); }};
   });
 }
 
@@ -54,12 +55,11 @@ void add_products() {
     constexpr int scale = ts::detail::is_host<Exec> ? 1 : 4;
     for (const auto& [count, n] :
          {std::pair{1, 1024 * scale}, {64 * scale, 256}, {8192 * scale, 32}}) {
-      add_product<T, Exec>("gemm", count, n, [](const auto& a, const auto& b, const auto& c) {
-        ts::matmul(a, b, c);
-      });
+      add_product<T, Exec>(
+          "", count, n, [](const auto& a, const auto& b, const auto& c) { ts::matmul(a, b, c); });
 #ifdef KOKKOS_ENABLE_CUDA
       if constexpr (!ts::detail::is_host<Exec>) {
-        add_product<T, Exec>("gemm_cublas", count, n, cublas_product<T>);
+        add_product<T, Exec>("@cuBLAS", count, n, cublas_product<T>);
       }
 #endif
     }

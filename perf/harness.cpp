@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 #include <vector>
 
 namespace perf {
@@ -15,13 +17,20 @@ double time_batch(const std::function<void()>& run, const std::function<void()>&
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 
+std::string as_text(const std::vector<double>& numbers) {
+  std::ostringstream text;
+  for (const double number : numbers) text << ' ' << std::setprecision(12) << number;
+  return text.str().substr(1);
+}
+
 }  // namespace
 
 double seconds_per_call(const std::function<void()>& run, const std::function<void()>& fence) {
   constexpr double batch_seconds = 0.02;
-  time_batch(run, fence, 1);  // loads the kernel and fills the pool
-  const int calls = static_cast<int>(std::ceil(batch_seconds / time_batch(run, fence, 1)));
-  std::vector<double> times(7);
+  constexpr double slow_call_seconds = 0.2;
+  const double once = time_batch(run, fence, 1);
+  const int calls = static_cast<int>(std::ceil(batch_seconds / once));
+  std::vector<double> times(once > slow_call_seconds ? 3 : 7);
   for (double& time : times) time = time_batch(run, fence, calls);
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
@@ -31,7 +40,8 @@ void add(const Machine& machine, const std::string& name, std::function<Workload
   const auto measure = [machine, prepare = std::move(prepare)](benchmark::State& state) {
     const double limit = machine.copy_bandwidth();
     const Workload work = prepare();
-    work.run();
+    if (work.sample) state.SetLabel(as_text(work.sample()));
+    work.run();  // loads the kernel and fills the pool
     const std::size_t allocations_when_warm = machine.memory_usage().allocations;
     double seconds = 0;
     while (state.KeepRunning()) {
@@ -59,6 +69,7 @@ int main(int argc, char** argv) try {
   tenspace::for_each_backend([](auto backend) {
     benchmark::AddCustomContext(std::string(backend.name()), backend.description());
   });
+  perf::add_formula_benchmarks();
   perf::add_streaming_benchmarks();
   perf::add_array_benchmarks();
   perf::add_gemm_benchmarks();

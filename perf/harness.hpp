@@ -5,11 +5,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include <tenspace/tenspace.hpp>
+#include "values.hpp"
 
 namespace perf {
-
-namespace ts = tenspace;
 
 /// One thing to time. `run` queues `repeats` times the work that `bytes` and `flops` count.
 struct Workload {
@@ -17,6 +15,9 @@ struct Workload {
   double bytes = 0;  ///< the least that must cross the memory bus
   double flops = 0;
   int repeats = 1;
+
+  /// Does the work, and gives the `samples` of its result, which peers must match.
+  std::function<std::vector<double>()> sample = {};
 };
 
 /// Where a workload runs.
@@ -27,22 +28,25 @@ struct Machine {
   std::function<ts::MemoryUsage()> memory_usage;
 };
 
-/// The median time of `run` over a few synchronised batches.
+/// The median time of `run`, which is warm, over a few synchronised batches.
 double seconds_per_call(const std::function<void()>& run, const std::function<void()>& fence);
 
-/// Registers `machine/name`. `prepare` runs only if the benchmark is selected, and outside the
-/// timing.
+/// Registers `machine/name`, where a name is `work/type/shape`, and a peer's has `@peer` after
+/// that. `prepare` runs only if the benchmark is selected, and outside the timing.
 void add(const Machine& machine, const std::string& name, std::function<Workload()> prepare);
 
 /// Sizes that leave the caches far behind, yet fit a small machine's memory.
 template <class Exec>
 inline constexpr ts::Index stream_bytes = ts::detail::is_host<Exec> ? 1 << 28 : 1 << 30;
 
-/// Values spread over [0.5, 1.5). Constant data would draw less power and run faster.
-template <class T, class Exec>
-ts::Tensor<T, Exec> noise(const ts::Shape& shape) {
-  static ts::Generator generator(1);
-  return generator.uniform<ts::real_t<T>, Exec>(0.5, 1.5, shape).template astype<T>();
+/// Such as `float/512x512`.
+template <class T>
+std::string type_and_shape(const ts::Shape& shape) {
+  std::string text = ts::detail::scalar_name<T>();
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    text += (axis == 0 ? '/' : 'x') + std::to_string(shape[axis]);
+  }
+  return text;
 }
 
 /// An operator on noise, which reads and writes each entry once.
@@ -52,7 +56,10 @@ Workload applying(const A& op) {
   const auto x =
       op.domain().element(noise<T, typename A::domain_type::execution_space>(op.domain().shape()));
   const auto y = op.range().empty();
-  return {[=] { op.apply(x, y); }, static_cast<double>(x.size() + y.size()) * sizeof(T)};
+  const auto run = [=] { op.apply(x, y); };
+  return {.run = run, .bytes = static_cast<double>(x.size() + y.size()) * sizeof(T), .sample = [=] {
+            return run(), samples(y.tensor());
+          }};
 }
 
 /// The limit that shares are taken of: a large copy by Kokkos, which on a GPU is the driver's own.
@@ -73,6 +80,7 @@ Machine machine() {
   const auto bandwidth = [fence] {
     static const double measured = [&] {
       const Workload copy = plain_copy<Exec>();
+      copy.run();
       return copy.bytes / seconds_per_call(copy.run, fence);
     }();
     return measured;
@@ -80,6 +88,7 @@ Machine machine() {
   return {std::string(ts::Backend<Exec>::name()), fence, bandwidth, ts::memory_usage<Exec>};
 }
 
+void add_formula_benchmarks();
 void add_streaming_benchmarks();
 void add_array_benchmarks();
 void add_gemm_benchmarks();

@@ -26,7 +26,7 @@ void add_rays(const std::string& name, const ts::Shape& shape, ts::Index views) 
 }
 
 template <class T, class Exec>
-void add_wavelets(const std::string& name, ts::Index side) {
+void add_wavelets(ts::Index side) {
   constexpr int scales = 6;
   const auto with_planes = [side](Workload work, int planes_per_scale) {
     work.bytes = static_cast<double>(side * side * sizeof(T)) * scales * planes_per_scale;
@@ -35,7 +35,7 @@ void add_wavelets(const std::string& name, ts::Index side) {
   const auto transform = [side] {
     return ts::undecimated_wavelet(ts::uniform_grid<T, Exec>({side, side}), {.scales = scales});
   };
-  const std::string label = name + '/' + std::to_string(side);
+  const std::string label = type_and_shape<T>({side, side});
   // A scale takes c to H c, and then both to the details. Going back, it takes r and those to r.
   add(machine<Exec>(), "wavelet/" + label,
       [=] { return with_planes(applying(transform()), 2 + 3); });
@@ -53,9 +53,9 @@ void add_imaging_benchmarks() {
       add_rays<Exec>("2048", {2048, 2048}, 1440);
       add_rays<Exec>("cube512", {512, 512, 512}, 360);
     }
-    add_wavelets<float, Exec>("float", side);
-    add_wavelets<float, Exec>("float", side - 1);
-    add_wavelets<double, Exec>("double", side);
+    add_wavelets<float, Exec>(side);
+    add_wavelets<float, Exec>(side - 1);
+    add_wavelets<double, Exec>(side);
     add(machine<Exec>(), "components/" + std::to_string(side), [] {
       const auto mask = ts::eval(noise<float, Exec>({side, side}) < 1);
       return Workload{[mask] { ts::connected_components(mask, ts::Connectivity::corners); },

@@ -7,7 +7,8 @@ namespace perf {
 namespace {
 
 template <class T, class Exec>
-void add_differences(const std::string& name, const ts::Shape& shape) {
+void add_differences(const ts::Shape& shape) {
+  const std::string name = type_and_shape<T>(shape);
   const auto grid = [=] { return ts::uniform_grid<T, Exec>(shape); };
   add(machine<Exec>(), "gradient/" + name, [=] { return applying(ts::gradient(grid())); });
   add(machine<Exec>(), "divergence/" + name,
@@ -16,20 +17,23 @@ void add_differences(const std::string& name, const ts::Shape& shape) {
 }
 
 template <class T, class Exec>
-void add_cg(const std::string& name, const ts::Shape& shape) {
-  add(machine<Exec>(), "cg_step/" + name, [=] {
+void add_cg(const ts::Shape& shape) {
+  add(machine<Exec>(), "cg_step/" + type_and_shape<T>(shape), [=] {
     constexpr int iterations = ts::detail::is_host<Exec> ? 20 : 100;
     const auto U = ts::uniform_grid<T, Exec>(shape);
     const auto A = -ts::laplacian(U);
     const auto b = U.element(noise<T, Exec>(shape));
     const auto x = U.empty();
-    const auto solve = [=] {
+    const auto solve = [=](ts::Index steps) {
       x.assign(0);
-      const auto report = ts::cg(x, A, b, {.max_iterations = iterations});
-      if (report.iterations != iterations) throw ts::Error("cg " + to_string(report.stop_reason));
+      const auto report = ts::cg(x, A, b, {.max_iterations = steps});
+      if (report.iterations != steps) throw ts::Error("cg " + to_string(report.stop_reason));
     };
     constexpr int arrays = 8;  // p and r for the sums, and then x, r and p in and out
-    return Workload{solve, static_cast<double>(shape.size()) * arrays * sizeof(T), 0, iterations};
+    return Workload{.run = [=] { solve(iterations); },
+                    .bytes = static_cast<double>(shape.size()) * arrays * sizeof(T),
+                    .repeats = iterations,
+                    .sample = [=] { return solve(sampled_steps), samples(x.tensor()); }};
   });
 }
 
@@ -39,12 +43,11 @@ void add_operator_benchmarks() {
   ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) {
     constexpr ts::Index side = ts::detail::is_host<Exec> ? 4096 : 8192;
     constexpr ts::Index cube = ts::detail::is_host<Exec> ? 256 : 512;
-    add_differences<float, Exec>("float/" + std::to_string(side), {side, side});
-    add_differences<float, Exec>("float/cube" + std::to_string(cube), {cube, cube, cube});
-    add_differences<float, Exec>("float/cube" + std::to_string(cube - 1),
-                                 {cube - 1, cube - 1, cube - 1});
-    add_differences<double, Exec>("double/" + std::to_string(side), {side, side});
-    add_differences<double, Exec>("double/cube" + std::to_string(cube), {cube, cube, cube});
+    add_differences<float, Exec>({side, side});
+    add_differences<float, Exec>({cube, cube, cube});
+    add_differences<float, Exec>({cube - 1, cube - 1, cube - 1});
+    add_differences<double, Exec>({side, side});
+    add_differences<double, Exec>({cube, cube, cube});
     add(machine<Exec>(), "gradient/float/colour" + std::to_string(side / 2), [] {
       return applying(
           ts::gradient(ts::power_space(ts::uniform_grid<float, Exec>({side / 2, side / 2}), 3)));
@@ -57,8 +60,8 @@ void add_operator_benchmarks() {
       return applying(
           ts::gradient(ts::power_space(ts::uniform_grid<float, Exec>({128, 128}), 1024)));
     });
-    add_cg<float, Exec>("float/cube256", {256, 256, 256});
-    add_cg<double, Exec>("double/cube256", {256, 256, 256});
+    add_cg<float, Exec>({256, 256, 256});
+    add_cg<double, Exec>({256, 256, 256});
   });
 }
 

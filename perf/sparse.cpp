@@ -30,9 +30,9 @@ ts::CsrMatrix<T, Exec> sparse_matrix(bool is_stencil) {
 
 /// `prepare(w, x, y)` returns the call to time.
 template <class T, class Exec, class Prepare>
-void add_spmv(const std::string& name, bool is_stencil, const Prepare& prepare) {
+void add_spmv(const std::string& peer, bool is_stencil, const Prepare& prepare) {
   const std::string kind = is_stencil ? "/stencil" : "/random";
-  add(machine<Exec>(), name + '/' + ts::detail::scalar_name<T>() + kind, [=] {
+  add(machine<Exec>(), std::string("spmv/") + ts::detail::scalar_name<T>() + kind + peer, [=] {
     const auto w = sparse_matrix<T, Exec>(is_stencil);
     const auto x = noise<T, Exec>(w.shape()[1]);
     const auto bytes = w.nnz() * (sizeof(T) + 4) + x.size() * (2 * sizeof(T) + 4);
@@ -75,12 +75,12 @@ std::function<void()> cusparse_call(const ts::CsrMatrix<T>& w, const ts::Tensor<
 template <class T>
 void add_sparse_products(bool is_stencil) {
   ts::for_each_backend([=]<class Exec>(ts::Backend<Exec>) {
-    add_spmv<T, Exec>("spmv", is_stencil, [](const auto& w, const auto& x, const auto& y) {
+    add_spmv<T, Exec>("", is_stencil, [](const auto& w, const auto& x, const auto& y) {
       return [=] { ts::matmul(w, x, y); };
     });
   });
 #ifdef KOKKOS_ENABLE_CUDA
-  add_spmv<T, Kokkos::Cuda>("spmv_cusparse", is_stencil, cusparse_call<T>);
+  add_spmv<T, Kokkos::Cuda>("@cuSPARSE", is_stencil, cusparse_call<T>);
 #endif
 }
 

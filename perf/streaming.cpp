@@ -1,4 +1,4 @@
-// Kernels that memory bandwidth limits.
+// lincomb and weighted norms on views that are off the happy path.
 
 #include "harness.hpp"
 
@@ -35,16 +35,6 @@ void add_weighted_norm(const std::string& name, const ts::Shape& shape, const Vi
   });
 }
 
-const auto as_it_is = [](const auto& values) { return values; };
-
-template <class T, class Exec>
-void add_for_type() {
-  const std::string type = ts::detail::scalar_name<T>();
-  const ts::Index count = stream_bytes<Exec> / sizeof(T);
-  add_lincomb<T, Exec>("lincomb/" + type, count, as_it_is);
-  add_weighted_norm<T, Exec>("weighted_norm/" + type, count, as_it_is);
-}
-
 template <class Exec>
 void add_awkward_layouts() {
   const ts::Index count = stream_bytes<Exec> / sizeof(float);
@@ -55,7 +45,9 @@ void add_awkward_layouts() {
   };
   add_lincomb<float, Exec>("lincomb/float/unaligned", count, unaligned);
   add_lincomb<float, Exec>("lincomb/float/interior", rows, interior);
-  add_lincomb<float, Exec>("lincomb/float/1024", 1024, as_it_is);
+  add_lincomb<float, Exec>("lincomb/float/3_of_4_columns", {count / 4, 4}, [](const auto& values) {
+    return values(ts::slice(0, {}), ts::slice(0, 3));
+  });
   add_weighted_norm<float, Exec>("weighted_norm/float/unaligned", count, unaligned);
   add_weighted_norm<float, Exec>("weighted_norm/float/interior", rows, interior);
   add(machine<Exec>(), "weighted_norm/float/per_axis", [=] {
@@ -69,14 +61,7 @@ void add_awkward_layouts() {
 }  // namespace
 
 void add_streaming_benchmarks() {
-  ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) {
-    add(machine<Exec>(), "copy", plain_copy<Exec>);
-    add_for_type<float, Exec>();
-    add_for_type<double, Exec>();
-    add_for_type<ts::complex<float>, Exec>();
-    add_for_type<ts::complex<double>, Exec>();
-    add_awkward_layouts<Exec>();
-  });
+  ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) { add_awkward_layouts<Exec>(); });
 }
 
 }  // namespace perf

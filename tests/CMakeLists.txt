@@ -42,6 +42,9 @@ endforeach()
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
+add_test(NAME compare COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/compare_test.py)
+set_tests_properties(compare PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/perf)
+
 function(add_misuse number message)
   add_library(misuse${number} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
   target_compile_definitions(misuse${number} PRIVATE MISUSE=${number})

@@ -1,0 +1,1 @@
+"""Runs tenspace-bench and its peers, and reports on the results."""

@@ -1,0 +1,107 @@
+"""NumPy on one thread, and CuPy, PyTorch, torch.compile and JAX on the GPU."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from .cupy_cg import cupy_cg_forms
+from .formulas import FORMULAS, Formula, tv_step
+from .peer import Form, Peer
+from .results import Case
+from .values import DTYPES, SAMPLED_STEPS, Array, noise, samples
+
+Function = Callable[..., Any]
+
+
+def inputs_of(case: Case, formula: Formula) -> list[Array]:
+    entries = DTYPES[case.entry_type]
+    reals = DTYPES["double" if "double" in case.entry_type else "float"]
+    count = formula.inputs or len(case.shape)
+    return [noise(case.shape, reals if k in formula.weights else entries, k) for k in range(count)]
+
+
+def form_of(name: str, function: Function, *arguments: Any) -> Form:
+    run = partial(function, *arguments)
+    return Form(name, run, lambda: samples(run()))
+
+
+@dataclass(frozen=True)
+class Library:
+    xp: Any
+    upload: Callable[[Array], Array]
+    compiler: Callable[[Function], Function] | None = None
+
+    def prepared(self, formula: Function) -> Function:
+        def function(*arrays: Array) -> Any:
+            return formula(self.xp, *arrays)
+
+        return self.compiler(function) if self.compiler else partial(formula, self.xp)
+
+    def forms(self, case: Case) -> Iterator[Form]:
+        if case.shape and case.work == "tv_step":
+            yield self.denoising(case)
+        if not case.shape or not (formula := FORMULAS.get(case.work)):
+            return
+        arrays = [self.upload(array) for array in inputs_of(case, formula)]
+        yield form_of("plain", self.prepared(formula.plain), *arrays)
+        if formula.in_place and not self.compiler:
+            spare = (self.xp.zeros_like(arrays[0]) for _ in range(2))
+            yield form_of("in place", formula.in_place, self.xp, *spare, *arrays)
+        if formula.is_fusable and self.xp.__name__ == "cupy" and "complex" not in case.entry_type:
+            fused = self.xp.fuse(lambda *given: formula.plain(self.xp, *given))
+            yield form_of("cupy.fuse", fused, *arrays)
+
+    def denoising(self, case: Case) -> Form:
+        data = self.upload(noise(case.shape, DTYPES[case.entry_type], 0))
+        start = (data + 0, *(self.xp.zeros_like(data) for _ in case.shape))
+        step = partial(self.prepared(tv_step), data)
+
+        def sample() -> tuple[float, ...]:
+            state = start
+            for _ in range(1 + SAMPLED_STEPS):  # the first is only the opening dual half step
+                state = step(*state)
+            return samples(state[0])
+
+        return Form("plain", partial(step, *step(*start)), sample)
+
+
+def numpy_peers() -> Iterator[Peer]:
+    numpy = import_module("numpy")
+    yield Peer("NumPy", "serial", Library(numpy, numpy.asarray).forms)
+
+
+def cupy_peers() -> Iterator[Peer]:
+    cupy = import_module("cupy")
+    library = Library(cupy, cupy.asarray)
+
+    def forms(case: Case) -> Iterator[Form]:
+        yield from cupy_cg_forms(cupy, case) if case.work == "cg_step" else library.forms(case)
+        cupy.get_default_memory_pool().free_all_blocks()
+
+    yield Peer("CuPy", "cuda", forms, lambda _result: cupy.cuda.Device().synchronize())
+
+
+def torch_peers() -> Iterator[Peer]:
+    torch = import_module("torch")
+
+    def compiled(function: Function) -> Any:
+        torch.compiler.reset()
+        torch.cuda.empty_cache()
+        return torch.compile(function, dynamic=False)
+
+    for name, compiler in (("PyTorch", None), ("torch.compile", compiled)):
+        library = Library(torch, partial(torch.as_tensor, device="cuda"), compiler)
+        yield Peer(name, "cuda", library.forms, lambda _result: torch.cuda.synchronize())
+
+
+def jax_peers() -> Iterator[Peer]:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax = import_module("jax")
+    jax.config.update("jax_platforms", "cuda")  # never time its CPU fallback
+    jax.config.update("jax_default_matmul_precision", "highest")  # float32, not TF32
+    jax.config.update("jax_enable_x64", True)
+    library = Library(jax.numpy, jax.numpy.asarray, jax.jit)
+    yield Peer("JAX", "cuda", library.forms, jax.block_until_ready)

@@ -1,0 +1,79 @@
+// The formulas as direct calls to cuBLAS and CUB, and lincomb as a kernel by hand.
+
+#include <cub/device/device_scan.cuh>
+#include <cublas_v2.h>
+
+#include "peers/peer.hpp"
+#include "vendor.hpp"
+
+namespace perf {
+namespace {
+
+__global__ void triad_kernel(const float4* x, const float4* y, float4* out, unsigned packets) {
+  const unsigned k = blockIdx.x * blockDim.x + threadIdx.x;
+  if (k >= packets) return;
+  const float4 a = x[k];
+  const float4 b = y[k];
+  out[k] = {0.3F * a.x + 0.7F * b.x, 0.3F * a.y + 0.7F * b.y, 0.3F * a.z + 0.7F * b.z,
+            0.3F * a.w + 0.7F * b.w};
+}
+
+cublasHandle_t blas_handle() {
+  static const auto handle = default_handle<cublasHandle_t>(cublasCreate, cublasSetStream);
+  return handle;
+}
+
+/// out = alpha x + beta op(y), as squares.
+void geam(const PeerArrays& a, float alpha, float beta, cublasOperation_t op) {
+  const auto n = static_cast<int>(std::sqrt(a.size()));
+  check(cublasSgeam(blas_handle(), CUBLAS_OP_N, op, n, n, &alpha, a.x, n, &beta, a.y, n, a.out, n));
+}
+
+/// Sums as a product with ones.
+auto gemv_sums(cublasOperation_t op) {
+  return [op](const PeerArrays& a) {
+    static const auto ones = ts::ones<float, Kokkos::Cuda>(1 << 14);
+    const float one = 1;
+    const float zero = 0;
+    const auto n = static_cast<int>(a.rows);
+    check(cublasSgemv(blas_handle(), op, n, n, &one, a.x, n, ones.data(), 1, &zero, a.out, 1));
+  };
+}
+
+}  // namespace
+
+Peer cuda_triad() {
+  const auto triad = [](const PeerArrays& a) {
+    constexpr unsigned block = 256;
+    const auto packets = static_cast<unsigned>(a.size() / 4);
+    triad_kernel<<<(packets + block - 1) / block, block, 0, Kokkos::Cuda{}.cuda_stream()>>>(
+        reinterpret_cast<const float4*>(a.x), reinterpret_cast<const float4*>(a.y),
+        reinterpret_cast<float4*>(a.out), packets);
+    check(cudaGetLastError());
+  };
+  return {"triad", "cuda", {{"lincomb", triad}}};
+}
+
+Peer cublas_peer() {
+  return {"cuBLAS",
+          "cuda",
+          {{"lincomb", [](const PeerArrays& a) { geam(a, 0.3F, 0.7F, CUBLAS_OP_N); }},
+           {"transposed_add", [](const PeerArrays& a) { geam(a, 1, 1, CUBLAS_OP_T); }},
+           {"sum_axis0", gemv_sums(CUBLAS_OP_N)},
+           {"sum_axis1", gemv_sums(CUBLAS_OP_T)}}};
+}
+
+Peer cub_peer() {
+  const auto cumsum = [](const PeerArrays& a) {
+    const auto scan = [&](void* workspace, std::size_t& bytes) {
+      check(cub::DeviceScan::InclusiveSum(workspace, bytes, a.x, a.out, static_cast<int>(a.size()),
+                                          Kokkos::Cuda{}.cuda_stream()));
+    };
+    std::size_t bytes = 0;
+    scan(nullptr, bytes);
+    scan(ts::empty<std::uint8_t, Kokkos::Cuda>(bytes).data(), bytes);
+  };
+  return {"CUB", "cuda", {{"cumsum", cumsum}}};
+}
+
+}  // namespace perf
