@@ -32,7 +32,9 @@ def main() -> None:
     parser.add_argument("--launcher", default="mpiexec --use-hwthread-cpus --bind-to hwthread")
     options = parser.parse_args()
 
-    print("| Scaling | Solver | Cores | Slices | OpenMP, ms | MPI, ms | MPI's speed over OpenMP's |")
+    print(
+        "| Scaling | Solver | Cores | Slices | OpenMP, ms | MPI, ms | MPI's speed over OpenMP's |"
+    )
     print("|---|---|---|---|---|---|---|")
     for series in ("Strong", "Weak"):
         for cores in (2**k for k in range(options.cores.bit_length())):

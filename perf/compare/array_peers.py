@@ -38,7 +38,7 @@ class Library:
         def function(*arrays: Array) -> Any:
             return formula(self.xp, *arrays)
 
-        return self.compiler(function) if self.compiler else partial(formula, self.xp)
+        return self.compiler(function) if self.compiler else function
 
     def forms(self, case: Case) -> Iterator[Form]:
         if case.shape and case.work == "tv_step":

@@ -55,14 +55,17 @@ def in_double(case: Case) -> tuple[float, ...] | None:
     if case.work not in FORMULAS or not find_spec("numpy"):
         return None
     formula = FORMULAS[case.work]
-    wide = (x.astype("complex128" if x.dtype.kind == "c" else "float64") for x in inputs_of(case, formula))
+    wide = (
+        x.astype("complex128" if x.dtype.kind == "c" else "float64")
+        for x in inputs_of(case, formula)
+    )
     return samples(formula.plain(import_module("numpy"), *wide))
 
 
 def check_values(results: Results) -> list[str]:
     """Returns the disagreements that are not a peer's own rounding.
 
-    Long sums in float lose their digits in some peers. So where one differs, NumPy in double decides.
+    Long sums in float lose their digits in some peers. Where one differs, NumPy in double decides.
     """
     errors = []
     for case in results.cases.values():

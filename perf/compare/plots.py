@@ -37,7 +37,9 @@ def bandwidths(results: Results) -> Any:
             if not cases:
                 continue
             for peer, style in styles(results.on(backend)).items():
-                if points := [(c.size, c.bandwidth(c.peers[peer])) for c in cases if peer in c.peers]:
+                if points := [
+                    (c.size, c.bandwidth(c.peers[peer])) for c in cases if peer in c.peers
+                ]:
                     axes.loglog(*zip(*points, strict=True), label=peer, lw=1, ms=3, **style)
             sizes, rates = [case.size for case in cases], [case.bandwidth() for case in cases]
             axes.loglog(sizes, rates, ".-", color=OURS, lw=2, label="tenspace")

@@ -6,7 +6,19 @@ from collections.abc import Iterable, Iterator
 from .metrics import efficiencies, limit, portability
 from .results import Case, Results
 
-DESCRIBED = ("date", "cpu", "serial", "openmp", "cuda", "numpy", "odl", "astra", "cupy", "torch", "jax")
+DESCRIBED = (
+    "date",
+    "cpu",
+    "serial",
+    "openmp",
+    "cuda",
+    "numpy",
+    "odl",
+    "astra",
+    "cupy",
+    "torch",
+    "jax",
+)
 
 
 def table(titles: list[str], rows: Iterable[list[str]]) -> str:

@@ -75,7 +75,9 @@ class Launched(unittest.TestCase):
         done = self.launch(1, "tenspace-denoise", "in.npy", "a.npy", *second)
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("but rank 1 gave the arguments in.npy b.npy", done.stderr)
-        done = self.launch(1, "tenspace-denoise", "in.npy", "a.npy", "--no-mpi", *second, "--no-mpi")
+        done = self.launch(
+            1, "tenspace-denoise", "in.npy", "a.npy", "--no-mpi", *second, "--no-mpi"
+        )
         self.assertEqual(done.stdout.count("energy"), 2, done.stderr)
         np.testing.assert_array_equal(*(np.load(self.folder / f"{name}.npy") for name in "ab"))
 
