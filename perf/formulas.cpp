@@ -49,7 +49,9 @@ struct Formula {
       return number != nullptr ? samples(ts::full<double, Exec>(1, *number))
                                : samples(std::get<Array>(result));
     };
-    return {.run = call, .bytes = arrays_moved * shape.size() * sizeof(T), .sample = sample};
+    return {.run = call,
+            .bytes = arrays_moved * static_cast<double>(shape.size()) * sizeof(T),
+            .sample = sample};
   }
 
   Workload theirs(const ts::Shape& shape, const Peer& peer) const {
@@ -61,9 +63,9 @@ struct Formula {
         a.x.data(), a.y.data(), a.w.data(), a.out.data(), shape.size() / shape[-1], shape[-1]};
     const auto run = [a, plain, call = peer.formulas.at(name)] { call(plain); };
     const auto result = a.out.reshape({shape.size()})(ts::slice(0, count));
-    return {.run = run, .bytes = arrays_moved * shape.size() * sizeof(T), .sample = [=] {
-              return run(), samples(result);
-            }};
+    return {.run = run,
+            .bytes = arrays_moved * static_cast<double>(shape.size()) * sizeof(T),
+            .sample = [=] { return run(), samples(result); }};
   }
 
   /// Each peer runs right after us, so that both meet the machine in one state.

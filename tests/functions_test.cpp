@@ -125,6 +125,16 @@ TYPED_TEST(RealFunctions, SinesAndCosinesNeverExceedOne) {
   }
 }
 
+// A loop's vectors and its last entries may round differently.
+TYPED_TEST(RealFunctions, GiveOneValueToCallsThatReadTheirInputTwice) {
+  USING_TYPES;
+  for (int k = 0; k < 50; ++k) {
+    const auto x = ts::full<T, Exec>({3, 37}, 40 + T(k) / 7);
+    EXPECT_EQ(ts::sum(ts::histogram(ts::exp(x - 40), 1).counts), x.size());
+    EXPECT_NEAR(ts::sum(ts::softmax(ts::exp(x), 1)), 3, 3 * 37 * TestFixture::epsilon);
+  }
+}
+
 TYPED_TEST(ComplexFunctions, KeepExtremeMagnitudes) {
   USING_TYPES;
   const Real huge = std::numeric_limits<Real>::max() * Real(0.6);

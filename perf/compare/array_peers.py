@@ -38,7 +38,9 @@ class Library:
         def function(*arrays: Array) -> Any:
             return formula(self.xp, *arrays)
 
-        return self.compiler(function) if self.compiler else function
+        if self.compiler:
+            return self.compiler(function)
+        return function
 
     def forms(self, case: Case) -> Iterator[Form]:
         if case.shape and case.work == "tv_step":

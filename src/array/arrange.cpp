@@ -9,9 +9,9 @@ namespace {
 
 /// Fills the margins of one axis of `array`, whose entries from `first` to `end - 1` are set.
 template <class Exec>
-class Margins {
+class PadFiller {
  public:
-  Margins(RawTensor array, int axis, Index first, Index end)
+  PadFiller(RawTensor array, int axis, Index first, Index end)
       : array_(std::move(array)), axis_(axis), first_(first), end_(end) {}
 
   void fill(Pad pad, const void* value) {
@@ -146,7 +146,7 @@ RawTensor padded(const RawTensor& array, std::vector<PadWidth> widths, Pad pad, 
   copy_entries<Exec>("pad", array, stage(rank));
   for (int axis = rank - 1; axis >= 0 && result.shape.size() > 0; --axis) {
     const Index first = widths[axis].before;
-    Margins<Exec>(stage(axis), axis, first, first + array.shape[axis]).fill(pad, value);
+    PadFiller<Exec>(stage(axis), axis, first, first + array.shape[axis]).fill(pad, value);
   }
   return result;
 }

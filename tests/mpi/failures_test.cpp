@@ -52,6 +52,10 @@ TEST_F(OneRankFails, InTheCallbackOfASolverWhoseUnknownIsWhole) {
   const std::function<bool(const Field&, const ts::Progress&)> callback =
       [&](const Field& /*x*/, const ts::Progress& at) { return !is_last || at.iteration < 2; };
   EXPECT_EQ(ts::landweber(row.zero(), repeat, U.one(), {.step = 0.01}, callback).iterations, 2);
+  const ts::AnyFunctional<double> f = ts::l2_squared(row);
+  const auto report =
+      ts::douglas_rachford(row.one(), f, {{ts::l2_squared(U), repeat}}, {}, callback);
+  EXPECT_EQ(report.iterations, 2);
 }
 
 TEST_F(OneRankFails, InASolversCallbackOrByStoppingIt) {
@@ -132,7 +136,10 @@ TEST(AllRanksRefuse, AnOperatorThatWouldLeaveLocalValues) {
   const Volume U = ts::partitioned(Volume({4}));
   const auto clear = [](auto /*x*/, auto out, const ts::Slab& /*slab*/) { out.assign(0); };
   const auto to = [&](const Volume& range) { return ts::linear_operator(U, range, clear, clear); };
-  EXPECT_ERROR(to(ts::product_space({U, Volume({3})}))(U.one()), ValueError, "all_reduce");
+  const Volume whole({3});
+  const Volume mixed = ts::product_space({U, whole});
+  EXPECT_ERROR(to(mixed)(U.one()), ValueError, "all_reduce");
+  EXPECT_EQ(ts::norm(ts::linear_operator(whole, mixed, clear, clear)(whole.one())), 0);
   EXPECT_ERROR(to(ts::partitioned(Volume({4}), MPI_COMM_SELF)), SpaceError, "communicators");
 }
 

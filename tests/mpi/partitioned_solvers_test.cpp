@@ -118,7 +118,9 @@ double peak_rows(const Volume& U, const std::function<void(const Field&)>& work)
 TEST(PartitionedSolvers, StayFusedAndHoldOnlyTheirShareAndHalos) {
   constexpr Index rows = 64;
   const Volume U = ts::partitioned(ts::uniform_grid<double>({rows * ts::world().size(), 32, 32}));
-  const auto most = [](int arrays, int shifted) { return arrays * rows + shifted * 2 * 3 + 1; };
+  const auto most = [](ts::Index arrays, ts::Index shifted) {
+    return arrays * rows + shifted * 2 * 3 + 1;
+  };
   EXPECT_LE(peak_rows(U, [](const Field& x) { EXPECT_TRUE(smooth(x, Pad::periodic, 3).fused); }),
             most(9, 5));
   EXPECT_LE(

@@ -171,7 +171,7 @@ class Formula {
   }
 
  private:
-  Formula(const Formula& other, const Nodes&... nodes)
+  explicit Formula(const Formula& other, const Nodes&... nodes)
       : rule_(other.rule_), domain_(other.domain_), shape_(other.shape_), nodes_{{{nodes}...}} {}
 
   static Shape checked_shape(const char* call, const Domain& domain, const Nodes&... nodes) {

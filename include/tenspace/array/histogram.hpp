@@ -140,7 +140,9 @@ auto histogram(const X& x, const Edges& edges, const Weights& weights) {
 
 template <Expression X>
 auto histogram(const X& x, Index bins = 10, std::optional<Interval> range = {}) {
-  return histogram(x, histogram_bin_edges(x, bins, range));
+  // Evaluated twice, an extreme entry could round to outside its own edge.
+  const auto values = detail::stored("histogram", x);
+  return histogram(values, histogram_bin_edges(values, bins, range));
 }
 
 }  // namespace tenspace

@@ -131,7 +131,8 @@ auto softmax(const X& x, const Axes& axes = all_axes) {
   using T = detail::floating_t<value_t<X>>;
   const detail::Along scope("softmax", x, axes);
   const detail::ExpBelow<T> exp_below;
-  const auto share = detail::held_share(x);
+  // Evaluated twice, a large entry could round to above the maximum, and overflow.
+  const auto share = detail::stored(scope.call, detail::held_share(x));
   const auto largest = scope.reduce(share, detail::Maximum<value_t<X>>{});
   const auto total =
       scope.reduce(detail::pointwise(scope.call, exp_below, share, largest), detail::Sum<T>{});

@@ -43,13 +43,14 @@ Partition::Handle slabs_of(const char* call, const Domain& domain, const Range& 
   return from ? from : to;
 }
 
-/// The map of a `function` into the space `to`.
+/// The map of a `function` between two spaces.
 template <class In, class Out, class Exec, class F>
 UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs,
-                                const TensorSpace<Out, Exec>& to, F function) {
+                                const TensorSpace<In, Exec>& from, const TensorSpace<Out, Exec>& to,
+                                F function) {
   using Output = Tensor<Out, Exec>;
   if constexpr (std::invocable<F&, Input<In, Exec>, Output, const Slab&>) {
-    const bool must_reduce = slabs && has_whole_part(partition_of(to));
+    const bool must_reduce = partition_of(from) != nullptr && has_whole_part(partition_of(to));
     return {
         [=, function = std::move(function)](const Input<In, Exec>& x, const Output& out) mutable {
           together(call, slabs.get(), [&] {
@@ -74,6 +75,7 @@ UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs
 
 template <class In, class Out, class Exec, class F>
 UserMap<In, Out, Exec> user_map(const char* /*call*/, const Partition::Handle& /*slabs*/,
+                                const TensorSpace<In, Exec>& /*from*/,
                                 const TensorSpace<Out, Exec>& /*to*/, OnSlabs<F> own) {
   return {std::move(own.function)};
 }
@@ -117,8 +119,8 @@ auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To
   const auto slabs = detail::slabs_of(call, domain, range);
   return Operator(domain, range,
                   detail::UserLinear<From, To, Exec>{
-                      detail::user_map<From>(call, slabs, range, std::move(forward)),
-                      detail::user_map<To>(call, slabs, domain, std::move(conj_transpose))});
+                      detail::user_map(call, slabs, domain, range, std::move(forward)),
+                      detail::user_map(call, slabs, range, domain, std::move(conj_transpose))});
 }
 
 /// `forward(x, out)` is as for `linear_operator`. `derivative(x)` gets an Element, and returns the
@@ -127,8 +129,8 @@ template <class From, class To, class Exec, class Forward, class Derivative = st
 auto nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                         Forward forward, Derivative derivative = nullptr) {
   const char* const call = "nonlinear_operator";
-  auto map = detail::user_map<From>(call, detail::slabs_of(call, domain, range), range,
-                                    std::move(forward));
+  auto map = detail::user_map(call, detail::slabs_of(call, domain, range), domain, range,
+                              std::move(forward));
   return Operator(
       domain, range,
       detail::UserNonlinear<From, To, Exec>{std::move(map), range, std::move(derivative)});

@@ -50,6 +50,8 @@ class DouglasRachford {
     }
   }
 
+  const auto& terms() const { return terms_; }
+
   State start(const X& x) const {
     State state{x, x.copy(), x.space().empty(), {}, {}, {}};
     std::vector<std::optional<double>> norms;

@@ -70,10 +70,15 @@ struct NoCallback {
 /// The ranks that solve together: those of `x` or, if each holds it whole, those of the data.
 template <class Method, class Iterate>
 const Partition* partition_of_solve(const Method& method, const Iterate& x) {
+  if (const Partition* const own = partition_of(x)) return own;
   if constexpr (requires { method.op.range(); }) {
-    if (partition_of(x) == nullptr) return partition_of(method.op.range());
+    return partition_of(method.op.range());
+  } else if constexpr (requires { method.terms(); }) {
+    for (const auto& term : method.terms()) {
+      if (const Partition* const of_data = partition_of(term.op.range())) return of_data;
+    }
   }
-  return partition_of(x);
+  return nullptr;
 }
 
 /// Whether to go on, on which all ranks agree. A callback that returns nothing never stops the
