@@ -35,7 +35,9 @@ void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<By
       std::memcpy(entry.data(), source, Bytes);
       for (Index k = 0; k < columns; ++k) std::memcpy(target + k * Bytes, entry.data(), Bytes);
     } else {
+#ifndef __CUDACC__  // nvcc does not know this pragma
 #pragma GCC unroll 4
+#endif
       for (Index k = 0; k < columns; ++k) std::memcpy(to.at(row, k), from.at(row, k), Bytes);
     }
   }
