@@ -6,6 +6,7 @@ find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp)
 
 add_library(tenspace-bench-peers STATIC peers/triad.cpp)
 target_compile_features(tenspace-bench-peers PRIVATE cxx_std_17)
+target_compile_options(tenspace-bench-peers PRIVATE -O3) # xsimd 8 does not compile unoptimised
 target_compile_options(tenspace-bench-peers PRIVATE -fno-math-errno -fno-trapping-math) # as tenspace has
 target_compile_options(tenspace-bench-peers PRIVATE -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>) # in g++ 12's AVX-512 header
 target_link_libraries(tenspace-bench-peers PRIVATE OpenMP::OpenMP_CXX)
