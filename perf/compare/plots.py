@@ -7,6 +7,7 @@ from typing import Any
 
 from .metrics import largest, limit
 from .results import Case, Results
+from .values import DTYPES
 
 SWEPT = ("lincomb", "weighted_norm", "function_chain")
 OURS = "black"
@@ -52,7 +53,8 @@ def bandwidths(results: Results) -> Any:
 
 
 def standing(results: Results, backend: str) -> Any:
-    cases = [case for case in largest(results.on(backend)) if case.bytes_moved]
+    typed = (case for case in largest(results.on(backend)) if case.entry_type in DTYPES)
+    cases = sorted((case for case in typed if case.bytes_moved), key=lambda case: case.name)
     figure = figure_of(11, 1.2 + 0.24 * len(cases))
     shares, ratios = figure.subplots(1, 2, sharey=True)
     names = [case.name.partition("/")[2] for case in cases]
@@ -67,10 +69,10 @@ def standing(results: Results, backend: str) -> Any:
         ]
         if points:
             ratios.semilogx(*zip(*points, strict=True), ls="", label=peer, **style)
-    ratios.set_xlabel("the peer's time over tenspace's; left of the line, the peer wins")
+    ratios.set_xlabel("peer's time / tenspace's (below 1, the peer wins)")
     ratios.grid(axis="y", color="0.9")
     if ratios.lines:
-        ratios.legend(fontsize="small")
+        ratios.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize="small")
     for axes in (shares, ratios):
         axes.axvline(1, color=OURS, lw=1)
     return figure

@@ -83,7 +83,8 @@ def report(results: Results, pictures: list[str]) -> str:
     parts.append(
         "A peer's column has tenspace's time over the peer's, in bold where tenspace is slower by "
         "more than 5%. A † marks a peer whose values differ both from tenspace's and from NumPy's "
-        "in double, while those two agree."
+        "in double, while those two agree. Large products are no fair contest on Serial: there "
+        "tenspace's OpenBLAS uses every core, and NumPy's one."
     )
     return "\n\n".join(parts) + "\n"
 
