@@ -41,6 +41,10 @@ struct Formula {
     return {input(0), input(1), input(2), ts::zeros<T, Exec>(shape)};
   }
 
+  double bytes_moved(const ts::Shape& shape) const {
+    return arrays_moved * static_cast<double>(shape.size()) * sizeof(T);
+  }
+
   Workload ours(const ts::Shape& shape) const {
     const auto call = prepare(arrays(shape));
     const auto sample = [call] {
@@ -49,9 +53,7 @@ struct Formula {
       return number != nullptr ? samples(ts::full<double, Exec>(1, *number))
                                : samples(std::get<Array>(result));
     };
-    return {.run = call,
-            .bytes = arrays_moved * static_cast<double>(shape.size()) * sizeof(T),
-            .sample = sample};
+    return {.run = call, .bytes = bytes_moved(shape), .sample = sample};
   }
 
   Workload theirs(const ts::Shape& shape, const Peer& peer) const {
@@ -63,9 +65,8 @@ struct Formula {
         a.x.data(), a.y.data(), a.w.data(), a.out.data(), shape.size() / shape[-1], shape[-1]};
     const auto run = [a, plain, call = peer.formulas.at(name)] { call(plain); };
     const auto result = a.out.reshape({shape.size()})(ts::slice(0, count));
-    return {.run = run,
-            .bytes = arrays_moved * static_cast<double>(shape.size()) * sizeof(T),
-            .sample = [=] { return run(), samples(result); }};
+    return {
+        .run = run, .bytes = bytes_moved(shape), .sample = [=] { return run(), samples(result); }};
   }
 
   /// Each peer runs right after us, so that both meet the machine in one state.

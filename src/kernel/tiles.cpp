@@ -14,17 +14,10 @@ bool has_short_rows(const Traversal& traversal) {
   return traversal.loop_count > 1 && traversal.extents.back() < host::short_row;
 }
 
-Strides packed_strides(const std::array<Index, max_rank>& extents) {
-  Strides strides{};
-  Index stride = 1;
-  for (int loop = innermost_loop; loop >= 0; stride *= extents[loop--]) strides[loop] = stride;
-  return strides;
-}
-
-bool is_packed(const Placement& placement, const std::array<Index, max_rank>& extents) {
-  const Strides packed = packed_strides(extents);
+bool has_strides(const Placement& placement, const Strides& strides,
+                 const std::array<Index, max_rank>& extents) {
   for (int loop = 0; loop < max_rank; ++loop) {
-    if (extents[loop] > 1 && placement.strides[loop] != packed[loop]) return false;
+    if (extents[loop] > 1 && placement.strides[loop] != strides[loop]) return false;
   }
   return true;
 }
@@ -78,15 +71,16 @@ Tiling::Tiling(const Traversal& traversal, std::span<const Operand> operands, in
 void Tiling::visit(Index number, Function function, const void* context) const {
   std::array<Index, max_rank> corner{};
   std::array<Index, max_rank> extents{};
-  Index entries = 1;
   Index rest = number;
   for (int loop = innermost_loop; loop >= 0; --loop) {
     const Index tiles = divide_up(whole_.extents[loop], sides_[loop]);
     corner[loop] = rest % tiles * sides_[loop];
     rest /= tiles;
     extents[loop] = std::min(sides_[loop], whole_.extents[loop] - corner[loop]);
-    entries *= extents[loop];
   }
+  const Shape box{std::span<const Index>(extents)};
+  const Index entries = box.size();
+  const Strides packed = row_major_strides(box);
 
   static thread_local TileWorkspace workspace;
   auto& in_memory = workspace.in_memory;
@@ -98,10 +92,11 @@ void Tiling::visit(Index number, Function function, const void* context) const {
     for (int loop = 0; loop < max_rank; ++loop)
       placement.start += corner[loop] * placement.strides[loop];
     in_memory.push_back(placement);
-    const bool suits = joins_rows_ ? is_packed(placement, extents) : placement.strides.back() == 1;
+    const bool suits =
+        joins_rows_ ? has_strides(placement, packed, extents) : placement.strides.back() == 1;
     if (operand.is_streamed() && !suits) {
       const int bytes = operand.array->entry_bytes;
-      placement = {workspace.buffer(stand_ins.size(), entries * bytes), 0, packed_strides(extents)};
+      placement = {workspace.buffer(stand_ins.size(), entries * bytes), 0, packed};
       if (std::ssize(stand_ins) >= output_count_)
         copy_box(extents, bytes, in_memory.back(), placement);
     }

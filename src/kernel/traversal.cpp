@@ -90,7 +90,7 @@ template <class Exec>
 void for_each_row(const char* label, const Traversal& traversal, RowFunction function,
                   const void* context) {
   const Index size = traversal.size();
-  host::run_chunks<Exec>(label, divide_up(size, host::chunk_entries), [&](Index chunk) {
+  host::run_chunks<Exec>(label, chunk_count(traversal), [&](Index chunk) {
     const Index first = chunk * host::chunk_entries;
     visit_rows(traversal, first, std::min(host::chunk_entries, size - first), chunk, function,
                context);
