@@ -55,7 +55,7 @@ void share_among_teams(LineCut& cut, const LineNeeds& needs, Index neighbours) {
         static_cast<int>(std::min(power_of_two(needs.team_size / side_by_side), useful));
   }
   cut.lines_per_team = needs.team_size / cut.threads_per_line;
-  if (!needs.is_sequential && cut.teams() < gpu::enough_line_teams) {
+  if (!needs.is_sequential && cut.teams() < needs.enough_teams) {
     const Index grain = Index{cut.threads_per_line} * needs.entries_per_thread;
     cut_pieces(cut, cut.teams(), gpu::wanted_line_teams, grain);
   }

@@ -7,9 +7,16 @@
 #include <numbers>
 
 #include <tenspace/array/integer_math.hpp>
+#include <tenspace/backends/cuda.hpp>
 #include <tenspace/backends/vector_math.hpp>
 
 namespace tenspace::detail::math {
+
+#ifdef __CUDA_ARCH__
+namespace trigonometric = gpu::out_of_line;
+#else
+namespace trigonometric = vectorisable;
+#endif
 
 template <class R>
 inline constexpr R infinity = std::numeric_limits<R>::infinity();
@@ -67,9 +74,9 @@ template <Real R> TENSPACE_INLINE R log(R x) { return vectorisable::log(x); }
 template <Real R> TENSPACE_INLINE R log2(R x) { return vectorisable::log2(x); }
 template <Real R> TENSPACE_INLINE R log10(R x) { return std::log10(x); }
 template <Real R> TENSPACE_INLINE R log1p(R x) { return vectorisable::log1p(x); }
-template <Real R> TENSPACE_INLINE R sin(R x) { return vectorisable::sin(x); }
-template <Real R> TENSPACE_INLINE R cos(R x) { return vectorisable::cos(x); }
-template <Real R> TENSPACE_INLINE R tan(R x) { return vectorisable::tan(x); }
+template <Real R> TENSPACE_INLINE R sin(R x) { return trigonometric::sin(x); }
+template <Real R> TENSPACE_INLINE R cos(R x) { return trigonometric::cos(x); }
+template <Real R> TENSPACE_INLINE R tan(R x) { return trigonometric::tan(x); }
 template <Real R> TENSPACE_INLINE R arcsin(R x) { return vectorisable::asin(x); }
 template <Real R> TENSPACE_INLINE R arccos(R x) { return vectorisable::acos(x); }
 template <Real R> TENSPACE_INLINE R arctan(R x) { return vectorisable::atan(x); }

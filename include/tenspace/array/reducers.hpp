@@ -37,6 +37,7 @@ using AccumulatesWide = Accumulates<total_t<T>, std::conditional_t<Floating<T>, 
 template <class T>
 struct Sum : AccumulatesWide<T> {
   using Total = total_t<T>;
+  static constexpr bool is_commutative = Floating<T>;  // others are not worth a second kernel
 
   TENSPACE_INLINE static Total identity() { return Total(0); }
   TENSPACE_INLINE static Total join(const Total& a, const Total& b) { return math::add(a, b); }

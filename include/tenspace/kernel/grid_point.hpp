@@ -87,6 +87,11 @@ class GridPoint {
     return around_->indices[axis][Around::reach + steps];
   }
 
+  /// How far it is from the origin of its surroundings.
+  TENSPACE_INLINE int shift(int axis) const {
+    return static_cast<int>(shifts_ >> 8 * axis & 255) - 128;
+  }
+
   TENSPACE_INLINE int lane() const { return shift(last_axis) & (packet - 1); }
 
  private:
@@ -94,9 +99,6 @@ class GridPoint {
   static constexpr int packet = width > 1 ? width : 1;
 
   TENSPACE_INLINE static bool is_packed(int axis) { return width > 1 && axis == last_axis; }
-  TENSPACE_INLINE int shift(int axis) const {
-    return static_cast<int>(shifts_ >> 8 * axis & 255) - 128;
-  }
 
   /// Known while compiling: only one lane of a packet can be at a given end.
   TENSPACE_INLINE bool may_be_edge(int axis, int edge_lane) const {

@@ -12,6 +12,7 @@ namespace tenspace::detail {
 struct LineNeeds {
   int team_size = 0;           ///< 0 for the CPU's shape
   int entries_per_thread = 1;  ///< the fewest that are worth a GPU thread
+  Index enough_teams = 0;      ///< that lines need not be cut
   bool is_sequential = false;  ///< one thread must walk each line whole
 };
 
@@ -177,8 +178,8 @@ void run_pieces(const char* label, const Traversal& traversal, const LineCut& cu
 }
 
 template <class Exec, bool GpuShape, class R>
-LineNeeds line_needs(int entries_per_thread) {
-  return {GpuShape ? team_size<Exec>() : 0, entries_per_thread, Sequential<R>};
+LineNeeds line_needs(int entries_per_thread, Index enough_teams) {
+  return {GpuShape ? team_size<Exec>() : 0, entries_per_thread, enough_teams, Sequential<R>};
 }
 
 }  // namespace tenspace::detail

@@ -45,11 +45,23 @@ TENSPACE_INLINE Vector<Index, Rank> unravel(Index flat, const Vector<Index, Rank
   return index;
 }
 
-/// The same in 32 bits, for a size below 2^31.
-template <int Rank>
-class CompactUnravel {
+/// The same for fixed extents.
+template <int Rank, class Int = Index>
+class Unravel {
  public:
-  explicit CompactUnravel(const Vector<std::int32_t, Rank>& extents) : extents_(extents) {
+  explicit Unravel(const Vector<Int, Rank>& extents) : extents_(extents) {}
+
+  TENSPACE_INLINE Vector<Int, Rank> operator()(Index flat) const { return unravel(flat, extents_); }
+
+ private:
+  Vector<Int, Rank> extents_;
+};
+
+/// A size below 2^31 needs no division.
+template <int Rank>
+class Unravel<Rank, std::int32_t> {
+ public:
+  explicit Unravel(const Vector<std::int32_t, Rank>& extents) : extents_(extents) {
     for (int axis = 0; axis < Rank; ++axis) divisors_[axis] = Divisor(extents[axis]);
   }
 
@@ -71,6 +83,33 @@ class CompactUnravel {
  private:
   Vector<std::int32_t, Rank> extents_;
   Vector<Divisor, Rank> divisors_{};
+};
+
+/// The `Lanes` items of one thread, out of `size`. They lie a warp apart, so that each of the
+/// warp's loads is one run of memory.
+template <int Lanes>
+class WarpApart {
+ public:
+  static Index thread_count(Index size) {
+    return divide_up(size, Index{gpu::warp_size} * Lanes) * gpu::warp_size;
+  }
+
+  TENSPACE_INLINE WarpApart(Index thread, Index size)
+      : first_(thread * Lanes - (thread & (gpu::warp_size - 1)) * (Lanes - 1)), size_(size) {}
+
+  TENSPACE_INLINE bool is_idle() const { return first_ >= size_; }
+
+  /// The lanes from here on are beyond the end, and repeat the first.
+  TENSPACE_INLINE Index live() const { return (size_ - first_ - 1) / gpu::warp_size + 1; }
+
+  TENSPACE_INLINE Index operator[](int lane) const {
+    const Index item = first_ + Index{lane} * gpu::warp_size;
+    return item < size_ ? item : first_;
+  }
+
+ private:
+  Index first_;
+  Index size_;
 };
 
 /// For operands that are contiguous and aligned.
@@ -95,28 +134,29 @@ struct PacketLocator {
 };
 
 /// For nearly all other views and broadcasts. In 32 bits the indexing hides behind the loads.
-class CompactLocator {
-  static constexpr int rank = 4;
-
+template <int Rank>
+class CompactLocatorOf {
  public:
-  using binder = Binder<rank, std::int32_t>;
+  using binder = Binder<Rank, std::int32_t>;
 
   static bool suits(const Traversal& traversal) {
-    return traversal.loop_count <= rank && traversal.fits_32_bits;
+    return traversal.loop_count <= Rank && traversal.fits_32_bits;
   }
 
-  explicit CompactLocator(const Traversal& traversal)
-      : unravel_(innermost<rank, std::int32_t>(traversal.extents.data())) {}
+  explicit CompactLocatorOf(const Traversal& traversal)
+      : unravel_(innermost<Rank, std::int32_t>(traversal.extents.data())) {}
 
   TENSPACE_INLINE auto operator()(Index flat) const {
-    return Point<rank, std::int32_t, any_stride>{unravel_(flat)};
+    return Point<Rank, std::int32_t, any_stride>{unravel_(flat)};
   }
 
   TENSPACE_INLINE auto operator()(Index first, int lane) const { return (*this)(first + lane); }
 
  private:
-  CompactUnravel<rank> unravel_;
+  Unravel<Rank, std::int32_t> unravel_;
 };
+
+using CompactLocator = CompactLocatorOf<4>;
 
 /// For any operands at all.
 struct GeneralLocator {

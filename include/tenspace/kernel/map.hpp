@@ -38,7 +38,6 @@ struct MapPackets {
   }
 };
 
-/// A thread's entries lie a warp apart, so that each of the warp's loads is one run of memory.
 template <class Assign, class Locator, int Lanes>
 struct MapStrided {
   Assign assign;
@@ -46,14 +45,10 @@ struct MapStrided {
   Index size;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    const Index in_warp = thread & (gpu::warp_size - 1);
-    const Index first = (thread - in_warp) * Lanes + in_warp;
-    if (first >= size) return;
-    const auto point_at = [&](int lane) TENSPACE_FLAT {
-      const Index flat = first + Index{lane} * gpu::warp_size;
-      return locate(flat < size ? flat : first);
-    };
-    assign.template assign_lanes<Lanes>(point_at, (size - first - 1) / gpu::warp_size + 1);
+    const WarpApart<Lanes> entries(thread, size);
+    if (entries.is_idle()) return;
+    assign.template assign_lanes<Lanes>(
+        [&](int lane) TENSPACE_FLAT { return locate(entries[lane]); }, entries.live());
   }
 };
 
@@ -117,9 +112,8 @@ template <int Lanes, class Locator, class Exec, Source S, class... T>
 void map_strided(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
                  const Outputs<T...>& outputs) {
   auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
-  const Index warps = divide_up(traversal.size(), Index{gpu::warp_size} * Lanes);
   run_threads(
-      label, exec, warps * gpu::warp_size,
+      label, exec, WarpApart<Lanes>::thread_count(traversal.size()),
       MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
 }
 

@@ -232,6 +232,10 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
         return reduce_in_teams<Exec, PacketLocator<width>, width>(label, traversal, source,
                                                                   reducer);
       }
+      // A sum of one array has too little traffic to hide the indices of four loops.
+      if (CompactLocatorOf<2>::suits(traversal)) {
+        return reduce_in_teams<Exec, CompactLocatorOf<2>, width>(label, traversal, source, reducer);
+      }
       if (CompactLocator::suits(traversal)) {
         return reduce_in_teams<Exec, CompactLocator, width>(label, traversal, source, reducer);
       }

@@ -64,6 +64,58 @@ struct ReduceLineTeams {
   }
 };
 
+/// A thread takes a few whole lines side by side. A team would take longer to find one than to
+/// reduce it.
+template <class Formula, Reducer R, class Sink>
+struct ReduceShortLines {
+  static constexpr int lanes = gpu::short_lines_per_thread;
+  static constexpr int batch = gpu::short_line_batch;
+
+  Formula formula;
+  R reducer;
+  Sink results;
+  CompactLocator locate;
+  Index count;
+  std::int32_t length;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    const WarpApart<lanes> lines(thread, count);
+    if (lines.is_idle()) return;
+    const auto starts =
+        tabulate<lanes>([&](int lane) TENSPACE_FLAT { return locate(lines[lane] * length); });
+    auto totals = tabulate<lanes>([&](int /*lane*/) TENSPACE_FLAT { return reducer.identity(); });
+    TENSPACE_DO_NOT_UNROLL
+    for (std::int32_t first = 0; first < length; first += batch) {
+      const auto is_inside = [&](int k) TENSPACE_FLAT { return first + k % batch < length; };
+      const auto terms = tabulate<lanes * batch>([&](int k) TENSPACE_FLAT {
+        auto point = starts[k / batch];
+        point.origin[3] = is_inside(k) ? first + k % batch : first;
+        return formula(point);
+      });
+      repeat<lanes * batch>([&](int k) TENSPACE_FLAT {
+        if (is_inside(k))
+          totals[k / batch] = reducer.join(totals[k / batch], reducer.lift(terms[k]));
+      });
+    }
+    repeat<lanes>([&](int lane) TENSPACE_FLAT {
+      if (lane < lines.live())
+        results.data[results.offset(starts[lane])] = finished(reducer, totals[lane]);
+    });
+  }
+};
+
+template <class Exec, Source S, Reducer R>
+void reduce_short_lines(const char* label, const Traversal& traversal, const LineCut& cut,
+                        const S& source, const R& reducer, const RawTensor& results) {
+  const CompactLocator::binder binder{traversal};
+  auto formula = source.bind(binder);
+  auto sink = binder.accessor<result_t<R>>(results);
+  using Kernel = ReduceShortLines<decltype(formula), R, decltype(sink)>;
+  run_threads(label, current_exec<Exec>(), WarpApart<Kernel::lanes>::thread_count(cut.count),
+              Kernel{formula, reducer, sink, CompactLocator(traversal), cut.count,
+                     static_cast<std::int32_t>(cut.length)});
+}
+
 template <class Formula, Reducer R, class Sink>
 struct ReduceLinePieces {
   ReduceRows<Formula, R> rows;
@@ -96,25 +148,23 @@ struct ReduceLinePieces {
   }
 };
 
-/// One pass. It fills `results` and returns nothing, or returns the totals that are left to reduce.
+/// Leaves the total of each piece of `cut` in `totals`, finished if this `is_last_pass`.
 template <class Exec, bool GpuShape, Source S, Reducer Pass, Reducer R>
-std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, AxisSet axes,
-                                      const S& source, const Pass& pass, const R& reducer,
-                                      const RawTensor& results) {
+void reduce_pieces(const char* label, const Shape& shape, const LineCut& cut, const S& source,
+                   const Pass& pass, const R& reducer, const RawTensor& totals, bool is_last_pass) {
   using Value = typename R::value_type;
-  std::array<Operand, 1 + S::operand_count> operands;
-  std::ranges::copy(operands_of(label, source), operands.begin() + 1);
-  const LineCut cut = cut_lines(shape, std::span(operands).subspan(1), axes,
-                                line_needs<Exec, GpuShape, R>(2 * line_batch<S>));
-  const bool is_last_pass = cut.totals_shape(shape) == results.shape;
-  const RawTensor totals =
-      is_last_pass ? results : allocate<Exec>(cut.totals_shape(shape), sizeof(Value));
   const PieceLayout layout(totals, cut);
-  operands[0] = {&layout.first_pieces, Use::nowhere};
+  std::array<Operand, 1 + S::operand_count> operands{{{&layout.first_pieces, Use::nowhere}}};
+  std::ranges::copy(operands_of(label, source), operands.begin() + 1);
   acquire<Exec>(operands, 1);
 
   const bool walks_across = !GpuShape && !cut.runs_along_memory;
   const Traversal traversal = plan_lines(shape, operands, cut, walks_across);
+  if constexpr (GpuShape && std::same_as<Pass, R>) {
+    if (is_last_pass && cut.length <= gpu::short_line && CompactLocator::suits(traversal)) {
+      return reduce_short_lines<Exec>(label, traversal, cut, source, reducer, totals);
+    }
+  }
   const Binder<max_rank> binder{traversal};
   auto formula = source.bind(binder);
   using Formula = decltype(formula);
@@ -130,6 +180,21 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
                      ReduceLinePieces<Formula, Pass, TotalSink<R>>{
                          {formula, pass, nullptr, traversal.has_unit_stride}, sink, walks_across});
   }
+}
+
+/// One pass. It fills `results` and returns nothing, or returns the totals that are left to reduce.
+template <class Exec, bool GpuShape, Source S, Reducer Pass, Reducer R>
+std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, AxisSet axes,
+                                      const S& source, const Pass& pass, const R& reducer,
+                                      const RawTensor& results) {
+  const LineCut cut =
+      cut_lines(shape, operands_of(label, source), axes,
+                line_needs<Exec, GpuShape, R>(2 * line_batch<S>, gpu::enough_line_teams));
+  const bool is_last_pass = cut.totals_shape(shape) == results.shape;
+  const RawTensor totals =
+      is_last_pass ? results
+                   : allocate<Exec>(cut.totals_shape(shape), sizeof(typename R::value_type));
+  reduce_pieces<Exec, GpuShape>(label, shape, cut, source, pass, reducer, totals, is_last_pass);
   return is_last_pass ? std::nullopt : std::optional(totals);
 }
 

@@ -29,6 +29,10 @@ concept RarelyUsed = requires { typename R::is_rarely_used; };
 template <class R>
 concept Sequential = requires { typename R::is_sequential; };
 
+/// A scan takes the totals of its pieces in any order, which is faster, if its reducer says so.
+template <class R>
+concept Commutative = R::is_commutative;
+
 template <Reducer R>
 TENSPACE_INLINE auto finished(const R& reducer, const typename R::value_type& total) {
   if constexpr (requires { reducer.finish(total); }) {

@@ -6,7 +6,7 @@
 
 #include <tenspace/backends/host.hpp>
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/lines.hpp>
+#include <tenspace/kernel/reduce_axes.hpp>
 
 namespace tenspace {
 
@@ -214,8 +214,9 @@ RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& 
   std::array<Operand, 2 + S::operand_count> operands;
   std::ranges::copy(operands_of(label, source, Outputs<result_t<R>>{{&results}}),
                     operands.begin() + 1);
-  const LineCut cut = cut_lines(shape, std::span(operands).subspan(1), AxisSet().set(axis),
-                                line_needs<Exec, GpuShape, R>(scan_run<Value>));
+  const LineCut cut =
+      cut_lines(shape, std::span(operands).subspan(1), AxisSet().set(axis),
+                line_needs<Exec, GpuShape, R>(scan_run<Value>, gpu::enough_scan_teams));
 
   const auto run_pass = [&](const RawTensor& pieces, bool is_for_totals) {
     const PieceLayout layout(pieces, cut);
@@ -243,7 +244,12 @@ RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& 
   if constexpr (!Sequential<R>) {
     if (cut.pieces > 1) {
       const Totals<Value> totals{allocate<Exec>(starts.shape, sizeof(Value))};
-      run_pass(totals.array, true);
+      if constexpr (Commutative<R>) {
+        reduce_pieces<Exec, GpuShape>(label, shape, cut, source, reducer, reducer, totals.array,
+                                      false);
+      } else {
+        run_pass(totals.array, true);
+      }
       starts = launch_scan<Exec, GpuShape>(label, starts.shape, axis, totals, of_totals(reducer),
                                            Scan::exclusive);
     }

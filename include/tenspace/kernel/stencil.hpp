@@ -68,7 +68,7 @@ struct StencilRows {
 template <class Assign, int Rank, int Reach, int Width, int Depth>
 struct StencilPackets {
   Assign assign;
-  CompactUnravel<Rank> locate;
+  Unravel<Rank, std::int32_t> locate;
   GridFrame<Rank, std::int32_t> frame;
 
   TENSPACE_INLINE void operator()(Index thread) const {
@@ -84,36 +84,37 @@ struct StencilPackets {
 
 /// Without packets, a thread takes the same column of a few rows: they share as much, and a warp
 /// still reads runs of memory.
-template <class Assign, int Rank, int Reach>
+template <class Assign, int Rank, int Reach, int Lanes, class Int>
 struct StencilColumns {
-  static constexpr int lanes = gpu::strided_lanes;
   static constexpr int axis = Rank > 1 ? Rank - 2 : 0;
 
   Assign assign;
-  Vector<Index, Rank> extents;
-  GridFrame<Rank> frame;
-
-  TENSPACE_INLINE Vector<Index, Rank> tiles() const {
-    auto counts = extents;
-    counts.entries[axis] = (extents[axis] + lanes - 1) / lanes;
-    return counts;
-  }
-
-  Index thread_count() const {
-    Index count = 1;
-    for (const Index extent : tiles().entries) count *= extent;
-    return count;
-  }
+  Unravel<Rank, Int> locate;
+  Int rows;
+  GridFrame<Rank, Int> frame;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    auto origin = unravel(thread, tiles());
-    origin.entries[axis] *= lanes;
-    const Surroundings<Rank, Reach, any_stride, lanes> around(origin, frame);
-    assign.template assign_lanes<lanes>(
+    auto origin = locate(thread);
+    origin[axis] *= Lanes;
+    const Surroundings<Rank, Reach, any_stride, Lanes, Int> around(origin, frame);
+    assign.template assign_lanes<Lanes>(
         [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); },
-        extents[axis] - origin[axis]);
+        rows - origin[axis]);
   }
 };
+
+template <int Lanes, class Int, class Exec, Source S, class... T>
+void stencil_columns(const char* label, const Exec& exec, const Traversal& traversal,
+                     const S& source, const Outputs<T...>& outputs) {
+  constexpr int rank = S::grid_rank;
+  auto assign = bind_assignment(Binder<rank, Int>{traversal}, source, outputs);
+  using Kernel = StencilColumns<decltype(assign), rank, S::reach, Lanes, Int>;
+  auto threads = innermost<rank, Int>(traversal.extents.data());
+  const Int rows = threads[Kernel::axis];
+  threads[Kernel::axis] = static_cast<Int>(divide_up(rows, Lanes));
+  run_threads(label, exec, traversal.size() / rows * threads[Kernel::axis],
+              Kernel{assign, Unravel<rank, Int>(threads), rows, frame_of<rank, Int>(traversal)});
+}
 
 /// A stencil's formula as a function of a plain point, which the other launchers can evaluate.
 template <class Formula, int Rank, int Reach, class Int>
@@ -164,7 +165,7 @@ struct GridLocator {
     return Point<Rank, std::int32_t, Width>{unravel(first), lane};
   }
 
-  CompactUnravel<Rank> unravel;
+  Unravel<Rank, std::int32_t> unravel;
 };
 
 /// No output may share memory with an operand that is read shifted.
@@ -179,28 +180,28 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, sizeof...(T));
 
-  const auto extents = innermost<rank>(traversal.extents.data());
   if constexpr (GpuShape) {
+    const Exec& exec = current_exec<Exec>();
     using Locator = GridLocator<rank, width>;
     if (Locator::suits(traversal)) {
       constexpr int depth = gpu::stencil_depth(rank, S::reach);
-      auto compact = bind_assignment(typename Locator::binder{traversal}, source, outputs);
+      auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
       const auto locate = Locator(traversal).unravel;
-      const Index entries = traversal.size() / extents[0] * divide_up(extents[0], depth);
-      return run_threads(label, current_exec<Exec>(), entries / width,
-                         StencilPackets<decltype(compact), rank, S::reach, width, depth>{
-                             compact, locate, frame_of<rank, std::int32_t>(traversal)});
+      const Index slices = locate.extents()[0];
+      run_threads(label, exec, traversal.size() / slices * divide_up(slices, depth) / width,
+                  StencilPackets<decltype(assign), rank, S::reach, width, depth>{
+                      assign, locate, frame_of<rank, std::int32_t>(traversal)});
+    } else if (traversal.fits_32_bits) {
+      stencil_columns<gpu::stencil_rows(rank, S::reach), std::int32_t>(label, exec, traversal,
+                                                                       source, outputs);
+    } else {
+      stencil_columns<gpu::strided_lanes, Index>(label, exec, traversal, source, outputs);
     }
-  }
-  auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
-  using Assign = decltype(assign);
-  if constexpr (GpuShape) {
-    const StencilColumns<Assign, rank, S::reach> kernel{assign, extents, frame_of<rank>(traversal)};
-    run_threads(label, current_exec<Exec>(), kernel.thread_count(), kernel);
   } else {
+    auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
     run_rows<Exec>(label, traversal,
-                   StencilRows<Assign, rank, S::reach>{assign, frame_of<rank>(traversal),
-                                                       traversal.has_unit_stride});
+                   StencilRows<decltype(assign), rank, S::reach>{assign, frame_of<rank>(traversal),
+                                                                 traversal.has_unit_stride});
   }
 }
 

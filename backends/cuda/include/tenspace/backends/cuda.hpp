@@ -2,6 +2,7 @@
 
 // Launch tuning for NVIDIA GPUs, measured on an H100 and an H200.
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -23,6 +24,10 @@ inline constexpr int strided_lanes = 4;
 /// slices come from the L2 cache, which then limits the speed. More take too many registers.
 constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
 
+/// The same for rows, where there are no packets. Finding its place costs a volume's thread as much
+/// as two points.
+constexpr int stencil_rows(int rank, int reach) { return rank >= 3 && reach == 1 ? 8 : 4; }
+
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
 inline constexpr int task_threads = 128;
 
@@ -43,8 +48,17 @@ inline constexpr int tile_side = 32;
 inline constexpr Index wanted_line_teams = 4096;
 inline constexpr Index enough_line_teams = 1024;
 
+/// A cut scan reads its input twice, so fewer are enough there.
+inline constexpr Index enough_scan_teams = 256;
+
 /// Where lines cross memory, a team takes this many neighbouring ones.
 inline constexpr Index lines_side_by_side = 64;
+
+/// Lines of at most this many entries are not shared out among teams. A thread takes a few of them,
+/// and loads a batch of entries from each at once.
+inline constexpr Index short_line = 16;
+inline constexpr int short_lines_per_thread = 2;
+inline constexpr int short_line_batch = 4;
 
 /// What a thread has in flight while it reduces a line.
 inline constexpr int line_bytes_in_flight = 64;
@@ -59,6 +73,22 @@ inline constexpr int scan_bytes_per_thread = 160;
 
 /// How many totals one thread scans in each round of a team's scan.
 inline constexpr int scan_radix = 8;
+
+/// A tile on which an iteration takes several steps: the bytes of a row, the rows,
+/// and the steps. Each step spoils a ring of the tile, so more of them waste more arithmetic.
+inline constexpr int stepped_row_bytes = 256;
+inline constexpr int stepped_rows = 32;
+inline constexpr int steps_per_tile = 3;
+inline constexpr int resident_stepped_tiles = 4;
+
+/// A thinner grid would leave most of each tile empty.
+inline constexpr Index least_stepped_side = 16;
+
+/// Up to this many entries, a solver's step takes longer to launch than to run. A graph holds
+/// `steps_per_graph` of them, and repays its recording in runs of `steps_worth_a_graph`.
+inline constexpr Index launch_bound_entries = 1 << 19;
+inline constexpr Index steps_per_graph = 16;
+inline constexpr Index steps_worth_a_graph = 256;
 
 /// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
 /// the load of a struct into its members and never joins them again. Equal loads do merge, so all
@@ -79,6 +109,20 @@ TENSPACE_INLINE T load_lane(const T* packet, int lane) {
 #endif
   return packet[lane];
 }
+
+#ifdef __CUDA_ARCH__
+/// These three use local memory for large arguments. Inlined, those stores would keep nvcc from
+/// merging the loads of a packet's lanes.
+namespace out_of_line {
+
+// clang-format off
+template <class R> __device__ __noinline__ __attribute__((const)) R sin(R x) { return std::sin(x); }
+template <class R> __device__ __noinline__ __attribute__((const)) R cos(R x) { return std::cos(x); }
+template <class R> __device__ __noinline__ __attribute__((const)) R tan(R x) { return std::tan(x); }
+// clang-format on
+
+}  // namespace out_of_line
+#endif
 
 }  // namespace tenspace::detail::gpu
 
