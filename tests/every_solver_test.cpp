@@ -8,6 +8,7 @@ namespace {
 
 TYPED_SUITE(EverySolver, ExtremeTypes);
 TYPED_SUITE(EveryRealSolver, Doubles);
+TYPED_SUITE(FusedFista, DefaultBackend);
 
 using Look = std::function<bool(const ts::Progress&)>;
 
@@ -159,6 +160,31 @@ TYPED_TEST(EverySolver, FusedCgAgreesWithTheComposedForm) {
   const auto b = A(truth);
   const double tolerance = 10 * std::sqrt(this->epsilon);
   CHECK_SOLVER(CgOptions, ts::cg(x, as(A), b, options, callback));
+}
+
+// Each rule that derives a functional has its own way to put the gradient into a kernel.
+TYPED_TEST(FusedFista, AgreesWithTheComposedForm) {
+  USING_TYPES;
+  for (const ts::Shape& shape : {ts::Shape(40), ts::Shape(31, 33), ts::Shape(30, 28),
+                                 ts::Shape(5, 6, 8), ts::Shape(6, 5, 7)}) {
+    const auto X = ts::uniform_grid<T, Exec>(shape).with_weight(3);
+    for (const Pad pad : {Pad::constant, Pad::symmetric, Pad::periodic}) {
+      const auto G =
+          ts::gradient(X, ts::power_space(X.with_weight(0.5), shape.rank()), {.pad = pad});
+      const auto f = 0.1 * ts::l1(X);
+      const auto edges = ts::group_huber(G.range(), 0.4).translated(this->random_in(G.range()));
+      const auto smooth = (edges.rescaled(-0.5) * G).plus_quadratic(0.3) +
+                          (ts::l2_squared(X).tilted(this->random_in(X)) + 2);
+      const auto fused = X.one();
+      const auto composed = X.one();
+      const auto report = ts::fista(fused, f, smooth, {6});
+      const auto expected = ts::fista(composed, ts::AnyFunctional(f), smooth, {6});
+      EXPECT_TRUE(report.fused);
+      EXPECT_FALSE(expected.fused);
+      EXPECT_NEAR(report.residual, expected.residual, 64 * this->epsilon);
+      EXPECT_TRUE(this->near(fused, values_of(composed), 64)) << shape;
+    }
+  }
 }
 
 TYPED_TEST(EveryRealSolver, KeepsTheSamePromises) {

@@ -6,6 +6,14 @@ namespace {
 TYPED_SUITE(Pdhg, RealTypes);
 TYPED_SUITE(FusedPdhg, ExtremeTypes);
 
+#ifdef KOKKOS_ENABLE_CUDA
+using LeapingTypes = ::testing::Types<Config<float, Kokkos::Cuda>, Config<double, Kokkos::Cuda>,
+                                      Config<ts::complex<float>, Kokkos::Cuda>>;
+#else
+using LeapingTypes = ::testing::Types<Config<float, Host>>;
+#endif
+TYPED_SUITE(LeapingPdhg, LeapingTypes);
+
 /// 0.1 ‖x‖₁ + ‖L x - b‖², whose minimiser is (0.19, 0.6).
 template <class Fixture, class... Callback>
 auto solve_small(Fixture& test, const ts::PdhgOptions& options, Callback... callback) {
@@ -82,6 +90,33 @@ TYPED_TEST(FusedPdhg, AgreesWithTheComposedForm) {
       EXPECT_TRUE(denoise(fused, noisy, gradient, {.max_iterations = 5}).fused);
       EXPECT_FALSE(denoise(composed, noisy, opaque, {.max_iterations = 5}).fused);
       EXPECT_TRUE(this->near(fused, values_of(composed), 64)) << shape;
+    }
+  }
+}
+
+// On a GPU, steps that no callback sees run several to a kernel, or are replayed from a graph.
+TYPED_TEST(LeapingPdhg, HasTheIteratesOfSingleSteps) {
+  USING_TYPES;
+  const auto look = [](const auto& /*x*/, const ts::Progress& /*progress*/) {};
+  for (const ts::Shape& shape : {ts::Shape(16, 17), ts::Shape(81, 113), ts::Shape(80, 112),
+                                 ts::Shape(3, 70), ts::Shape(6, 5, 7)}) {
+    const auto grid = ts::uniform_grid<T, Exec>(shape);
+    for (const ts::Pad pad : {ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic}) {
+      const auto G = ts::gradient(grid, {.pad = pad});
+      const auto f = 0.5 * ts::l2_squared(grid).translated(this->random_in(grid));
+      const auto g = 0.1 * ts::group_l1(G.range());
+      for (const ts::PdhgOptions& options :
+           {ts::PdhgOptions{.max_iterations = 18, .check_every = 7},
+            ts::PdhgOptions{
+                .max_iterations = 300, .tau = 0.002, .sigma = 0.002, .primal_convexity = 0}}) {
+        const auto leaping = grid.zero();
+        const auto single = grid.zero();
+        const auto report = ts::pdhg(leaping, f, g, G, options);
+        EXPECT_EQ(report.iterations, options.max_iterations);
+        EXPECT_NEAR(report.residual, ts::pdhg(single, f, g, G, options, look).residual,
+                    std::sqrt(this->epsilon));
+        EXPECT_TRUE(this->near(leaping, values_of(single), 64)) << shape;
+      }
     }
   }
 }

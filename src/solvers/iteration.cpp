@@ -24,6 +24,11 @@ bool Monitor::is_check_due() const {
          report.iterations % check_every_ == 0;
 }
 
+Index Monitor::unchecked_ahead() const {
+  const Index done = report.iterations;
+  return done == 0 ? 0 : std::min(max_iterations_ - done, check_every_ - done % check_every_) - 1;
+}
+
 bool Monitor::needs_confirming(double residual, double epsilon) const {
   return residual <= std::max(tolerance_, epsilon) * reference.value_or(0);
 }

@@ -3,6 +3,8 @@
 // Functionals made of several, or of one and an operator.
 
 #include <tenspace/functionals/any_functional.hpp>
+#include <tenspace/functionals/derived.hpp>
+#include <tenspace/operators/local.hpp>
 #include <tenspace/operators/operator_norm.hpp>
 
 namespace tenspace {
@@ -30,6 +32,15 @@ struct FunctionalSum {
     const Point second = g.gradient(x);
     f.gradient(x, out);
     lincomb(1, out, 1, second, out);
+  }
+
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return experimental::visit_gradient(f, x, [&](const auto& first) {
+      return experimental::visit_gradient(g, x, [&](const auto& second) {
+        return visitor(lazily_added<typename F::real_type>(first, 1, second));
+      });
+    });
   }
 
   double strong_convexity() const { return f.strong_convexity() + g.strong_convexity(); }
@@ -61,6 +72,23 @@ struct Composed {
     f.gradient(outer, outer);
     // A user's derivative may keep its point, which `out` may be.
     op.derivative(op.is_linear() ? x : x.copy()).adjoint().apply(outer, out);
+  }
+
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const
+    requires(point_components<X> == 0)
+  {
+    const auto factor = adjoint_factor(op.domain(), op.range());
+    if (!factor || partition_of(space) != nullptr) return false;
+    bool result = false;
+    experimental::visit_local(op, [&](const auto& matrix) {
+      const auto image = experimental::forward(matrix, x);
+      result = experimental::visit_gradient(f, image, [&](const auto& outer) {
+        return visitor(lazily_scaled<typename F::real_type>(
+            *factor, experimental::conj_transpose(matrix, outer)));
+      });
+    });
+    return result;
   }
 
   std::optional<double> lipschitz(Norms norms) const {

@@ -7,6 +7,18 @@
 
 namespace tenspace::detail {
 
+/// `a x`, as an expression.
+template <class Real, Expression X>
+auto lazily_scaled(double a, const X& x) {
+  return pointwise("gradient", Scale<Real>{static_cast<Real>(a)}, x);
+}
+
+/// `x + b y`, as an expression.
+template <class Real, Expression X, Expression Y>
+auto lazily_added(const X& x, double b, const Y& y) {
+  return pointwise("gradient", Combine<Real>{1, static_cast<Real>(b)}, x, y);
+}
+
 /// A definition that adds an affine function to an inner one, or moves it.
 template <class F>
 struct SameCurvature : Derived<F> {
@@ -21,6 +33,13 @@ struct DerivedWithData : SameCurvature<F> {
 
   bool reads(const RawTensor& array) const {
     return shares_memory(raw_of(data.local()), array) || Derived<F>::reads(array);
+  }
+
+  /// `x + sign data`, as an expression.
+  template <Expression X>
+  auto plus_data(const X& x, double sign) const {
+    return lazily_added<typename F::real_type>(x, sign,
+                                               point_values<point_components<X>>(data.local()));
   }
 
   /// The data at a point is a Tuple of the element's value and the inner functional's data.
@@ -58,6 +77,11 @@ struct Translated : DerivedWithData<F> {
 
   void gradient(const Point& x, const Point& out) const {
     this->inner.gradient(shifted(x, this->space.empty()), out);
+  }
+
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return experimental::visit_gradient(this->inner, this->plus_data(x, -1), visitor);
   }
 
   void prox(double step, const Point& x, const Point& out) const {
@@ -106,6 +130,12 @@ struct Tilted : DerivedWithData<F> {
     lincomb(1, out, 1, this->data, out);
   }
 
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return experimental::visit_gradient(
+        this->inner, x, [&](const auto& own) { return visitor(this->plus_data(own, 1)); });
+  }
+
   void prox(double step, const Point& x, const Point& out) const {
     lincomb(1, x, -step, this->data, out);
     this->inner.prox(step, out, out);
@@ -149,6 +179,13 @@ struct Rescaled : Derived<F> {
   void gradient(const Point& x, const Point& out) const {
     this->inner.gradient(scale == 1 ? x : scaled(scale, x, this->space.empty()), out);
     scaled(factor * scale, out, out);
+  }
+
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return experimental::visit_gradient(
+        this->inner, lazily_scaled<Real>(scale, x),
+        [&](const auto& own) { return visitor(lazily_scaled<Real>(factor * scale, own)); });
   }
 
   void prox(double step, const Point& x, const Point& out) const {
@@ -197,6 +234,11 @@ struct Raised : SameCurvature<F> {
   void gradient(const Point& x, const Point& out) const { this->inner.gradient(x, out); }
   void prox(double step, const Point& x, const Point& out) const { this->inner.prox(step, x, out); }
 
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return experimental::visit_gradient(this->inner, x, visitor);
+  }
+
   template <int N>
   auto local(double step) const {
     return this->template inner_local<N>(step);
@@ -219,6 +261,13 @@ struct PlusQuadratic : Derived<F> {
 
   void gradient(const Point& x, const Point& out) const {
     lincomb(1, this->inner.gradient(x), 2 * factor, x, out);
+  }
+
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return experimental::visit_gradient(this->inner, x, [&](const auto& own) {
+      return visitor(lazily_added<Real>(own, 2 * factor, x));
+    });
   }
 
   void prox(double step, const Point& x, const Point& out) const {

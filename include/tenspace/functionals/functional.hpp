@@ -5,6 +5,7 @@
 //   value(x)   prox(step, x, out)   gradient(x, out)
 //   conjugate(), or else conjugate_value, conjugate_prox and conjugate_gradient
 //   strong_convexity()   lipschitz(norms)   has_prox()   reads(array)
+//   visit_gradient(x, visitor)   see local.hpp
 //
 // where `out` is `x` itself or apart from it. A pointwise one also has a `locality` and
 // `local<N>(step)`; see local.hpp. If that is entrywise, it needs no `prox` of its own.

@@ -81,6 +81,16 @@ struct Huber : Radial<T, Exec> {
     return this->gamma > 0 ? std::optional(1 / this->gamma) : std::nullopt;
   }
 
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const
+    requires(point_components<X> > 0)
+  {
+    using Real = real_t<T>;
+    const RadialRule<ClipToUnit<Real>> rule{{static_cast<Real>(this->gamma)}};
+    return this->is_local() && this->gamma >= math::smallest_normal<Real> &&
+           visitor(pointwise("gradient", rule, x, constant(experimental::NoData{})));
+  }
+
   template <int N>
   auto local(double step) const {
     using Factor = SoftThreshold<real_t<T>>;

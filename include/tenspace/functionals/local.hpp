@@ -1,6 +1,7 @@
 #pragma once
 
-// How a pointwise proximal offers itself to a solver's kernel.
+// How a pointwise proximal, or a gradient that reads only nearby points, offers itself to a
+// solver's kernel.
 
 #include <tenspace/array/components.hpp>
 
@@ -20,7 +21,8 @@ template <class Definition>
 inline constexpr Locality locality_of<Definition> = Definition::locality;
 
 /// What `local<N>(step)` returns: the proximal at a point is `rule(v, data at that point)`, where
-/// `v` is a Vector of `N` components, or for `N` = 0 one entry. `data` is an expression.
+/// `v` is a Vector of `N` components, or for `N` = 0 one entry. `data` is an expression, and the
+/// same for every step.
 template <class Rule, class Data>
 struct LocalProx {
   Rule rule;
@@ -59,5 +61,17 @@ inline constexpr Locality locality = Locality::none;
 template <class F>
   requires requires { typename definition_t<F>; }
 inline constexpr Locality locality<F> = locality_of<definition_t<F>>;
+
+/// If the gradient of `f` at the expression `x` is an expression too, returns `visitor` of that,
+/// and else false. On a power space, the values of both may be Vectors.
+template <class F, Expression X, class Visitor>
+bool visit_gradient([[maybe_unused]] const F& f, [[maybe_unused]] const X& x,
+                    [[maybe_unused]] const Visitor& visitor) {
+  if constexpr (requires { definition_of(f).visit_gradient(x, visitor); }) {
+    return definition_of(f).visit_gradient(x, visitor);
+  } else {
+    return false;
+  }
+}
 
 }  // namespace tenspace::experimental

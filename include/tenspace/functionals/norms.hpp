@@ -104,6 +104,11 @@ struct L2Squared {
     lincomb(2 * coefficient, x, 0, x, out);
   }
 
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const {
+    return visitor(lazily_scaled<real_t<T>>(2 * coefficient, x));
+  }
+
   template <int N>
   auto local(double step) const {
     using Real = real_t<T>;

@@ -52,24 +52,37 @@ Constant<Real> point_values(Real number) {
   return constant(number);
 }
 
+template <class Psi, class T, class... Data>
+concept HasSlope =
+    requires(const Psi& psi, const T& entry) { psi.slope(entry, (void(sizeof(Data)), entry)...); };
+
 template <class Psi, class T, class Exec, class... Data>
 struct Integral {
   static constexpr auto locality = experimental::Locality::entrywise;
   using Point = Element<T, Exec>;
   using Real = real_t<T>;
+  static constexpr bool has_slope = HasSlope<Psi, T, Data...>;
 
   TensorSpace<T, Exec> space;
   Psi psi;
   Tuple<Data...> data;
 
   double value(const Point& x) const {
-    return integral(*structure_of(space), evaluated("functional", of(ValueOfEntry<Psi>{psi}, x)));
+    return integral(*structure_of(space),
+                    evaluated("functional", of(ValueOfEntry<Psi>{psi}, x.local())));
   }
 
   void gradient(const Point& x, const Point& out) const
-    requires requires(const T& entry) { psi.slope(entry, (void(sizeof(Data)), entry)...); }
+    requires has_slope
   {
-    store("gradient", of(SlopeOfEntry<Psi>{psi}, x), out.local());
+    store("gradient", of(SlopeOfEntry<Psi>{psi}, x.local()), out.local());
+  }
+
+  template <Expression X, class Visitor>
+  bool visit_gradient(const X& x, const Visitor& visitor) const
+    requires(has_slope && point_components<X> == 0)
+  {
+    return visitor(of(SlopeOfEntry<Psi>{psi}, x));
   }
 
   template <int N>
@@ -102,11 +115,10 @@ struct Integral {
   }
 
  private:
-  template <class F>
-  auto of(const F& function, const Point& x) const {
-    return data.unpack_on_host([&](const Data&... datum) {
-      return pointwise("functional", function, x.local(), datum...);
-    });
+  template <class F, Expression X>
+  auto of(const F& function, const X& x) const {
+    return data.unpack_on_host(
+        [&](const Data&... datum) { return pointwise("functional", function, x, datum...); });
   }
 
   static bool lies_in(Real /*number*/, const RawTensor& /*array*/) { return false; }

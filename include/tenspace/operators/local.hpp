@@ -15,6 +15,32 @@ concept LocalMatrix = std::is_trivially_copyable_v<M> && requires {
   { M::components } -> std::convertible_to<int>;
 };
 
+template <LocalMatrix Matrix, bool IsTransposed>
+struct LocalProduct {
+  Matrix matrix;
+
+  template <class P, class Field>
+  TENSPACE_INLINE auto operator()(const P& p, const Field& u) const {
+    if constexpr (IsTransposed) {
+      return matrix.conj_transpose(p, u);
+    } else {
+      return matrix.forward(p, u);
+    }
+  }
+};
+
+// Its two products with an expression, as expressions.
+
+template <LocalMatrix Matrix, Expression X>
+auto forward(const Matrix& matrix, const X& x) {
+  return stencil<Matrix::grid_rank, Matrix::reach>(LocalProduct<Matrix, false>{matrix}, x);
+}
+
+template <LocalMatrix Matrix, Expression X>
+auto conj_transpose(const Matrix& matrix, const X& x) {
+  return stencil<Matrix::grid_rank, Matrix::reach>(LocalProduct<Matrix, true>{matrix}, x);
+}
+
 /// Calls `visitor(local_matrix)` and returns true, if `op` is local.
 template <Mapping A, class Visitor>
 bool visit_local([[maybe_unused]] const A& op, [[maybe_unused]] const Visitor& visitor) {

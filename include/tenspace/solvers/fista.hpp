@@ -24,16 +24,33 @@ namespace detail {
 template <class X>
 struct FistaState {
   X x;
-  X previous;
-  X ahead;  ///< where the last step began
+  X ahead;   ///< where the next step begins
+  X behind;  ///< where the last one began
   double step;
   double t = 1;
-  double inertia = 0;
+  bool fused = false;
+};
+
+/// A step at one point, from the gradient there: the next x, and where the step after it begins.
+template <class Prox, class Real>
+struct FistaRule {
+  Prox prox;
+  Real step;
+  Real relaxation;
+  Real inertia;
+
+  template <class T, class Data>
+  TENSPACE_INLINE Vector<T, 2> operator()(const T& x, const T& ahead, const T& gradient,
+                                          const Data& data) const {
+    const T next = relaxation * prox(ahead - step * gradient, data) + (1 - relaxation) * x;
+    return {{next, next + inertia * (next - x)}};
+  }
 };
 
 template <class F, class Smooth>
 struct Fista {
   using X = typename F::element_type;
+  using Real = typename F::real_type;
   using State = FistaState<X>;
 
   const F& f;
@@ -43,24 +60,53 @@ struct Fista {
   State start(const X& x) const {
     const auto known = lipschitz_of(smooth, Norms::known);
     const auto lipschitz = known || options.step ? known : smooth.lipschitz();
-    return {x, x.space().empty(), x.space().empty(),
+    return {x, x.copy(), x.space().empty(),
             fista_step(options.step, lipschitz, !known, options.momentum)};
   }
 
   Obstacle step(State& state) const {
-    const X& next = state.previous;
-    lincomb(1 + state.inertia, state.x, -state.inertia, state.previous, state.ahead);
+    const double t = std::exchange(state.t, (1 + std::hypot(1, 2 * state.t)) / 2);
+    const double inertia = options.momentum ? (t - 1) / state.t : 0;
+    if constexpr (experimental::locality<F> == experimental::Locality::entrywise) {
+      step_by_entries(state, inertia);
+    } else {
+      step_by_arrays(state, inertia);
+    }
+    std::swap(state.ahead, state.behind);
+    return {};
+  }
+
+  // These two leave the next `ahead` in `behind`.
+
+  void step_by_entries(State& state, double inertia) const {
+    const auto prox = definition_of(f).template local<0>(state.step);
+    const FistaRule<decltype(prox.rule), Real> rule{prox.rule, static_cast<Real>(state.step),
+                                                    static_cast<Real>(options.relaxation),
+                                                    static_cast<Real>(inertia)};
+    const auto x = state.x.local();
+    const auto ahead = state.ahead.local();
+    const auto finish = [&](const auto& gradient) {
+      assign_to("fista", pointwise("fista", rule, x, ahead, gradient, prox.data), node_of(x),
+                node_of(state.behind.local()));
+      return true;
+    };
+    state.fused = experimental::visit_gradient(smooth, ahead, finish);
+    if (state.fused) return;
+    smooth.gradient(state.ahead, state.behind);
+    finish(state.behind.local());
+  }
+
+  void step_by_arrays(State& state, double inertia) const {
+    const X& next = state.behind;
     smooth.gradient(state.ahead, next);
     lincomb(1, state.ahead, -state.step, next, next);
     f.prox(state.step, next, next);
     lincomb(options.relaxation, next, 1 - options.relaxation, state.x, next);
-    std::swap(state.x, state.previous);
-    const double t = std::exchange(state.t, (1 + std::hypot(1, 2 * state.t)) / 2);
-    state.inertia = options.momentum ? (t - 1) / state.t : 0;
-    return {};
+    lincomb(1 + inertia, next, -inertia, state.x, state.x);
+    std::swap(state.x, state.behind);
   }
 
-  double residual(const State& state) const { return element_distance(state.x, state.ahead); }
+  double residual(const State& state) const { return element_distance(state.x, state.behind); }
 };
 
 }  // namespace detail

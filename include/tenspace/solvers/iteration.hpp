@@ -12,6 +12,7 @@
 //   is_relative        the residual is so already. With neither, the first one is the reference
 //   restart(state)     if the residual is only updated, so that a restart must confirm it
 //   true_residual(state)  then also this: from x itself, leaving the iteration as it is
+//   leap(state, most)  takes up to `most` steps that nobody looks at, and returns how many
 //   descends(state)    whether f always falls, so that a growing residual is no divergence
 
 #include <tenspace/operators/checks.hpp>
@@ -33,6 +34,9 @@ class Monitor {
   bool is_running() const { return is_running_; }
   bool is_check_due() const;
 
+  /// The iterations that come before the next one with a check.
+  Index unchecked_ahead() const;
+
   /// Whether an updated residual has come to where only a true one can be trusted.
   bool needs_confirming(double residual, double epsilon) const;
 
@@ -42,7 +46,7 @@ class Monitor {
   /// such.
   void confirm(double residual);
 
-  void count_iteration() { ++report.iterations; }
+  void count_iterations(Index count) { report.iterations += count; }
   void stop_at_limit();
   void stop(StopReason reason);
 
@@ -150,8 +154,14 @@ void run_iterations(const Method& method, State& state, Monitor& monitor, Callba
   if constexpr (requires { method.reference(state); }) check();
   monitor.stop_at_limit();
   while (monitor.is_running()) {
+    if constexpr (std::same_as<std::decay_t<Callback>, NoCallback> &&
+                  requires { method.leap(state, 1); }) {
+      while (const Index taken = method.leap(state, monitor.unchecked_ahead())) {
+        monitor.count_iterations(taken);
+      }
+    }
     if (const Obstacle obstacle = method.step(state)) return monitor.stop(*obstacle);
-    monitor.count_iteration();
+    monitor.count_iterations(1);
     if constexpr (requires { state.fused; }) monitor.report.fused = state.fused;
     const bool is_checked = monitor.is_check_due();
     if (is_checked) check();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenspace/core/graph.hpp>
 #include <tenspace/functionals/separable.hpp>
 #include <tenspace/operators/block.hpp>
 #include <tenspace/solvers/iteration.hpp>
@@ -46,6 +47,8 @@ class PdhgSchedule {
 
   const PdhgSteps& advance();
 
+  bool is_constant() const { return primal_convexity_ == 0 && dual_convexity_ == 0; }
+
  private:
   PdhgSteps steps_{};
   double next_tau_ = 0;
@@ -64,11 +67,19 @@ template <class F, class G, class L>
 struct Pdhg {
   using Point = typename F::element_type;
   using State = PdhgState<Point, typename G::element_type>;
+  using Exec = backend_t<Point>;
+
+  /// Steps that start from the iterate at `start`, and end there.
+  struct Recorded {
+    Graph<Exec> graph;
+    const void* start;
+  };
 
   const F& f;
   G g_conjugate;
   const L& op;
   const PdhgOptions& options;
+  mutable std::optional<Recorded> recorded = {};  ///< not in the state, which outlives f and g
 
   State start(const Point& x) const {
     const PdhgSchedule schedule(options, norm_for_steps(op, x, options.tau && options.sigma),
@@ -83,10 +94,56 @@ struct Pdhg {
     require_fit("pdhg", "the state and the operator's range", state.y.space(), op.range());
     decltype(state.previous)& now = state;
     const PdhgSteps& steps = state.schedule.advance();
-    state.fused = fused_pdhg_step(f, g_conjugate, op, steps, now, state.previous);
+    state.fused = visit_fused_pdhg(
+        f, g_conjugate, op, [&](const auto& fused) { fused.step(steps, now, state.previous); });
     if (!state.fused) composed_pdhg_step(f, g_conjugate, op, steps, now, state.previous);
     std::swap(now, state.previous);
     return {};
+  }
+
+  Index leap(State& state, Index most) const
+    requires(!is_host<Exec>)
+  {
+    if (most < 2 || !state.fused || partition_of(state.x) != nullptr) return 0;
+    const Index on_tiles = leap_on_tiles(state, most);
+    return on_tiles > 0 ? on_tiles : leap_by_graph(state, most);
+  }
+
+  Index leap_on_tiles(State& state, Index most) const {
+    decltype(state.previous)& now = state;
+    Index taken = 0;
+    visit_fused_pdhg(f, g_conjugate, op, [&]<class Fused>([[maybe_unused]] const Fused& fused) {
+      if constexpr (Fused::has_tiles) {
+        const auto count = static_cast<int>(std::min<Index>(most, gpu::steps_per_tile));
+        PdhgSchedule schedule = state.schedule;
+        Vector<PdhgSteps, gpu::steps_per_tile> steps{};
+        for (int k = 0; k < gpu::steps_per_tile; ++k) {
+          steps[k] = k < count ? schedule.advance() : schedule.steps();
+        }
+        if (!fused.step_on_tiles(steps, count, now, state.previous)) return;
+        state.schedule = schedule;
+        std::swap(now, state.previous);
+        taken = count;
+      }
+    });
+    return taken;
+  }
+
+  Index leap_by_graph(State& state, Index most) const {
+    static_assert(gpu::steps_per_graph % 2 == 0, "the iterate must return to its array");
+    if (!recorded && state.schedule.is_constant() && state.x.size() <= gpu::launch_bound_entries &&
+        options.max_iterations >= gpu::steps_worth_a_graph &&
+        options.check_every > gpu::steps_per_graph) {
+      const auto steps = [this, &state] {
+        for (Index k = 0; k < gpu::steps_per_graph; ++k) step(state);
+      };
+      recorded.emplace(Recorded{record<Exec>(steps), state.x.local().data()});
+    }
+    if (!recorded || most < gpu::steps_per_graph || recorded->start != state.x.local().data()) {
+      return 0;
+    }
+    recorded->graph.replay();
+    return gpu::steps_per_graph;
   }
 
   double residual(const State& state) const {
