@@ -96,7 +96,7 @@ void add_sparse_benchmarks();
 void add_fft_benchmarks();
 void add_queue_benchmarks();
 void add_operator_benchmarks();
-void add_pdhg_benchmarks();
+void add_solver_benchmarks();
 void add_imaging_benchmarks();
 
 }  // namespace perf

@@ -1,5 +1,4 @@
-// Finite differences, and conjugate gradients on a Laplacian. An iteration's time is that of a
-// whole call, set-up included, over its iterations.
+// Finite differences.
 
 #include "harness.hpp"
 
@@ -14,27 +13,6 @@ void add_differences(const ts::Shape& shape) {
   add(machine<Exec>(), "divergence/" + name,
       [=] { return applying(ts::divergence(ts::power_space(grid(), shape.rank()))); });
   add(machine<Exec>(), "laplacian/" + name, [=] { return applying(ts::laplacian(grid())); });
-}
-
-template <class T, class Exec>
-void add_cg(const ts::Shape& shape) {
-  add(machine<Exec>(), "cg_step/" + type_and_shape<T>(shape), [=] {
-    constexpr int iterations = ts::detail::is_host<Exec> ? 20 : 100;
-    const auto U = ts::uniform_grid<T, Exec>(shape);
-    const auto A = -ts::laplacian(U);
-    const auto b = U.element(noise<T, Exec>(shape));
-    const auto x = U.empty();
-    const auto solve = [=](ts::Index steps) {
-      x.assign(0);
-      const auto report = ts::cg(x, A, b, {.max_iterations = steps});
-      if (report.iterations != steps) throw ts::Error("cg " + to_string(report.stop_reason));
-    };
-    constexpr int arrays = 8;  // p and r for the sums, and then x, r and p in and out
-    return Workload{.run = [=] { solve(iterations); },
-                    .bytes = static_cast<double>(shape.size()) * arrays * sizeof(T),
-                    .repeats = iterations,
-                    .sample = [=] { return solve(sampled_steps), samples(x.tensor()); }};
-  });
 }
 
 }  // namespace
@@ -60,8 +38,6 @@ void add_operator_benchmarks() {
       return applying(
           ts::gradient(ts::power_space(ts::uniform_grid<float, Exec>({128, 128}), 1024)));
     });
-    add_cg<float, Exec>({256, 256, 256});
-    add_cg<double, Exec>({256, 256, 256});
   });
 }
 

@@ -1,5 +1,6 @@
 """Adds the peers in Python, the check of values and the compile time to a result file."""
 
+import itertools
 import os
 import subprocess
 import time
@@ -36,18 +37,20 @@ def installed_peers(results: Results) -> Iterator[Peer]:
 def time_peers(results: Results) -> list[str]:
     """Each peer counts with its fastest form. Returns the errors, which spare the other results."""
     errors = []
-    for peer in installed_peers(results):
-        for case in results.on(peer.backend):
-            timings = {}
-            try:
-                for form in peer.forms(case):
-                    timings[form.name] = timed(peer, form)
-            except Exception as error:
-                errors.append(f"{case.name}: {peer.name} failed: {error!r}")
-            if timings:
-                best, timing = min(timings.items(), key=lambda item: item[1].microseconds)
-                results.add_peer(case, peer.name, timing, best)
-                print(f"{case.name + '@' + peer.name:64}{timing.microseconds:12.1f} us, {best}")
+    peers = list(installed_peers(results))
+    for case, peer in itertools.product(results.cases.values(), peers):
+        if peer.backend != case.backend:
+            continue
+        timings = {}
+        try:
+            for form in peer.forms(case):
+                timings[form.name] = timed(peer, form)
+        except Exception as error:
+            errors.append(f"{case.name}: {peer.name} failed: {error!r}")
+        if timings:
+            best, timing = min(timings.items(), key=lambda item: item[1].microseconds)
+            results.add_peer(case, peer.name, timing, best)
+            print(f"{case.name + '@' + peer.name:64}{timing.microseconds:12.1f} us, {best}")
     return errors
 
 

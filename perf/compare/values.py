@@ -25,7 +25,9 @@ def _period() -> Array:
     return 0.5 + root**3 % _PRIME / _PRIME
 
 
+@functools.lru_cache(maxsize=3)
 def noise(shape: tuple[int, ...], dtype: str, operand: int) -> Array:
+    """The peers of a case share these, and must not write to them."""
     numpy = importlib.import_module("numpy")
     period = numpy.roll(_period(), -operand * math.prod(shape)).astype(dtype)
     if dtype.startswith("complex"):
