@@ -40,7 +40,13 @@ set(TENSPACE_PACKED_HEADERS "${PROJECT_SOURCE_DIR}/build/sources/include")
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h PATHS "${TENSPACE_PACKED_HEADERS}" REQUIRED)
 
-add_compile_options(-Wall -Wextra $<$<BOOL:${TENSPACE_CPU}>:-march=${TENSPACE_CPU}>)
+add_compile_options(-Wall -Wextra)
+if(TENSPACE_CPU)
+  add_compile_options(-march=${TENSPACE_CPU})
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_compile_options(-mprefer-vector-width=512) # compilers leave half of Intel's AVX-512 unused
+  endif()
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND Kokkos_VERSION VERSION_GREATER_EQUAL 4)
   add_compile_options(-Wno-use-after-free) # g++ 12 misreads the reference counts in its Views
 endif()
