@@ -1,4 +1,4 @@
-// The formulas as direct calls to cuBLAS and CUB, and lincomb as a kernel by hand.
+// The formulas as direct calls to cuBLAS and CUB, and lincomb as kernels by hand.
 
 #include <cub/device/device_scan.cuh>
 #include <cublas_v2.h>
@@ -17,6 +17,12 @@ __global__ void triad_kernel(const float4* x, const float4* y, float4* out, unsi
   out[k] = {0.3F * a.x + 0.7F * b.x, 0.3F * a.y + 0.7F * b.y, 0.3F * a.z + 0.7F * b.z,
             0.3F * a.w + 0.7F * b.w};
 }
+
+struct PlainLincomb {
+  PeerArrays a;
+
+  KOKKOS_FUNCTION void operator()(int k) const { a.out[k] = 0.3F * a.x[k] + 0.7F * a.y[k]; }
+};
 
 cublasHandle_t blas_handle() {
   static const auto handle = default_handle<cublasHandle_t>(cublasCreate, cublasSetStream);
@@ -52,6 +58,13 @@ Peer cuda_triad() {
     check(cudaGetLastError());
   };
   return {"triad", "cuda", {{"lincomb", triad}}};
+}
+
+Peer kokkos_peer() {
+  const auto lincomb = [](const PeerArrays& a) {
+    Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Cuda>(0, a.size()), PlainLincomb{a});
+  };
+  return {"Kokkos", "cuda", {{"lincomb", lincomb}}};
 }
 
 Peer cublas_peer() {

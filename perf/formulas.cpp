@@ -17,7 +17,7 @@ std::vector<Peer> built_peers() {
   peers.push_back(xtensor_peer());
 #endif
 #ifdef KOKKOS_ENABLE_CUDA
-  peers.insert(peers.end(), {cuda_triad(), cublas_peer(), cub_peer()});
+  peers.insert(peers.end(), {cuda_triad(), kokkos_peer(), cublas_peer(), cub_peer()});
 #endif
   return peers;
 }

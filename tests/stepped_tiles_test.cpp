@@ -21,12 +21,20 @@ struct HostThreadTeam {
   std::barrier<>* barrier;
   void* memory;
 
-  int league_rank() const { return league; }
-  int team_rank() const { return rank; }
-  static int team_size() { return tile_threads; }
-  void team_barrier() const { barrier->arrive_and_wait(); }
-  const HostThreadTeam& team_shmem() const { return *this; }
-  void* get_shmem_aligned(std::size_t /*bytes*/, std::size_t /*alignment*/) const { return memory; }
+  TENSPACE_INLINE int league_rank() const { return league; }
+  TENSPACE_INLINE int team_rank() const { return rank; }
+  TENSPACE_INLINE static int team_size() { return tile_threads; }
+  TENSPACE_INLINE const HostThreadTeam& team_shmem() const { return *this; }
+
+  TENSPACE_INLINE void* get_shmem_aligned(std::size_t /*bytes*/, std::size_t /*alignment*/) const {
+    return memory;
+  }
+
+  TENSPACE_INLINE void team_barrier() const {
+#ifndef __CUDA_ARCH__
+    barrier->arrive_and_wait();
+#endif
+  }
 };
 
 template <class T, class Kernel>

@@ -33,6 +33,7 @@ Peer xtensor_peer();
 Peer serial_triad();
 Peer openmp_triad();
 Peer cuda_triad();
+Peer kokkos_peer();
 Peer cublas_peer();
 Peer cub_peer();
 

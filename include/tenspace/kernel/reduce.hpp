@@ -81,9 +81,13 @@ struct ReduceRows {
     const auto add = [&](Index first, int lane) {
       totals[lane] = local.join(totals[lane], local.lift(term_at(first + lane)));
     };
-    for (Index first = begin; first < end; first += lanes) {
+    const Index stream = std::max(
+        divide_up(end - begin, Index{lanes} * host::reduce_streams) * lanes, host::shortest_stream);
+    for (Index start = begin; start < std::min(begin + stream, end); start += lanes) {
+      for (Index first = start; first < end; first += stream) {
 #pragma omp simd
-      for (int lane = 0; lane < lanes; ++lane) add(first, lane);
+        for (int lane = 0; lane < lanes; ++lane) add(first, lane);
+      }
     }
     Value total = totals[0];
     for (int lane = 1; lane < lanes; ++lane) total = reducer.join(total, totals[lane]);

@@ -22,6 +22,11 @@ inline constexpr Index crossing_tile_columns = 512;
 /// The independent partial results of a reduction, enough to fill two 512-bit vectors of doubles.
 inline constexpr int reduce_lanes = 16;
 
+/// A reduction reads a long row at this many places in turn. A core prefetches each stream on its
+/// own, and one or two do not keep the memory busy.
+inline constexpr int reduce_streams = 4;
+inline constexpr Index shortest_stream = 64 * Index{reduce_lanes};
+
 /// Where lines cross memory, this many neighbouring ones are walked together.
 inline constexpr Index lines_side_by_side = 512;
 
