@@ -53,7 +53,7 @@ class Library:
             spare = (self.xp.zeros_like(arrays[0]) for _ in range(2))
             yield form_of("in place", formula.in_place, self.xp, *spare, *arrays)
         if formula.is_fusable and self.xp.__name__ == "cupy" and "complex" not in case.entry_type:
-            fused = self.xp.fuse(lambda *given: formula.plain(self.xp, *given))
+            fused = self.xp.fuse(self.prepared(formula.plain))
             yield form_of("cupy.fuse", fused, *arrays)
 
     def denoising(self, case: Case) -> Form:
