@@ -192,8 +192,8 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
                   StencilPackets<decltype(assign), rank, S::reach, width, depth>{
                       assign, locate, frame_of<rank, std::int32_t>(traversal)});
     } else if (traversal.fits_32_bits) {
-      stencil_columns<gpu::stencil_rows(rank, S::reach), std::int32_t>(label, exec, traversal,
-                                                                       source, outputs);
+      constexpr int lanes = gpu::stencil_rows(rank, S::reach, sizeof...(T));
+      stencil_columns<lanes, std::int32_t>(label, exec, traversal, source, outputs);
     } else {
       stencil_columns<gpu::strided_lanes, Index>(label, exec, traversal, source, outputs);
     }

@@ -25,8 +25,10 @@ inline constexpr int strided_lanes = 4;
 constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
 
 /// The same for rows, where there are no packets. Finding its place costs a volume's thread as much
-/// as two points.
-constexpr int stencil_rows(int rank, int reach) { return rank >= 3 && reach == 1 ? 8 : 4; }
+/// as two points, but eight rows of several outputs are slower than four.
+constexpr int stencil_rows(int rank, int reach, int outputs) {
+  return rank >= 3 && reach == 1 && outputs == 1 ? 8 : 4;
+}
 
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
 inline constexpr int task_threads = 128;
