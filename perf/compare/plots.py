@@ -12,7 +12,7 @@ from .values import DTYPES
 SWEPT = ("lincomb", "weighted_norm", "function_chain")
 OURS = "black"
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999")
-MARKERS = "osD^vPX"
+MARKERS = "osD^vPX*<>"  # more than the colours, so that no two peers look alike
 
 
 def styles(cases: list[Case]) -> dict[str, dict[str, str]]:
