@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--side", type=int, default=256, help="of a slice")
     parser.add_argument("--slices", type=int, default=1024, help="of the strong series")
     parser.add_argument("--slices-per-core", type=int, default=128, help="of the weak series")
+    parser.add_argument("--steps", type=int, default=40, help="of each call of a solver")
     parser.add_argument("--launcher", default="mpiexec --use-hwthread-cpus --bind-to hwthread")
     options = parser.parse_args()
 
@@ -39,7 +40,8 @@ def main() -> None:
     for series in ("Strong", "Weak"):
         for cores in (2**k for k in range(options.cores.bit_length())):
             slices = options.slices if series == "Strong" else cores * options.slices_per_core
-            command = [str(options.program.resolve()), str(slices), str(options.side)]
+            sizes = (slices, options.side, options.steps)
+            command = [str(options.program.resolve()), *map(str, sizes)]
             threaded = measure(command, cores)
             ranked = measure([*shlex.split(options.launcher), "-n", str(cores), *command], 1)
             for solver, openmp in threaded.items():
