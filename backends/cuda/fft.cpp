@@ -2,6 +2,7 @@
 
 #include "libraries.hpp"
 #include "linalg/vendor_fft.hpp"
+#include "status.hpp"
 
 namespace tenspace::detail {
 namespace gpu {
@@ -59,6 +60,8 @@ std::shared_ptr<void> VendorFft<Real, Exec>::plan(const FftLayout& layout, void*
                             layout.output.strides[last], layout.output.batch_stride,
                             fft_type<Real>(layout.kind), layout.count, &plan->work_bytes),
         "cufftMakePlanMany64");
+  // Planning uploads its tables on the legacy stream, which other queues do not wait for.
+  detail::check(cudaStreamSynchronize(cudaStreamLegacy), "making an FFT plan");
   check(cufftSetStream(plan->handle, current_queue_state<Exec>().exec().cuda_stream()),
         "cufftSetStream");
   return plan;

@@ -130,7 +130,9 @@ TYPED_TEST(StreamExamples, QueuedAxpyAndFftCoverUnevenChunks) {
   examples::queued_axpy<T>(2, ts::arange<T, Host>(1003), y, pipeline);
   EXPECT_TRUE(equals(y, values_of(ts::arange<T, Host>(1, 2007, 2))));
 
-  const auto z = ts::ones<HostComplex, Host>(1003);
+  // Pinned, so that each lane runs its plan the moment it is made.
+  const auto z = ts::empty_pinned<HostComplex>(1003);
+  z.assign(1);
   examples::queued_fft(z, pipeline);
   Exacts lengths(1003);
   for (Index start = 0; start < 1003; start += 126)
