@@ -30,11 +30,7 @@ struct HostThreadTeam {
     return memory;
   }
 
-  TENSPACE_INLINE void team_barrier() const {
-#ifndef __CUDA_ARCH__
-    barrier->arrive_and_wait();
-#endif
-  }
+  TENSPACE_INLINE void team_barrier() const { TENSPACE_ON_HOST(barrier->arrive_and_wait();) }
 };
 
 template <class T, class Kernel>
