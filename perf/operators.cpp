@@ -24,6 +24,7 @@ void add_operator_benchmarks() {
     add_differences<float, Exec>({side, side});
     add_differences<float, Exec>({cube, cube, cube});
     add_differences<float, Exec>({cube - 1, cube - 1, cube - 1});
+    add_differences<float, Exec>({15, side / 2, side / 2});  // slices that outgrow the caches
     add_differences<double, Exec>({side, side});
     add_differences<double, Exec>({cube, cube, cube});
     add(machine<Exec>(), "gradient/float/colour" + std::to_string(side / 2), [] {

@@ -130,6 +130,16 @@ TYPED_TEST(Launchers, MapAndReduceVisitEveryEntryOnce) {
   }
 }
 
+TYPED_TEST(FloatLaunchers, BandsOfLargeSlicesLeaveNothingOut) {
+  USING_TYPES;
+  for (const ts::Shape& shape : {ts::Shape(2, 65536), ts::Shape(19, 70001), ts::Shape(17, 60001)}) {
+    const auto x = ts::zeros<T, Exec>({shape[0], shape[1] + 1})(whole, slice(1, {}));
+    x += 1;
+    EXPECT_TRUE(equals(x, Exacts(shape.size(), 1))) << shape;
+    EXPECT_EQ(ts::sum(x), shape.size()) << shape;
+  }
+}
+
 TYPED_TEST(FloatLaunchers, TilesMeetAtTheirEdges) {
   using Tensor = typename TestFixture::Tensor;
   const auto same = [](const Tensor& t) { return t; };

@@ -7,6 +7,40 @@
 #include "kernel/loops.hpp"
 
 namespace tenspace::detail {
+namespace {
+
+/// Cache blocking. Where a slice of the outermost loop is too large to stay in the cache until a
+/// stencil reads it again, the chunks at one place in a band of slices take their turns together.
+class ChunkOrder {
+ public:
+  explicit ChunkOrder(const Traversal& traversal) {
+    if (traversal.loop_count < 2 || traversal.size() == 0) return;
+    const Index slices = traversal.extents[max_rank - traversal.loop_count];
+    const Index chunks =
+        (traversal.size() / slices + host::chunk_entries / 2) / host::chunk_entries;
+    if (chunks < fewest_chunks_per_slice) return;
+    per_slice_ = chunks;
+    count_ = chunk_count(traversal);
+  }
+
+  Index operator()(Index turn) const {
+    const Index in_band = turn % (band * per_slice_);
+    const Index start = turn - in_band;
+    const Index slices = std::min(band, (count_ - start) / per_slice_);
+    if (in_band >= slices * per_slice_) return turn;
+    return start + in_band % slices * per_slice_ + in_band / slices;
+  }
+
+ private:
+  static constexpr Index fewest_chunks_per_slice = 4;
+  // Thin, so that a thread keeps to the pages that it first touched.
+  static constexpr Index band = 16;
+
+  Index per_slice_ = 1;
+  Index count_ = 0;  // of the chunks that change places
+};
+
+}  // namespace
 
 Index Traversal::start(const RawTensor& array) const {
   const int rank = window.shape.rank();
@@ -90,7 +124,9 @@ template <class Exec>
 void for_each_row(const char* label, const Traversal& traversal, RowFunction function,
                   const void* context) {
   const Index size = traversal.size();
-  host::run_chunks<Exec>(label, chunk_count(traversal), [&](Index chunk) {
+  const ChunkOrder chunk_at(traversal);
+  host::run_chunks<Exec>(label, chunk_count(traversal), [&](Index turn) {
+    const Index chunk = chunk_at(turn);
     const Index first = chunk * host::chunk_entries;
     visit_rows(traversal, first, std::min(host::chunk_entries, size - first), chunk, function,
                context);

@@ -28,7 +28,7 @@ inline constexpr int reduce_streams = 4;
 inline constexpr Index shortest_stream = 64 * Index{reduce_lanes};
 
 /// Where lines cross memory, this many neighbouring ones are walked together.
-inline constexpr Index lines_side_by_side = 512;
+inline constexpr Index lines_side_by_side = 2048;
 
 /// Reductions and scans along axes cut their lines into pieces to get about this many chunks,
 /// unless they have `enough_line_chunks` already.
