@@ -30,6 +30,20 @@ class Folder {
       fs::temp_directory_path() / ("tenspace tést " + std::to_string(std::random_device{}()));
 };
 
+/// One that relative paths lead into while it lives.
+class WorkingFolder {
+ public:
+  WorkingFolder() { fs::current_path(folder_ / ""); }
+  ~WorkingFolder() {
+    std::error_code ignored;
+    fs::current_path(previous_, ignored);
+  }
+
+ private:
+  fs::path previous_ = fs::current_path();
+  Folder folder_;
+};
+
 inline std::string contents(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};

@@ -4,8 +4,11 @@
 
 #include <png.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "folder.hpp"
+#include "io/file.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -109,6 +112,7 @@ TEST(NpyFiles, ThatAreBadNameTheCause) {
   EXPECT_ERROR(load(npy("'<f4'", "(-1,)", "")), IoError, "negative");
   EXPECT_ERROR(load(npy("'<f4'", "(1000000000000,)", "")), IoError, "cut short");
   EXPECT_ERROR(load(npy("'<f4'", "(1000000000000, 1000000000000)", "")), IoError, "2^63");
+  EXPECT_ERROR(load("\x93NUMPY\2\0\xff\xff\xff\xff"s), IoError, "4294967295 bytes", "limit");
   const std::string good = npy("'|u1'", "(2,)", "ab");
   for (std::size_t size = 1; size < good.size(); ++size)
     EXPECT_ERROR(load(good.substr(0, size)), IoError, "cut short");
@@ -203,6 +207,46 @@ TEST(Saving, ThatFailsLeavesTheOldFile) {
   EXPECT_TRUE(failed);
   EXPECT_EQ(contents(path), "precious");
   EXPECT_EQ(folder.file_count(), 1);
+}
+
+TEST(Saving, ThatIsKilledLeavesTheOldFile) {
+  const Folder folder;
+  const fs::path path = folder.with("precious");
+  // The child of a process with threads may do little, so it takes only the writer's own steps.
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    ts::detail::OutputFile file(path);
+    const std::string bytes(1 << 20, 'x');
+    file.write(bytes.data(), bytes.size());
+    static_cast<void>(std::raise(SIGKILL));
+  }
+  int status = 0;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(WTERMSIG(status), SIGKILL);
+  EXPECT_EQ(contents(path), "precious");
+}
+
+struct DecimalComma : std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+  char do_thousands_sep() const override { return '.'; }
+  std::string do_grouping() const override { return "\3"; }
+};
+
+TEST(Files, AreTheSameInADecimalCommaLocale) {
+  const Folder folder;
+  const auto x = ts::full<double>({1000, 1}, 1234.5);
+  const auto written = [&] {
+    ts::save_npy(folder / "x.npy", x);
+    ts::save_matrix_market(folder / "x.mtx", ts::csr_from_dense(x));
+    EXPECT_TRUE(equals(ts::load_npy<double>(folder / "x.npy"), values_of(x)));
+    EXPECT_TRUE(equals(ts::load_matrix_market<double>(folder / "x.mtx").to_dense(), values_of(x)));
+    return contents(folder / "x.npy") + contents(folder / "x.mtx");
+  };
+  const std::string plain = written();
+  const std::locale before = std::locale::global({std::locale::classic(), new DecimalComma});
+  EXPECT_EQ(written(), plain);
+  std::locale::global(before);
 }
 
 TEST(Saving, KeepsLinksAndPermissions) {

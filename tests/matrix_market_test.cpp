@@ -78,6 +78,20 @@ TEST(MatrixMarket, SaysWhatIsWrongAndWhere) {
       IoError, "must be real");
 }
 
+TEST(MatrixMarket, RefusesAFewBytesThatClaimGigabytes) {
+  const auto allocations = ts::memory_usage().allocations;
+  for (const std::string& text : {market_file("coordinate real general", "2000000000 2 1\n1 1 1"),
+                                  market_file("array real general", "2000000000 0")}) {
+    EXPECT_ERROR(market_matrix(text), IoError, "2000000000 rows", "max_empty_rows");
+  }
+  EXPECT_EQ(ts::memory_usage().allocations, allocations);
+
+  const Folder folder;
+  const fs::path path = folder.with(market_file("coordinate real symmetric", "9 9 1\n2 1 1"));
+  EXPECT_EQ(ts::load_matrix_market<float>(path, {.max_empty_rows = 7}).nnz(), 2);
+  EXPECT_ERROR(ts::load_matrix_market<float>(path, {.max_empty_rows = 6}), IoError, "9 rows");
+}
+
 TYPED_SUITE(MatrixMarketFiles, AllTypes);
 
 TYPED_TEST(MatrixMarketFiles, KeepEveryDigit) {

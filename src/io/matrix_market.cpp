@@ -19,8 +19,10 @@ void append_number(std::string& text, Number number, char after) {
 }  // namespace
 
 template <class T, class Exec>
-CsrMatrix<T, Exec> MatrixMarket<T, Exec>::load(const std::filesystem::path& path) {
-  const auto [shape, rows, columns, numbers] = read_matrix_market(path, entry_type<T>);
+CsrMatrix<T, Exec> MatrixMarket<T, Exec>::load(const std::filesystem::path& path,
+                                               const MatrixMarketOptions& options) {
+  const auto [shape, rows, columns, numbers] =
+      read_matrix_market(path, entry_type<T>, options.max_empty_rows);
   std::vector<T> values(numbers.size());
   std::ranges::transform(numbers, values.begin(), [](const std::complex<double>& number) {
     if constexpr (is_complex<T>) {

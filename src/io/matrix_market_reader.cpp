@@ -72,13 +72,19 @@ class MatrixMarketReader {
     is_single_ = type.bytes == (type.kind == Kind::complex ? 8 : 4);
   }
 
-  Triplets read() && {
+  Triplets read(Index max_empty_rows) && {
     read_sizes();
     banner_.is_dense ? read_array() : read_coordinates();
     if (lines_.next(comment_marks)) {
       lines_.fail(message("there are more entries than the ", promised_, " that the sizes give"));
     }
     if (banner_.symmetry != Symmetry::general) add_mirror_images();
+    const Index count = std::max(read_, std::ssize(entries_.values));
+    if (entries_.shape[0] - count > max_empty_rows) {
+      lines_.fail(message("it claims ", entries_.shape[0], " rows for ", count,
+                          " entries; if that is right, raise max_empty_rows from ",
+                          max_empty_rows));
+    }
     return std::move(entries_);
   }
 
@@ -201,8 +207,9 @@ class MatrixMarketReader {
 
 }  // namespace
 
-Triplets read_matrix_market(const std::filesystem::path& path, EntryType type) {
-  return MatrixMarketReader(path, type).read();
+Triplets read_matrix_market(const std::filesystem::path& path, EntryType type,
+                            Index max_empty_rows) {
+  return MatrixMarketReader(path, type).read(max_empty_rows);
 }
 
 }  // namespace tenspace::detail

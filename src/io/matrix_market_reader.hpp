@@ -19,6 +19,7 @@ struct Triplets {
 };
 
 /// The values are rounded to `type`. Throws IoError, also for one that does not fit it.
-Triplets read_matrix_market(const std::filesystem::path& path, EntryType type);
+Triplets read_matrix_market(const std::filesystem::path& path, EntryType type,
+                            Index max_empty_rows);
 
 }  // namespace tenspace::detail

@@ -5,12 +5,21 @@
 #include <tenspace/linalg/sparse.hpp>
 
 namespace tenspace {
+
+/// For `load_matrix_market`.
+struct MatrixMarketOptions {
+  /// A file with over this many more rows than entries is refused. Each row takes memory, so a few
+  /// bytes could otherwise claim gigabytes.
+  Index max_empty_rows = Index{1} << 24;
+};
+
 namespace detail {
 
 /// Compiled once.
 template <class T, class Exec>
 struct MatrixMarket {
-  static CsrMatrix<T, Exec> load(const std::filesystem::path& path);
+  static CsrMatrix<T, Exec> load(const std::filesystem::path& path,
+                                 const MatrixMarketOptions& options);
   static void save(const std::filesystem::path& path, const CsrMatrix<T, Exec>& matrix);
 };
 
@@ -19,8 +28,9 @@ struct MatrixMarket {
 /// Reads a Matrix Market file of any format, field and symmetry. Repeated entries are added up, and
 /// those of a pattern are 1. Throws IoError, also for complex values and a real `T`.
 template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
-CsrMatrix<T, Exec> load_matrix_market(const std::filesystem::path& path) {
-  return detail::MatrixMarket<T, Exec>::load(path);
+CsrMatrix<T, Exec> load_matrix_market(const std::filesystem::path& path,
+                                      const MatrixMarketOptions& options = {}) {
+  return detail::MatrixMarket<T, Exec>::load(path, options);
 }
 
 /// Writes the stored entries with enough digits to be read back exactly. An existing file is
