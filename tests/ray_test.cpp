@@ -244,7 +244,7 @@ TYPED_TEST(Rays, ThePhantomIsUprightAndHasItsPublishedValues) {
   const auto U = ts::uniform_grid<T, Exec>({200, 200});
   const auto modified = ts::shepp_logan(U).tensor();
   const auto original =
-      ts::ellipse_phantom(U, ts::shepp_logan_ellipses(ts::Contrast::original)).tensor();
+      ts::ellipse_phantom(U, ts::shepp_logan_ellipses(ts::PhantomContrast::original)).tensor();
   const std::vector<Index> rows{0, 10, 65, 100, 140, 160};
   const std::vector<Index> columns{0, 100, 100, 78, 100, 92};
   EXPECT_TRUE(this->near(modified(rows, columns), {0, 1, 0.3L, 0, 0.2L, 0.3L}));

@@ -100,8 +100,7 @@ TYPED_TEST(Wavelets, RefuseWhatHasNoMeaning) {
   const Space X({4, 4});
   EXPECT_ERROR(ts::undecimated_wavelet(X, {.scales = 0}), ValueError, "scales");
   EXPECT_ERROR(ts::wavelet_recomposition(X, {2, 2, false}), ValueError, "skipped");
-  EXPECT_ERROR(ts::undecimated_wavelet(X, {.keeps_coarse = false}).inverse(), ValueError,
-               "inverse");
+  EXPECT_ERROR(ts::undecimated_wavelet(X, {.keep_coarse = false}).inverse(), ValueError, "inverse");
   EXPECT_ERROR(ts::undecimated_wavelet(Space({})), SpaceError, "undecimated_wavelet");
   EXPECT_EQ(ts::undecimated_wavelet(Space({0, 3}))(Space({0, 3}).zero()).shape(),
             ts::Shape(5, 0, 3));

@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
     require(scales >= 1 && scales <= 32, "--scales must be from 1 to 32");
     const auto sky = input.empty() ? simulate_sky(256, 14) : load_grey(input);
     const auto U = ts::uniform_grid<float>(sky.shape());
-    const ts::WaveletOptions wavelet{.scales = static_cast<int>(scales), .keeps_coarse = false};
+    const ts::WaveletOptions wavelet{.scales = static_cast<int>(scales), .keep_coarse = false};
     const auto details = ts::undecimated_wavelet(U, wavelet)(U.element(sky));
 
     // The finest plane is nearly all noise. That of white noise tells how much reaches the others.

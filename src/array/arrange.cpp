@@ -169,7 +169,7 @@ RawTensor tiled(const RawTensor& array, const Shape& repeats) {
 
 template <class Exec>
 RawTensor rolled(const RawTensor& array, const std::vector<Index>& shifts, const Axes& axes) {
-  const std::vector<int> listed = axes.resolved("roll", array.shape.rank());
+  const std::vector<int> listed = resolve_axes("roll", axes, array.shape.rank());
   if (shifts.size() != 1 && shifts.size() != listed.size()) {
     throw ShapeError(message("roll: got ", shifts.size(), " shifts for ", listed.size(), " axes"));
   }

@@ -7,17 +7,17 @@
 
 namespace tenspace {
 
-std::vector<int> Axes::resolved(const char* call, int rank) const {
-  std::vector<int> result(is_all_ ? rank : 0);
+std::vector<int> resolve_axes(const char* call, const Axes& axes, int rank) {
+  std::vector<int> result(axes.is_all_ ? rank : 0);
   std::iota(result.begin(), result.end(), 0);
-  for (const int axis : axes_) {
+  for (const int axis : axes.axes_) {
     if (axis < -rank || axis >= rank) {
       throw IndexError(detail::message(call, ": axis ", axis, " is out of range for rank ", rank));
     }
     const int own = axis < 0 ? axis + rank : axis;
     if (std::find(result.begin(), result.end(), own) != result.end()) {
       throw ValueError(
-          detail::message(call, ": the axes (", detail::joined(axes_), ") name one twice"));
+          detail::message(call, ": the axes (", detail::joined(axes.axes_), ") name one twice"));
     }
     result.push_back(own);
   }
@@ -29,7 +29,7 @@ namespace detail {
 AxisSet axis_set(const char* call, const Axes& axes, int rank) {
   if (rank > max_rank) throw ShapeError(message(call, ": needs more than ", max_rank, " axes"));
   AxisSet set;
-  for (const int axis : axes.resolved(call, rank)) set[axis] = true;
+  for (const int axis : resolve_axes(call, axes, rank)) set[axis] = true;
   return set;
 }
 

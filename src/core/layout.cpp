@@ -6,8 +6,8 @@
 
 namespace tenspace {
 
-Shape NewShape::resolved(const Shape& old) const {
-  std::vector<Index> extents = extents_;
+Shape resolve_shape(const NewShape& shape, const Shape& old) {
+  std::vector<Index> extents = shape.extents_;
   if (const auto open = std::find(extents.begin(), extents.end(), -1); open != extents.end()) {
     *open = 1;
     const bool is_known = *std::min_element(extents.begin(), extents.end()) > 0;
@@ -17,7 +17,7 @@ Shape NewShape::resolved(const Shape& old) const {
   if (std::any_of(extents.begin(), extents.end(), is_negative) ||
       Shape(extents).size() != old.size()) {
     throw ShapeError(detail::message("reshape: the ", old.size(), " entries of shape ", old,
-                                     " do not make shape (", detail::joined(extents_), ')'));
+                                     " do not make shape (", detail::joined(shape.extents_), ')'));
   }
   return Shape(extents);
 }
@@ -82,7 +82,7 @@ RawTensor reshape(const RawTensor& array, const Shape& shape, Order order) {
 }
 
 RawTensor permute(const RawTensor& array, const Axes& axes) {
-  const std::vector<int> order = axes.resolved("transpose", array.shape.rank());
+  const std::vector<int> order = resolve_axes("transpose", axes, array.shape.rank());
   if (static_cast<int>(order.size()) != array.shape.rank()) {
     throw ValueError(message("transpose: the axes (", joined(order),
                              ") are not all those of shape ", array.shape));
@@ -137,7 +137,7 @@ RawTensor expand_dims(const RawTensor& array, int place) {
 RawTensor flip(const RawTensor& array, const Axes& axes) {
   std::vector<Axis> flipped = axes_of(array);
   Index offset = 0;
-  for (const int axis : axes.resolved("flip", array.shape.rank())) {
+  for (const int axis : resolve_axes("flip", axes, array.shape.rank())) {
     offset += (flipped[axis].extent - 1) * flipped[axis].stride;
     flipped[axis].stride *= -1;
   }
@@ -154,7 +154,7 @@ RawTensor broadcast_to(const char* call, const RawTensor& array, const Shape& sh
 }
 
 RawTensor diagonal(const RawTensor& array, Index offset, int first_axis, int second_axis) {
-  const auto pair = Axes{first_axis, second_axis}.resolved("diagonal", array.shape.rank());
+  const auto pair = resolve_axes("diagonal", Axes{first_axis, second_axis}, array.shape.rank());
   std::vector<Axis> axes = axes_of(array);
   const Axis rows = axes[pair[0]];
   const Axis columns = axes[pair[1]];

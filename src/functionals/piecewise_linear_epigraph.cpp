@@ -130,7 +130,7 @@ Input<T, Exec> row_for_each_point(const char* call, const Input<T, Exec>& rows,
 template <class Real, class Exec>
 PiecewiseLinearEpigraph<Real, Exec>::PiecewiseLinearEpigraph(
     const TensorSpace<Real, Exec>& points, const Input<Real, Exec>& slopes,
-    const Input<Real, Exec>& offsets, const PiecewiseLinearOptions<Exec>& options)
+    const Input<Real, Exec>& offsets, const PiecewiseLinearEpigraphOptions<Exec>& options)
     : space(points), slopes_(slopes.copy()), max_steps_(options.max_steps) {
   require_whole_spaces(polyline, points);
   const auto components = std::ssize(epigraph_weights(polyline, points));

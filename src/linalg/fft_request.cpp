@@ -10,11 +10,11 @@ namespace {
 
 std::vector<int> fft_axes(const char* call, const Shape& input, const FftnOptions& options,
                           std::optional<int> default_rank) {
-  if (options.axes) return options.axes->resolved(call, input.rank());
+  if (options.axes) return resolve_axes(call, *options.axes, input.rank());
   const int count = options.s.empty() ? input.rank() : static_cast<int>(options.s.size());
   std::vector<int> last(default_rank.value_or(count));
   std::iota(last.begin(), last.end(), -static_cast<int>(last.size()));
-  return Axes(last).resolved(call, input.rank());
+  return resolve_axes(call, Axes(last), input.rank());
 }
 
 double fft_scale(FftKind kind, FftNorm norm, double points) {
@@ -71,7 +71,8 @@ double frequency_step(const char* call, Index points, double spacing) {
 
 std::vector<Index> half_turns(const char* call, const Shape& shape, const Axes& axes, int sign) {
   std::vector<Index> shifts;
-  for (const int axis : axes.resolved(call, shape.rank())) shifts.push_back(shape[axis] / 2 * sign);
+  for (const int axis : resolve_axes(call, axes, shape.rank()))
+    shifts.push_back(shape[axis] / 2 * sign);
   return shifts;
 }
 

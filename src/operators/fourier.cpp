@@ -34,7 +34,7 @@ FourierAxis fourier_axis(int axis, const GridAxis& nodes, Index extent, Index ke
 DftPlan::DftPlan(const char* call, const Shape& of, bool is_real,
                  const DiscreteFourierOptions& options)
     : shape(of),
-      axes(options.axes.resolved(call, of.rank())),
+      axes(resolve_axes(call, options.axes, of.rank())),
       sign(options.sign),
       is_halved(options.half_complex) {
   if (axes.empty() || points() == 0) {
@@ -76,7 +76,7 @@ std::pair<DftPlan, std::vector<FourierAxis>> plan_fourier(const Shape& shape, co
                                                           bool is_real,
                                                           const FourierOptions& options) {
   const char* const call = "fourier_transform";
-  const std::size_t count = options.axes.resolved(call, shape.rank()).size();
+  const std::size_t count = resolve_axes(call, options.axes, shape.rank()).size();
   if (options.shifted.size() != 1 && (options.shifted.size() != count || count == 0)) {
     throw ShapeError(
         message(call, ": `shifted` has ", options.shifted.size(), " entries for ", count, " axes"));

@@ -56,8 +56,8 @@ struct Smoother {
 Index wavelet_planes(const WaveletOptions& options) {
   require_within(wavelet, "scales", options.scales, 1, 32);
   require_within(wavelet, "skipped", options.skipped, 0,
-                 options.scales - (options.keeps_coarse ? 0 : 1));
-  return options.scales - options.skipped + (options.keeps_coarse ? 1 : 0);
+                 options.scales - (options.keep_coarse ? 0 : 1));
+  return options.scales - options.skipped + (options.keep_coarse ? 1 : 0);
 }
 
 template <class T, class Exec>
@@ -77,7 +77,7 @@ void WaveletPlanes<T, Exec>::multiply(const T& alpha, const Input<T, Exec>& imag
     Input<T, Exec> fine = contiguous(image);
     for (int scale = 0; scale < options_.scales; ++scale) {
       const Smoother<T, Exec> smooth{image_rank_, scale};
-      const bool is_kept = scale == options_.scales - 1 && options_.keeps_coarse;
+      const bool is_kept = scale == options_.scales - 1 && options_.keep_coarse;
       const auto coarse = is_kept ? out(-1) : empty<T, Exec>(image.shape());
       smooth(1, fine, {}, coarse);
       if (scale >= options_.skipped) {
@@ -97,8 +97,8 @@ void WaveletPlanes<T, Exec>::multiply_conj_transpose(const T& alpha, const Input
                                                      const Tensor<T, Exec>& image) const {
   if (image.size() == 0) return;
   const auto overwrite = [&](const Tensor<T, Exec>& out) {
-    Input<T, Exec> coarse = options_.keeps_coarse ? contiguous(planes(-1))
-                                                  : Input<T, Exec>(zeros<T, Exec>(out.shape()));
+    Input<T, Exec> coarse =
+        options_.keep_coarse ? contiguous(planes(-1)) : Input<T, Exec>(zeros<T, Exec>(out.shape()));
     for (int scale = options_.scales - 1; scale >= 0; --scale) {
       const Smoother<T, Exec> smooth{image_rank_, scale};
       std::optional<Input<T, Exec>> details;

@@ -83,8 +83,8 @@ Tensor<Real, Exec> draw_ellipses(const Shape& shape, const std::vector<Ellipse>&
 }  // namespace detail
 
 // L. A. Shepp and B. F. Logan (1974), and for the modified values P. Toft (1996).
-std::vector<Ellipse> shepp_logan_ellipses(Contrast contrast) {
-  const bool is_original = contrast == Contrast::original;
+std::vector<Ellipse> shepp_logan_ellipses(PhantomContrast contrast) {
+  const bool is_original = contrast == PhantomContrast::original;
   const double detail = is_original ? 0.01 : 0.1;
   const double tilt = std::numbers::pi / 10;
   return {{is_original ? 2.0 : 1.0, {0, 0}, {0.92, 0.69}},

@@ -101,11 +101,12 @@ TEST(PartitionedOperators, RaysGoSliceBySlice) {
 /// Σ_i (i + 1) x[i], into a space that every rank holds whole.
 ts::AnyOperator<double> first_moments(const Volume& U) {
   const auto levers = [](const ts::Slab& slab, Index rows) {
-    return ts::arange<double>(slab.offset() + 1, slab.offset() + 1 + rows).reshape({rows, 1});
+    return ts::arange<double>(slab.global_offset() + 1, slab.global_offset() + 1 + rows)
+        .reshape({rows, 1});
   };
   return ts::linear_operator(
       U, Volume(U.shape()[1]).with_weight(3),
-      [=](const ReadOnly& x, const Dense& out, const ts::Slab& slab) {
+      [=](auto x, auto out, auto slab) {  // a copy of the slab serves too
         out.assign(ts::sum(levers(slab, x.shape()[0]) * x, 0));
         slab.all_reduce(out);
       },

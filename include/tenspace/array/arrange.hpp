@@ -10,6 +10,7 @@
 
 namespace tenspace {
 
+/// How many entries `pad` adds at each end of an axis.
 struct PadWidth {
   Index before;
   Index after;
@@ -70,7 +71,8 @@ RawTensor rolled(const RawTensor& array, const std::vector<Index>& shifts, const
 // The parts are tensors of one type, as in `concatenate({a, b})`, or any expressions, as in
 // `concatenate(std::tuple{a, 2 * b})`, whose types are then promoted.
 
-/// Joins along an axis that the parts have.
+/// Joins along an axis that the parts have. Throws ShapeError unless the others agree, and
+/// ValueError for no parts.
 template <class T, class Exec>
 auto concatenate(const std::vector<Tensor<T, Exec>>& parts, int axis = 0) {
   return detail::join(detail::Join::concatenate, parts, axis);
@@ -103,6 +105,7 @@ auto stack(const std::tuple<X...>& parts, int axis = 0) {
 }
 
 /// `x` with margins: one pair of widths for each axis, or one for all. `value` is the constant.
+/// Throws ValueError for a negative width, or a mode that only differences have.
 template <Expression X, Scalar Value = value_t<X>>
 auto pad(const X& x, const std::vector<PadWidth>& widths, Pad mode = Pad::constant,
          const Value& value = {}) {

@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// The bounds of `isclose`, and whether NaN is close to NaN.
 struct Tolerance {
   double rtol = 1e-5;
   double atol = 1e-8;
@@ -44,6 +45,7 @@ auto isclose(const A& a, const B& b, const Tolerance& tolerance = {}) {
                            detail::argument_node<T>("isclose", b));
 }
 
+/// Whether `isclose` holds everywhere. Waits for it.
 template <class A, class B>
   requires detail::LazyOperands<A, B>
 bool allclose(const A& a, const B& b, const Tolerance& tolerance = {}) {

@@ -116,28 +116,30 @@ struct UserFunction {
 
 /// The type of `sin`, `add` and the like. Those with two operands also have NumPy's methods.
 template <class F>
-struct EntrywiseFunction {
-  F function;
+class EntrywiseFunction {
+ public:
+  constexpr EntrywiseFunction() = default;
+  constexpr explicit EntrywiseFunction(const F& function) : function_(function) {}
 
   /// Broadcasts the operands, and gives an expression.
   template <class... X>
     requires detail::LazyOperands<X...>
   auto operator()(const X&... operands) const {
-    return detail::call_entrywise(function, operands...);
+    return detail::call_entrywise(function_, operands...);
   }
 
   /// The fold from the left along `axes`. More than one needs a function that is associative.
   template <Expression X>
     requires detail::MayBeBinary<F>
   auto reduce(const X& x, const Axes& axes = 0, KeepDims keep = {}) const {
-    return detail::fold_axes(function, x, axes, keep);
+    return detail::fold_axes(function_, x, axes, keep);
   }
 
   /// The running fold from the left along `axis`.
   template <Expression X>
     requires detail::MayBeBinary<F>
   auto accumulate(const X& x, int axis = 0) const {
-    return detail::scanned(F::name, x, detail::fold_of<value_t<X>>(function), axis,
+    return detail::scanned(F::name, x, detail::fold_of<value_t<X>>(function_), axis,
                            Scan::inclusive);
   }
 
@@ -153,7 +155,7 @@ struct EntrywiseFunction {
   template <class T, class Exec, ExpressionOrScalar X>
     requires detail::MayBeBinary<F>
   void at(const Picked<T, Exec>& target, const X& values) const {
-    detail::fold_at(function, target, values);
+    detail::fold_at(function_, target, values);
   }
 
   template <Writable Target, ExpressionOrScalar X, detail::HasArray S = std::vector<Index>>
@@ -167,10 +169,14 @@ struct EntrywiseFunction {
   template <Expression X, detail::ArraySubscript S = std::vector<Index>>
     requires detail::MayBeBinary<F>
   auto reduceat(const X& x, const S& starts, int axis = 0) const {
-    return detail::fold_segments(function, x, Indices<detail::backend_t<X>>(starts), axis);
+    return detail::fold_segments(function_, x, Indices<detail::backend_t<X>>(starts), axis);
   }
+
+ private:
+  F function_{};
 };
 
+/// The type of `associative`.
 struct Associative {};
 
 /// Promises that a function is associative and commutative, so that its folds can run in parallel.
@@ -179,12 +185,12 @@ inline constexpr Associative associative{};
 /// A functor, as for `map`, as a function with the methods of `add`.
 template <class F>
 constexpr auto entrywise(const F& function) {
-  return EntrywiseFunction<detail::UserFunction<F, false>>{{function}};
+  return EntrywiseFunction<detail::UserFunction<F, false>>({function});
 }
 
 template <class F>
 constexpr auto entrywise(const F& function, Associative /*promise*/) {
-  return EntrywiseFunction<detail::UserFunction<F, true>>{{function}};
+  return EntrywiseFunction<detail::UserFunction<F, true>>({function});
 }
 
 }  // namespace tenspace

@@ -42,12 +42,15 @@ auto held_share(const X& x) {
 template <class X>
 concept Expression = detail::HasNode<X>;
 
+/// An operand: an Expression or a plain number.
 template <class X>
 concept ExpressionOrScalar = Expression<X> || Scalar<X>;
 
+/// The type of an expression's values.
 template <Expression X>
 using value_t = typename detail::node_t<X>::value_type;
 
+/// The backend of an expression, or `void` if it reads no array.
 template <Expression X>
 using execution_space_t = typename detail::node_t<X>::execution_space;
 
@@ -134,6 +137,11 @@ class Formula {
       std::declval<AnyPoint>(), detail::AnyField<typename Nodes::value_type>{}...));
   using execution_space = typename detail::CommonBackend<typename Nodes::execution_space...>::type;
 
+  /// That of its values: the operands' shapes, broadcast.
+  const Shape& shape() const { return shape_; }
+
+  /// @cond LAUNCHERS
+
   static constexpr int operand_count = (Nodes::operand_count + ...);
   static constexpr int widest_entry = std::max({Nodes::widest_entry...});
   static constexpr int reach = Rule::reach + std::max({Nodes::reach...});
@@ -144,10 +152,6 @@ class Formula {
         domain_(detail::common_domain(call, nodes.domain()...)),
         shape_(checked_shape(call, domain_, nodes...)),
         nodes_{{{detail::fitted(call, domain_, nodes)}...}} {}
-
-  const Shape& shape() const { return shape_; }
-
-  // The rest serves the launchers.
 
   const Domain& domain() const { return domain_; }
 
@@ -169,6 +173,8 @@ class Formula {
                                                                         {{{node.bind(binder)}...}}};
     });
   }
+
+  /// @endcond
 
  private:
   explicit Formula(const Formula& other, const Nodes&... nodes)

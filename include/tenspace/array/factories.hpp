@@ -36,12 +36,13 @@ struct Ramp {
 
 }  // namespace detail
 
-/// A tensor whose entries are not set.
+/// A tensor whose entries are not set. Like all that allocates, it throws MemoryError.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> empty(const Shape& shape, Order order = Order::c) {
   return Tensor<T, Exec>(detail::allocate<Exec>(shape, sizeof(T), order));
 }
 
+/// A tensor with `value` everywhere. Throws ValueError for an integer that `T` cannot hold.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, Scalar Value = T>
 Tensor<T, Exec> full(const Shape& shape, const Value& value, Order order = Order::c) {
   const auto result = empty<T, Exec>(shape, order);
@@ -49,11 +50,13 @@ Tensor<T, Exec> full(const Shape& shape, const Value& value, Order order = Order
   return result;
 }
 
+/// A tensor of 0s.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> zeros(const Shape& shape, Order order = Order::c) {
   return full<T, Exec>(shape, T(0), order);
 }
 
+/// A tensor of 1s.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> ones(const Shape& shape, Order order = Order::c) {
   return full<T, Exec>(shape, T(1), order);
@@ -69,24 +72,26 @@ auto filled_like(const char* call, const X& x, const Value& value) {
 
 }  // namespace detail
 
-// Plain tensors with the shape, the entry type and the backend of `x`.
-
+/// A plain tensor with the shape, the entry type and the backend of `x`, and unset entries.
 template <Expression X>
 auto empty_like(const X& x) {
   detail::require_whole("empty_like", detail::partition_of(x));
   return empty<value_t<X>, detail::backend_t<X>>(x.shape());
 }
 
+/// The same with `value` everywhere.
 template <Expression X, Scalar Value = value_t<X>>
 auto full_like(const X& x, const Value& value) {
   return detail::filled_like("full_like", x, value);
 }
 
+/// The same with 0s.
 template <Expression X>
 auto zeros_like(const X& x) {
   return detail::filled_like("zeros_like", x, value_t<X>(0));
 }
 
+/// The same with 1s.
 template <Expression X>
 auto ones_like(const X& x) {
   return detail::filled_like("ones_like", x, value_t<X>(1));
@@ -100,7 +105,8 @@ Tensor<T, Exec> eye(Index size) {
   return result;
 }
 
-/// A tensor with a copy of `values`, in row-major order.
+/// A tensor with a copy of `values`, in row-major order. Throws ShapeError unless they fill the
+/// shape.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> tensor(const Shape& shape, std::span<const std::type_identity_t<T>> values) {
   detail::require_value_count(shape, values.size());

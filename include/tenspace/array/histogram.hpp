@@ -8,12 +8,14 @@
 
 namespace tenspace {
 
+/// What `histogram` returns: two tensors, with one more edge than counts.
 template <class Counts, class Edges>
 struct Histogram {
   Counts counts;
   Edges edges;
 };
 
+/// The numbers from `low` to `high`.
 struct Interval {
   double low;
   double high;
@@ -100,7 +102,7 @@ Interval histogram_range(Interval range, Index bins);
 }  // namespace detail
 
 /// How often each of 0, 1, ... occurs in a vector of integers, for at least `minlength` of them.
-/// Waits for the largest, unless `x` is an Indices.
+/// Waits for the largest, unless `x` is an Indices. Throws ValueError for a negative one.
 template <Expression X>
 auto bincount(const X& x, Index minlength = 0) {
   return detail::count_values<Index>(x, 1, minlength);

@@ -129,6 +129,7 @@ class Picked : detail::NotAssignable {
   explicit Picked(const Tensor<T, Exec>& array, const Subscripts&... subscripts)
       : picks_(detail::pick(raw_of(array), detail::list_subscripts<Exec>(subscripts...))) {}
 
+  /// That of the picked entries, by NumPy's rules.
   const Shape& shape() const { return picks_.shape(); }
 
   /// Their values now.
@@ -150,7 +151,7 @@ class Picked : detail::NotAssignable {
   detail::Picks<Exec> picks_;
 };
 
-/// A plain tensor of the entries at `indices` along `axis`.
+/// A plain tensor of the entries at `indices` along `axis`. Throws IndexError for one out of range.
 template <Expression X, detail::ArraySubscript S = std::vector<Index>>
 auto take(const X& x, const S& indices, int axis) {
   using Exec = detail::backend_t<X>;

@@ -60,7 +60,9 @@ class Indices {
   // NOLINTNEXTLINE(google-explicit-constructor): `ts::Indices<> rows{0, 2}`
   Indices(std::initializer_list<Index> values) : Indices(std::in_place, upload(values)) {}
 
+  /// That of the array it was made from.
   const Shape& shape() const { return values_.shape(); }
+  /// The indices, read-only.
   const Tensor<const Index, Exec>& tensor() const { return values_; }
 
  private:

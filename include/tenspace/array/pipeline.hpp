@@ -78,10 +78,12 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = default;
   ~Pipeline() = default;
 
+  /// How many chunks can be under way at once.
   int lanes() const { return static_cast<int>(queues_.size()); }
 
   /// Calls `function(chunk, tensors...)` for each chunk, with its lane's queue current and a
-  /// contiguous tensor on `Exec` for each of `arrays`. Waits for all of them.
+  /// contiguous tensor on `Exec` for each of `arrays`. Waits for all of them. Throws ShapeError
+  /// unless the arrays are equally long, and ValueError if an output overlaps another.
   template <class F, class... T>
     requires(sizeof...(T) > 0)
   void run(const Chunking& chunking, F&& function, const detail::Piped<T>&... arrays) const {

@@ -107,15 +107,20 @@ Blocks<T, Exec, Extents...> blocks(const Tensor<T, Exec>& tensor) {
   return Blocks<T, Exec, Extents...>(tensor);
 }
 
+namespace detail {
+template <class T, int Rank>
+struct PaddedArray;
+}  // namespace detail
+
 /// What a functor gets for `neighbours`: `u(-1, 0)` is the entry one row up.
 template <class T, int Rank>
-struct Neighbours {
-  const T* entries;
-  Vector<Index, Rank> extents;
-  Vector<Index, Rank> strides;
-  Vector<Index, Rank> here;
-  Pad pad;
-  T outside;
+class Neighbours {
+ public:
+  Neighbours() = default;
+
+  TENSPACE_INLINE Neighbours(const detail::PaddedArray<T, Rank>& array, const T* entries,
+                             const Vector<Index, Rank>& here)
+      : array_(array), entries_(entries), here_(here) {}
 
   template <std::integral... Offset>
     requires(sizeof...(Offset) == Rank)
@@ -123,29 +128,34 @@ struct Neighbours {
     const Vector<Index, Rank> offsets{{static_cast<Index>(offset)...}};
     Index place = 0;
     for (int axis = 0; axis < Rank; ++axis) {
-      Index index = here[axis] + offsets[axis];
-      if (index < 0 || index >= extents[axis]) {
-        if (pad == Pad::constant) return outside;
-        index = detail::folded_back(pad, extents[axis], index);
+      Index index = here_[axis] + offsets[axis];
+      if (index < 0 || index >= array_.extents[axis]) {
+        if (array_.pad == Pad::constant) return array_.outside;
+        index = detail::folded_back(array_.pad, array_.extents[axis], index);
       }
-      place += index * strides[axis];
+      place += index * array_.strides[axis];
     }
-    return entries[place];
+    return entries_[place];
   }
+
+ private:
+  detail::PaddedArray<T, Rank> array_;
+  const T* entries_;
+  Vector<Index, Rank> here_;
 };
 
 namespace detail {
 
 template <class T, int Rank>
-struct PlaceNeighbours {
-  Neighbours<T, Rank> anywhere;
+struct PaddedArray {
+  Vector<Index, Rank> extents;
+  Vector<Index, Rank> strides;
+  Pad pad;
+  T outside;
 
   TENSPACE_INLINE Neighbours<T, Rank> operator()(const T* entries,
                                                  const Vector<Index, Rank>& here) const {
-    auto placed = anywhere;
-    placed.entries = entries;
-    placed.here = here;
-    return placed;
+    return {*this, entries, here};
   }
 };
 
@@ -158,13 +168,13 @@ auto neighbours(const X& x, Pad pad = Pad::constant, const Value& outside = {}) 
   detail::require_rank("neighbours", Rank, x.shape());
   detail::require_array_pad("neighbours", pad);
   const auto array = detail::stored("neighbours", x);
-  Neighbours<value_t<X>, Rank> anywhere{
-      nullptr, {}, {}, {}, pad, detail::number_to_store<value_t<X>>("neighbours", outside)};
+  detail::PaddedArray<value_t<X>, Rank> padded{
+      {}, {}, pad, detail::number_to_store<value_t<X>>("neighbours", outside)};
   for (int axis = 0; axis < Rank; ++axis) {
-    anywhere.extents[axis] = array.shape()[axis];
-    anywhere.strides[axis] = array.stride(axis);
+    padded.extents[axis] = array.shape()[axis];
+    padded.strides[axis] = array.stride(axis);
   }
-  return detail::pointwise("neighbours", detail::PlaceNeighbours<value_t<X>, Rank>{anywhere},
+  return detail::pointwise("neighbours", padded,
                            detail::Table<value_t<X>, detail::backend_t<X>>{raw_of(array)},
                            coordinates<Rank>(x.shape()));
 }

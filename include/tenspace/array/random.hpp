@@ -40,6 +40,7 @@ class Generator {
 
   /// How many entries have been drawn. Set it to draw any part of the sequence directly.
   std::uint64_t position() const { return next_.position; }
+  /// Makes the entry at `position` the next to be drawn.
   void seek(std::uint64_t position) { next_.position = position; }
 
   /// From `low` up to, but without, `high`; by default from 0 to 1.

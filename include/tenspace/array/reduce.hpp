@@ -114,7 +114,7 @@ struct Along : Scope {
 template <Expression X, Reducer R>
 auto scanned(const char* call, const X& x, const R& reducer, int axis, Scan kind) {
   using Exec = backend_t<X>;
-  const int own_axis = Axes{axis}.resolved(call, x.shape().rank()).front();
+  const int own_axis = resolve_axes(call, Axes{axis}, x.shape().rank()).front();
   require_whole_along(call, partition_of(x), x.shape(), AxisSet().set(own_axis));
   const auto share = held_share(x);
   return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(launch_scan<Exec>(

@@ -9,29 +9,34 @@ namespace tenspace {
 
 /// The type of `sum`, `max` and the like, which fuse with the expression under them.
 template <class Method>
-struct Reduction {
-  const char* name;
-  Method method{};
+class Reduction {
+ public:
+  constexpr explicit Reduction(const char* name, const Method& method = {})
+      : name_(name), method_(method) {}
 
   /// Reduces all entries, and waits for the result.
   template <Expression X>
   auto operator()(const X& x) const {
-    return method(detail::Everything(name, x.shape()), x).value;
+    return method_(detail::Everything(name_, x.shape()), x).value;
   }
 
   /// Reduces along `axes`, which may be `all_axes`. The result stays on the device.
   template <Expression X>
   auto operator()(const X& x, const Axes& axes, KeepDims keep = {}) const {
-    const detail::Along scope(name, x, axes);
-    return scope.hand_over(x, method(scope, detail::held_share(x)), keep);
+    const detail::Along scope(name_, x, axes);
+    return scope.hand_over(x, method_(scope, detail::held_share(x)), keep);
   }
 
   /// For `var` and `std`: divides by the count less `ddof`.
   constexpr Reduction with_ddof(Index ddof) const
-    requires requires { method.ddof; }
+    requires requires(Method method) { method.ddof; }
   {
-    return {name, {ddof}};
+    return Reduction(name_, {ddof});
   }
+
+ private:
+  const char* name_;
+  Method method_;
 };
 
 namespace detail {
@@ -100,12 +105,16 @@ struct ExpBelow {
 
 }  // namespace detail
 
-/// Floats accumulate in double, and integers and bool in 64 bits, which is then the result's type.
+/// Σ x. Floats accumulate in double. Integers and bool do so in 64 bits, and give that type.
 inline constexpr Reduction<detail::ReduceWith<detail::Sum>> sum{"sum"};
+/// Π x, with the types of `sum`.
 inline constexpr Reduction<detail::ReduceWith<detail::Product>> prod{"prod"};
 
+/// Whether an entry is not 0.
 inline constexpr Reduction<detail::ReduceWith<detail::Any>> any{"any"};
+/// Whether no entry is 0.
 inline constexpr Reduction<detail::ReduceWith<detail::All>> all{"all"};
+/// How many entries are not 0.
 inline constexpr Reduction<detail::ReduceWith<detail::CountNonzero>> count_nonzero{"count_nonzero"};
 
 /// log Σ exp(x) of real entries, in one pass and without overflow.
@@ -113,16 +122,21 @@ inline constexpr Reduction<detail::ReduceWith<detail::LogSumExp>> logsumexp{"log
 
 // The rest throw ValueError where there are no entries to reduce.
 
-/// A NaN among the entries is the result.
+/// The least entry, or NaN if there is one.
 inline constexpr Reduction<detail::ReduceWith<detail::Minimum>> min{"min"};
+/// The largest entry, or NaN if there is one.
 inline constexpr Reduction<detail::ReduceWith<detail::Maximum>> max{"max"};
 
-/// The first position of the extreme or of NaN, counted in row-major order over the reduced axes.
+/// The first position of the least or of NaN, counted in row-major order over the reduced axes.
 inline constexpr Reduction<detail::FindExtreme<false>> argmin{"argmin"};
+/// The same for the largest.
 inline constexpr Reduction<detail::FindExtreme<true>> argmax{"argmax"};
 
+/// Σ x / n. Integers give doubles.
 inline constexpr Reduction<detail::Mean> mean{"mean"};
+/// Σ |x - mean|² / n, in two passes.
 inline constexpr Reduction<detail::Spread<detail::Average>> var{"var"};
+/// The root of `var`.
 inline constexpr Reduction<detail::Spread<detail::RootOfAverage>> std{"std"};
 
 /// exp(x) / Σ exp(x) along `axes`, for real entries and without overflow.
@@ -146,6 +160,7 @@ auto cumsum(const X& x, int axis, Scan kind = Scan::inclusive) {
   return detail::scanned("cumsum", x, detail::Sum<value_t<X>>{}, axis, kind);
 }
 
+/// Running products along `axis`, with the types of `prod`.
 template <Expression X>
 auto cumprod(const X& x, int axis, Scan kind = Scan::inclusive) {
   return detail::scanned("cumprod", x, detail::Product<value_t<X>>{}, axis, kind);

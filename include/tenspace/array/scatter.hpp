@@ -7,18 +7,29 @@
 
 namespace tenspace {
 
+/// What `scatter_add` does about an index outside its output.
 enum class OutOfRange {
-  error,  ///< a first pass looks for such indices, and waits; if there is one, nothing is written
-  skip,   ///< one pass that does not wait
+  error,  ///< a first pass looks for them, waits, and throws IndexError before anything is written
+  skip,   ///< they are left out, in one pass that does not wait
 };
 
-/// What a functor gets from `scatter_add`: `add(value, i, j)` adds to the entry (i, j).
+namespace detail {
+
 template <class T, int Rank>
-struct Adder {
+struct AdderTarget {
   T* entries;  ///< null while indices are only checked
   Vector<Index, Rank> extents;
   Vector<Index, Rank> strides;
-  Index* misses;
+};
+
+}  // namespace detail
+
+/// What a functor gets from `scatter_add`: `add(value, i, j)` adds to the entry (i, j).
+template <class T, int Rank>
+class Adder {
+ public:
+  TENSPACE_INLINE Adder(const detail::AdderTarget<T, Rank>& target, Index& misses)
+      : target_(target), misses_(&misses) {}
 
   template <class V, std::integral... Place>
     requires(sizeof...(Place) == Rank)
@@ -26,14 +37,20 @@ struct Adder {
     const Vector<Index, Rank> index{{static_cast<Index>(place)...}};
     Index offset = 0;
     for (int axis = 0; axis < Rank; ++axis) {
-      if (index[axis] < 0 || index[axis] >= extents[axis]) {
-        ++*misses;
+      if (index[axis] < 0 || index[axis] >= target_.extents[axis]) {
+        ++*misses_;
         return;
       }
-      offset += index[axis] * strides[axis];
+      offset += index[axis] * target_.strides[axis];
     }
-    if (entries != nullptr) detail::atomic_add(entries + offset, detail::stored_as<T>(value));
+    if (target_.entries != nullptr) {
+      detail::atomic_add(target_.entries + offset, detail::stored_as<T>(value));
+    }
   }
+
+ private:
+  detail::AdderTarget<T, Rank> target_;
+  Index* misses_;
 };
 
 namespace detail {
@@ -41,15 +58,14 @@ namespace detail {
 /// Runs a user's functor, and returns how many of its indices were out of range.
 template <class T, int Rank, class F>
 struct WithAdder {
-  Adder<T, Rank> adder;
+  AdderTarget<T, Rank> target;
   F function;
 
   template <class... Values>
   TENSPACE_INLINE Index operator()(const Values&... values) const {
     Index misses = 0;
-    auto own = adder;
-    own.misses = &misses;
-    function(own, values...);
+    const Adder<T, Rank> add(target, misses);
+    function(add, values...);
     return misses;
   }
 };
@@ -73,10 +89,10 @@ void scatter_add(const Tensor<T, Exec>& out, OutOfRange policy, const F& functio
   detail::require_rank(call, Rank, out.shape());
   detail::require_writable(call, raw_of(out));
   const auto adding_to = [&](const Tensor<T, Exec>& target, T* entries) {
-    detail::WithAdder<T, Rank, F> rule{{entries, {}, {}, nullptr}, function};
+    detail::WithAdder<T, Rank, F> rule{{entries, {}, {}}, function};
     for (int axis = 0; axis < Rank; ++axis) {
-      rule.adder.extents[axis] = target.shape()[axis];
-      rule.adder.strides[axis] = target.stride(axis);
+      rule.target.extents[axis] = target.shape()[axis];
+      rule.target.strides[axis] = target.stride(axis);
     }
     return detail::pointwise(call, rule, operands...);
   };

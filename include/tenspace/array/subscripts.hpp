@@ -46,6 +46,7 @@ class Copied : public Array {
     std::move(*this).assign(values);
   }
 
+  /// Writes to the copy, which must have a name.
   template <ExpressionOrScalar X>
   void assign(const X& values) const& {
     Array::assign(values);

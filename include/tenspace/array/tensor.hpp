@@ -73,8 +73,11 @@ class Tensor {
     return *this;
   }
 
+  /// The extent of each axis.
   const Shape& shape() const { return raw_.shape; }
+  /// The number of axes.
   int rank() const { return raw_.shape.rank(); }
+  /// The number of entries.
   Index size() const { return raw_.shape.size(); }
 
   /// The distance between neighbours along `axis`, in entries and not, as in NumPy, in bytes.
@@ -113,7 +116,7 @@ class Tensor {
   /// A view with the same entries, counted in `order`. Where NumPy would return a copy instead,
   /// this throws ShapeError.
   Tensor reshape(const NewShape& new_shape, Order order = Order::c) const {
-    return Tensor(detail::reshape(raw_, new_shape.resolved(shape()), order));
+    return Tensor(detail::reshape(raw_, resolve_shape(new_shape, shape()), order));
   }
 
   /// A view of the real parts.
@@ -135,7 +138,8 @@ class Tensor {
   }
 
   /// Writes `values`, broadcast to this shape, in one kernel. If they overlap this tensor, the
-  /// result is that of reading them first.
+  /// result is that of reading them first. Throws ShapeError if they do not fit, and ValueError if
+  /// this is a broadcast view.
   template <ExpressionOrScalar X>
   void assign(const X& values) const {
     detail::store("assign", values, *this);
@@ -185,7 +189,7 @@ class Tensor {
     }
   }
 
-  /// The value of a tensor with one entry. Waits for it.
+  /// The value of a tensor with one entry. Waits for it. Throws ShapeError for any other.
   value_type item() const {
     detail::require_one_entry(shape());
     value_type value{};

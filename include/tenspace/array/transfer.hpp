@@ -6,8 +6,9 @@
 
 namespace tenspace {
 
-/// The default backend, and that for data in the host's memory. Without a GPU they are the same.
+/// The default backend.
 using Device = Kokkos::DefaultExecutionSpace;
+/// The backend for data in the host's memory. Without a GPU it is `Device`.
 using Host = Kokkos::DefaultHostExecutionSpace;
 
 namespace detail {

@@ -23,16 +23,19 @@ Tensor<T, Exec> expand_dims(const Tensor<T, Exec>& x, int axis) {
   return Tensor<T, Exec>(detail::expand_dims(raw_of(x), axis));
 }
 
+/// With the axis `from` at the place `to`, and the others in their order.
 template <class T, class Exec>
 Tensor<T, Exec> moveaxis(const Tensor<T, Exec>& x, int from, int to) {
   return Tensor<T, Exec>(detail::move_axis(raw_of(x), from, to));
 }
 
+/// With two axes exchanged.
 template <class T, class Exec>
 Tensor<T, Exec> swapaxes(const Tensor<T, Exec>& x, int first, int second) {
   return Tensor<T, Exec>(detail::swap_axes(raw_of(x), first, second));
 }
 
+/// With the entries along `axes` in reverse order.
 template <class T, class Exec>
 Tensor<T, Exec> flip(const Tensor<T, Exec>& x, const Axes& axes = all_axes) {
   return Tensor<T, Exec>(detail::flip(raw_of(x), axes));

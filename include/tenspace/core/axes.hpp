@@ -25,15 +25,16 @@ class Axes {
   struct All {};
   Axes(All /*all*/) : is_all_(true) {}  // NOLINT(google-explicit-constructor)
 
+ private:
   /// The axes they stand for in an array of rank `rank`. Throws IndexError for one out of range,
   /// and ValueError for a repeated one.
-  std::vector<int> resolved(const char* call, int rank) const;
+  friend std::vector<int> resolve_axes(const char* call, const Axes& axes, int rank);
 
- private:
   std::vector<int> axes_;
   bool is_all_ = false;
 };
 
+/// Every axis, wherever an Axes is taken.
 inline constexpr Axes::All all_axes{};
 
 /// Whether reduced axes stay, with extent 1, so that the result broadcasts against the input.
@@ -41,6 +42,7 @@ struct KeepDims {
   bool is_set = false;
 };
 
+/// Keeps the reduced axes: `sum(x, 1, keepdims)`.
 inline constexpr KeepDims keepdims{true};
 
 namespace detail {

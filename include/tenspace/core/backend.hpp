@@ -104,7 +104,8 @@ struct DeviceCalls {
 
 }  // namespace detail
 
-/// Returns `f(Backend<Exec>{})` for the backend called `name`.
+/// Returns `f(Backend<Exec>{})` for the backend called `name`. Throws DeviceError if it was not
+/// built, and ValueError for an unknown name.
 template <class F>
 auto with_backend(std::string_view name, F&& f) {
   detail::require_backend(name);

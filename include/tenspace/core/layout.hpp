@@ -19,10 +19,10 @@ class NewShape {
 
   explicit NewShape(std::vector<Index> extents) : extents_(std::move(extents)) {}
 
-  /// Throws ShapeError unless there is exactly one such shape with the size of `old`.
-  Shape resolved(const Shape& old) const;
-
  private:
+  /// Throws ShapeError unless there is exactly one such shape with the size of `old`.
+  friend Shape resolve_shape(const NewShape& shape, const Shape& old);
+
   std::vector<Index> extents_;
 };
 

@@ -18,6 +18,7 @@ struct MemoryUsage {
   std::optional<std::size_t> limit_bytes;
 };
 
+/// The state of the pool of `Exec`, now.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 MemoryUsage memory_usage();
 

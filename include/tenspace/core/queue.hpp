@@ -151,6 +151,7 @@ class Event {
   /// Whether the work before it has finished. Does not wait.
   bool is_done() const;
 
+  /// Waits until the work before it has finished. Throws DeviceError if that failed.
   void wait() const;
 
   /// The time from `start` to this event, as the device saw it. Waits for both.

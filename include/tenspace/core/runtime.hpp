@@ -5,6 +5,7 @@
 
 namespace tenspace {
 
+/// How a Runtime starts Kokkos.
 struct RuntimeOptions {
   /// Which GPU this process uses, below `Backend<Exec>::device_count()`. By default, the
   /// processes that a launcher starts on one node take its GPUs in turn.

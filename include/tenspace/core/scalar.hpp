@@ -8,6 +8,7 @@
 
 namespace tenspace {
 
+/// The complex entry type. Expressions divide it and take its modulus without overflow.
 template <class Real>
 using complex = Kokkos::complex<Real>;
 
@@ -32,6 +33,7 @@ concept OneOf = (std::same_as<std::remove_cv_t<T>, Choices> || ...);
 template <class T>
 using real_t = typename detail::RealOf<std::remove_cv_t<T>>::type;
 
+/// Whether `T` is a `complex`.
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<real_t<T>, std::remove_cv_t<T>>;
 

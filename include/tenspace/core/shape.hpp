@@ -15,6 +15,7 @@ namespace tenspace {
 /// The type of all extents, strides and indices.
 using Index = std::int64_t;
 
+/// The most axes that an array can have.
 inline constexpr int max_rank = 8;
 
 /// Which axis runs along memory: the last (row-major) or the first (column-major).
@@ -42,7 +43,9 @@ class Shape {
       : Shape(std::span<const Index>(
             std::array<Index, sizeof...(Extents)>{static_cast<Index>(extents)...})) {}
 
+  /// The number of axes.
   int rank() const { return rank_; }
+  /// The number of entries: the product of the extents.
   Index size() const { return size_; }
 
   /// The extent of `axis`; negative axes count from the last. Throws IndexError.
@@ -50,7 +53,9 @@ class Shape {
     return extents_[axis >= 0 && axis < rank_ ? axis : detail::resolve_axis(*this, axis)];
   }
 
+  /// The start of the extents, as a range.
   const Index* begin() const { return extents_.data(); }
+  /// Its end.
   const Index* end() const { return extents_.data() + rank_; }
 
   bool operator==(const Shape&) const = default;
@@ -84,6 +89,8 @@ Shape reversed(const Shape& shape);
 }  // namespace detail
 }  // namespace tenspace
 
-/// A shape's `size()` counts an array's entries, not its own extents.
+/// @cond SPECIALISATIONS
+// A shape's `size()` counts an array's entries, not its own extents.
 template <>
 inline constexpr bool std::ranges::disable_sized_range<tenspace::Shape> = true;
+/// @endcond

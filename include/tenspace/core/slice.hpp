@@ -26,7 +26,9 @@ constexpr Slice slice(std::optional<Index> start, std::optional<Index> stop, Ind
 /// All of an axis: Python's `:`.
 inline constexpr Slice whole{};
 
+/// The type of `ellipsis`.
 struct Ellipsis {};
+/// The type of `newaxis`.
 struct NewAxis {};
 
 /// As many whole axes as the other subscripts leave: Python's `...`.

@@ -18,7 +18,9 @@ class Communicator {
   Communicator& operator=(const Communicator&) & = default;
   ~Communicator() = default;
 
+  /// This process's place, from 0.
   int rank() const { return ranks_->rank(); }
+  /// The number of processes.
   int size() const { return ranks_->size(); }
 
   /// Runs `work` on every rank and waits for all. If it throws on one rank, this throws on all,

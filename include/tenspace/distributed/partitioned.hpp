@@ -5,6 +5,7 @@
 
 namespace tenspace {
 
+/// How `partitioned` cuts a space.
 struct PartitionOptions {
   /// How many rows each rank holds; 0 is allowed. By default they are as even as can be, and the
   /// first ranks hold one more.

@@ -137,7 +137,7 @@ auto fixed_sum(const char* call, const TensorSpace<T, Exec>& space, double sum) 
 }  // namespace detail
 
 /// lower ≤ x ≤ upper. Each bound is a number, which may be infinite, or an Element, which is
-/// shared.
+/// shared. Throws ValueError for bounds that cross or are NaN.
 template <class T, class Exec, ExpressionOrScalar Lower, ExpressionOrScalar Upper>
 auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upper) {
   static_assert(std::floating_point<T>, "tenspace: a box needs a real space");

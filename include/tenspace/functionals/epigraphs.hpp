@@ -9,12 +9,14 @@
 
 namespace tenspace {
 
+/// For `quadratic_epigraph`.
 struct QuadraticEpigraphOptions {
   double radius = HUGE_VAL;  ///< the largest |x|
 };
 
+/// For `piecewise_linear_epigraph`.
 template <class Exec = Kokkos::DefaultExecutionSpace>
-struct PiecewiseLinearOptions {
+struct PiecewiseLinearEpigraphOptions {
   /// Lists the pieces that count, along its last axis; the axes before broadcast to the points. By
   /// default all do.
   std::optional<Indices<Exec>> pieces = {};
@@ -51,7 +53,7 @@ class PiecewiseLinearEpigraph {
  public:
   PiecewiseLinearEpigraph(const TensorSpace<Real, Exec>& points, const Input<Real, Exec>& slopes,
                           const Input<Real, Exec>& offsets,
-                          const PiecewiseLinearOptions<Exec>& options);
+                          const PiecewiseLinearEpigraphOptions<Exec>& options);
 
   double value(const Point& z) const;
   void prox(double step, const Point& z, const Point& out) const;
@@ -85,7 +87,7 @@ auto quadratic_epigraph(const TensorSpace<T, Exec>& space, double curvature,
 template <class T, class Exec, Expression Slopes, Expression Offsets>
 auto piecewise_linear_epigraph(
     const TensorSpace<T, Exec>& space, const Slopes& slopes, const Offsets& offsets,
-    const std::type_identity_t<PiecewiseLinearOptions<Exec>>& options = {}) {
+    const std::type_identity_t<PiecewiseLinearEpigraphOptions<Exec>>& options = {}) {
   static_assert(std::floating_point<T>, "tenspace: an epigraph needs a real space");
   const char* const call = "piecewise_linear_epigraph";
   return detail::functional(detail::PiecewiseLinearEpigraph<T, Exec>(

@@ -76,13 +76,16 @@ class Functional {
 
   explicit Functional(Definition definition) : definition_(std::move(definition)) {}
 
+  /// The space that it is defined on.
   const space_type& space() const { return definition_.space; }
 
+  /// f(x), which may be infinite. Waits for it.
   template <Expression X>
   real_type operator()(const X& x) const {
     return static_cast<real_type>(wide_value(*this, detail::argument_in("functional", space(), x)));
   }
 
+  /// Whether `prox` has a formula.
   bool has_prox() const {
     if constexpr (requires { definition_.has_prox(); }) {
       return definition_.has_prox();
@@ -122,6 +125,7 @@ class Functional {
     return out;
   }
 
+  /// `out` = the ∇f(x) with f′(x) d = Re⟨∇f(x), d⟩.
   template <Expression X>
   void gradient([[maybe_unused]] const X& x, [[maybe_unused]] const element_type& out) const {
     if constexpr (requires { definition_.gradient(out, out); }) {
@@ -194,6 +198,7 @@ class Functional {
 
   friend auto operator*(const Functional& f, double factor) { return factor * f; }
 
+  /// x ↦ f(x) + constant, for a finite constant.
   friend auto operator+(const Functional& f, double constant) {
     detail::require_within("adding to a functional", "the constant", constant, -HUGE_VAL, HUGE_VAL);
     return detail::functional(detail::Raised<Functional>{{{f.space(), f}}, constant});

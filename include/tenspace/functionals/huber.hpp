@@ -8,6 +8,7 @@
 
 namespace tenspace {
 
+/// For `group_l1`.
 struct GroupL1Options {
   double exponent = 2;  ///< of the norm at each point: 2, or 1, which gives the same as `l1`
 };

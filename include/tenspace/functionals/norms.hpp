@@ -223,20 +223,21 @@ auto linf(const TensorSpace<T, Exec>& space) {
   return detail::functional(detail::MaxNorm<T, Exec>{space});
 }
 
-// Each of these is 0 where that norm is at most `radius`, and infinite elsewhere.
-
+/// 0 where ∫ |x| ≤ `radius`, and infinite elsewhere. The radius of any ball must be positive.
 template <class T, class Exec>
 auto l1_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("l1_ball", "the radius", radius);
   return (radius * linf(space)).conjugate();
 }
 
+/// The same for ‖x‖.
 template <class T, class Exec>
 auto l2_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("l2_ball", "the radius", radius);
   return (radius * l2(space)).conjugate();
 }
 
+/// The same for max |x|.
 template <class T, class Exec>
 auto linf_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("linf_ball", "the radius", radius);

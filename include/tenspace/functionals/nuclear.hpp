@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// For `nuclear_norm`.
 struct NuclearNormOptions {
   /// Of the norm of the singular values: 1 is the nuclear norm proper, 2 that of Frobenius, and
   /// infinity the spectral norm.
@@ -152,20 +153,21 @@ auto nuclear_norm(const TensorSpace<T, Exec>& space, const NuclearNormOptions& o
   return detail::functional(detail::NuclearNorm<T, Exec>{space, q, tensor<T, Exec>(shape, roots)});
 }
 
-// Each of these is 0 where that norm of every matrix is at most `radius`, and infinite elsewhere.
-
+/// 0 where the Frobenius norm of every matrix is at most `radius`, and infinite elsewhere.
 template <class T, class Exec>
 auto frobenius_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("frobenius_ball", "the radius", radius);
   return (radius * nuclear_norm(space, {.exponent = 2})).conjugate();
 }
 
+/// The same for the largest singular value.
 template <class T, class Exec>
 auto spectral_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("spectral_ball", "the radius", radius);
   return (radius * nuclear_norm(space, {.exponent = 1})).conjugate();
 }
 
+/// The same for the sum of the singular values.
 template <class T, class Exec>
 auto nuclear_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("nuclear_ball", "the radius", radius);

@@ -54,7 +54,7 @@ auto load_npy(const std::filesystem::path& path, const Space& space) {
   return typename Space::element_type(space, held);
 }
 
-/// The shape of the array in a NumPy array file, from its header.
+/// The shape of the array in a NumPy array file, from its header. Throws IoError.
 Shape npy_shape(const std::filesystem::path& path);
 
 /// Writes a NumPy array file. An existing file is replaced only once the new one is complete. In a

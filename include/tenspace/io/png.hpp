@@ -6,6 +6,7 @@
 
 namespace tenspace {
 
+/// For `save_png`.
 struct PngOptions {
   int bit_depth = 8;  ///< 8 or 16
 };

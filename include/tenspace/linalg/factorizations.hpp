@@ -29,10 +29,12 @@ struct EighResult {
   Tensor<T, Exec> eigenvectors;
 };
 
+/// For `qr`.
 struct QrOptions {
   bool complete = false;  ///< whether q is square, instead of having min(m, n) columns
 };
 
+/// For `svd`.
 struct SvdOptions {
   bool full_matrices = true;  ///< whether u and vh are square, instead of cut to min(m, n)
 };
@@ -64,12 +66,14 @@ auto cholesky(const A& a) {
   return detail::FactorizationsOf<A>::cholesky(detail::stored("cholesky", a));
 }
 
+/// The QrResult of `a`, by Householder reflections.
 template <Expression A>
 auto qr(const A& a, const QrOptions& options = {}) {
   return detail::FactorizationsOf<A>::qr(
       detail::stored("qr", a), options.complete ? detail::Basis::full : detail::Basis::reduced);
 }
 
+/// The SvdResult of `a`.
 template <Expression A>
 auto svd(const A& a, const SvdOptions& options = {}) {
   return detail::FactorizationsOf<A>::svd(
@@ -77,6 +81,7 @@ auto svd(const A& a, const SvdOptions& options = {}) {
       options.full_matrices ? detail::Basis::full : detail::Basis::reduced);
 }
 
+/// Only the singular values, descending.
 template <Expression A>
 auto svdvals(const A& a) {
   return detail::FactorizationsOf<A>::svd("svdvals", detail::stored("svdvals", a),
@@ -90,6 +95,7 @@ auto eigh(const A& a) {
   return detail::FactorizationsOf<A>::eigh("eigh", detail::stored("eigh", a), detail::Basis::full);
 }
 
+/// Only the eigenvalues of that matrix, ascending.
 template <Expression A>
 auto eigvalsh(const A& a) {
   return detail::FactorizationsOf<A>::eigh("eigvalsh", detail::stored("eigvalsh", a),

@@ -133,22 +133,32 @@ std::vector<Index> half_turns(const char* call, const Shape& shape, const Axes& 
 }  // namespace detail
 
 // Each is called as `fft(x)`, `fft(x, options)`, `fft(x, out)` or `fft(x, out, options)`, and
-// by default leaves `x` as it was.
+// by default leaves `x` as it was. `out` may overlap it. A length below 1 throws ValueError.
 
+/// Σ x_j exp(-2πi jk / n) along one axis.
 inline constexpr detail::AlongOneAxis<detail::FftKind::forward> fft{"fft"};
+/// Its inverse.
 inline constexpr detail::AlongOneAxis<detail::FftKind::inverse> ifft{"ifft"};
+/// `fft` along two axes.
 inline constexpr detail::AlongAxes<detail::FftKind::forward> fft2{"fft2", 2};
+/// Its inverse.
 inline constexpr detail::AlongAxes<detail::FftKind::inverse> ifft2{"ifft2", 2};
+/// `fft` along all axes, or those given.
 inline constexpr detail::AlongAxes<detail::FftKind::forward> fftn{"fftn"};
+/// Its inverse.
 inline constexpr detail::AlongAxes<detail::FftKind::inverse> ifftn{"ifftn"};
 
-// n real points have n / 2 + 1 frequencies. The way back takes n to be even unless it is told.
-
+/// Frequencies 0 to n / 2 of n real points.
 inline constexpr detail::AlongOneAxis<detail::FftKind::from_real> rfft{"rfft"};
+/// Its inverse, which takes n to be even unless it is told.
 inline constexpr detail::AlongOneAxis<detail::FftKind::to_real> irfft{"irfft"};
+/// `rfft` along the second of two axes, and `fft` along the first.
 inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfft2{"rfft2", 2};
+/// Its inverse.
 inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfft2{"irfft2", 2};
+/// The same along all axes, or those given.
 inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfftn{"rfftn"};
+/// Its inverse.
 inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfftn{"irfftn"};
 
 /// The frequencies of `fft` for `n` points that lie `spacing` apart.
@@ -171,6 +181,7 @@ auto fftshift(const X& x, const Axes& axes = all_axes) {
   return roll(x, detail::half_turns("fftshift", x.shape(), axes, 1), axes);
 }
 
+/// The copy that undoes `fftshift`.
 template <Expression X>
 auto ifftshift(const X& x, const Axes& axes = all_axes) {
   return roll(x, detail::half_turns("ifftshift", x.shape(), axes, -1), axes);

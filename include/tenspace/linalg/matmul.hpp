@@ -12,6 +12,7 @@ namespace tenspace {
 /// What a product does to a matrix first.
 enum class Op { none, transpose, conj_transpose };
 
+/// The factors of `gemm`, and what it does to each matrix first.
 template <class T>
 struct GemmOptions {
   T alpha = 1;
@@ -20,6 +21,7 @@ struct GemmOptions {
   Op op_b = Op::none;
 };
 
+/// The same for `gemv`.
 template <class T>
 struct GemvOptions {
   T alpha = 1;
@@ -140,6 +142,7 @@ auto matvec(const A& a, const X& x, Op op = Op::none) {
 template <class Exec = Kokkos::DefaultExecutionSpace>
 std::string blas_description();
 
+/// The version of the Kokkos Kernels that tenspace was built with.
 std::string kokkos_kernels_version();
 
 }  // namespace tenspace

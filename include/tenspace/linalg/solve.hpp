@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// For `solve` and `inv`.
 struct SolveOptions {
   /// Whether only a pivot of exactly 0 is an error, as inverse iteration needs. Otherwise one that
   /// is lost in rounding is too.
@@ -35,6 +36,7 @@ auto solve(const A& a, const B& b, const SolveOptions& options = {}) {
                                                detail::operand_as<T, Exec>("solve", b), options);
 }
 
+/// The inverse of each matrix.
 template <Expression A>
 auto inv(const A& a, const SolveOptions& options = {}) {
   using T = detail::algebra_t<A>;

@@ -91,6 +91,7 @@ class CsrMatrix {
   CsrMatrix(detail::CsrPattern<Exec> pattern, const Tensor<T, Exec>& values)
       : pattern_(std::move(pattern)), values_(values) {}
 
+  /// (rows, columns).
   const Shape& shape() const { return pattern_.shape; }
 
   /// The number of stored entries, zeros among them included.
@@ -99,9 +100,11 @@ class CsrMatrix {
   /// Row `i` has the stored entries from `row_starts()(i)` up to `row_starts()(i + 1)`.
   Tensor<const std::int32_t, Exec> row_starts() const { return pattern_.row_starts; }
 
-  // One for each stored entry. The rows are an expression.
+  /// The expression of each stored entry's row.
   auto row_indices() const { return detail::rows_of_entries(pattern_.row_starts, nnz()); }
+  /// Each stored entry's column.
   Tensor<const std::int32_t, Exec> column_indices() const { return pattern_.columns; }
+  /// Each stored entry's value. Writing to them changes the matrix.
   Tensor<T, Exec> values() const { return values_; }
 
   /// The expression of `vector[i]` for each stored entry (i, j).
@@ -169,6 +172,7 @@ class CsrMatrix {
 // These three copy their arguments, check them, and wait.
 
 /// The matrix with `values[k]` at (`rows[k]`, `columns[k]`), in any order. Repeats are added up.
+/// Throws IndexError for a place outside `shape`.
 template <Expression Rows, Expression Columns, Expression Values>
 auto csr_from_triplets(const Shape& shape, const Rows& rows, const Columns& columns,
                        const Values& values) {

@@ -175,6 +175,7 @@ AnyOperator<From, Exec, To> shifted(const Operator<From, To, Exec, A>& op, const
 
 }  // namespace detail
 
+/// x ↦ A(x) + B(x).
 template <class From, class To, class Exec, class A, class B>
 AnyOperator<From, Exec, To> operator+(const Operator<From, To, Exec, A>& a,
                                       const Operator<From, To, Exec, B>& b) {
@@ -204,6 +205,7 @@ AnyOperator<From, Exec, To> operator*(const X& v, const Operator<From, To, Exec,
   return multiplication(detail::argument_in("v * A", a.range(), v)) * a;
 }
 
+/// x ↦ -A(x).
 template <Mapping A>
 auto operator-(const A& a) {
   return -1 * a;

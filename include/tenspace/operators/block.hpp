@@ -88,8 +88,8 @@ AnyOperator<From, Exec, To> block_operator(
                                                    {range, std::ssize(rows), !fills_all}, blocks);
 }
 
-/// The same between the plain products of the blocks' spaces: `block_operator<T>({{A, B}, {{},
-/// C}})`.
+/// The same between the plain products of the blocks' spaces:
+/// `block_operator<T>({{A, B}, {{}, C}})`.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 AnyOperator<T, Exec, RangeT> block_operator(const BlockRows<T, Exec, RangeT>& rows) {
   using Block = typename detail::BlockAction<T, RangeT, Exec>::Block;

@@ -9,6 +9,7 @@
 
 namespace tenspace {
 
+/// For `check_adjoint` and `check_derivative`.
 struct CheckOptions {
   int trials = 3;
   std::optional<double> tolerance = {};  ///< by default what rounding in the precision explains

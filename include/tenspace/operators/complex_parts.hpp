@@ -29,11 +29,13 @@ AnyOperator<T, Exec, real_t<T>> complex_part_operator(const TensorSpace<T, Exec>
 
 }  // namespace detail
 
+/// z ↦ Re z, into `space.real_space()`.
 template <class T, class Exec>
 auto real_part(const TensorSpace<T, Exec>& space) {
   return detail::complex_part_operator(space, 0);
 }
 
+/// z ↦ Im z, into `space.real_space()`.
 template <class T, class Exec>
 auto imag_part(const TensorSpace<T, Exec>& space) {
   return detail::complex_part_operator(space, 1);

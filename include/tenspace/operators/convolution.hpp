@@ -6,11 +6,13 @@
 
 namespace tenspace {
 
+/// How a convolution is computed.
 enum class ConvolutionMethod {
   direct,  ///< one multiplication for each entry of the kernel and of the result
   fft,     ///< for large kernels; rounding and NaN spread over the whole result
 };
 
+/// For `convolution` and `separable_convolution`.
 struct ConvolutionOptions {
   Pad pad = Pad::constant;  ///< what lies beyond the edges; the constant is 0
   ConvolutionMethod method = ConvolutionMethod::direct;
@@ -173,6 +175,7 @@ AnyOperator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Inp
 
 /// x ↦ Σ kernel[k] x[i + c - k], where c is half the kernel's shape, rounded down. A kernel with
 /// fewer axes than the space acts along the last ones. It is copied. No cell volume enters the sum.
+/// Throws ShapeError for a kernel that does not suit the space.
 template <class T, class Exec, Expression Kernel>
 AnyOperator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& kernel,
                                  const ConvolutionOptions& options = {}) {

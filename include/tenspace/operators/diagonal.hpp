@@ -103,11 +103,13 @@ auto scaling(const TensorSpace<T, Exec>& space, const Factor& factor) {
   return Operator(space, space, detail::Scaling<T, Exec>{detail::convert<T>(factor)});
 }
 
+/// x ↦ x.
 template <class T, class Exec>
 auto identity(const TensorSpace<T, Exec>& space) {
   return scaling(space, 1);
 }
 
+/// x ↦ 0.
 template <class From, class To, class Exec>
 auto zero_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range) {
   return Operator(domain, range, detail::ZeroAction{});

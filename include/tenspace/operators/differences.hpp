@@ -80,7 +80,7 @@ struct GradientAction : Differences<T, Exec> {
 
 }  // namespace detail
 
-/// `axis` counts those of a channel.
+/// f ↦ D f along `axis`, which counts those of a channel.
 template <class T, class Exec>
 auto partial_derivative(const TensorSpace<T, Exec>& space, int axis,
                         const DifferenceOptions& options = {}) {

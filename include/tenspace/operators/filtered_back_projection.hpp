@@ -13,6 +13,7 @@ enum class RampWindow {
   hann,         ///< cos²(π f / 2)
 };
 
+/// For `filtered_back_projection`.
 struct FbpOptions {
   RampWindow window = RampWindow::ram_lak;
   double cutoff = 1;  ///< as a share of the highest frequency that the bins can hold

@@ -11,6 +11,7 @@ namespace tenspace {
 /// That of the exponent in the forward transform.
 enum class FourierSign { minus, plus };
 
+/// For `discrete_fourier_transform`.
 struct DiscreteFourierOptions {
   Axes axes = all_axes;
   FourierSign sign = FourierSign::minus;
@@ -19,6 +20,7 @@ struct DiscreteFourierOptions {
   bool half_complex = false;
 };
 
+/// For `fourier_transform`.
 struct FourierOptions {
   Axes axes = all_axes;
   FourierSign sign = FourierSign::minus;

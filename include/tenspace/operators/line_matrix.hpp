@@ -9,6 +9,7 @@
 
 namespace tenspace {
 
+/// The formula of a first difference.
 enum class Differencing {
   forward,    ///< (f[j + 1] - f[j]) / h
   backward,   ///< (f[j] - f[j - 1]) / h
@@ -16,6 +17,7 @@ enum class Differencing {
   staggered,  ///< in the middle of the cell from node j: the mean of `forward` along its edges
 };
 
+/// For `partial_derivative`, `gradient` and `divergence`.
 struct DifferenceOptions {
   Differencing method = Differencing::forward;
   Pad pad = Pad::constant;
@@ -30,6 +32,7 @@ enum class LaplacianBoundary {
   curvature,     ///< 0
 };
 
+/// For `laplacian`.
 struct LaplacianOptions {
   Pad pad = Pad::constant;  ///< not those of order 1 and 2
   double pad_value = 0;

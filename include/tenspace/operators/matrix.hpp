@@ -6,6 +6,7 @@
 
 namespace tenspace {
 
+/// For `matrix_operator`.
 struct MatrixOperatorOptions {
   /// The axis whose lines the matrix multiplies. Without one, it takes all entries as one vector.
   /// With one it may be a stack, whose leading axes broadcast to the space's other axes.

@@ -108,7 +108,9 @@ class Operator {
   Operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range, Action action)
       : domain_(domain), range_(range), action_(std::move(action)) {}
 
+  /// The space of its arguments.
   const domain_type& domain() const { return domain_; }
+  /// The space of its values.
   const range_type& range() const { return range_; }
 
   /// Over the real numbers, so that `real_part` counts.
@@ -153,7 +155,8 @@ class Operator {
              detail::convert<To>(beta), out.local());
   }
 
-  /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products.
+  /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products. Throws ValueError
+  /// unless A is linear, and SpaceError unless both spaces have weights and exponent 2.
   Reversed adjoint() const {
     detail::require_linear("adjoint", *this);
     structure_of(domain_)->require_inner_product("adjoint");

@@ -6,7 +6,8 @@
 
 namespace tenspace {
 
-struct PowerMethodOptions {
+/// For `operator_norm`.
+struct OperatorNormOptions {
   Index max_applications = 100;  ///< of the operator and of its adjoint together
   double tolerance = 1e-5;       ///< stops once the estimate changes by less than this share
   std::uint64_t seed = 0;        ///< of the start
@@ -22,8 +23,9 @@ Element<T, Exec> random_element(const TensorSpace<T, Exec>& space, Generator& ge
 }  // namespace detail
 
 /// sup ‖A x‖ / ‖x‖: exact where it is known, else an estimate from below by the power method.
+/// Throws ValueError unless A is linear.
 template <Mapping A>
-double operator_norm(const A& op, const PowerMethodOptions& options = {}) {
+double operator_norm(const A& op, const OperatorNormOptions& options = {}) {
   const char* const call = "operator_norm";
   constexpr double any = detail::math::infinity<double>;
   detail::require_within(call, "max_applications", static_cast<double>(options.max_applications), 2,

@@ -7,11 +7,13 @@
 
 namespace tenspace {
 
+/// For `pointwise_inner` and `pointwise_sum`.
 struct PointwiseOptions {
   /// One for each component. By default they are the power space's own.
   std::vector<double> weights = {};
 };
 
+/// For `pointwise_norm`.
 struct PointwiseNormOptions {
   /// At least 1. By default it is the power space's own.
   std::optional<double> exponent = {};

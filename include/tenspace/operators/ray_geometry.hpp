@@ -19,11 +19,13 @@ struct Detector {
   double shift = 0;                      ///< of its middle, along n
 };
 
+/// Parallel rays, in one view for each angle.
 struct ParallelBeam {
   std::vector<double> angles;  ///< in radians, in any order
   Detector detector = {};
 };
 
+/// Rays from a point source that turns with a flat detector.
 struct FanBeam {
   std::vector<double> angles;
   double source_distance = 0;    ///< from the axis, against d; the source must clear the grid

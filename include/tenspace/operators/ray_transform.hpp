@@ -78,12 +78,14 @@ struct RayAction {
 
 }  // namespace detail
 
+/// What `ray_transform` returns, and `filtered_back_projection` takes.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 using RayTransform = Operator<T, T, Exec, detail::RayAction<T, Exec>>;
 
 /// The integrals along the rays of a ParallelBeam or a FanBeam, of an image or of each slice along
 /// the first of three axes. The range has the shape ([slices,] angles, bins). Its weight is the
 /// mean step between the angles times the width of a bin, and for slices times their spacing.
+/// Throws SpaceError unless `images` is a grid, and ValueError for an impossible geometry.
 template <class T, class Exec, detail::OneOf<ParallelBeam, FanBeam> Beam>
 RayTransform<T, Exec> ray_transform(const TensorSpace<T, Exec>& images, const Beam& beam) {
   const auto scanner = detail::Scanner::of(beam, detail::pixels_of(*structure_of(images)));

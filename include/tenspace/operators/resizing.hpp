@@ -5,6 +5,7 @@
 
 namespace tenspace {
 
+/// For `resizing`.
 struct ResizingOptions {
   Pad pad = Pad::constant;  ///< what the new entries are; the constant is 0
 

@@ -28,7 +28,8 @@ struct Sample {
 
 }  // namespace detail
 
-/// x ↦ its entries at these row-major positions, which may repeat. `range` has their shape.
+/// x ↦ its entries at these row-major positions, which may repeat. `range` has their shape. Throws
+/// IndexError for a position outside the domain.
 template <class T, class Exec>
 auto sampling(const TensorSpace<T, Exec>& domain, const TensorSpace<T, Exec>& range,
               const std::type_identity_t<Indices<Exec>>& positions) {

@@ -5,15 +5,16 @@
 namespace tenspace {
 
 /// Where the tensors that a user's operator gets lie in a partitioned space. Without one, they are
-/// the one slab that there is.
+/// the one slab that there is. It is valid during that call.
 class Slab {
  public:
-  explicit Slab(const detail::Partition* partition) : partition_(partition) {}
+  Slab(const detail::Partition* partition, bool& has_reduced)
+      : partition_(partition), has_reduced_(&has_reduced) {}
 
   /// The index of this rank's first row: in the domain if that is partitioned, else in the range.
-  Index offset() const {
+  Index global_offset() const {
     if (partition_ == nullptr) return 0;
-    partition_->require_slabs("Slab::offset");
+    partition_->require_slabs("Slab::global_offset");
     return partition_->offset();
   }
 
@@ -21,14 +22,12 @@ class Slab {
   template <Floating T, class Exec>
   void all_reduce(const Tensor<T, Exec>& values) const {
     if (partition_ != nullptr) detail::add_up_over("all_reduce", *partition_->ranks, values);
-    has_reduced_ = true;
+    *has_reduced_ = true;
   }
 
  private:
-  friend bool has_reduced(const Slab& slab) { return slab.has_reduced_; }
-
   const detail::Partition* partition_;
-  mutable bool has_reduced_ = false;
+  bool* has_reduced_;  // shared by copies, as in a function that takes `auto slab`
 };
 
 }  // namespace tenspace

@@ -54,9 +54,10 @@ UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs
     return {
         [=, function = std::move(function)](const Input<In, Exec>& x, const Output& out) mutable {
           together(call, slabs.get(), [&] {
-            const Slab slab(slabs.get());
+            bool has_reduced = false;
+            const Slab slab(slabs.get(), has_reduced);
             function(x, out, slab);
-            if (must_reduce && !has_reduced(slab)) {
+            if (must_reduce && !has_reduced) {
               refuse(call,
                      "a function from a partitioned space to one that is whole, or has such a "
                      "part, must call slab.all_reduce");
@@ -110,7 +111,7 @@ struct UserNonlinear : UserMap<From, To, Exec> {
 
 /// The operator of a user's own pair of functions: `forward(x, out)` sets `out` to M x, and
 /// `conj_transpose(y, out)` to the plain M^H y. Both get contiguous tensors that do not overlap.
-/// The library adds the weights that make the adjoint exact. Each may take a `const Slab&` last,
+/// The library adds the weights that make the adjoint exact. Each may take a Slab last,
 /// and must where a space is partitioned.
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
 auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,

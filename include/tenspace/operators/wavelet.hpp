@@ -8,10 +8,11 @@
 
 namespace tenspace {
 
+/// For `undecimated_wavelet` and `wavelet_recomposition`.
 struct WaveletOptions {
-  int scales = 4;            ///< J, from 1 to 32
-  int skipped = 0;           ///< how many of the finest details are left out
-  bool keeps_coarse = true;  ///< whether c_J follows the details
+  int scales = 4;           ///< J, from 1 to 32
+  int skipped = 0;          ///< how many of the finest details are left out
+  bool keep_coarse = true;  ///< whether c_J follows the details
 };
 
 namespace detail {
@@ -66,7 +67,7 @@ template <class T, class Exec>
 AnyOperator<T, Exec> undecimated_wavelet(const TensorSpace<T, Exec>& images,
                                          const WaveletOptions& options = {}) {
   const auto transform = detail::wavelet_matrix(images, options, detail::WaveletFilter::analysis);
-  if (options.skipped > 0 || !options.keeps_coarse) return transform;
+  if (options.skipped > 0 || !options.keep_coarse) return transform;
   return with_inverse(transform, wavelet_recomposition(images, options));
 }
 

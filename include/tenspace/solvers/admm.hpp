@@ -5,6 +5,7 @@
 
 namespace tenspace {
 
+/// For `linearized_admm`.
 struct AdmmOptions {
   Index max_iterations = 1000;
 
@@ -84,7 +85,8 @@ struct Admm {
 
 }  // namespace detail
 
-/// Minimises f(x) + g(L x) by the linearized alternating direction method of multipliers.
+/// Minimises f(x) + g(L x) by the linearized alternating direction method of multipliers. Both
+/// functionals need a proximal, and L must be linear.
 template <class T, class Exec, Objective F, Objective G, Mapping L,
           class Callback = detail::NoCallback>
 SolverReport linearized_admm(const Element<T, Exec>& x, const F& f, const G& g, const L& op,

@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// For `cg` and `cgn`.
 struct CgOptions {
   Index max_iterations = 1000;
 

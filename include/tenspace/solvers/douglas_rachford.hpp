@@ -6,6 +6,7 @@
 
 namespace tenspace {
 
+/// For `douglas_rachford`.
 struct DouglasRachfordOptions {
   Index max_iterations = 1000;
 

@@ -5,6 +5,7 @@
 
 namespace tenspace {
 
+/// For `fista`.
 struct FistaOptions {
   Index max_iterations = 1000;
   double tolerance = 0;  ///< for the length of the proximal step, relative to that of the first
@@ -111,7 +112,8 @@ struct Fista {
 
 }  // namespace detail
 
-/// Minimises f(x) + smooth(x) by the accelerated proximal gradient method of Beck and Teboulle.
+/// Minimises f(x) + smooth(x) by the accelerated proximal gradient method of Beck and Teboulle. f
+/// needs a proximal, and `smooth` a gradient.
 template <class T, class Exec, Objective F, Objective Smooth, class Callback = detail::NoCallback>
 SolverReport fista(const Element<T, Exec>& x, const F& f, const Smooth& smooth,
                    const FistaOptions& options = {}, Callback&& callback = {}) {

@@ -5,6 +5,7 @@
 
 namespace tenspace {
 
+/// For `landweber`.
 struct LandweberOptions {
   Index max_iterations = 1000;
   double tolerance = 0;  ///< for the length of the step, relative to that of the first

@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// For `lbfgs`.
 struct LbfgsOptions {
   Index max_iterations = 1000;
   double tolerance = 0;  ///< for ‖∇f‖, relative to that at the start

@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// For `mlem`.
 struct MlemOptions {
   Index max_iterations = 1000;  ///< each takes all subsets in turn
   double tolerance = 0;         ///< for ‖Δx‖ / ‖x‖
@@ -77,7 +78,8 @@ struct Mlem {
 }  // namespace detail
 
 /// The form with ordered subsets: `mlem(x, {{A1, b1}, {A2, b2}})` updates x with each in turn. An
-/// entry that a subset does not see keeps its value.
+/// entry that a subset does not see keeps its value. Throws ValueError for a negative or NaN start
+/// or count.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport mlem(const Element<T, Exec>& x, const std::vector<Subset<T, Exec>>& subsets,
                   const MlemOptions& options = {}, Callback&& callback = {}) {

@@ -9,6 +9,7 @@
 
 namespace tenspace {
 
+/// For `pdhg`.
 struct PdhgOptions {
   Index max_iterations = 1000;
 
@@ -155,7 +156,8 @@ struct Pdhg {
 
 }  // namespace detail
 
-/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock.
+/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock. Both
+/// functionals need a proximal.
 template <class T, class Exec, Objective F, Objective G, Mapping L,
           class Callback = detail::NoCallback>
 SolverReport pdhg(const Element<T, Exec>& x, const F& f, const G& g, const L& op,

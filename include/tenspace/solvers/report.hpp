@@ -7,6 +7,7 @@
 
 namespace tenspace {
 
+/// Why a solver returned.
 enum class StopReason {
   converged,        ///< the residual reached the tolerance
   iteration_limit,  ///< it had not when the iterations ran out
@@ -27,6 +28,7 @@ struct Progress {
   double residual = 1;  ///< at the latest check
 };
 
+/// What a solver returns. One that fails to converge says so here, and does not throw.
 struct SolverReport {
   Index iterations = 0;  ///< of this call
   StopReason stop_reason = StopReason::iteration_limit;

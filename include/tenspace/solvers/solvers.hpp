@@ -1,5 +1,10 @@
 #pragma once
 
+// Every solver starts from `x` and leaves its result there. It throws SpaceError for pieces whose
+// spaces do not fit, and ValueError for an option out of range or an `x` that shares memory with
+// the problem's data. `callback(iterate, progress)` runs after each iteration, and may return false
+// to stop.
+
 #include <tenspace/solvers/admm.hpp>
 #include <tenspace/solvers/cg.hpp>
 #include <tenspace/solvers/douglas_rachford.hpp>

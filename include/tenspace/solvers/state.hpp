@@ -22,6 +22,7 @@ class SolverState {
     return *this;
   }
 
+  /// Whether the next call would start afresh.
   bool is_empty() const { return !saved_.has_value(); }
 
   /// Frees its arrays. The next call starts afresh.

@@ -35,9 +35,13 @@ class Element {
     return *this;
   }
 
+  /// The space that it lies in.
   const TensorSpace<T, Exec>& space() const { return space_; }
+  /// That of the whole, also in a partitioned space.
   const Shape& shape() const { return space_.shape(); }
+  /// The number of axes.
   int rank() const { return space_.rank(); }
+  /// The number of entries of the whole.
   Index size() const { return space_.size(); }
 
   /// A view of all entries. Throws SpaceError in a partitioned space.
@@ -45,6 +49,7 @@ class Element {
 
   /// A view of the entries that this rank holds: all, unless the space is partitioned.
   Tensor<T, Exec> local() const { return values_; }
+  /// The index in the whole of the first row of `local()`.
   Index global_offset() const { return space_.global_offset(); }
 
   /// A view, in the space that has the weights and nodes of the selected entries.
@@ -106,13 +111,17 @@ class Element {
     return (*this)(index);
   }
 
+  /// As `Tensor::assign`. Throws SpaceError for elements of another space.
   template <ExpressionOrScalar X>
   void assign(const X& values) const {
     detail::store("assign", values, *this);
   }
 
+  /// A new element with the same space and values.
   Element copy() const { return {space_, values_.copy()}; }
+  /// The values in row-major order. Waits for them. Throws SpaceError in a partitioned space.
   std::vector<T> to_vector() const { return all_values("to_vector").to_vector(); }
+  /// The same for the value of an element with one entry.
   T item() const { return all_values("item").item(); }
 
  private:
@@ -131,7 +140,7 @@ class Element {
 };
 
 /// `out = a x + b y` in one pass. The three may overlap in any way. A term whose coefficient is 0
-/// is not read, so NaN in it does no harm.
+/// is not read, so NaN in it does no harm. Throws SpaceError unless their spaces are equal.
 template <Scalar A, Scalar B, class T, class Exec>
 void lincomb(const A& a, const Element<T, Exec>& x, const B& b, const Element<T, Exec>& y,
              const Element<T, Exec>& out) {

@@ -10,6 +10,7 @@ struct BoundaryNodes {
   bool upper = false;
 };
 
+/// For `uniform_grid`.
 struct GridOptions {
   /// Nothing, one entry for all axes, or one for each axis.
   std::vector<BoundaryNodes> nodes_on_boundary = {};
@@ -23,7 +24,9 @@ Grid make_grid(const std::vector<double>& lower, const std::vector<double>& uppe
 }  // namespace detail
 
 /// The functions on the box between two corners, sampled at `shape` evenly spaced nodes. Each
-/// weight is the volume of its node's cell inside the box, so sums approximate integrals.
+/// weight is the volume of its node's cell inside the box, so sums approximate integrals. Throws
+/// ShapeError unless the corners have the shape's rank, and ValueError unless each upper end lies
+/// above its lower one.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower,
                                   const std::vector<double>& upper, const Shape& shape,

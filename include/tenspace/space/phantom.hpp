@@ -16,17 +16,19 @@ struct Ellipse {
   double angle = 0;  ///< in radians, from axis 0 towards axis 1
 };
 
+/// For `ellipse_phantom` and `shepp_logan`.
 struct PhantomOptions {
   int samples = 1;  ///< along each side of a pixel, which gets their mean
 };
 
-enum class Contrast {
+/// Which values the ellipses of the head have.
+enum class PhantomContrast {
   original,  ///< Shepp and Logan's: from 0 to 2, with details of 0.01
   modified,  ///< Toft's: from 0 to 1, with details of 0.1
 };
 
 /// A section of a head, upright if axis 0 points down.
-std::vector<Ellipse> shepp_logan_ellipses(Contrast contrast = Contrast::modified);
+std::vector<Ellipse> shepp_logan_ellipses(PhantomContrast contrast = PhantomContrast::modified);
 
 namespace detail {
 
@@ -46,6 +48,7 @@ Element<T, Exec> ellipse_phantom(const TensorSpace<T, Exec>& images,
       detail::draw_ellipses<real_t<T>, Exec>(images.shape(), ellipses, options.samples));
 }
 
+/// The phantom of `shepp_logan_ellipses()`.
 template <Floating T, class Exec>
 Element<T, Exec> shepp_logan(const TensorSpace<T, Exec>& images,
                              const PhantomOptions& options = {}) {

@@ -46,6 +46,7 @@ class TensorSpace {
   // Each of the next three replaces the weights, which must be finite and positive. On a grid they
   // replace the cell volume. On a product they are the weights of the components.
 
+  /// The same weight for all entries.
   TensorSpace with_weight(double weight) const {
     return {std::in_place, measured().with_weight(weight)};
   }
@@ -77,16 +78,19 @@ class TensorSpace {
   // Each of the next three replaces the weights with a function of plain `Tensor<const T>`s. What
   // follows from it works too: a norm from an inner product, and a distance from a norm.
 
+  /// With the inner product `inner(x, y)`.
   template <class F>
   TensorSpace with_inner(F inner) const {
     return with_custom<Metric::Kind::inner>(std::move(inner));
   }
 
+  /// With the norm `norm(x)`, and no inner product.
   template <class F>
   TensorSpace with_norm(F norm) const {
     return with_custom<Metric::Kind::norm>(std::move(norm));
   }
 
+  /// With the distance `dist(x, y)`, and no norm.
   template <class F>
   TensorSpace with_dist(F dist) const {
     return with_custom<Metric::Kind::dist>(std::move(dist));
@@ -99,12 +103,18 @@ class TensorSpace {
     return {std::in_place, detail::converted<U>(structure_)};
   }
 
+  /// The same space for real entries of this precision.
   auto real_space() const { return astype<Weight>(); }
+  /// The same for complex ones.
   auto complex_space() const { return astype<complex<Weight>>(); }
 
+  /// That of its elements.
   const Shape& shape() const { return structure_->shape; }
+  /// The number of their axes.
   int rank() const { return shape().rank(); }
+  /// The number of their entries.
   Index size() const { return shape().size(); }
+  /// The p of its norm.
   double exponent() const { return structure_->exponent; }
 
   /// A new tensor with the weight of every entry.
@@ -113,8 +123,7 @@ class TensorSpace {
     return local_weights();
   }
 
-  // A partitioned space is spread over ranks; see `partitioned`. Of any other, each rank holds all.
-
+  /// Whether it is spread over ranks; see `partitioned`. Of any other space, each rank holds all.
   bool is_partitioned() const { return structure_->partition != nullptr; }
 
   /// The shape of this rank's slab.
@@ -127,6 +136,7 @@ class TensorSpace {
     return structure_->partition->offset();
   }
 
+  /// A new tensor with the weights of this rank's slab.
   Tensor<Weight, Exec> local_weights() const { return structure_->weights(); }
 
   /// The element that shares this rank's `slab`. Collective.
@@ -137,11 +147,14 @@ class TensorSpace {
     return {*this, slab};
   }
 
+  /// Whether it is a product of equal spaces.
   bool is_power() const { return structure_->component != nullptr; }
 
   /// Powers are products too.
   bool is_product() const { return structure_->is_product(); }
 
+  /// The number of components of a product. This and the next two throw SpaceError for any other
+  /// space.
   Index part_count() const {
     structure_->require_product("part_count");
     return structure_->part_count();
@@ -159,6 +172,7 @@ class TensorSpace {
             structure_->selected(detail::resolve(structure_->index_shape(), which).selection)};
   }
 
+  /// Whether it has nodes. The next three throw SpaceError unless it has.
   bool is_grid() const { return structure_->grid.has_value(); }
 
   /// The distance between the nodes of a grid along `axis`.
@@ -178,7 +192,9 @@ class TensorSpace {
 
   /// An element whose entries are not set.
   element_type empty() const { return {*this, tenspace::empty<T, Exec>(local_shape())}; }
+  /// A new element of 0s.
   element_type zero() const { return {*this, zeros<T, Exec>(local_shape())}; }
+  /// A new element of 1s.
   element_type one() const { return {*this, ones<T, Exec>(local_shape())}; }
 
   /// An element with a copy of `values`, in row-major order.
@@ -208,11 +224,13 @@ class TensorSpace {
     }
   }
 
+  /// Whether the space of `x` equals this one.
   bool contains(const element_type& x) const { return *this == x.space(); }
 
   /// Equal in kind, shape, weights and exponent. Never touches the device.
   bool operator==(const TensorSpace& other) const { return *structure_ == *other.structure_; }
 
+  /// The entry type, kind, shape, weights and exponent, in words.
   friend std::string to_string(const TensorSpace& space) {
     return detail::scalar_name<T>() + ' ' + space.structure_->describe();
   }

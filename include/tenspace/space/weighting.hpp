@@ -18,7 +18,9 @@ class AxisWeights {
 
   AxisWeights(std::initializer_list<double> weights) : AxisWeights(std::vector<double>(weights)) {}
 
+  /// Whether it is one number for all.
   bool is_uniform() const { return is_uniform_; }
+  /// That number, or one for each index.
   const std::vector<double>& values() const { return values_; }
   double operator[](Index index) const { return values_[is_uniform_ ? 0 : index]; }
 
