@@ -27,3 +27,9 @@ configure_package_config_file(cmake/tenspaceConfig.cmake.in tenspaceConfig.cmake
 write_basic_package_version_file(tenspaceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/tenspaceConfig.cmake" "${PROJECT_BINARY_DIR}/tenspaceConfigVersion.cmake"
   cmake/find_vendors.cmake DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME "tenspace-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
+  include(CPack)
+endif()

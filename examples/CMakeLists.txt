@@ -16,3 +16,9 @@ foreach(source IN LISTS programs)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/examples")
   add_dependencies(tenspace-examples example-${name})
 endforeach()
+
+# All of them in two files, each main renamed. That shows far sooner that they compile and link.
+add_library(tenspace-joined-examples OBJECT EXCLUDE_FROM_ALL ${programs})
+target_link_libraries(tenspace-joined-examples PUBLIC tenspace-example-support)
+set_target_properties(tenspace-joined-examples PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11 UNITY_BUILD_UNIQUE_ID main)

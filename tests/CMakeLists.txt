@@ -18,7 +18,8 @@ add_library(tenspace-plain-tests OBJECT
   proximal_test.cpp every_solver_test.cpp solvers_test.cpp functionals_test.cpp
   adjoint_test.cpp nonlinear_test.cpp operators_test.cpp transforms_test.cpp
   examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
-  channels_test.cpp ray_test.cpp wavelet_test.cpp grouping_test.cpp projections_test.cpp product_space_test.cpp)
+  channels_test.cpp ray_test.cpp wavelet_test.cpp grouping_test.cpp projections_test.cpp product_space_test.cpp
+  manual/manual_problems_test.cpp manual/manual_arrays_test.cpp)
 if(NOT Kokkos_ENABLE_CUDA)
   target_compile_options(tenspace-plain-tests PRIVATE -Og)
 endif()
@@ -29,6 +30,22 @@ target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}"
 target_link_libraries(tenspace-tests PRIVATE tenspace-plain-tests PNG::PNG Threads::Threads)
 add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
 
+# What takes the user's bytes or manages memory, for the sanitizers in CI.
+add_executable(tenspace-quick-tests EXCLUDE_FROM_ALL io_test.cpp matrix_market_test.cpp core_test.cpp main.cpp)
+target_link_libraries(tenspace-quick-tests PRIVATE tenspace-test-support PNG::PNG)
+
+add_test(NAME snippets COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/manual/snippets.py)
+
+# Lets Open MPI 4 and 5 run more ranks than there are cores, also as root in a container.
+set(small_machine
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_btl_vader_single_copy_mechanism=none)
+if(TENSPACE_SANITIZE)
+  list(APPEND small_machine ASAN_OPTIONS=detect_leaks=0) # Open MPI's own
+endif()
+
+add_subdirectory(api)
 add_subdirectory(numpy)
 if(TENSPACE_HAS_MPI)
   add_subdirectory(mpi)
@@ -73,6 +90,11 @@ endif()
 if(TENSPACE_BUILD_PROGRAMS)
   add_test(NAME programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh
     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/data/camera.png)
-  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-    -G ${CMAKE_GENERATOR} -DWITH_MPI=${TENSPACE_HAS_MPI} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE})
+  set(consumer_options -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE})
+  set(install_test ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh)
+  add_test(NAME install.moved COMMAND ${install_test} moved ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
+    ${consumer_options} -DWITH_MPI=${TENSPACE_HAS_MPI})
+  if(PROJECT_IS_TOP_LEVEL)
+    add_test(NAME install.archive COMMAND ${install_test} archive ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${consumer_options})
+  endif()
 endif()

@@ -1,13 +1,21 @@
 #!/usr/bin/env bash
-# Installs BUILD, moves the install, and builds and runs a consumer that knows only its prefix.
+# Builds and runs a consumer that knows only a prefix: an install of BUILD that has been moved, or
+# its CPack archive, unpacked. The other arguments go to CMake.
 set -euo pipefail
-cmake=$1 build=$2
-shift 2
+way=${1:?usage: install_test.sh moved|archive CMAKE BUILD} cmake=$2 build=$3
+shift 3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-"$cmake" --install "$build" --prefix "$work/installed" >/dev/null
-mv "$work/installed" "$work/prefix"
+if [[ $way == moved ]]; then
+  "$cmake" --install "$build" --prefix "$work/installed" >/dev/null
+  mv "$work/installed" "$work/prefix"
+else
+  "$(dirname "$cmake")/cpack" --config "$build/CPackConfig.cmake" -B "$work/package"
+  mkdir "$work/prefix"
+  tar -xf "$work"/package/tenspace-*.tar.gz -C "$work/prefix" --strip-components=1
+  rm -r "$work/package"
+fi
 "$cmake" -S "$(dirname "$0")/consumer" -B "$work/consumer" -DCMAKE_PREFIX_PATH="$work/prefix" "$@"
 if grep -F "$build/kokkos" "$work/consumer/CMakeCache.txt"; then
   echo "the consumer reaches into the build tree" >&2

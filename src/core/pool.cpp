@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#if defined(TENSPACE_SANITIZE) && !defined(KOKKOS_ENABLE_CUDA)
+#define TENSPACE_POISONS_BLOCKS
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "core/message.hpp"
 
 namespace tenspace::detail {
@@ -11,6 +16,14 @@ namespace {
 constexpr std::size_t granule = 256;
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t smallest_cache_limit = std::size_t{64} << 20;
+
+/// AddressSanitizer would take all of a block for being in use, even while it is cached.
+void allow_access([[maybe_unused]] const Buffer& block, [[maybe_unused]] std::size_t bytes) {
+#ifdef TENSPACE_POISONS_BLOCKS
+  ASAN_POISON_MEMORY_REGION(block.data(), block.bytes());
+  ASAN_UNPOISON_MEMORY_REGION(block.data(), bytes);
+#endif
+}
 
 }  // namespace
 
@@ -28,6 +41,7 @@ std::shared_ptr<Buffer> Pool::take(std::size_t bytes, const Home& home) {
   }
   auto block = take_cached(rounded, home);
   if (!block) block = take_new(rounded, home);
+  allow_access(*block, bytes);
   in_use_.emplace(block.get(), home);
   usage_.current_bytes += block->bytes();
   usage_.peak_bytes = std::max(usage_.peak_bytes, usage_.current_bytes);
@@ -92,6 +106,7 @@ void Pool::give_back(Buffer* block) {
   if (!taken) return;  // the pool has closed
   usage_.current_bytes -= block->bytes();
   if (usage_.cached_bytes + block->bytes() > room()) return;
+  allow_access(*block, 0);
   usage_.cached_bytes += block->bytes();
   // The most recently used block of a size goes first: it may still be in the caches.
   cached_.emplace_hint(cached_.lower_bound(block->bytes()), block->bytes(),

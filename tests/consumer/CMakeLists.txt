@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-find_package(tenspace REQUIRED)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(tenspace GIT_REPOSITORY "${REPOSITORY}" GIT_TAG main)
+  FetchContent_MakeAvailable(tenspace)
+else()
+  find_package(tenspace REQUIRED)
+endif()
 add_executable(smoke smoke.cpp)
 target_link_libraries(smoke PRIVATE tenspace::tenspace)
 

@@ -1,16 +1,10 @@
 add_executable(tenspace-mpi-tests
   partitioned_operators_test.cpp partitioned_solvers_test.cpp partitioned_space_test.cpp failures_test.cpp
-  partitioned_files_test.cpp main.cpp)
+  partitioned_files_test.cpp manual_test.cpp main.cpp)
 target_link_libraries(tenspace-mpi-tests PRIVATE tenspace::mpi tenspace-test-support)
 if(NOT Kokkos_ENABLE_CUDA)
   target_compile_options(tenspace-mpi-tests PRIVATE -Og)
 endif()
-
-# Lets Open MPI 4 and 5 run more ranks than there are cores, also as root in a container.
-set(small_machine
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_btl_vader_single_copy_mechanism=none)
 
 foreach(count 1 2 3 4)
   add_test(NAME mpi.${count}

@@ -1,0 +1,6 @@
+foreach(format npy mtx)
+  add_executable(fuzz-${format} reader.cpp)
+  target_compile_definitions(fuzz-${format} PRIVATE FUZZED_FORMAT="${format}")
+  target_link_libraries(fuzz-${format} PRIVATE tenspace::tenspace)
+  target_link_options(fuzz-${format} PRIVATE -fsanitize=fuzzer)
+endforeach()

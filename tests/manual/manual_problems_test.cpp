@@ -1,0 +1,210 @@
+// The snippets of the README, the tutorial, and the pages from spaces to solvers. See snippets.py.
+
+#include "folder.hpp"
+#include "support.hpp"
+
+namespace tests {
+namespace {
+
+using ManualProblems = Typed<Config<double, ts::Device>>;
+
+namespace readme {
+
+int main(int argc, char** argv) {
+  ts::Runtime runtime(argc, argv);
+  auto picture = ts::load_png<float>("data/camera.png");
+
+  auto U = ts::uniform_grid<float>(picture.shape());
+  auto x = U.element(picture);
+  auto G = ts::gradient(U, {.pad = ts::Pad::symmetric});
+  auto f = 0.5 * ts::l2_squared(U).translated(x.copy());
+  auto g = 0.1 * ts::group_l1(G.range());
+  ts::pdhg(x, f, g, G, {.max_iterations = 500});
+
+  ts::save_png("denoised.png", x);
+  return 0;
+}
+
+}  // namespace readme
+
+TEST_F(ManualProblems, Readme) {
+  const WorkingFolder folder;
+  fs::create_directory("data");
+  ts::save_png("data/camera.png", tensor({1, 2}, {0, 1}));
+  readme::main(0, nullptr);
+  // Each side of a lone jump gives way by the weight.
+  EXPECT_TRUE(all_close(values_of(ts::load_png<double>("denoised.png")), {0.1, 0.9}, 1 / 255.0));
+}
+
+TEST_F(ManualProblems, Tutorial) {
+  const WorkingFolder folder;
+  int argc = 0;
+  char** argv = nullptr;
+
+  const ts::Runtime runtime(argc, argv);
+  const auto a = ts::tensor<float>({2, 3}, {1, 2, 3, 4, 5, 6});
+  const auto b = ts::zeros<float>({2, 3});
+  b.assign(a * a - 1);
+  b(ts::whole, 0).assign(7);
+  std::cout << b << '\n' << ts::sum(b) << '\n';
+  EXPECT_EQ(ts::sum(b), 84);
+
+  const auto U = ts::uniform_grid<float>({-1, -1}, {1, 1}, {96, 96});
+  const auto head = ts::shepp_logan(U);
+  std::cout << ts::norm(U.one()) << '\n';
+  EXPECT_FLOAT_EQ(ts::norm(U.one()), 2);
+
+  const auto A = ts::ray_transform(U, ts::ParallelBeam{ts::even_angles(24)});
+  const auto sinogram = A(head);
+  const auto streaked = ts::filtered_back_projection(A, sinogram);
+
+  const auto G = ts::gradient(U, {.pad = ts::Pad::symmetric});
+  const double balance = ts::operator_norm(A) / ts::operator_norm(G);
+  const auto misfit = 0.5 * ts::l2_squared(A.range()).translated(sinogram);
+  const auto variation = 1e-4 / balance * ts::group_l1(G.range());
+
+  const auto x = U.zero();
+  ts::pdhg(x, ts::nonnegativity(U), {{misfit, A}, {variation, balance * G}},
+           {.max_iterations = 300});
+  std::cout << ts::dist(streaked, head) << " became " << ts::dist(x, head) << '\n';
+  ts::save_png("head.png", x);
+  EXPECT_LT(ts::dist(x, head), ts::dist(streaked, head) / 2);
+}
+
+TEST_F(ManualProblems, Spaces) {
+  auto X = ts::TensorSpace<double>({2}).with_weights(ts::tensor<double>({2}, {1, 4}));
+  auto x = X.element({3, -1});
+  auto y = X.one(), out = X.zero();
+  ts::lincomb(2.0, x, -1.0, y, out);
+  double n = ts::norm(x), d = ts::dist(x, y), s = ts::inner(x, y);
+  auto z = ts::eval(x * x + y);
+  auto tail = x(ts::slice(1, 2));
+
+  EXPECT_TRUE(equals(out, {5, -3}));
+  EXPECT_TRUE(near(n, std::sqrt(13.0)));
+  EXPECT_TRUE(near(d, std::sqrt(20.0)));
+  EXPECT_EQ(s, -1);
+  EXPECT_TRUE(equals(z, {10, 2}));
+  EXPECT_EQ(ts::norm(tail), 2);
+
+  auto H = X.with_inner([](auto x, auto y) { return 2 * ts::sum(x * y); });
+  EXPECT_EQ(ts::norm(H.one()), 2);
+}
+
+TEST_F(ManualProblems, GridsAndProducts) {
+  auto U = ts::uniform_grid<float>({0, 0}, {1, 2}, {64, 128});
+  auto pixels = ts::uniform_grid<float>({512, 512});
+  auto B = ts::uniform_grid<double>({0}, {1}, {3}, {.nodes_on_boundary = {{true, true}}});
+  auto side = U.cell_side(0);
+  auto nodes = U.nodes(1);
+  auto weights = B.weights();
+
+  EXPECT_EQ(pixels.cell_side(1), 1);
+  EXPECT_EQ(side, 1 / 64.0);
+  EXPECT_EQ(nodes(0).item(), 1 / 128.0);
+  EXPECT_TRUE(equals(weights, {0.25, 0.5, 0.25}));
+
+  auto V = ts::power_space(U, 2);
+  auto W = ts::power_space(U, {3, 4});
+  auto P = ts::product_space({U, V});
+  auto part = P.zero().part(1).part(0);
+
+  EXPECT_EQ(V.shape(), ts::Shape(2, 64, 128));
+  EXPECT_EQ(W.shape(), ts::Shape(3, 4, 64, 128));
+  EXPECT_EQ(part.space(), U);
+}
+
+TEST_F(ManualProblems, OperatorAlgebra) {
+  const auto U = ts::uniform_grid<double>({1, 2});
+  const auto kernel = tensor({1, 1}, {2});
+  const auto x = U.element({0, 1});
+
+  auto G = ts::gradient(U, {.pad = ts::Pad::symmetric});
+  auto A = ts::convolution(U, kernel);
+  auto normal = A.adjoint() * A + 0.1 * (G.adjoint() * G);
+  auto y = normal(x);
+
+  EXPECT_TRUE(near(y, {-0.1, 4.1}));
+}
+
+TEST_F(ManualProblems, Channels) {
+  const auto U = ts::uniform_grid<double>({1, 2});
+  const auto picture = tensor({1, 2, 3}, {0, 0, 0, 10, 0, 40});
+
+  auto C = ts::power_space(U, 3);
+  auto x = C.element(ts::moveaxis(picture, -1, 0));
+  auto G = ts::gradient(C, {.pad = ts::Pad::symmetric, .channel_weights = {0.3, 0.6, 0.1}});
+  auto g = ts::nuclear_norm(G.range());
+
+  EXPECT_TRUE(near(g(G(x)), std::hypot(0.3 * 10, 0.1 * 40)));
+}
+
+TEST_F(ManualProblems, OwnOperatorsAndFunctionals) {
+  const Space X({2, 2});
+  const Space Y({2});
+
+  auto first_row = ts::linear_operator(
+      X, Y, [](auto x, auto out) { out.assign(x(0)); },
+      [](auto y, auto out) {
+        out.assign(0);
+        out(0).assign(y);
+      });
+
+  auto cube = ts::nonlinear_operator(
+      X, X, [](auto x, auto out) { out.assign(x * x * x); },
+      [](auto x) { return ts::multiplication(x.space(), 3 * x * x); });
+
+  std::cout << ts::check_adjoint(first_row) << '\n' << ts::check_derivative(cube, X.one()) << '\n';
+  EXPECT_TRUE(ts::check_adjoint(first_row));
+  EXPECT_TRUE(ts::check_derivative(cube, X.one()));
+
+  auto f = ts::custom_functional(
+      X, {.value = [](const auto& x) { return ts::sum(ts::exp(x)); },
+          .partial_derivatives = [](const auto& x, const auto& out) { out.assign(ts::exp(x)); }});
+  bool is_right = bool(ts::check_derivative(f, X.one()));
+  EXPECT_TRUE(is_right);
+}
+
+TEST_F(ManualProblems, Imaging) {
+  auto U = ts::uniform_grid<float>({512, 512});
+  auto A = ts::ray_transform(U, ts::ParallelBeam{ts::even_angles(360)});
+  auto sinogram = A(ts::shepp_logan(U));
+  auto image = ts::filtered_back_projection(A, sinogram);
+  EXPECT_NEAR(image.tensor()(256, 256).item(), 0.2, 0.01);  // the brain
+
+  auto F = ts::ray_transform(U, ts::FanBeam{.angles = ts::even_angles(720, 2 * std::numbers::pi),
+                                            .source_distance = 1000,
+                                            .detector_distance = 500,
+                                            .detector = {.bins = 800, .bin_width = 1.5}});
+  EXPECT_EQ(F.range().shape(), ts::Shape(720, 800));
+
+  const auto& x = image;
+  auto W = ts::undecimated_wavelet(U, {.scales = 5});
+  auto planes = W(x);
+  auto same = W.inverse()(planes);
+  EXPECT_EQ(planes.shape(), ts::Shape(6, 512, 512));
+  EXPECT_TRUE(all_close(values_of(same), values_of(x), 1e-6));
+}
+
+TEST_F(ManualProblems, Solvers) {
+  const auto U = ts::uniform_grid<float>({1, 2});
+  const auto noisy = U.element({0, 1});
+
+  auto G = ts::gradient(U, {.pad = ts::Pad::symmetric});
+  auto f = 0.5 * ts::l2_squared(U).translated(noisy);
+  auto g = 0.1 * ts::group_l1(G.range());
+  auto u = noisy.copy();
+  auto report = ts::pdhg(u, f, g, G, {.max_iterations = 500, .tolerance = 1e-5}, ts::ProgressBar());
+  EXPECT_TRUE(report.fused);
+  EXPECT_TRUE(all_close(values_of(u), {0.1, 0.9}, 1e-3));
+
+  const auto at_once = u.copy();
+  ts::pdhg(at_once, f, g, G, {.max_iterations = 500});
+  ts::SolverState state;
+  ts::pdhg(u, f, g, G, {.max_iterations = 200, .state = &state});
+  ts::pdhg(u, f, g, G, {.max_iterations = 300, .state = &state});
+  EXPECT_TRUE(all_close(values_of(u), values_of(at_once), 1e-6));
+}
+
+}  // namespace
+}  // namespace tests
