@@ -184,8 +184,8 @@ void add_entrywise(const std::string& name, const F& function) {
 
 /// Reduces along the case's axes, or to the host if it has none.
 template <class... Types, class Method>
-void add_reduction(const ts::Reduction<Method>& reduction) {
-  add<Types...>(reduction.name, [reduction](Case& test, const auto& x) {
+void add_reduction(const char* name, const ts::Reduction<Method>& reduction) {
+  add<Types...>(name, [reduction](Case& test, const auto& x) {
     if (!test.has_number()) return test.give(reduction(x));
     const ts::Axes axes = test.axes();
     test.give(reduction(x, axes, {test.number() != 0}));
