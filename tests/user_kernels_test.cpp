@@ -70,7 +70,7 @@ TYPED_TEST(UserKernels, NeighboursAgreeWithPadding) {
 }
 
 /// The distance from the least to the largest entry.
-struct Range {
+struct PeakToPeak {
   using value_type = ts::Vector<double, 2>;
 
   KOKKOS_FUNCTION value_type identity() const { return {{1e300, -1e300}}; }
@@ -88,16 +88,16 @@ struct Larger {
 
 TYPED_TEST(UserKernels, ReducersAndBinaryFunctionsFold) {
   const auto x = this->tensor({2, 3}, {1, 5, 2, 0, 9, 2});
-  EXPECT_EQ(ts::reduce(Range{}, x), 9);
-  EXPECT_TRUE(equals(ts::reduce(Range{}, x, 0), {1, 4, 0}));
-  EXPECT_TRUE(equals(ts::scan(Range{}, x, 1), {0, 4, 4, 0, 9, 9}));
+  EXPECT_EQ(ts::reduce(PeakToPeak{}, x), 9);
+  EXPECT_TRUE(equals(ts::reduce(PeakToPeak{}, x, 0), {1, 4, 0}));
+  EXPECT_TRUE(equals(ts::scan(PeakToPeak{}, x, 1), {0, 4, 4, 0, 9, 9}));
   const auto larger = ts::entrywise(Larger{}, ts::associative);
   EXPECT_EQ(larger.reduce(x, ts::all_axes).item(), 9);
   EXPECT_TRUE(equals(larger(x(0), 3.0), {3, 5, 3}));
 }
 
 /// Shares a value between the two entries around a position.
-struct Splat {
+struct Share {
   KOKKOS_FUNCTION void operator()(const ts::Adder<double, 1>& add, double position,
                                   double value) const {
     const double left = std::floor(position);
@@ -109,15 +109,15 @@ struct Splat {
 TYPED_TEST(UserKernels, ScatterAddTakesComputedIndices) {
   const auto out = ts::zeros_like(this->counting(3));
   const auto positions = ts::tile(this->tensor(2, {0.25, 1.5}), 50000);
-  ts::scatter_add<1>(out, Splat{}, positions, ts::ones_like(positions));
+  ts::scatter_add<1>(out, Share{}, positions, ts::ones_like(positions));
   EXPECT_TRUE(equals(out, {37500, 37500, 25000}));
 
   out.assign(4);
   const auto beyond = this->tensor(3, {-0.5, 1, 2.25});
-  EXPECT_ERROR(ts::scatter_add<1>(out, Splat{}, beyond, out), IndexError, "2 of the indices",
+  EXPECT_ERROR(ts::scatter_add<1>(out, Share{}, beyond, out), IndexError, "2 of the indices",
                "(3,)");
   EXPECT_TRUE(equals(out, {4, 4, 4}));
-  ts::scatter_add<1>(out, ts::OutOfRange::skip, Splat{}, beyond, out);  // reads `out` first
+  ts::scatter_add<1>(out, ts::OutOfRange::skip, Share{}, beyond, out);  // reads `out` first
   EXPECT_TRUE(equals(out, {6, 8, 7}));
 }
 
