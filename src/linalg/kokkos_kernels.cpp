@@ -27,7 +27,6 @@ constexpr bool reaches_host_blas = false;
 
 #ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
 constexpr bool reaches_device_blas = true;
-auto& shared_handle() { return KokkosBlas::Impl::CudaBlasSingleton::singleton().handle; }
 #else
 constexpr bool reaches_device_blas = false;
 #endif
@@ -94,7 +93,7 @@ class LentHandle {
  private:
   void swap() {
 #ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
-    auto& shared = shared_handle();
+    auto& shared = KokkosBlas::Impl::CudaBlasSingleton::singleton().handle;
     other_ = std::exchange(shared, static_cast<std::decay_t<decltype(shared)>>(other_));
 #endif
   }
