@@ -79,6 +79,8 @@ foreach(target tenspace tenspace-base)
   # Users compile kernels too. These let their loops vectorise, and change no value: they give up
   # only errno and floating-point traps.
   target_compile_options(${target} PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
+  # Each loop is offered for vectorising, and Clang would warn of all that it leaves scalar.
+  target_compile_options(${target} PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
   if(TENSPACE_SANITIZE)
     target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -79,7 +79,7 @@ concept VectorsTakeInstance =
     requires(Caller<Exec> exec, BlasView<double*, Exec> x) { KokkosBlas::axpy(exec, 1.0, x, x); };
 
 // All threads and queues share one vendor handle.
-std::mutex shared_handle_mutex;
+[[maybe_unused]] std::mutex shared_handle_mutex;
 
 /// Puts the current queue's handle in the shared one's place while it lives.
 template <class Exec>
