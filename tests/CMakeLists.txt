@@ -94,6 +94,7 @@ if(TENSPACE_BUILD_PROGRAMS)
   set(install_test ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh)
   add_test(NAME install.moved COMMAND ${install_test} moved ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
     ${consumer_options} -DWITH_MPI=${TENSPACE_HAS_MPI})
+  set_tests_properties(install.moved PROPERTIES ENVIRONMENT "${small_machine}")
   if(PROJECT_IS_TOP_LEVEL)
     add_test(NAME install.archive COMMAND ${install_test} archive ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${consumer_options})
   endif()
