@@ -124,7 +124,7 @@ void Ranks::require_same(const char* call, const std::string& description) const
   const std::string first = text_of(call, 0, description);
   together(call, [&] {
     if (description == first) return;
-    throw ShapeError(
+    throw ValueError(
         message(call, ": rank 0 gave ", first, ", but rank ", rank_, " gave ", description));
   });
 }

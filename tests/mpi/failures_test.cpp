@@ -98,12 +98,16 @@ TEST_F(OneRankFails, OnAShape) {
                "from_local", "(3");
   EXPECT_ERROR(ts::scatter(U, ts::zeros<double>(3), last_rank()), ShapeError, "scatter");
   if (!has_company) return;
-  EXPECT_ERROR(ts::partitioned(Volume({is_last ? 5 : 6})), ShapeError, "(5", "(6");
-  EXPECT_ERROR(ts::gather(U.one(), is_last ? 1 : 0), ShapeError, "root 0", "root 1");
   EXPECT_ERROR(U.with_weights(ts::ones<double>(is_last ? ts::Shape(3) : U.shape())), ShapeError,
                "with_weights");
-  EXPECT_ERROR(ts::load_npy(is_last ? "a.npy" : "b.npy", U), ShapeError, "a.npy", "b.npy");
-  EXPECT_ERROR(ts::world().require_same(is_last ? "red" : "blue"), ShapeError, "red", "blue");
+}
+
+TEST_F(OneRankFails, ByGivingAnotherArgument) {
+  if (!has_company) GTEST_SKIP() << "needs two ranks";
+  EXPECT_ERROR(ts::partitioned(Volume({is_last ? 5 : 6})), ValueError, "(5", "(6");
+  EXPECT_ERROR(ts::gather(U.one(), is_last ? 1 : 0), ValueError, "root 0", "root 1");
+  EXPECT_ERROR(ts::load_npy(is_last ? "a.npy" : "b.npy", U), ValueError, "a.npy", "b.npy");
+  EXPECT_ERROR(ts::world().require_same(is_last ? "red" : "blue"), ValueError, "red", "blue");
 }
 
 TEST_F(OneRankFails, ByMakingAnotherCall) {

@@ -60,7 +60,7 @@ TEST_F(SharedFiles, ABadOneIsAnErrorOnEveryRank) {
   EXPECT_ERROR(ts::save_npy(shared, ts::product_space({U, Volume({3})}).one()), SpaceError,
                "save_npy");
   if (last_rank() == 0) return;
-  EXPECT_ERROR(ts::save_npy(own, x), ShapeError, "rank 0 gave");
+  EXPECT_ERROR(ts::save_npy(own, x), ValueError, "rank 0 gave");
 }
 
 TEST_F(SharedFiles, OneRanksFullDiskSparesTheOldFile) {

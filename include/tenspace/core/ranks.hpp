@@ -75,7 +75,7 @@ class Ranks {
   /// The `text` of rank `root`.
   std::string text_of(const char* call, int root, std::string text) const;
 
-  /// Throws ShapeError on all ranks unless they give the same description of an argument.
+  /// Throws ValueError on all ranks unless they give the same description of an argument.
   void require_same(const char* call, const std::string& description) const;
 
   /// Waits for messages from `post`, or throws the failure that keeps them from coming.

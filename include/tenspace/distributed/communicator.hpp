@@ -27,7 +27,7 @@ class Communicator {
   /// whichever call on these ranks' spaces they are in.
   void together(const std::function<void()>& work) const { ranks_->together("together", work); }
 
-  /// Throws ShapeError on all ranks unless they give the same text, such as their settings.
+  /// Throws ValueError on all ranks unless they give the same text, such as their settings.
   void require_same(const std::string& text) const { ranks_->require_same("require_same", text); }
 
  private:
