@@ -53,7 +53,11 @@ endif()
 
 add_executable(tenspace-lifetime lifetime.cpp)
 target_link_libraries(tenspace-lifetime PRIVATE tenspace::tenspace GTest::gtest_main)
-foreach(case TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos)
+set(lifetimes TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos)
+if(Kokkos_ENABLE_CUDA)
+  list(APPEND lifetimes ASpoiltDeviceGivesAnErrorThatCanBeCaught TheRuntimeEndsOnADeviceThatWasSpoiltUnseen)
+endif()
+foreach(case IN LISTS lifetimes)
   add_test(NAME lifetime.${case} COMMAND tenspace-lifetime --gtest_filter=*.${case})
 endforeach()
 

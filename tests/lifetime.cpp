@@ -43,4 +43,41 @@ TEST(Lifetime, AHostProgramKeepsItsKokkos) {
   EXPECT_THROW(x.to_vector(), ts::Error);
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
+
+struct FailOnDevice {
+  KOKKOS_FUNCTION void operator()(int /*index*/) const { Kokkos::abort("as the test asks"); }
+};
+
+void spoil(const ts::Queue<>& queue) {
+  Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Cuda>(queue.exec(), 0, 1), FailOnDevice{});
+}
+
+TEST(Lifetime, ASpoiltDeviceGivesAnErrorThatCanBeCaught) {
+  ts::Tensor<float> survivor;
+  const auto fail = [&] {
+    const ts::Runtime runtime;
+    const ts::Queue<> idle;
+    const ts::Queue<> queue;
+    const auto pinned = ts::empty_pinned<float>(3);
+    survivor = ts::ones<float>(3);
+    spoil(queue);
+    queue.fence();
+  };
+  EXPECT_THROW(fail(), ts::DeviceError);
+  EXPECT_THROW(survivor.to_vector(), ts::Error);
+}
+
+TEST(Lifetime, TheRuntimeEndsOnADeviceThatWasSpoiltUnseen) {
+  std::optional<ts::Queue<>> queue;
+  {
+    const ts::Runtime runtime;
+    const auto x = ts::ones<float>(3);
+    spoil(queue.emplace());
+  }
+  EXPECT_THROW(queue->fence(), ts::Error);
+}
+
+#endif
+
 }  // namespace

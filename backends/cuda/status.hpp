@@ -3,11 +3,32 @@
 #include <cuda_runtime.h>
 
 #include "core/message.hpp"
+#include "core/spoilt_device.hpp"
 
 namespace tenspace::detail {
 
+/// Whether every later call of the process fails in the same way.
+inline bool is_sticky(cudaError_t status) {
+  switch (status) {
+    case cudaErrorAssert:
+    case cudaErrorECCUncorrectable:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalAddress:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorMisalignedAddress:
+      return true;
+    default:
+      return false;
+  }
+}
+
 inline void check(cudaError_t status, const char* doing) {
   if (status != cudaSuccess) {
+    if (is_sticky(status)) device_is_spoilt = true;
     cudaGetLastError();  // or the next wait would report it again
     throw DeviceError(message("CUDA failed while ", doing, ": ", cudaGetErrorString(status)));
   }

@@ -8,6 +8,7 @@
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
 #include "core/pool.hpp"
+#include "core/spoilt_device.hpp"
 
 namespace tenspace {
 namespace detail {
@@ -28,7 +29,7 @@ struct PoolOf : Pool {
     const std::size_t offset = is_host_memory ? host::next_stagger(bytes) : 0;
     const std::size_t whole = offset + bytes;
     const std::shared_ptr<void> block(Memory().allocate("tenspace", whole), [whole](void* data) {
-      Memory().deallocate("tenspace", data, whole);
+      if (!device_is_spoilt) Memory().deallocate("tenspace", data, whole);
     });
     std::byte* const data = static_cast<std::byte*>(block.get()) + offset;
     if constexpr (is_host_memory) host::prefer_huge_pages({data, bytes});

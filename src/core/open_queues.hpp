@@ -12,4 +12,7 @@ std::recursive_mutex& whole_device_mutex();
 /// Lets go of the host memory that finished transfers hold, on every queue.
 void drop_finished_transfers();
 
+/// Waits for every queue. A failure of their work is not thrown.
+void finish_open_queues();
+
 }  // namespace tenspace::detail

@@ -1,5 +1,6 @@
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/queue.hpp>
@@ -9,6 +10,7 @@
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
 #include "core/recording.hpp"
+#include "core/spoilt_device.hpp"
 
 namespace tenspace {
 namespace detail {
@@ -18,6 +20,7 @@ template <class Exec>
 struct OpenQueues {
   std::recursive_mutex mutex;  // closing one queue can free what holds another
   std::set<QueueState<Exec>*> states;
+  std::vector<Exec> abandoned;  // on a spoilt device
   std::once_flag hook_is_set;
 };
 
@@ -40,6 +43,12 @@ void drop_finished_transfers() {
   if (const std::unique_lock lock(open.mutex, std::try_to_lock); lock) {
     for (const auto* state : open.states) state->drop_finished();
   }
+}
+
+void finish_open_queues() {
+  auto& open = immortal<OpenQueues<Kokkos::DefaultExecutionSpace>>();
+  const std::lock_guard lock(open.mutex);
+  for (auto* state : open.states) state->finish();
 }
 
 void require_host_work_allowed() {
@@ -100,6 +109,7 @@ void QueueState<Exec>::close() noexcept {
   finish();
   kept_.clear();
   owned_.clear();
+  if (exec_ && device_is_spoilt) immortal<OpenQueues<Exec>>().abandoned.push_back(*exec_);
   exec_.reset();
   resources_.reset();
 }

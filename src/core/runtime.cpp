@@ -9,6 +9,8 @@
 
 #include "core/message.hpp"
 #include "core/node_share.hpp"
+#include "core/open_queues.hpp"
+#include "core/spoilt_device.hpp"
 #include "core/version.hpp"
 
 namespace tenspace {
@@ -89,8 +91,9 @@ void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
 
 Runtime::~Runtime() {
   if (!owns_kokkos_) return;
+  detail::finish_open_queues();  // which notices a spoilt device
+  if (Kokkos::is_initialized() && !detail::device_is_spoilt) Kokkos::finalize();
   has_stopped = true;
-  if (Kokkos::is_initialized()) Kokkos::finalize();
 }
 
 std::string version() { return TENSPACE_VERSION; }
@@ -98,7 +101,7 @@ std::string version() { return TENSPACE_VERSION; }
 std::string kokkos_version() { return detail::dotted_version(KOKKOS_VERSION); }
 
 void detail::require_running() {
-  if (!Kokkos::is_initialized()) {
+  if (has_stopped || !Kokkos::is_initialized()) {
     throw Error("tenspace is not running: a tenspace::Runtime must be alive during every call");
   }
 }

@@ -6,6 +6,7 @@
 
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
+#include "core/spoilt_device.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -105,7 +106,7 @@ RawTensor import_dlpack(DLManagedTensor* managed, EntryType type, Access access)
 
   const std::shared_ptr<DLManagedTensor> owner(managed, [](DLManagedTensor* self) {
     // The producer may reuse the memory at once, and knows nothing of our queues.
-    if (!is_host<Exec> && Kokkos::is_initialized()) {
+    if (!is_host<Exec> && Kokkos::is_initialized() && !detail::device_is_spoilt) {
       const std::lock_guard lock(whole_device_mutex<Exec>());
       Kokkos::fence();
     }

@@ -72,6 +72,9 @@ class QueueState final : public QueueBase {
   void wait() const override;
   void follow(const QueueBase& earlier) const override;
 
+  /// Like `wait`, for destructors.
+  void finish() noexcept;
+
   /// Keeps `object` alive until the work that is queued now is done.
   void keep(std::shared_ptr<const void> object) const;
 
@@ -94,7 +97,6 @@ class QueueState final : public QueueBase {
   };
 
   using QueueBase::QueueBase;
-  void finish() noexcept;
   void close() noexcept;
 
   std::weak_ptr<QueueState> handle_;
