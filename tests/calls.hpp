@@ -16,9 +16,10 @@ class Calls {
     allocations_ = 0;
     Kokkos::Tools::Experimental::set_push_region_callback(
         [](const char* name) { regions_.emplace_back(name); });
-    Kokkos::Tools::Experimental::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle,
-                                                               const char*, const void*,
-                                                               std::uint64_t) { ++allocations_; });
+    Kokkos::Tools::Experimental::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+          if (bytes > 0) ++allocations_;  // Kokkos 4 reports an empty one for each launch of teams
+        });
   }
 
   Calls(const Calls&) = delete;

@@ -163,7 +163,10 @@ TYPED_TEST(Matmul, SendsVectorRoutinesToTheVendor) {
   const auto y = this->random(100);
   const Calls calls;
   ts::vdot(x, y), ts::nrm2(x), ts::axpy(2, x, y), ts::scal(2, y);
-  for (const char* routine : {"::dot[TPL_", "::nrm2[TPL_", "::axpby[TPL_", "::scal[TPL_"}) {
+  // On a GPU, later versions prefer their own dot.
+  const bool binds_dot = ts::detail::is_host<Exec> || ts::kokkos_kernels_version().starts_with('3');
+  const char* const dot = binds_dot ? "::dot[TPL_" : "::dot[";
+  for (const char* routine : {dot, "::nrm2[TPL_", "::axpby[TPL_", "::scal[TPL_"}) {
     EXPECT_EQ(calls.regions(routine), 1) << routine;
   }
 }
