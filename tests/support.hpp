@@ -61,6 +61,8 @@ template <ts::Expression X>
   return all_close(actual, expected, 5.1e-7 / huge, huge);
 }
 
+bool kokkos_kernels_is_before(int major, int minor);
+
 template <class Scalar, class Backend>
 struct Config {
   using T = Scalar;

@@ -38,7 +38,7 @@ TYPED_TEST(Vendors, RefusalsBecomeErrors) {
                                                            {data, 2, 1, 1, 1}})),
                  DeviceError, "cuSPARSE");
 
-    if (ts::kokkos_kernels_version().starts_with("3.")) {  // which borrows the queue's handle
+    if (kokkos_kernels_is_before(4, 0)) {  // which borrows the queue's handle
       const auto blas = detail::vendor_blas_handle<Exec>();
       void* const handle = std::exchange(blas.object, nullptr);
       EXPECT_ERROR(ts::matmul(a, a), DeviceError, "BLAS", "gemm");
