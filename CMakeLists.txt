@@ -96,7 +96,7 @@ set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES
 
 include(cmake/install.cmake)
 
-# scripts/lint reads groups of files, for which there is no compile command.
+# scripts/tidy reads groups of files, for which there is no compile command.
 set(linted $<IF:$<BOOL:${TENSPACE_HAS_MPI}>,tenspace-mpi-base,tenspace-base>)
 file(GENERATE OUTPUT include-directories.txt
   CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:${linted},INCLUDE_DIRECTORIES>>,\n>\n"

@@ -59,7 +59,7 @@ void add_products() {
           "", count, n, [](const auto& a, const auto& b, const auto& c) { ts::matmul(a, b, c); });
 #ifdef KOKKOS_ENABLE_CUDA
       if constexpr (!ts::detail::is_host<Exec>) {
-        add_product<T, Exec>("@cuBLAS", count, n, cublas_product<T>);
+        add_product<T, Exec>("@cuBLAS", count, n, &cublas_product<T>);
       }
 #endif
     }
