@@ -68,6 +68,24 @@ struct SequentialHash : Hash {
   using is_sequential = void;
 };
 
+TYPED_TEST(Lines, SequentialReductionsKeepTheOrder) {
+  USING_TYPES;
+  for (const ts::Shape& shape : line_shapes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto axes = detail::AxisSet().set(axis);
+      std::vector<std::uint32_t> expected(shape.size() / shape[axis]);
+      for_each_entry(shape, axes, [&](Index flat, Index line) {
+        expected[line] = expected[line] * 1000003 + static_cast<std::uint32_t>(flat);
+      });
+      in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+        const ts::Tensor<std::uint32_t, Exec> hashes(detail::launch_reduce_axes<Exec, gpu_shape>(
+            "test", shape, axes, to_node(this->counting(shape)), SequentialHash{}));
+        EXPECT_TRUE(hashes.to_vector() == expected) << shape << " along " << axis;
+      });
+    }
+  }
+}
+
 TYPED_TEST(Lines, ScansKeepTheOrder) {
   USING_TYPES;
   for (const ts::Shape& shape : line_shapes) {

@@ -89,9 +89,17 @@ struct ReduceRows {
         for (int lane = 0; lane < lanes; ++lane) add(first, lane);
       }
     }
-    Value total = totals[0];
-    for (int lane = 1; lane < lanes; ++lane) total = reducer.join(total, totals[lane]);
-    return total;
+    return join_halves<lanes / 2>(local, totals);
+  }
+
+  /// Joins the lanes as a tree, since a short row would else wait for one chain through them all.
+  template <int Half>
+  static Value join_halves(const R& local, std::array<Value, lanes>& totals) {
+    for (int lane = 0; lane < Half; ++lane) {
+      totals[lane] = local.join(totals[lane], totals[lane + Half]);
+    }
+    if constexpr (Half > 1) return join_halves<Half / 2>(local, totals);
+    return totals[0];
   }
 };
 

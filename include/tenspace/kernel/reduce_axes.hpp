@@ -118,6 +118,8 @@ void reduce_short_lines(const char* label, const Traversal& traversal, const Lin
 
 template <class Formula, Reducer R, class Sink>
 struct ReduceLinePieces {
+  using LineTotals = std::array<typename R::value_type, host::lines_side_by_side>;
+
   ReduceRows<Formula, R> rows;
   Sink sink;
   bool walks_across;
@@ -129,21 +131,39 @@ struct ReduceLinePieces {
   }
 
   template <int Width>
-  [[gnu::flatten]] void across(const LinePiece lines) const {
+  void across(const LinePiece& lines) const {
+    constexpr int batch = Width == unit_stride && !RarelyUsed<R> ? host::reduce_streams : 1;
+    LineTotals totals;
+    std::fill_n(totals.begin(), lines.width, rows.reducer.identity());
+    const Index rest = lines.end - (lines.end - lines.begin) % batch;
+    add_batches<Width, batch>(lines, lines.begin, rest, totals);
+    if constexpr (batch > 1) add_batches<Width, 1>(lines, rest, lines.end, totals);
+    hand_over(lines, totals);
+  }
+
+  [[gnu::flatten]] void hand_over(const LinePiece lines, const LineTotals& totals) const {
+    const Sink local = sink;  // which no store can change
+    for (Index line = 0; line < lines.width; ++line) {
+      local(lines.across(0, line), lines.piece, totals[line]);
+    }
+  }
+
+  /// Adds `Count` entries to a line, in order, for each load and store of its total.
+  template <int Width, int Count>
+  [[gnu::flatten]] void add_batches(const LinePiece lines, Index begin, Index end,
+                                    LineTotals& totals) const {
     const Formula formula = rows.formula;  // which no store can change
     const R reducer = rows.reducer;
-    std::array<typename R::value_type, host::lines_side_by_side> totals;
-    std::fill_n(totals.begin(), lines.width, reducer.identity());
-    const auto add = [&](Index position, Index line) {
-      const auto term = formula(lines.across<Width>(position, line));
-      totals[line] = reducer.join(totals[line], reducer.lift(term));
+    const auto add = [&](Index first, Index line) {
+      auto total = totals[line];
+      repeat<Count>([&](int k) TENSPACE_FLAT {
+        total = reducer.join(total, reducer.lift(formula(lines.across<Width>(first + k, line))));
+      });
+      totals[line] = total;
     };
-    for (Index position = lines.begin; position < lines.end; ++position) {
+    for (Index first = begin; first < end; first += Count) {
 #pragma omp simd
-      for (Index line = 0; line < lines.width; ++line) add(position, line);
-    }
-    for (Index line = 0; line < lines.width; ++line) {
-      sink(lines.across(0, line), lines.piece, totals[line]);
+      for (Index line = 0; line < lines.width; ++line) add(first, line);
     }
   }
 };

@@ -22,8 +22,8 @@ inline constexpr Index crossing_tile_columns = 512;
 /// The independent partial results of a reduction, enough to fill two 512-bit vectors of doubles.
 inline constexpr int reduce_lanes = 16;
 
-/// A reduction reads a long row at this many places in turn. A core prefetches each stream on its
-/// own, and one or two do not keep the memory busy.
+/// A reduction reads a long row at this many places in turn, or this many rows if it goes across
+/// them. A core prefetches each stream on its own, and one or two do not keep the memory busy.
 inline constexpr int reduce_streams = 4;
 inline constexpr Index shortest_stream = 64 * Index{reduce_lanes};
 
