@@ -144,6 +144,7 @@ class Formula {
 
   static constexpr int operand_count = (Nodes::operand_count + ...);
   static constexpr int widest_entry = std::max({Nodes::widest_entry...});
+  static constexpr int loaded_bytes = (Nodes::loaded_bytes + ...);
   static constexpr int reach = Rule::reach + std::max({Nodes::reach...});
   static constexpr int grid_rank = std::max({Rule::grid_rank, Nodes::grid_rank...});
 

@@ -33,6 +33,7 @@ struct HeldShare {
   using execution_space = typename Node::execution_space;
   static constexpr int operand_count = Node::operand_count;
   static constexpr int widest_entry = Node::widest_entry;
+  static constexpr int loaded_bytes = Node::loaded_bytes;
   static constexpr int reach = Node::reach;
   static constexpr int grid_rank = Node::grid_rank;
 

@@ -17,6 +17,7 @@ struct Stored {
   using execution_space = Exec;
   static constexpr int operand_count = 1;
   static constexpr int widest_entry = sizeof(T);
+  static constexpr int loaded_bytes = sizeof(T);
   static constexpr int reach = 0;
   static constexpr int grid_rank = 0;
 
@@ -44,6 +45,7 @@ struct Stored {
 struct Computed {
   using execution_space = void;
   static constexpr int widest_entry = 1;
+  static constexpr int loaded_bytes = 0;
   static constexpr int reach = 0;
   static constexpr int grid_rank = 0;
 
@@ -89,6 +91,7 @@ struct Table {
   using execution_space = Exec;
   static constexpr int operand_count = 1;
   static constexpr int widest_entry = sizeof(T);
+  static constexpr int loaded_bytes = sizeof(T);
   static constexpr int reach = 0;
   static constexpr int grid_rank = 0;
 

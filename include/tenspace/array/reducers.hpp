@@ -148,14 +148,16 @@ struct ExtremePosition {
   }
 
   TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
-    if (beats(a.value, b.value)) return a;
-    return beats(b.value, a.value) || b.position < a.position ? b : a;
+    const bool takes_b =
+        either(beats(b.value, a.value), both(!beats(a.value, b.value), b.position < a.position));
+    return {takes_b ? b.value : a.value, takes_b ? b.position : a.position};
   }
 
   TENSPACE_INLINE static Index finish(const value_type& best) { return best.position; }
 
   TENSPACE_INLINE static bool beats(const T& a, const T& b) {
-    return (IsMaximum ? math::less(b, a) : math::less(a, b)) || (math::isnan(a) && !math::isnan(b));
+    return either(IsMaximum ? math::less(b, a) : math::less(a, b),
+                  both(math::isnan(a), !math::isnan(b)));
   }
 };
 

@@ -78,6 +78,7 @@ struct Totals {
   using value_type = Value;
   static constexpr int operand_count = 1;
   static constexpr int widest_entry = sizeof(Value);
+  static constexpr int loaded_bytes = sizeof(Value);
   static constexpr int reach = 0;
   static constexpr int grid_rank = 0;
 

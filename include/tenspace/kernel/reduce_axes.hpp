@@ -28,8 +28,8 @@ struct TotalSink {
 
 /// The entries that a thread loads before it joins any.
 template <Source S>
-inline constexpr int line_batch = std::clamp(
-    gpu::line_bytes_in_flight / (S::widest_entry * std::max(S::operand_count, 1)), 4, 16);
+inline constexpr int line_batch =
+    std::clamp(gpu::line_bytes_in_flight / std::max(S::loaded_bytes, 1), 4, 16);
 
 template <class Formula, Reducer R, class Sink, int Batch>
 struct ReduceLineTeams {

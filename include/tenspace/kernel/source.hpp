@@ -43,6 +43,7 @@ concept Source = requires(const S& source, Operand* operands, const Binder<1>& b
   typename S::value_type;
   { S::operand_count } -> std::convertible_to<int>;
   { S::widest_entry } -> std::convertible_to<int>;  // in bytes
+  { S::loaded_bytes } -> std::convertible_to<int>;  // one entry of each array that is read
   { S::reach } -> std::convertible_to<int>;         // the furthest shift along any axis
   { S::grid_rank } -> std::convertible_to<int>;     // what its stencils were written for
   source.collect(operands, false);
