@@ -51,6 +51,8 @@ class Unravel {
  public:
   explicit Unravel(const Vector<Int, Rank>& extents) : extents_(extents) {}
 
+  TENSPACE_INLINE const Vector<Int, Rank>& extents() const { return extents_; }
+
   TENSPACE_INLINE Vector<Int, Rank> operator()(Index flat) const { return unravel(flat, extents_); }
 
  private:

@@ -3,6 +3,7 @@
 // The map launcher: outputs[i] = source[i].
 
 #include <tenspace/kernel/locator.hpp>
+#include <tenspace/kernel/team.hpp>
 #include <tenspace/kernel/tiles.hpp>
 
 namespace tenspace::detail {
@@ -105,7 +106,8 @@ void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, 
   tiles.extents[max_rank - 1] = divide_up(columns, gpu::tile_side);
   Index threads = Kernel::threads_per_tile;
   for (const Index extent : tiles.extents) threads *= extent;
-  run_threads(label, exec, threads, Kernel{assign, CompactLocator(tiles), rows, columns});
+  run_threads_in_teams<gpu::tile_team_size>(label, exec, threads,
+                                            Kernel{assign, CompactLocator(tiles), rows, columns});
 }
 
 template <int Lanes, class Locator, class Exec, Source S, class... T>

@@ -3,7 +3,7 @@
 // The stencil launcher: a map whose source also reads neighbouring points.
 
 #include <tenspace/kernel/grid_point.hpp>
-#include <tenspace/kernel/locator.hpp>
+#include <tenspace/kernel/grid_threads.hpp>
 
 namespace tenspace::detail {
 
@@ -68,19 +68,36 @@ struct StencilRows {
 template <class Assign, int Rank, int Reach, int Width, int Depth>
 struct StencilPackets {
   Assign assign;
-  Unravel<Rank, std::int32_t> locate;
+  GridThreads<Rank, std::int32_t> threads;
+  std::int32_t slices;
   GridFrame<Rank, std::int32_t> frame;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    auto origin = locate(thread * Width);
+    auto origin = threads.place_of(thread);
+    if (threads.is_idle(origin)) return;
     origin[0] *= Depth;
+    origin[Rank - 1] *= Width;
     const Surroundings<Rank, Reach, Width, Depth, std::int32_t> around(origin, frame);
     assign.template assign_packets<Depth, Width>(
         [&](int slice, int lane)
             TENSPACE_FLAT { return GridPoint(around).shifted(0, slice).shifted(Rank - 1, lane); },
-        locate.extents()[0] - origin[0]);
+        slices - origin[0]);
   }
 };
+
+template <int Width, class Exec, Source S, class... T>
+void stencil_packets(const char* label, const Exec& exec, const Traversal& traversal,
+                     const S& source, const Outputs<T...>& outputs) {
+  using Int = std::int32_t;
+  constexpr int rank = S::grid_rank;
+  constexpr int depth = gpu::stencil_depth(rank, S::reach);
+  auto assign = bind_assignment(Binder<rank, Int>{traversal}, source, outputs);
+  using Kernel = StencilPackets<decltype(assign), rank, S::reach, Width, depth>;
+  const auto points = innermost<rank, Int>(traversal.extents.data());
+  const GridThreads<rank, Int> threads(points, {{0, depth}, {rank - 1, Width}});
+  run_threads(label, exec, threads.count(),
+              Kernel{assign, threads, points[0], frame_of<rank, Int>(traversal)});
+}
 
 /// Without packets, a thread takes the same column of a few rows: they share as much, and a warp
 /// still reads runs of memory.
@@ -89,12 +106,13 @@ struct StencilColumns {
   static constexpr int axis = Rank > 1 ? Rank - 2 : 0;
 
   Assign assign;
-  Unravel<Rank, Int> locate;
+  GridThreads<Rank, Int> threads;
   Int rows;
   GridFrame<Rank, Int> frame;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    auto origin = locate(thread);
+    auto origin = threads.place_of(thread);
+    if (threads.is_idle(origin)) return;
     origin[axis] *= Lanes;
     const Surroundings<Rank, Reach, any_stride, Lanes, Int> around(origin, frame);
     assign.template assign_lanes<Lanes>(
@@ -109,11 +127,10 @@ void stencil_columns(const char* label, const Exec& exec, const Traversal& trave
   constexpr int rank = S::grid_rank;
   auto assign = bind_assignment(Binder<rank, Int>{traversal}, source, outputs);
   using Kernel = StencilColumns<decltype(assign), rank, S::reach, Lanes, Int>;
-  auto threads = innermost<rank, Int>(traversal.extents.data());
-  const Int rows = threads[Kernel::axis];
-  threads[Kernel::axis] = static_cast<Int>(divide_up(rows, Lanes));
-  run_threads(label, exec, traversal.size() / rows * threads[Kernel::axis],
-              Kernel{assign, Unravel<rank, Int>(threads), rows, frame_of<rank, Int>(traversal)});
+  const auto points = innermost<rank, Int>(traversal.extents.data());
+  const GridThreads<rank, Int> threads(points, {{Kernel::axis, Lanes}});
+  run_threads(label, exec, threads.count(),
+              Kernel{assign, threads, points[Kernel::axis], frame_of<rank, Int>(traversal)});
 }
 
 /// A stencil's formula as a function of a plain point, which the other launchers can evaluate.
@@ -182,15 +199,8 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
 
   if constexpr (GpuShape) {
     const Exec& exec = current_exec<Exec>();
-    using Locator = GridLocator<rank, width>;
-    if (Locator::suits(traversal)) {
-      constexpr int depth = gpu::stencil_depth(rank, S::reach);
-      auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
-      const auto locate = Locator(traversal).unravel;
-      const Index slices = locate.extents()[0];
-      run_threads(label, exec, traversal.size() / slices * divide_up(slices, depth) / width,
-                  StencilPackets<decltype(assign), rank, S::reach, width, depth>{
-                      assign, locate, frame_of<rank, std::int32_t>(traversal)});
+    if (GridLocator<rank, width>::suits(traversal)) {
+      stencil_packets<width>(label, exec, traversal, source, outputs);
     } else if (traversal.fits_32_bits) {
       constexpr int lanes = gpu::stencil_rows(rank, S::reach, sizeof...(T));
       stencil_columns<lanes, std::int32_t>(label, exec, traversal, source, outputs);

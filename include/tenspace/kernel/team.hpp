@@ -11,12 +11,12 @@
 namespace tenspace::detail {
 
 /// A power of two. Host backends run teams only to test the GPU's kernels.
-template <class Exec>
+template <class Exec, int OnGpu = gpu::team_size>
 int team_size() {
   if constexpr (is_host<Exec>) {
     return static_cast<int>(std::bit_floor(std::min<unsigned>(Exec{}.concurrency(), 32)));
   } else {
-    return gpu::team_size;
+    return OnGpu;
   }
 }
 
@@ -30,6 +30,28 @@ void run_teams(const char* label, const Exec& exec, Index count, const Kernel& k
       exec, static_cast<int>(count), threads);
   teams.set_scratch_size(0, Kokkos::PerTeam((threads * values_per_thread + 2) * sizeof(Value)));
   Kokkos::parallel_for(label, teams, kernel);
+}
+
+template <class Kernel>
+struct ThreadsInTeams {
+  Kernel kernel;
+  Index count;
+
+  template <class Team>
+  TENSPACE_INLINE void operator()(const Team& team) const {
+    const Index thread = Index{team.league_rank()} * team.team_size() + team.team_rank();
+    if (thread < count) kernel(thread);
+  }
+};
+
+/// `run_threads` for kernels whose warps share cache lines. Kokkos 3 gives a range the smallest
+/// blocks that fill the GPU, and neighbouring blocks run on different processors.
+template <int Threads, class Exec, class Kernel>
+void run_threads_in_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
+  const int threads = team_size<Exec, Threads>();
+  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads>, LightweightLaunch> teams(
+      exec, static_cast<int>(divide_up(count, threads)), threads);
+  Kokkos::parallel_for(label, teams, ThreadsInTeams<Kernel>{kernel, count});
 }
 
 template <class Value, class Team>

@@ -25,10 +25,17 @@ inline constexpr int strided_lanes = 4;
 constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
 
 /// The same for rows, where there are no packets. Finding its place costs a volume's thread as much
-/// as two points, but eight rows of several outputs are slower than four.
+/// as two points, but eight rows of several outputs are slower than four, and a wider reach leaves
+/// registers for only two.
 constexpr int stencil_rows(int rank, int reach, int outputs) {
-  return rank >= 3 && reach == 1 && outputs == 1 ? 8 : 4;
+  if (rank < 3) return 4;
+  if (reach > 1) return 2;
+  return outputs == 1 ? 8 : 4;
 }
+
+/// A stencil goes through a volume in bands with at most about this many points in each slice, so
+/// that the neighbouring slices are still in the L2 cache.
+inline constexpr Index stencil_band_points = 1 << 16;
 
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
 inline constexpr int task_threads = 128;
@@ -40,10 +47,12 @@ inline constexpr int reduce_packets_per_thread = 8;
 inline constexpr Index reduce_max_teams = 32768;
 
 /// Where operands lie along different axes, each load of a warp covers a patch this wide, a warp
-/// covers a square of patches, and neighbouring warps cover a square tile.
-inline constexpr int patch_columns = 8;
+/// covers a square of patches, and neighbouring warps cover a square tile. A team takes a few tiles
+/// side by side, which share the sectors that unaligned rows split.
+inline constexpr int patch_columns = 16;
 inline constexpr int warp_square_side = 16;
 inline constexpr int tile_side = 32;
+inline constexpr int tile_team_size = 512;
 
 /// Reductions and scans along axes cut their lines into pieces to get about this many teams, unless
 /// they have `enough_line_teams` already.
