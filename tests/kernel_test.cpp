@@ -4,6 +4,7 @@
 #include <numeric>
 #include <thread>
 
+#include "calls.hpp"
 #include "kernel_shapes.hpp"
 
 namespace tests {
@@ -270,6 +271,48 @@ TYPED_TEST(FloatLaunchers, NarrowStencilsTakeSeveralSlicesAndReduceInPackets) {
   check_stencil<1, 1>(*this);
   check_stencil<2, 1>(*this);
   check_stencil<3, 1>(*this);
+}
+
+TYPED_TEST(FloatLaunchers, StencilsGoThroughLargeSlicesInBands) {
+  USING_TYPES;
+  // Rows with packets and without, in two bands of unequal height.
+  static constexpr Index rows = 129;
+  const Index packed = 4 * (detail::gpu::stencil_band_points / rows / 4 + 1);
+  for (const Index columns : {packed, packed + 1}) {
+    const auto x = this->random({3, rows, columns}, exact_bits);
+    const auto stencil = ts::experimental::stencil<3, 1>(Probe<3, 1>{}, x);
+    const Layout<ts::Tensor<T, Exec>> inside{
+        {3, rows + 8, columns}, [](const auto& t) { return t(whole, slice(0, rows)); }};
+    expect_writes(*this, inside, probed(values_of(x), x.shape(), 1), [&](const auto& out) {
+      detail::launch_stencil<Exec, true>("test", stencil, out);
+    });
+  }
+}
+
+TEST(GridThreads, DropTheirBandsRatherThanOverflow) {
+  using Threads = detail::GridThreads<3, std::int32_t>;
+  constexpr int columns = detail::gpu::stencil_band_points / 2;
+  constexpr int most_slices = std::numeric_limits<std::int32_t>::max() / (3 * columns);
+  EXPECT_EQ(Threads({{5, 3, columns}}, {}).count(), 5 * 4 * columns);
+  EXPECT_EQ(Threads({{most_slices, 3, columns}}, {}).count(), most_slices * 3 * columns);
+}
+
+TYPED_TEST(FloatLaunchers, KokkosToolsSeeTheNameOfEachCall) {
+  const auto expect_label = [](const char* label, const auto& call) {
+    const Calls calls;
+    call();
+    EXPECT_EQ(calls.labels(), std::set<std::string>{label});
+  };
+  for (const Index side : {8, 512}) {
+    const auto x = this->random({side, side});
+    const auto y = this->random({side, side});
+    const auto stencil = ts::experimental::stencil<2, 2>(Probe<2>{}, x);
+    expect_label("assign", [&] { y.assign(x + x); });
+    expect_label("assign", [&] { y.assign(stencil); });
+    expect_label("sum", [&] { ts::sum(x); });
+    expect_label("sum", [&] { ts::sum(x, 0); });
+    expect_label("cumsum", [&] { ts::cumsum(x, 1); });
+  }
 }
 
 TYPED_TEST(Launchers, SumsDoNotDependOnAlignmentOrThreads) {
