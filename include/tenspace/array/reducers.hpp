@@ -147,18 +147,32 @@ struct ExtremePosition {
     return {member<0>(term), member<1>(term)};
   }
 
+  TENSPACE_INLINE static Index finish(const value_type& best) { return best.position; }
+
+  TENSPACE_INLINE static bool lies_beyond(const T& a, const T& b) {
+    return IsMaximum ? math::less(b, a) : math::less(a, b);
+  }
+
+#ifdef __CUDA_ARCH__  // a warp pays for the branches that a CPU predicts
+  TENSPACE_INLINE static bool beats(const T& a, const T& b) {
+    return either(lies_beyond(a, b), both(math::isnan(a), !math::isnan(b)));
+  }
+
   TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
     const bool takes_b =
         either(beats(b.value, a.value), both(!beats(a.value, b.value), b.position < a.position));
     return {takes_b ? b.value : a.value, takes_b ? b.position : a.position};
   }
-
-  TENSPACE_INLINE static Index finish(const value_type& best) { return best.position; }
-
+#else
   TENSPACE_INLINE static bool beats(const T& a, const T& b) {
-    return either(IsMaximum ? math::less(b, a) : math::less(a, b),
-                  both(math::isnan(a), !math::isnan(b)));
+    return lies_beyond(a, b) || (math::isnan(a) && !math::isnan(b));
   }
+
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    if (beats(a.value, b.value)) return a;
+    return beats(b.value, a.value) || b.position < a.position ? b : a;
+  }
+#endif
 };
 
 /// Sums exponentials relative to the largest so far, where none can overflow.
