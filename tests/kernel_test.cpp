@@ -275,9 +275,9 @@ TYPED_TEST(FloatLaunchers, NarrowStencilsTakeSeveralSlicesAndReduceInPackets) {
 
 TYPED_TEST(FloatLaunchers, StencilsGoThroughLargeSlicesInBands) {
   USING_TYPES;
-  // Rows with packets and without, in two bands of unequal height.
+  // Rows with packets and without, in bands of which the last is lower.
   static constexpr Index rows = 129;
-  const Index packed = 4 * (detail::gpu::stencil_band_points / rows / 4 + 1);
+  const Index packed = 4 * (detail::gpu::cached_slice_points / rows / 4 + 1);
   for (const Index columns : {packed, packed + 1}) {
     const auto x = this->random({3, rows, columns}, exact_bits);
     const auto stencil = ts::experimental::stencil<3, 1>(Probe<3, 1>{}, x);
@@ -292,9 +292,10 @@ TYPED_TEST(FloatLaunchers, StencilsGoThroughLargeSlicesInBands) {
 TEST(GridThreads, DropTheirBandsRatherThanOverflow) {
   using Threads = detail::GridThreads<3, std::int32_t>;
   constexpr int columns = detail::gpu::stencil_band_points / 2;
-  constexpr int most_slices = std::numeric_limits<std::int32_t>::max() / (3 * columns);
-  EXPECT_EQ(Threads({{5, 3, columns}}, {}).count(), 5 * 4 * columns);
-  EXPECT_EQ(Threads({{most_slices, 3, columns}}, {}).count(), most_slices * 3 * columns);
+  constexpr int rows = detail::gpu::cached_slice_points / columns + 1;  // odd, in bands of two
+  constexpr int most_slices = std::numeric_limits<std::int32_t>::max() / (rows * columns);
+  EXPECT_EQ(Threads({{5, rows, columns}}, {}).count(), 5 * (rows + 1) * columns);
+  EXPECT_EQ(Threads({{most_slices, rows, columns}}, {}).count(), most_slices * rows * columns);
 }
 
 TYPED_TEST(FloatLaunchers, KokkosToolsSeeTheNameOfEachCall) {

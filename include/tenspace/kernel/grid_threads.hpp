@@ -61,12 +61,14 @@ class GridThreads {
   static Vector<Int, loop_count> loops_over([[maybe_unused]] const Vector<Int, Rank>& points,
                                             const Vector<Int, Rank>& boxes) {
     if constexpr (has_bands) {
-      const Index wanted = divide_up(product(points) / points[0], gpu::stencil_band_points);
-      auto loops = prepend(Int{1}, boxes);
-      loops[2] = static_cast<Int>(divide_up(boxes[1], wanted));
+      const auto one_band = prepend(Int{1}, boxes);
+      const Index slice = product(points) / points[0];
+      if (slice <= gpu::cached_slice_points) return one_band;
+      auto loops = one_band;
+      loops[2] = static_cast<Int>(divide_up(boxes[1], divide_up(slice, gpu::stencil_band_points)));
       loops[0] = static_cast<Int>(divide_up(boxes[1], loops[2]));
       // With the idle threads, the count might no longer fit.
-      return product(loops) <= std::numeric_limits<Int>::max() ? loops : prepend(Int{1}, boxes);
+      return product(loops) <= std::numeric_limits<Int>::max() ? loops : one_band;
     } else {
       return boxes;
     }

@@ -33,8 +33,9 @@ constexpr int stencil_rows(int rank, int reach, int outputs) {
   return outputs == 1 ? 8 : 4;
 }
 
-/// A stencil goes through a volume in bands with at most about this many points in each slice, so
-/// that the neighbouring slices are still in the L2 cache.
+/// The L2 cache keeps a stencil's neighbouring slices up to the first size. Larger ones are cut
+/// into bands of about the second, which would slow the smaller ones down.
+inline constexpr Index cached_slice_points = 1 << 19;
 inline constexpr Index stencil_band_points = 1 << 16;
 
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
