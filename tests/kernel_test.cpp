@@ -275,7 +275,7 @@ TYPED_TEST(FloatLaunchers, NarrowStencilsTakeSeveralSlicesAndReduceInPackets) {
 
 TYPED_TEST(FloatLaunchers, StencilsGoThroughLargeSlicesInBands) {
   USING_TYPES;
-  // Rows with packets and without, in bands of which the last is lower.
+  // Rows with packets go in bands, of which the last is lower.
   static constexpr Index rows = 129;
   const Index packed = 4 * (detail::gpu::cached_slice_points / rows / 4 + 1);
   for (const Index columns : {packed, packed + 1}) {
@@ -294,8 +294,10 @@ TEST(GridThreads, DropTheirBandsRatherThanOverflow) {
   constexpr int columns = detail::gpu::stencil_band_points / 2;
   constexpr int rows = detail::gpu::cached_slice_points / columns + 1;  // odd, in bands of two
   constexpr int most_slices = std::numeric_limits<std::int32_t>::max() / (rows * columns);
-  EXPECT_EQ(Threads({{5, rows, columns}}, {}).count(), 5 * (rows + 1) * columns);
-  EXPECT_EQ(Threads({{most_slices, rows, columns}}, {}).count(), most_slices * rows * columns);
+  EXPECT_EQ(Threads({{5, rows, columns}}, {}, detail::Bands::yes).count(),
+            5 * (rows + 1) * columns);
+  EXPECT_EQ(Threads({{most_slices, rows, columns}}, {}, detail::Bands::yes).count(),
+            most_slices * rows * columns);
 }
 
 TYPED_TEST(FloatLaunchers, KokkosToolsSeeTheNameOfEachCall) {
