@@ -294,9 +294,9 @@ TEST(GridThreads, DropTheirBandsRatherThanOverflow) {
   constexpr int columns = detail::gpu::stencil_band_points / 2;
   constexpr int rows = detail::gpu::cached_slice_points / columns + 1;  // odd, in bands of two
   constexpr int most_slices = std::numeric_limits<std::int32_t>::max() / (rows * columns);
-  EXPECT_EQ(Threads({{5, rows, columns}}, {}, detail::Bands::yes).count(),
+  EXPECT_EQ(Threads({{5, rows, columns}}, {}, detail::Banding::yes).count(),
             5 * (rows + 1) * columns);
-  EXPECT_EQ(Threads({{most_slices, rows, columns}}, {}, detail::Bands::yes).count(),
+  EXPECT_EQ(Threads({{most_slices, rows, columns}}, {}, detail::Banding::yes).count(),
             most_slices * rows * columns);
 }
 

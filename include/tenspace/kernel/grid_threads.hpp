@@ -18,14 +18,15 @@ struct AxisShare {
 /// Whether a volume with large slices is cut along its second axis into bands, of which the threads
 /// finish one before they start the next. That saves memory traffic, and so helps only the kernels
 /// that wait for memory.
-enum class Bands { no, yes };
+enum class Banding { no, yes };
 
 /// One thread for each box of points, in row-major order.
 template <int Rank, class Int>
 class GridThreads {
  public:
-  GridThreads(const Vector<Int, Rank>& points, std::initializer_list<AxisShare> box, Bands bands)
-      : boxes_(boxes_of(points, box)), unravel_(loops_over(points, boxes_, bands)) {}
+  GridThreads(const Vector<Int, Rank>& points, std::initializer_list<AxisShare> box,
+              Banding banding)
+      : boxes_(boxes_of(points, box)), unravel_(loops_over(points, boxes_, banding)) {}
 
   Index count() const { return product(unravel_.extents()); }
 
@@ -64,11 +65,11 @@ class GridThreads {
 
   static Vector<Int, loop_count> loops_over([[maybe_unused]] const Vector<Int, Rank>& points,
                                             const Vector<Int, Rank>& boxes,
-                                            [[maybe_unused]] Bands bands) {
+                                            [[maybe_unused]] Banding banding) {
     if constexpr (has_bands) {
       const auto one_band = prepend(Int{1}, boxes);
       const Index slice = product(points) / points[0];
-      if (bands == Bands::no || slice <= gpu::cached_slice_points) return one_band;
+      if (banding == Banding::no || slice <= gpu::cached_slice_points) return one_band;
       auto loops = one_band;
       loops[2] = static_cast<Int>(divide_up(boxes[1], divide_up(slice, gpu::stencil_band_points)));
       loops[0] = static_cast<Int>(divide_up(boxes[1], loops[2]));

@@ -94,7 +94,7 @@ void stencil_packets(const char* label, const Exec& exec, const Traversal& trave
   auto assign = bind_assignment(Binder<rank, Int>{traversal}, source, outputs);
   using Kernel = StencilPackets<decltype(assign), rank, S::reach, Width, depth>;
   const auto points = innermost<rank, Int>(traversal.extents.data());
-  const GridThreads<rank, Int> threads(points, {{0, depth}, {rank - 1, Width}}, Bands::yes);
+  const GridThreads<rank, Int> threads(points, {{0, depth}, {rank - 1, Width}}, Banding::yes);
   run_threads(label, exec, threads.count(),
               Kernel{assign, threads, points[0], frame_of<rank, Int>(traversal)});
 }
@@ -128,7 +128,7 @@ void stencil_columns(const char* label, const Exec& exec, const Traversal& trave
   auto assign = bind_assignment(Binder<rank, Int>{traversal}, source, outputs);
   using Kernel = StencilColumns<decltype(assign), rank, S::reach, Lanes, Int>;
   const auto points = innermost<rank, Int>(traversal.extents.data());
-  const GridThreads<rank, Int> threads(points, {{Kernel::axis, Lanes}}, Bands::no);
+  const GridThreads<rank, Int> threads(points, {{Kernel::axis, Lanes}}, Banding::no);
   run_threads(label, exec, threads.count(),
               Kernel{assign, threads, points[Kernel::axis], frame_of<rank, Int>(traversal)});
 }
