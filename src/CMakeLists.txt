@@ -6,9 +6,9 @@ set(beyond_the_demo
   "array/(arrange|counting_sort|histogram|indices|labelling|number_format|picks|pipeline|print|sorting)"
   "io/(dlpack|matrix_market[^/]*|text_lines)"
   "space/(derived_structure|phantom)"
-  "operators/(conjugate_directions|convolution|diagonal|filtered_back_projection|fourier|messages)"
-  "operators/(angle_coverage|margins|ray_geometry|ray_transform|resizing|wavelet)"
-  "functionals/(piecewise_linear_epigraph|quadratic_epigraph|threshold)")
+  "operators/(convolution|factors|filtered_back_projection|fourier|messages)"
+  "operators/(angle_coverage|margins|ray_geometry|ray_transform|resizing|stencil|wavelet)"
+  "functionals/(integral|piecewise_linear_epigraph|quadratic_epigraph|threshold)")
 list(JOIN beyond_the_demo "|" pattern)
 list(FILTER rest INCLUDE REGEX "/src/(${pattern})\\.cpp$")
 list(FILTER rest EXCLUDE REGEX "/combine.cpp$")

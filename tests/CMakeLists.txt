@@ -11,7 +11,7 @@ add_executable(tenspace-tests
   element_test.cpp differences_test.cpp solve_test.cpp sparse_test.cpp norm_test.cpp types_test.cpp
   random_test.cpp io_test.cpp fft_test.cpp indexing_test.cpp user_kernels_test.cpp lines_test.cpp
   queue_test.cpp pipeline_test.cpp large_test.cpp exchange_test.cpp core_test.cpp matrix_market_test.cpp
-  vendor_test.cpp stepped_tiles_test.cpp main.cpp)
+  vendor_test.cpp main.cpp)
 
 # These are mostly host code, whose optimisation would double their time to compile.
 add_library(tenspace-plain-tests OBJECT

@@ -211,19 +211,6 @@ Exacts probed(const Exacts& u, const ts::Shape& shape, int reach = 2) {
   return result;
 }
 
-/// The first axis of a grid, as rows from its start, rows of a piece that is cut out of it at
-/// `origin`, and rows up to its end.
-struct GridPiece {
-  Index origin;
-  Index extent;
-  detail::RowSpan rows;
-};
-
-std::vector<GridPiece> pieces_of(Index n) {
-  if (n < 5) return {{0, n, {0, n}}};
-  return {{0, n, {0, 2}}, {1, n - 2, {1, n - 4, true, true}}, {0, n, {n - 2, 2}}};
-}
-
 template <int Rank, int Reach = 2, class Fixture>
 void check_stencil(Fixture& test) {
   using Exec = typename Fixture::Exec;
@@ -241,21 +228,6 @@ void check_stencil(Fixture& test) {
                                                                 detail::Sum<typename Fixture::T>{});
         EXPECT_EQ(exact(sum), std::accumulate(expected.begin(), expected.end(), Exact(0)))
             << x.shape();
-
-        Exact sum_of_pieces = 0;
-        expect_writes(test, layout, expected, [&](auto out) {
-          const detail::RawTensor all = *out.arrays[0];
-          for (const auto& [origin, extent, rows] : pieces_of(x.shape()[0])) {
-            const auto piece = ts::experimental::stencil<Rank, Reach>(
-                Probe<Rank, Reach>{}, x(slice(origin, origin + extent)));
-            const detail::RawTensor target = detail::narrow(all, 0, origin, extent);
-            out.arrays[0] = &target;
-            detail::launch_stencil<Exec, gpu_shape>("test", piece, out, rows);
-            sum_of_pieces += exact(detail::launch_reduce<Exec, gpu_shape>(
-                "test", {piece.shape(), {}, rows}, piece, detail::Sum<typename Fixture::T>{}));
-          }
-        });
-        EXPECT_EQ(sum_of_pieces, exact(sum)) << x.shape();
       }
     });
   }

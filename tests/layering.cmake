@@ -1,7 +1,7 @@
 # A folder includes only the folders before it, and vendor libraries are named only in backends/.
 cmake_minimum_required(VERSION 3.25)
 
-set(layers core kernel array linalg space operators functionals solvers distributed)
+set(layers core kernel array linalg space fusion operators functionals solvers distributed)
 set(allowed backends)
 foreach(layer IN LISTS layers ITEMS io)
   if(layer STREQUAL io)
@@ -12,7 +12,9 @@ foreach(layer IN LISTS layers ITEMS io)
   if(NOT files)
     message(SEND_ERROR "${layer} has no files")
   endif()
-  file(READ "${ROOT}/include/tenspace/${layer}/${layer}.hpp" folder_header)
+  if(EXISTS "${ROOT}/include/tenspace/${layer}") # fusion is private
+    file(READ "${ROOT}/include/tenspace/${layer}/${layer}.hpp" folder_header)
+  endif()
 
   foreach(file IN LISTS files)
     file(STRINGS "${file}" includes REGEX "^#include (<tenspace/|\")")

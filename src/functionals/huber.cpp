@@ -1,109 +1,103 @@
+#include <cmath>
+
 #include <tenspace/functionals/huber.hpp>
+
+#include "fusion/trace.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-template <class T, class Exec>
-auto lengths(const Radial<T, Exec>& radial, const Element<T, Exec>& v) {
-  return radial.is_grouped ? euclidean_lengths<T, Exec>(
-                                 v.local(), component_weights("huber", *structure_of(v.space())))
-                           : euclidean_lengths<T, Exec>(expand_dims(v.local(), 0), {1});
-}
+using fusion::Field;
+using fusion::Leaf;
+using fusion::Number;
 
-template <class Real>
-struct HuberOfLength {
-  Real gamma;
+/// A functional of the vector at each point, in whose Euclidean length the component weights count.
+class Radial : public FunctionalNode {
+ public:
+  Radial(const ErasedSpace::Handle& on, double gamma, int component_axes) : FunctionalNode(on), gamma_(gamma), component_axes_(component_axes) {}
 
-  TENSPACE_INLINE Real operator()(Real size) const {
-    return size < gamma ? size / gamma * size / 2 : size - gamma / 2;
+ protected:
+  /// The space of one component, if there are any.
+  ErasedSpace::Handle points() const {
+    ErasedSpace::Handle level = space;
+    for (int axis = 0; axis < component_axes_; ++axis) level = level->part(0);
+    return level;
+  }
+
+  Field lengths(const Field& v) const { return length(components_of(v)); }
+
+  Field radial_map(Leaf leaf, const Field& v, const Number& floor, const Number& step = 0) const {
+    if (space->shape.size() == 0) return v;
+    const std::vector<Field> results = radial(leaf, components_of(v), floor, step);
+    auto next = results.begin();
+    return with_components(*space, v, component_axes_, 1, [&](const Field& /*old*/, double root) { return *next++ / root; });
+  }
+
+  double gamma_;
+  int component_axes_;
+
+ private:
+  /// `v` with `f(component, root of its weight)` in place of each component.
+  template <class F>
+  static Field with_components(const ErasedSpace& level, const Field& v, int axes, double weight, const F& f) {
+    if (axes == 0) return f(v, std::sqrt(weight));
+    const ErasedSpace::Handle inner = level.part(0);
+    return v.with_parts([&](Index k) { return with_components(*inner, v.part(k), axes - 1, weight * level.component_weight(k), f); });
+  }
+
+  std::vector<Field> components_of(const Field& v) const {
+    std::vector<Field> all;
+    with_components(*space, v, component_axes_, 1, [&](const Field& own, double root) { return all.emplace_back(root * own); });
+    return all;
   }
 };
 
-template <class Real>
-struct ShrinkByLength {
-  SoftThreshold<Real> factor;
+class Huber final : public Radial {
+ public:
+  using Radial::Radial;
 
-  template <class T>
-  TENSPACE_INLINE T operator()(const T& component, Real size) const {
-    return factor(size) * component;
+  double value(const ErasedElement& x) const override {
+    if (space->shape.size() == 0) return 0;
+    return sum_over(points().get(), x, [&](const Field& v) {
+      const Field size = lengths(v);
+      if (gamma_ == 0) return size;
+      return leaf_of(Leaf::normalize, {size}, gamma_) * (size - 0.5 * leaf_of(Leaf::clip, {size}, 0, gamma_));
+    });
   }
+
+  Field prox(const Number& step, const Field& v) const override { return radial_map(Leaf::shrink, v, step + gamma_, step); }
+  Field gradient(const Field& v) const override { return radial_map(Leaf::normalize, v, gamma_); }
+  Handle conjugate() const override;
+
+  std::optional<double> lipschitz(Norms /*norms*/) const override { return gamma_ > 0 ? std::optional(1 / gamma_) : std::nullopt; }
 };
 
-/// Divides by the length, or by `floor` if that is more. Where both are 0 it gives 0.
-template <class Real>
-struct DivideByLength {
-  Real floor;
+/// γ ‖v‖² / 2 where no vector is longer than 1, else infinity.
+class HuberDual final : public Radial {
+ public:
+  using Radial::Radial;
 
-  template <class T>
-  TENSPACE_INLINE T operator()(const T& component, Real size) const {
-    const Real divisor = size < floor ? floor : size;
-    return divisor == 0 ? T(0) : math::divide(component, divisor);
+  double value(const ErasedElement& x) const override {
+    if (space->shape.size() == 0) return 0;
+    const Index components = space->shape.size() / points()->shape.size();
+    const double longest = 1 + static_cast<double>(slack_in_epsilons + components) * space->epsilon();
+    const double outside = indicator(sum_over(nullptr, x, [&](const Field& v) { return leaf_of(Leaf::excess, {lengths(v)}, 0, longest); }));
+    return outside != 0 || gamma_ == 0 ? outside : gamma_ / 2 * math::square(x.norm());
   }
+
+  Field prox(const Number& step, const Field& v) const override { return radial_map(Leaf::normalize, v, 1 + gamma_ * step); }
+  Handle conjugate() const override { return std::make_shared<Huber>(space, gamma_, component_axes_); }
+  double strong_convexity() const override { return gamma_; }
 };
 
-/// `out = function(v, |v|)`.
-template <class F, class T, class Exec>
-void map_with_lengths(const F& function, const Radial<T, Exec>& radial, const Element<T, Exec>& v,
-                      const Element<T, Exec>& out) {
-  store("huber", map(function, v.local(), lengths(radial, v)), out.local());
-}
+FunctionalHandle Huber::conjugate() const { return std::make_shared<HuberDual>(space, gamma_, component_axes_); }
 
 }  // namespace
 
-template <class T, class Exec>
-double Huber<T, Exec>::value(const Element<T, Exec>& v) const {
-  const auto sizes = lengths(*this, v);
-  store("huber", map(HuberOfLength<real_t<T>>{static_cast<real_t<T>>(this->gamma)}, sizes), sizes);
-  const auto& all = *structure_of(this->space);
-  return integral(this->is_grouped ? *all.component : all, sizes);
+FunctionalHandle huber_on(const char* call, const ErasedSpace::Handle& space, double gamma, int component_axes) {
+  space->require_inner_product(call);
+  require_within(call, "gamma", gamma, 0, HUGE_VAL);
+  return std::make_shared<Huber>(space, gamma, component_axes);
 }
-
-template <class T, class Exec>
-void Huber<T, Exec>::prox(double step, const Element<T, Exec>& v,
-                          const Element<T, Exec>& out) const {
-  using Real = real_t<T>;
-  map_with_lengths(ShrinkByLength<Real>{SoftThreshold<Real>::of(step, this->gamma)}, *this, v, out);
-}
-
-template <class T, class Exec>
-void Huber<T, Exec>::gradient(const Element<T, Exec>& v, const Element<T, Exec>& out) const {
-  map_with_lengths(DivideByLength<real_t<T>>{static_cast<real_t<T>>(this->gamma)}, *this, v, out);
-}
-
-template <class T, class Exec>
-Functional<HuberDual<T, Exec>> Huber<T, Exec>::conjugate() const {
-  return functional(HuberDual<T, Exec>{*this});
-}
-
-template <class T, class Exec>
-double HuberDual<T, Exec>::value(const Element<T, Exec>& v) const {
-  if (v.size() == 0) return 0;
-  const double components = this->is_grouped ? static_cast<double>(v.shape()[0]) : 1;
-  const auto sizes = lengths(*this, v);
-  const double longest =
-      largest_of_ranks("huber", partition_of(v), sizes.size() == 0 ? 0 : tenspace::max(sizes));
-  const double outside =
-      indicator(longest - (1 + slack<T> + components * math::epsilon<real_t<T>>));
-  return outside != 0 || this->gamma == 0 ? outside
-                                          : this->gamma / 2 * math::square(element_norm(v));
-}
-
-template <class T, class Exec>
-void HuberDual<T, Exec>::prox(double step, const Element<T, Exec>& v,
-                              const Element<T, Exec>& out) const {
-  using Real = real_t<T>;
-  map_with_lengths(DivideByLength<Real>{ClipToUnit<Real>::of(step, this->gamma).floor}, *this, v,
-                   out);
-}
-
-template <class T, class Exec>
-Functional<Huber<T, Exec>> HuberDual<T, Exec>::conjugate() const {
-  return functional(Huber<T, Exec>{*this});
-}
-
-#define TENSPACE_INSTANTIATE(T, Exec) \
-  template struct Huber<T, Exec>;     \
-  template struct HuberDual<T, Exec>;
-#include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

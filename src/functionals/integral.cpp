@@ -1,4 +1,4 @@
-#include <tenspace/functionals/functional.hpp>
+#include <tenspace/functionals/called.hpp>
 #include <tenspace/space/weighted_sum.hpp>
 
 namespace tenspace::detail {

@@ -77,7 +77,7 @@ void project_on(const Paraboloid<Real>& set, const Tensor<Real, Exec>& out) {
     launch_tasks<Exec>(parabola, set.z.points, set.last + 1,
                        ProjectOnParaboloid<Real>{set, entries_of_field(values)});
   };
-  accumulate_from(parabola, Real(1), overwrite, Real(0), out);
+  through_contiguous(out, overwrite);
 }
 
 }  // namespace

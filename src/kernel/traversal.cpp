@@ -90,10 +90,6 @@ Traversal plan_stencil(const Window& window, std::span<const Operand> operands, 
   Traversal traversal = without_loops(window);
   for (int axis = window.shape.rank() - 1; axis >= 0; --axis) add_outer_loop(traversal, axis);
   find_fast_paths(traversal, operands, packet_width);
-  if (window.rows) {
-    traversal.extents[max_rank - traversal.loop_count] = window.rows->count;
-    if (window.shape.rank() == 1) traversal.is_aligned = false;
-  }
   return traversal;
 }
 

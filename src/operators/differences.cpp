@@ -1,210 +1,174 @@
+#include <cmath>
+
 #include <tenspace/operators/differences.hpp>
 
-#include "operators/difference_product.hpp"
+#include "core/message.hpp"
+#include "fusion/trace.hpp"
+#include "operators/difference_stencils.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-/// One line of a grid, as the only one of an array whose last axes are that grid's.
-std::vector<LineMatrix> only_along(int axis, const std::vector<LineMatrix>& lines, int rank) {
-  std::vector<LineMatrix> one(rank);
-  one[rank - lines.size() + axis] = lines[axis];
-  return one;
-}
+using fusion::Field;
+using fusion::Stencil;
 
-/// In one kernel, unless there are means or leading axes: then one for each mean and each
-/// difference.
-template <class T, class Exec>
-void run_lines(const DifferenceScheme& scheme, const DifferenceProduct<T, Exec>& all) {
-  using Pass = DifferenceProduct<T, Exec>;
-  const int rank = all.input_of(0).rank();
-  if (scheme.means.empty() && rank == all.rank()) return all.run(scheme.pad_value);
-  T keep = all.beta;
-  for (int axis = 0; axis < all.rank(); ++axis) {
-    if (scheme.lines[axis].scale == 0) continue;
-    Input<T, Exec> values = all.input_of(axis);
-    for (int other = 0; other < std::ssize(scheme.means); ++other) {
-      if (other == axis) continue;
-      const auto means = empty<T, Exec>(values.shape());
-      Pass{Arrangement::summed, only_along(other, scheme.means, rank), T(1), values, T(0), means,
-           all.partition}
-          .run(0);
-      values = means;
+/// How the differences along the axes make up an operator.
+enum class Arrangement {
+  summed,    ///< of one array, added up
+  stacked,   ///< of one array, as the components of a field
+  gathered,  ///< each of its own component of a field, added up
+};
+
+struct Scheme {
+  Arrangement arrangement;
+  ErasedSpace::Handle scalars;
+  ErasedSpace::Handle fields = nullptr;
+  std::vector<AxisDifference> axes = {};
+  std::vector<Stencil> means = {};  ///< if staggered: each axis takes those of the others
+  std::vector<Stencil> masks = {};  ///< of the result
+  std::optional<RawTensor> channel_weights = {};
+  double heaviest_channel = 1;
+  bool has_pad_value = false;
+};
+
+class Differences final : public OperatorNode {
+ public:
+  explicit Differences(Scheme scheme)
+      : OperatorNode(scheme.arrangement == Arrangement::gathered ? scheme.fields : scheme.scalars,
+                     scheme.arrangement == Arrangement::stacked ? scheme.fields : scheme.scalars,
+                     scheme.has_pad_value ? Linearity::affine : Linearity::linear),
+        scheme_(std::move(scheme)) {}
+
+  Field forward(const Field& x) const override {
+    Field y = along_axes(x, false);
+    for (const Stencil& mask : scheme_.masks) y = applied(mask, y);
+    return y;
+  }
+
+  Field conj_transpose(const Field& y) const override {
+    Field masked = y;
+    for (const Stencil& mask : scheme_.masks) masked = applied(mask, masked);
+    return along_axes(masked, true);
+  }
+
+  // Matrices along different axes commute, so the largest eigenvalues add: of the Laplacian's terms,
+  // and of the normal matrices of the others.
+  std::optional<double> known_norm() const override {
+    const auto factor = adjoint_factor(*this);
+    if (factor && range->shape.size() == 0) return 0;
+    if (!factor || !scheme_.means.empty() || !scheme_.masks.empty()) return {};
+    double total = 0;
+    for (const AxisDifference& axis : scheme_.axes) {
+      if (!axis.norm) return {};
+      total = scheme_.arrangement == Arrangement::summed ? total + *axis.norm : std::hypot(total, *axis.norm);
     }
-    Pass{Arrangement::summed,
-         only_along(axis, scheme.lines, rank),
-         all.alpha,
-         values,
-         keep,
-         all.output_of(axis),
-         all.partition}
-        .run(0);
-    if (all.how != Arrangement::stacked) keep = T(1);
+    return scheme_.heaviest_channel * total * std::sqrt(*factor);
   }
-}
 
-template <class T, class Exec>
-void clear_faces(const Tensor<T, Exec>& values, int grid_rank, const Partition* partition) {
-  for (int axis = -grid_rank; axis < 0; ++axis) {
-    const bool is_split = partition != nullptr && axis == -grid_rank;
-    const auto faces = moveaxis(values, axis, 0);
-    if (!is_split || partition->holds(0)) faces(0).assign(T(0));
-    if (!is_split || partition->holds(partition->extent - 1)) faces(-1).assign(T(0));
+ private:
+  Handle linearized(const ErasedElement* /*x*/) const override {
+    Scheme linear = scheme_;
+    linear.has_pad_value = false;
+    return std::make_shared<Differences>(std::move(linear));
   }
-}
 
-/// One channel, or all of them at once without their weights.
-template <class T, class Exec>
-void run_channels(const DifferenceScheme& scheme, DifferenceProduct<T, Exec> product) {
-  if (scheme.zero_faces == ZeroFaces::output) {
-    const auto overwrite = [&](const Tensor<T, Exec>& values) {
-      run_lines<T, Exec>(
-          scheme, {product.how, product.lines, T(1), product.x, T(0), values, product.partition});
-      clear_faces(values, product.rank(), product.partition);
+  Field along_axes(const Field& x, bool is_transposed) const {
+    const bool takes_field = scheme_.arrangement == (is_transposed ? Arrangement::stacked : Arrangement::gathered);
+    const bool gives_field = scheme_.arrangement != Arrangement::summed && !takes_field;
+    const auto apply_to = [&](const Field& values, const Stencil& stencil) {
+      return applied(is_transposed ? stencil.transposed() : stencil, values);
     };
-    return accumulate_from(differences, product.alpha, overwrite, product.beta, product.y);
-  }
-  if (scheme.zero_faces == ZeroFaces::input) {
-    const auto inside = product.x.copy();
-    clear_faces(inside, product.rank(), product.partition);
-    product.x = inside;
-  }
-  run_lines(scheme, product);
-}
+    const auto weighted = [&](const Field& values) {
+      return scheme_.channel_weights ? x.trace().data(*scheme_.scalars, *scheme_.channel_weights) * values : values;
+    };
 
-/// Whether a few passes over all channels beat a kernel for each, which then has too little to do.
-bool suits_one_batch(const DifferenceScheme& scheme, Index entries) {
-  constexpr Index fewest_channels = 8;
-  constexpr Index most_entries_of_each = 1 << 20;
-  return scheme.pad_value == 0 && scheme.channels.size() >= fewest_channels &&
-         entries / scheme.channels.size() <= most_entries_of_each;
-}
-
-/// A view of one channel, counted in row-major order. In a field they follow the components.
-template <class Array>
-Array channel_of(Array array, bool is_field, const Shape& channels, Index channel) {
-  Index inner = channels.size();
-  for (const Index extent : channels) {
-    inner /= extent;
-    const Index index = channel / inner % extent;
-    array = is_field ? array(whole, index) : array(index);
-  }
-  return array;
-}
-
-template <class T, class Exec>
-void run_scheme(const DifferenceScheme& scheme, const FlatWeights<real_t<T>, Exec>& weights,
-                const Partition* partition, const T& alpha, const Input<T, Exec>& x, const T& beta,
-                const Tensor<T, Exec>& y) {
-  if (y.size() == 0) return;
-  const Arrangement how = scheme.arrangement;
-  if (partition == nullptr && suits_one_batch(scheme, y.size())) {
-    Input<T, Exec> weighted = x;
-    if (!weights.is_constant()) {
-      const auto values = empty<T, Exec>(x.shape());
-      weigh<T, Exec>(Weigh::multiply, weights, x, values);
-      weighted = values;
+    const Field all = shared(x);
+    Field sum = x.trace().zero(*scheme_.scalars);
+    std::vector<Field> components;
+    for (Index axis = 0; axis < std::ssize(scheme_.axes); ++axis) {
+      Field term = takes_field ? all.part(axis) : all;
+      for (Index other = 0; other < std::ssize(scheme_.means); ++other) {
+        if (other != axis) term = apply_to(term, scheme_.means[other]);
+      }
+      term = apply_to(term, scheme_.axes[axis].stencil);
+      if (scheme_.has_pad_value) term = term + apply_to(constant_like(term, 1), scheme_.axes[axis].pad_values);
+      if (gives_field) {
+        components.push_back(weighted(term));
+      } else {
+        sum = sum + term;
+      }
     }
-    return run_channels<T, Exec>(scheme, {how, scheme.lines, alpha, weighted, beta, y, nullptr});
+    return gives_field ? x.trace().product(*scheme_.fields, std::move(components)) : weighted(sum);
   }
-  for (Index channel = 0; channel < scheme.channels.size(); ++channel) {
-    const auto weight = static_cast<real_t<T>>(scheme.channel_weight(channel));
-    run_channels<T, Exec>(
-        scheme, {how, scheme.lines, weight * alpha,
-                 channel_of(x, how == Arrangement::gathered, scheme.channels, channel), beta,
-                 channel_of(y, how == Arrangement::stacked, scheme.channels, channel), partition});
+
+  Scheme scheme_;
+};
+
+std::vector<DifferenceAxis> axes_of(const Channels& channels) {
+  std::vector<DifferenceAxis> axes;
+  int from_last = static_cast<int>(channels.spacings.size());
+  for (const double spacing : channels.spacings) {
+    --from_last;
+    axes.push_back({from_last, channels.space->shape[-1 - from_last], spacing});
   }
+  return axes;
 }
 
-template <class Space>
-DifferenceGrid grid_of(const char* call, const Space& space) {
-  const auto& channel = structure_of(space)->channel(call);
-  DifferenceGrid grid{Shape(std::span(space.shape().begin(), space.rank() - channel.shape.rank())),
-                      channel.shape,
-                      {}};
-  for (int axis = 0; axis < channel.shape.rank(); ++axis) {
-    grid.spacings.push_back(channel.grid ? (*channel.grid)[axis].spacing : 1);
+void set_channel_weights(const char* call, Scheme& scheme, int grid_rank, const std::vector<double>& weights) {
+  if (weights.empty()) return;
+  Shape shape = scheme.scalars->shape;
+  for (int axis = shape.rank() - grid_rank; axis < shape.rank(); ++axis) shape = with_extent(shape, axis, 1);
+  if (std::ssize(weights) != shape.size()) {
+    throw ShapeError(message(call, ": got ", weights.size(), " channel weights for ", shape.size(), " channels"));
   }
-  return grid;
+  scheme.heaviest_channel = 0;
+  for (const double weight : weights) {
+    require_within(call, "a channel weight", weight, -HUGE_VAL, HUGE_VAL);
+    scheme.heaviest_channel = std::max(scheme.heaviest_channel, std::abs(weight));
+  }
+  scheme.channel_weights = scheme.scalars->real_array(shape, weights);
 }
 
-/// The first differences on `space`, whose vector fields `fields` must hold.
-template <class Space>
-DifferenceScheme field_scheme(const char* call, Arrangement how, const Space& space,
-                              const Space& fields, const DifferenceOptions& options) {
-  const DifferenceGrid grid = grid_of(call, space);
-  structure_of(fields)->require_power(call);
-  require_same_shape(call, concatenate(grid.shape.rank(), space.shape()), fields.shape());
-  require_same_partition(call, partition_of(space), partition_of(fields));
-  return DifferenceScheme::first(call, how, grid, options);
+/// Along every axis, or along one.
+OperatorHandle first_differences(const char* call, Scheme scheme, const Channels& channels, const DifferenceOptions& options, std::optional<int> only = {}) {
+  const auto axes = axes_of(channels);
+  const int rank = static_cast<int>(axes.size());
+  const Shape& shape = channels.space->shape;
+  if (scheme.fields) {
+    require_same_shape(call, concatenate(rank, shape), scheme.fields->shape);
+    require_same_partition(call, channels.space->partition.get(), scheme.fields->partition.get());
+  }
+  set_channel_weights(call, scheme, rank, options.channel_weights);
+  if (only) only = resolve_axis(Shape(std::span(shape.end() - rank, rank)), *only);
+  for (int axis = 0; axis < rank; ++axis) {
+    scheme.axes.push_back(axis == only.value_or(axis) ? first_difference(call, axes[axis], options) : AxisDifference{.stencil = {}, .norm = 0});
+    if (options.method == Differencing::staggered) scheme.means.push_back(cell_mean(call, axes[axis], options));
+  }
+  scheme.has_pad_value = options.pad_value != 0;
+  return std::make_shared<Differences>(std::move(scheme));
 }
 
 }  // namespace
 
-template <class T, class Exec>
-Differences<T, Exec>::Differences(const Space& range, const DifferenceScheme& scheme)
-    : range_(range), scheme_(scheme), transposed_(scheme.transposed()) {
-  if (scheme.channel_weights.empty()) return;
-  const std::vector<real_t<T>> weights(scheme.channel_weights.begin(),
-                                       scheme.channel_weights.end());
-  const Shape point(std::vector<Index>(scheme.lines.size(), 1));
-  channel_weights_.factors = {
-      tensor<real_t<T>, Exec>(concatenate(scheme.channels, point), weights)};
+OperatorHandle partial_derivative_on(const Channels& channels, int axis, const DifferenceOptions& options) {
+  return first_differences("partial_derivative", {Arrangement::summed, channels.space}, channels, options, axis);
 }
 
-template <class T, class Exec>
-auto Differences<T, Exec>::partial_derivative(const Space& space, int axis,
-                                              const DifferenceOptions& options) -> Differences {
-  const char* const call = "partial_derivative";
-  return {space,
-          DifferenceScheme::first(call, Arrangement::summed, grid_of(call, space), options, axis)};
+OperatorHandle gradient_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options) {
+  return first_differences("gradient", {Arrangement::stacked, channels.space, fields}, channels, options);
 }
 
-template <class T, class Exec>
-auto Differences<T, Exec>::gradient(const Space& domain, const Space& range,
-                                    const DifferenceOptions& options) -> Differences {
-  return {range, field_scheme("gradient", Arrangement::stacked, domain, range, options)};
+OperatorHandle divergence_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options) {
+  return first_differences("divergence", {Arrangement::gathered, channels.space, fields}, channels, options);
 }
 
-template <class T, class Exec>
-auto Differences<T, Exec>::divergence(const Space& domain, const Space& range,
-                                      const DifferenceOptions& options) -> Differences {
-  return {range, field_scheme("divergence", Arrangement::gathered, range, domain, options)};
+OperatorHandle laplacian_on(const Channels& channels, const LaplacianOptions& options) {
+  Scheme scheme{.arrangement = Arrangement::summed, .scalars = channels.space, .has_pad_value = options.pad_value != 0};
+  for (const DifferenceAxis& axis : axes_of(channels)) {
+    scheme.axes.push_back(second_difference(axis, options));
+    if (options.boundary == LaplacianBoundary::curvature) scheme.masks.push_back(without_ends(axis));
+  }
+  return std::make_shared<Differences>(std::move(scheme));
 }
-
-template <class T, class Exec>
-auto Differences<T, Exec>::laplacian(const Space& space, const LaplacianOptions& options)
-    -> Differences {
-  return {space, DifferenceScheme::second(grid_of("laplacian", space), options)};
-}
-
-template <class T, class Exec>
-void Differences<T, Exec>::multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                                    const Tensor<T, Exec>& y) const {
-  run_scheme<T, Exec>(scheme_, channel_weights_, partition_of(range_), alpha, x, beta, y);
-}
-
-template <class T, class Exec>
-void Differences<T, Exec>::multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x,
-                                                   const T& beta, const Tensor<T, Exec>& y) const {
-  run_scheme<T, Exec>(transposed_, channel_weights_, partition_of(range_), alpha, x, beta, y);
-}
-
-template <class T, class Exec>
-std::optional<double> Differences<T, Exec>::spectral_norm() const {
-  return range_.size() == 0 ? 0 : scheme_.spectral_norm();
-}
-
-template <class T, class Exec>
-std::optional<Banded> Differences<T, Exec>::banded() const {
-  const auto is_band = [](const LineMatrix& line) { return line.corrections.empty(); };
-  const bool suits = scheme_.arrangement == Arrangement::summed && scheme_.is_plain() &&
-                     std::ssize(scheme_.lines) <= most_axes_at_once &&
-                     std::ranges::all_of(scheme_.lines, is_band);
-  return suits ? std::optional(Banded{scheme_.lines}) : std::nullopt;
-}
-
-#define TENSPACE_INSTANTIATE(T, Exec) template class Differences<T, Exec>;
-#include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

@@ -1,5 +1,6 @@
 // The formulas for a flat detector, seen as if it lay on the axis. Parallel beams are their limit.
 
+#include <tenspace/operators/factors.hpp>
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/diagonal.hpp>
@@ -91,8 +92,8 @@ Tensor<complex<Real>, Exec> ramp_response(Index length, double spacing, const Fb
     window.emplace_back(static_cast<Real>(window_at(options.window, frequency)));
   }
   const auto response = rfft(tensor<Real, Exec>(length, taps));
-  Factors<complex<Real>, Exec>::multiply(1, tensor<complex<Real>, Exec>(half + 1, window),
-                                         Conjugated::no, response, 0, response);
+  multiply_entries<complex<Real>, Exec>(tensor<complex<Real>, Exec>(half + 1, window),
+                                         Conjugated::no, response, response);
   return response;
 }
 
@@ -107,7 +108,7 @@ Tensor<Real, Exec> ramp_filtered(const Scanner& scanner, const Input<Real, Exec>
   const auto response =
       ramp_response<Real, Exec>(length, scanner.bin_width / scanner.magnification, options);
   const auto spectra = rfft(weighed(scanner, sinograms), {.n = length});
-  Factors<complex<Real>, Exec>::multiply(1, response, Conjugated::no, spectra, 0, spectra);
+  multiply_entries<complex<Real>, Exec>(response, Conjugated::no, spectra, spectra);
   return irfft(spectra, {.n = length, .overwrite_input = true})(ellipsis, slice(0, scanner.bins));
 }
 

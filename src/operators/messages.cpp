@@ -9,15 +9,6 @@
 namespace tenspace {
 namespace detail {
 
-void require_rectangle(const std::vector<std::size_t>& row_lengths) {
-  const bool is_ragged =
-      std::ranges::adjacent_find(row_lengths, std::not_equal_to()) != row_lengths.end();
-  if (row_lengths.empty() || row_lengths.front() == 0 || is_ragged) {
-    throw ShapeError(message("block_operator: needs rows of one length above 0, got the lengths (",
-                             joined(row_lengths), ')'));
-  }
-}
-
 void require_line_product(const char* call, const Shape& matrices, const Shape& domain, int axis,
                           const Shape& range) {
   axis = resolve_axis(domain, axis);
@@ -29,11 +20,6 @@ void require_line_product(const char* call, const Shape& matrices, const Shape& 
   require_broadcastable(call, Shape(std::span(matrices.begin(), matrices.rank() - 2)), others);
   require_same_shape(message(call, " (the range)").c_str(), with_extent(domain, axis, matrices[-2]),
                      range);
-}
-
-void refuse_blocks(const std::string& space, Index count) {
-  throw SpaceError(message("block_operator: the blocks need a product of ", count,
-                           " spaces that are theirs, got the ", space));
 }
 
 }  // namespace detail

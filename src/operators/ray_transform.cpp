@@ -74,7 +74,7 @@ void Projector<Real, Exec>::project(const Input<Real, Exec>& images,
         rays, out.size(), layout.rows,
         ProjectRay<Real, is_host<Exec>>{layout, upright.data(), transposed.data(), out.data()});
   };
-  accumulate_from(rays, Real(1), overwrite, Real(0), sinograms);
+  through_contiguous(sinograms, overwrite);
 }
 
 template <class Real, class Exec>
@@ -91,7 +91,7 @@ void Projector<Real, Exec>::back_project(BackProjection how, const Input<Real, E
     is_matched ? collect_bins<true>(layout, is_fan, values.data(), out)
                : collect_bins<false>(layout, is_fan, values.data(), out);
   };
-  accumulate_from(rays, Real(1), overwrite, Real(0), images);
+  through_contiguous(images, overwrite);
 }
 
 #define TENSPACE_INSTANTIATE(Real, Exec) template class Projector<Real, Exec>;

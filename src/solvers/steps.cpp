@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <tenspace/solvers/steps.hpp>
+#include "solvers/steps.hpp"
 
 #include "core/message.hpp"
 

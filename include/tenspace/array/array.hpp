@@ -16,7 +16,6 @@
 #include <tenspace/array/expression.hpp>
 #include <tenspace/array/factories.hpp>
 #include <tenspace/array/functions.hpp>
-#include <tenspace/array/halos.hpp>
 #include <tenspace/array/held.hpp>
 #include <tenspace/array/histogram.hpp>
 #include <tenspace/array/indexing.hpp>

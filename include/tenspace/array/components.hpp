@@ -35,8 +35,4 @@ auto point_values(const Tensor<T, Exec>& field) {
   }
 }
 
-/// The `N` with which `point_values` gives values like those of the expression `X`.
-template <Expression X>
-inline constexpr int point_components = Scalar<value_t<X>> ? 0 : member_count<value_t<X>>;
-
 }  // namespace tenspace::detail

@@ -2,120 +2,57 @@
 
 // Functionals made of several, or of one and an operator.
 
-#include <tenspace/functionals/any_functional.hpp>
-#include <tenspace/functionals/derived.hpp>
-#include <tenspace/operators/local.hpp>
-#include <tenspace/operators/operator_norm.hpp>
+#include <tenspace/functionals/functional.hpp>
 
 namespace tenspace {
 namespace detail {
 
-/// The norm of A's linear part, if A is affine and it can be had in this way.
-template <Mapping A>
-std::optional<double> norm_by(Norms norms, const A& op) {
-  if (!op.is_affine()) return std::nullopt;
-  const auto linear = op.derivative(op.domain().zero());
-  return norms == Norms::estimated ? operator_norm(linear) : linear.known_norm();
-}
-
-template <class F, class G>
-struct FunctionalSum {
-  using Point = typename F::element_type;
-
-  typename F::space_type space;
-  F f;
-  G g;
-
-  double value(const Point& x) const { return wide_value(f, x) + wide_value(g, x); }
-
-  void gradient(const Point& x, const Point& out) const {
-    const Point second = g.gradient(x);
-    f.gradient(x, out);
-    lincomb(1, out, 1, second, out);
-  }
-
-  template <Expression X, class Visitor>
-  bool visit_gradient(const X& x, const Visitor& visitor) const {
-    return experimental::visit_gradient(f, x, [&](const auto& first) {
-      return experimental::visit_gradient(g, x, [&](const auto& second) {
-        return visitor(lazily_added<typename F::real_type>(first, 1, second));
-      });
-    });
-  }
-
-  double strong_convexity() const { return f.strong_convexity() + g.strong_convexity(); }
-
-  std::optional<double> lipschitz(Norms norms) const {
-    const auto first = lipschitz_of(f, norms);
-    const auto second = lipschitz_of(g, norms);
-    return first && second ? std::optional(*first + *second) : std::nullopt;
-  }
-
-  bool reads(const RawTensor& array) const {
-    return detail::reads(definition_of(f), array) || detail::reads(definition_of(g), array);
-  }
-};
-
-/// f(A(x)).
-template <class F, class A>
-struct Composed {
-  using Point = typename A::domain_type::element_type;
-
-  typename A::domain_type space;
-  F f;
-  A op;
-
-  double value(const Point& x) const { return wide_value(f, op(x)); }
-
-  void gradient(const Point& x, const Point& out) const {
-    const auto outer = op(x);
-    f.gradient(outer, outer);
-    // A user's derivative may keep its point, which `out` may be.
-    op.derivative(op.is_linear() ? x : x.copy()).adjoint().apply(outer, out);
-  }
-
-  template <Expression X, class Visitor>
-  bool visit_gradient(const X& x, const Visitor& visitor) const
-    requires(point_components<X> == 0)
-  {
-    const auto factor = adjoint_factor(op.domain(), op.range());
-    if (!factor || partition_of(space) != nullptr) return false;
-    bool result = false;
-    experimental::visit_local(op, [&](const auto& matrix) {
-      const auto image = experimental::forward(matrix, x);
-      result = experimental::visit_gradient(f, image, [&](const auto& outer) {
-        return visitor(lazily_scaled<typename F::real_type>(
-            *factor, experimental::conj_transpose(matrix, outer)));
-      });
-    });
-    return result;
-  }
-
-  std::optional<double> lipschitz(Norms norms) const {
-    const auto own = lipschitz_of(f, norms);
-    const auto norm = own ? norm_by(norms, op) : std::nullopt;
-    return own && norm ? std::optional(*own * *norm * *norm) : std::nullopt;
-  }
-
-  bool reads(const RawTensor& array) const {
-    return detail::reads(definition_of(f), array) || detail::reads(action_of(op), array);
-  }
-};
+FunctionalHandle sum_of(const FunctionalHandle& f, const FunctionalHandle& g);
+FunctionalHandle composition_of(const FunctionalHandle& f, const OperatorHandle& op);
+FunctionalHandle separable_on(const ErasedSpace::Handle& product, const std::vector<FunctionalHandle>& parts);
+FunctionalHandle quadratic_form_of(const OperatorHandle& op);
 
 }  // namespace detail
 
 /// x ↦ f(x) + g(x). It has a value and a gradient, but no proximal.
-template <Objective F, Objective G>
-auto operator+(const F& f, const G& g) {
-  detail::require_same_space("f + g", f.space(), g.space());
-  return detail::functional(detail::FunctionalSum<F, G>{f.space(), f, g});
+template <class T, class Exec>
+Functional<T, Exec> operator+(const Functional<T, Exec>& f, const Functional<T, Exec>& g) {
+  return Functional<T, Exec>(detail::sum_of(handle_of(f), handle_of(g)));
 }
 
 /// x ↦ f(A(x)). It has a value and a gradient, but no proximal.
-template <Objective F, Mapping A>
-auto operator*(const F& f, const A& op) {
-  detail::require_same_space("f * A (the space of f and the range of A)", f.space(), op.range());
-  return detail::functional(detail::Composed<F, A>{op.domain(), f, op});
+template <class From, class To, class Exec>
+Functional<From, Exec> operator*(const Functional<To, Exec>& f, const Operator<From, Exec, To>& op) {
+  return Functional<From, Exec>(detail::composition_of(handle_of(f), handle_of(op)));
+}
+
+/// x ↦ Σ f_j(x_j) on a given product, which may have weights.
+template <class T, class Exec>
+Functional<T, Exec> separable_sum(const TensorSpace<T, Exec>& product,
+                   const std::type_identity_t<std::vector<Functional<T, Exec>>>& parts) {
+  std::vector<detail::FunctionalHandle> nodes;
+  for (const auto& f : parts) nodes.push_back(handle_of(f));
+  return Functional<T, Exec>(detail::separable_on(detail::erased(product), nodes));
+}
+
+/// x ↦ Σ f_j(x_j) on the plain product of their spaces. They come in a vector, or one by one.
+template <class T, class Exec>
+Functional<T, Exec> separable_sum(const std::vector<Functional<T, Exec>>& parts) {
+  std::vector<TensorSpace<T, Exec>> spaces;
+  for (const auto& f : parts) spaces.push_back(f.space());
+  return separable_sum(product_space(spaces), parts);
+}
+
+template <class T, class Exec, Objective... Rest>
+Functional<T, Exec> separable_sum(const Functional<T, Exec>& first, const Rest&... rest) {
+  return separable_sum(std::vector<Functional<T, Exec>>{first, rest...});
+}
+
+/// Re⟨x, A x⟩, for a positive A. Add the other terms with `.tilted(b) + k`. Its proximal and
+/// conjugate solve by conjugate gradients, to the precision of the entries.
+template <class T, class Exec>
+Functional<T, Exec> quadratic_form(const Operator<T, Exec>& op) {
+  return Functional<T, Exec>(detail::quadratic_form_of(handle_of(op)));
 }
 
 }  // namespace tenspace

@@ -3,44 +3,13 @@
 // Indicators of sets in real spaces: 0 inside and infinite outside. Their proximals are
 // projections.
 
-#include <tenspace/functionals/pointwise.hpp>
+#include <tenspace/functionals/datum.hpp>
 #include <tenspace/functionals/threshold.hpp>
 
 namespace tenspace {
 namespace detail {
 
-struct BoxPsi;
-
-struct BoxSupportPsi {
-  using Dual = BoxPsi;
-
-  template <class Real>
-  TENSPACE_INLINE static Real value(Real y, Real lower, Real upper) {
-    return y == 0 ? 0 : y * (y > 0 ? upper : lower);
-  }
-
-  template <class Real>
-  TENSPACE_INLINE static Real prox(Real step, Real y, Real lower, Real upper) {
-    return y - math::clip(y, step * lower, step * upper);
-  }
-};
-
-struct BoxPsi {
-  using Dual = BoxSupportPsi;
-
-  template <class Real>
-  TENSPACE_INLINE static double value(Real x, Real lower, Real upper) {
-    const Real inside = math::clip(x, lower, upper);
-    return x == inside
-               ? 0
-               : indicator(math::absolute(x - inside) - slack<Real> * math::absolute(inside));
-  }
-
-  template <class Real>
-  TENSPACE_INLINE static Real prox(Real /*step*/, Real x, Real lower, Real upper) {
-    return math::clip(x, lower, upper);
-  }
-};
+FunctionalHandle box_on(const ErasedSpace::Handle& space, const Datum& lower, const Datum& upper);
 
 /// What the sets of a given plain sum share. In the space's norm, an entry of weight w gives way in
 /// proportion to 1 / w.
@@ -146,7 +115,7 @@ auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upp
   if (!detail::holds_everywhere("box", space, low <= high)) {
     detail::refuse("box", "a lower bound is above its upper bound, or one is NaN");
   }
-  return detail::integral_of("box", space, detail::BoxPsi{}, low, high);
+  return Functional<T, Exec>(detail::box_on(detail::erased(space), detail::erased_datum(low), detail::erased_datum(high)));
 }
 
 /// x ≥ 0.

@@ -4,7 +4,7 @@
 // space whose last component is t. Their proximals are projections in that space's own norm.
 
 #include <tenspace/array/indices.hpp>
-#include <tenspace/functionals/derived.hpp>
+#include <tenspace/functionals/called.hpp>
 #include <tenspace/linalg/operands.hpp>
 
 namespace tenspace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tenspace/functionals/derived.hpp>
+#include <tenspace/operators/factors.hpp>
+#include <tenspace/functionals/called.hpp>
 #include <tenspace/functionals/singular_values.hpp>
 #include <tenspace/kernel/each.hpp>
-#include <tenspace/operators/diagonal.hpp>
 
 namespace tenspace {
 
@@ -76,16 +76,14 @@ struct NuclearNorm {
   TensorSpace<T, Exec> space;
   double q;
   Tensor<T, Exec> roots;  ///< of the component weights, by which the matrix is scaled
-  Tensor<T, Exec> inverse_roots = Factors<T, Exec>::reciprocals(roots);
+  Tensor<T, Exec> inverse_roots = Tensor<T, Exec>(erased(space)->reciprocals(raw_of(roots)));
 
   double value(const Point& x) const {
     return integral(*structure_of(space)->component->component, norms(x, q));
   }
 
   double conjugate_value(const Point& y) const {
-    const double largest =
-        largest_of_ranks("nuclear_norm", partition_of(y),
-                         Factors<Real, Exec>::largest_modulus(norms(y, dual_exponent())));
+    const double largest = erased(space.real_space())->largest_modulus(raw_of(norms(y, dual_exponent())));
     const auto entries = static_cast<double>(roots.size());
     return indicator(largest - (1 + std::sqrt(entries) * slack<T>));
   }
@@ -98,7 +96,7 @@ struct NuclearNorm {
   }
 
   void conjugate_prox(double /*step*/, const Point& y, const Point& out) const {
-    Factors<T, Exec>::multiply(1, inverse_roots, Conjugated::no, run(y, dual_exponent(), true), 0,
+    multiply_entries<T, Exec>(inverse_roots, Conjugated::no, run(y, dual_exponent(), true),
                                out.local());
   }
 
@@ -118,7 +116,7 @@ struct NuclearNorm {
         empty<T, Exec>(concatenate({rows, SmallSvd<T>::row_length(rows, columns)}, grid));
     const auto wide = room(whole, slice(0, columns));
     const auto matrices = x.shape()[0] == rows ? wide : swapaxes(wide, 0, 1);
-    Factors<T, Exec>::multiply(1, roots, Conjugated::no, x.local(), 0, matrices);
+    multiply_entries<T, Exec>(roots, Conjugated::no, x.local(), matrices);
     const SingularNorm<T> kernel{room.data(), grid.size(), rows, columns, exponent, projects};
     launch_each<Exec>("nuclear_norm", grid, pointwise("nuclear_norm", kernel, Positions(grid)),
                       raw_of(room));

@@ -2,7 +2,7 @@
 
 // The search that projects on a weighted simplex, and so on a 1-ball. It works in double precision.
 
-#include <tenspace/functionals/functional.hpp>
+#include <tenspace/functionals/called.hpp>
 
 namespace tenspace::detail {
 

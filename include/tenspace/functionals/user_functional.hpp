@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <tenspace/functionals/derived.hpp>
+#include <tenspace/functionals/called.hpp>
 #include <tenspace/operators/checks.hpp>
 
 namespace tenspace {
@@ -29,39 +29,29 @@ struct FunctionalParts {
 namespace detail {
 
 template <class T, class Exec>
-struct UserDefinition {
-  using Point = Element<T, Exec>;
-
-  TensorSpace<T, Exec> space;
-  FunctionalParts<T, Exec> parts;
-
-  double value(const Point& x) const {
-    if (!parts.value) refuse("functional", "its value is not known");
-    return parts.value(x);
+FunctionalFunctions erased_parts(const FunctionalParts<T, Exec>& parts) {
+  using Point = const ErasedElement&;
+  const auto erased_value = [](const auto& value) -> FunctionalFunctions::Value {
+    if (!value) return {};
+    return [value](Point x) { return value(typed<T, Exec>(x)); };
+  };
+  FunctionalFunctions functions{.value = erased_value(parts.value),
+                                .conjugate_value = erased_value(parts.conjugate_value),
+                                .lipschitz = [known = parts.lipschitz](Norms /*norms*/) { return known; },
+                                .strong_convexity = parts.strong_convexity};
+  if (parts.prox) {
+    functions.prox = [prox = parts.prox](double step, Point x, Point out) { prox(step, typed<T, Exec>(x), typed<T, Exec>(out)); };
   }
-
-  double conjugate_value(const Point& y) const {
-    if (!parts.conjugate_value) refuse("functional", "the value of its conjugate is not known");
-    return parts.conjugate_value(y);
+  if (parts.partial_derivatives) {
+    functions.gradient = [partial = parts.partial_derivatives](double /*step*/, Point x, Point out) {
+      const auto plain = typed<T, Exec>(out);
+      partial(typed<T, Exec>(x), plain);
+      weigh<T, Exec>(Weigh::divide, structure_of(plain.space())->flat, plain.local(), plain.local());
+      out.lincomb(1 / out.space->weight, out, 0, out);
+    };
   }
-
-  void gradient(const Point& x, const Point& out) const {
-    if (!parts.partial_derivatives) refuse("gradient", "this functional has no known gradient");
-    const Point plain = space.empty();
-    parts.partial_derivatives(x, plain);
-    const auto& weights = structure_of(space)->flat;
-    weigh<T, Exec>(Weigh::divide, weights, plain.local(), plain.local());
-    lincomb(1 / weights.constant, plain, 0, plain, out);
-  }
-
-  void prox(double step, const Point& x, const Point& out) const {
-    parts.prox(step, shares_memory(x.local(), out.local()) ? x.copy() : x, out);
-  }
-
-  bool has_prox() const { return static_cast<bool>(parts.prox); }
-  double strong_convexity() const { return parts.strong_convexity; }
-  std::optional<double> lipschitz(Norms /*norms*/) const { return parts.lipschitz; }
-};
+  return functions;
+}
 
 }  // namespace detail
 
@@ -73,7 +63,7 @@ auto custom_functional(const TensorSpace<T, Exec>& space,
   structure_of(space)->require_inner_product(call);
   detail::require_within(call, "lipschitz", parts.lipschitz.value_or(0), 0, HUGE_VAL);
   detail::require_within(call, "strong_convexity", parts.strong_convexity, 0, HUGE_VAL);
-  return detail::functional(detail::UserDefinition<T, Exec>{space, parts});
+  return Functional<T, Exec>(detail::functional_from(detail::erased(space), detail::erased_parts(parts)));
 }
 
 /// Whether `f.gradient(x)` agrees with differences of `f` around `x`.
@@ -83,7 +73,7 @@ CheckResult check_derivative(const F& f, const X& x, const CheckOptions& options
   const auto gradient = f.gradient(point);
   const auto error = [&](const auto& ahead, const auto& behind, double width,
                          const auto& direction) {
-    const double quotient = (wide_value(f, ahead) - wide_value(f, behind)) / width;
+    const double quotient = (handle_of(f)->value(detail::erased(ahead)) - handle_of(f)->value(detail::erased(behind))) / width;
     const double slope = detail::math::real(detail::element_inner(gradient, direction));
     const double usual_slope = detail::element_norm(gradient) * detail::element_norm(direction) /
                                std::sqrt(static_cast<double>(point.size()));

@@ -11,15 +11,6 @@ namespace tenspace::detail {
 
 inline constexpr int max_reach = 16;
 
-/// A grid, and where in it a launch lies; see RowSpan.
-template <int Rank, class Int = Index>
-struct GridFrame {
-  Vector<Int, Rank> extents;
-  Int start;
-  Int first_row;  ///< 0, or -1 where none is the first
-  bool is_cut_after;
-};
-
 /// The indices around one origin along each axis, from `Reach` behind to `Reach` ahead of the last
 /// of `Lanes` points. Along a packed axis they count in whole packets. Unused ones fold away.
 template <int Rank, int Reach, int Width, int Lanes = 1, class Int = Index>
@@ -29,13 +20,11 @@ struct Surroundings {
   static constexpr int reach = Reach;
   static constexpr int width = Width;
 
-  TENSPACE_INLINE Surroundings(const Vector<Int, Rank>& origin, const GridFrame<Rank, Int>& frame)
-      : first_row(frame.first_row) {
+  TENSPACE_INLINE Surroundings(const Vector<Int, Rank>& origin, const Vector<Int, Rank>& extents) {
     repeat<Rank>([&](int axis) TENSPACE_FLAT {
       const Int step = Width > 1 && axis == Rank - 1 ? Width : 1;
-      const Int end = frame.extents[axis] - step;
-      last[axis] = axis == 0 && frame.is_cut_after ? -1 : end;
-      Int ahead = indices[axis][Reach] = origin[axis] + (axis == 0 ? frame.start : 0);
+      const Int end = last[axis] = extents[axis] - step;
+      Int ahead = indices[axis][Reach] = origin[axis];
       Int behind = ahead;
       // Step by step, this is right however short the axis is.
       repeat<Reach + Lanes - 1>([&](int k) TENSPACE_FLAT {
@@ -47,7 +36,6 @@ struct Surroundings {
     });
   }
 
-  Int first_row;
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not device code
   Int indices[Rank][2 * Reach + Lanes];
   Int last[Rank];
@@ -73,7 +61,7 @@ class GridPoint {
   }
 
   TENSPACE_INLINE bool is_first(int axis) const {
-    return both(may_be_edge(axis, 0), index(axis) == (axis == 0 ? around_->first_row : 0));
+    return both(may_be_edge(axis, 0), index(axis) == 0);
   }
 
   TENSPACE_INLINE bool is_last(int axis) const {

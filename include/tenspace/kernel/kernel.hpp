@@ -14,7 +14,6 @@
 #include <tenspace/kernel/sort.hpp>
 #include <tenspace/kernel/source.hpp>
 #include <tenspace/kernel/stencil.hpp>
-#include <tenspace/kernel/stepped_tiles.hpp>
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/kernel/team.hpp>
 #include <tenspace/kernel/tiles.hpp>

@@ -18,7 +18,7 @@ auto bind_terms(const Binder<Rank, Int>& binder, const S& source) {
   } else {
     auto formula = source.bind(Binder<S::grid_rank, Int>{binder.traversal});
     return StencilAtPoint<decltype(formula), S::grid_rank, S::reach, Int>{
-        formula, frame_of<S::grid_rank, Int>(binder.traversal)};
+        formula, extents_of<S::grid_rank, Int>(binder.traversal)};
   }
 }
 

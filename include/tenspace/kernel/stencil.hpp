@@ -8,30 +8,20 @@
 namespace tenspace::detail {
 
 template <int Rank, class Int = Index>
-GridFrame<Rank, Int> frame_of(const Traversal& traversal) {
-  auto extents = innermost<Rank, Int>(traversal.extents.data());
-  const auto& rows = traversal.window.rows;
-  if (!rows) return {extents, 0, 0, false};
-  extents.entries[0] = static_cast<Int>(traversal.window.shape[0]);
-  return {extents, static_cast<Int>(rows->start), rows->is_cut_before ? -1 : 0, rows->is_cut_after};
-}
-
-/// Where the columns of a launch start in the grid: only in rank 1 are they its rows too.
-template <int Rank, class Int>
-Index first_column(const GridFrame<Rank, Int>& frame) {
-  return Rank == 1 ? frame.start : 0;
+Vector<Int, Rank> extents_of(const Traversal& traversal) {
+  return innermost<Rank, Int>(traversal.extents.data());
 }
 
 /// Peels the ends off each row, which leaves a loop with no wrapping and no boundary tests.
 template <class Assign, int Rank, int Reach>
 struct StencilRows {
   Assign assign;
-  GridFrame<Rank> frame;
+  Vector<Index, Rank> extents;
   bool has_unit_stride;
 
   void operator()(const Index* index, Index begin, Index end, Index /*chunk*/) const {
     const Index inner_begin = std::max<Index>(begin, Reach);
-    const Index inner_end = std::min(end, frame.extents[Rank - 1] - first_column(frame) - Reach);
+    const Index inner_end = std::min(end, extents[Rank - 1] - Reach);
     if (!has_unit_stride || inner_begin >= inner_end) return run_anywhere(index, begin, end);
     run_anywhere(index, begin, inner_begin);
     run_inside(index, inner_begin, inner_end);
@@ -43,7 +33,7 @@ struct StencilRows {
     auto origin = innermost<Rank>(index);
     for (Index column = begin; column < end; ++column) {
       origin.entries[Rank - 1] = column;
-      const Surroundings<Rank, Reach, any_stride> around(origin, frame);
+      const Surroundings<Rank, Reach, any_stride> around(origin, extents);
       assign(GridPoint(around));
     }
   }
@@ -52,10 +42,9 @@ struct StencilRows {
                                                   Index end) const {
     const Assign local = assign;  // which no store can change
     using Around = Surroundings<Rank, Reach, unit_stride>;
-    const Around row(innermost<Rank>(index), frame);
-    const Index first = first_column(frame);
+    const Around row(innermost<Rank>(index), extents);
     const auto assign_at = [&](Index column) {
-      local(GridPoint<Around, true>(row, first + column));
+      local(GridPoint<Around, true>(row, column));
     };
 #pragma omp simd
     for (Index column = begin; column < end; ++column) assign_at(column);
@@ -69,19 +58,18 @@ template <class Assign, int Rank, int Reach, int Width, int Depth>
 struct StencilPackets {
   Assign assign;
   GridThreads<Rank, std::int32_t> threads;
-  std::int32_t slices;
-  GridFrame<Rank, std::int32_t> frame;
+  Vector<std::int32_t, Rank> extents;
 
   TENSPACE_INLINE void operator()(Index thread) const {
     auto origin = threads.place_of(thread);
     if (threads.is_idle(origin)) return;
     origin[0] *= Depth;
     origin[Rank - 1] *= Width;
-    const Surroundings<Rank, Reach, Width, Depth, std::int32_t> around(origin, frame);
+    const Surroundings<Rank, Reach, Width, Depth, std::int32_t> around(origin, extents);
     assign.template assign_packets<Depth, Width>(
         [&](int slice, int lane)
             TENSPACE_FLAT { return GridPoint(around).shifted(0, slice).shifted(Rank - 1, lane); },
-        slices - origin[0]);
+        extents[0] - origin[0]);
   }
 };
 
@@ -96,7 +84,7 @@ void stencil_packets(const char* label, const Exec& exec, const Traversal& trave
   const auto points = innermost<rank, Int>(traversal.extents.data());
   const GridThreads<rank, Int> threads(points, {{0, depth}, {rank - 1, Width}}, Banding::yes);
   run_threads(label, exec, threads.count(),
-              Kernel{assign, threads, points[0], frame_of<rank, Int>(traversal)});
+              Kernel{assign, threads, points});
 }
 
 /// Without packets, a thread takes the same column of a few rows: they share as much, and a warp
@@ -107,17 +95,16 @@ struct StencilColumns {
 
   Assign assign;
   GridThreads<Rank, Int> threads;
-  Int rows;
-  GridFrame<Rank, Int> frame;
+  Vector<Int, Rank> extents;
 
   TENSPACE_INLINE void operator()(Index thread) const {
     auto origin = threads.place_of(thread);
     if (threads.is_idle(origin)) return;
     origin[axis] *= Lanes;
-    const Surroundings<Rank, Reach, any_stride, Lanes, Int> around(origin, frame);
+    const Surroundings<Rank, Reach, any_stride, Lanes, Int> around(origin, extents);
     assign.template assign_lanes<Lanes>(
         [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); },
-        rows - origin[axis]);
+        extents[axis] - origin[axis]);
   }
 };
 
@@ -130,7 +117,7 @@ void stencil_columns(const char* label, const Exec& exec, const Traversal& trave
   const auto points = innermost<rank, Int>(traversal.extents.data());
   const GridThreads<rank, Int> threads(points, {{Kernel::axis, Lanes}}, Banding::no);
   run_threads(label, exec, threads.count(),
-              Kernel{assign, threads, points[Kernel::axis], frame_of<rank, Int>(traversal)});
+              Kernel{assign, threads, points});
 }
 
 /// A stencil's formula as a function of a plain point, which the other launchers can evaluate.
@@ -139,26 +126,25 @@ struct StencilAtPoint {
   static constexpr int reach = Reach;
 
   Formula formula;
-  GridFrame<Rank, Int> frame;
+  Vector<Int, Rank> extents;
 
   template <int PointRank, int Width>
   TENSPACE_INLINE auto operator()(const Point<PointRank, Int, Width>& point) const {
     const auto origin = tabulate<Rank>(
         [&](int axis) TENSPACE_FLAT { return point.index(PointRank - Rank + axis); });
-    const Surroundings<Rank, Reach, Width, 1, Int> around(origin, frame);
+    const Surroundings<Rank, Reach, Width, 1, Int> around(origin, extents);
     return formula(GridPoint(around).shifted(Rank - 1, point.lane()));
   }
 
   /// The same as a function of a column that is at least the reach from both ends of its row.
   auto inside_row(const Index* index) const {
     using Around = Surroundings<Rank, Reach, unit_stride>;
-    return [own = formula, row = Around(innermost<Rank>(index), frame),
-            first = first_column(frame)](Index column) {
-      return own(GridPoint<Around, true>(row, first + column));
+    return [own = formula, row = Around(innermost<Rank>(index), extents)](Index column) {
+      return own(GridPoint<Around, true>(row, column));
     };
   }
 
-  Index columns_to_edge() const { return frame.extents[Rank - 1] - first_column(frame); }
+  Index columns_to_edge() const { return extents[Rank - 1]; }
 };
 
 /// Finds packets for a stencil.
@@ -187,13 +173,12 @@ struct GridLocator {
 
 /// No output may share memory with an operand that is read shifted.
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
-void launch_stencil(const char* label, const S& source, const Outputs<T...>& outputs,
-                    const std::optional<RowSpan>& rows = {}) {
+void launch_stencil(const char* label, const S& source, const Outputs<T...>& outputs) {
   static_assert(S::reach <= max_reach, "tenspace: this stencil reaches too far");
   constexpr int rank = S::grid_rank;
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
   const auto operands = operands_of(label, source, outputs);
-  const Traversal traversal = plan_stencil({outputs.arrays[0]->shape, {}, rows}, operands, width);
+  const Traversal traversal = plan_stencil({outputs.arrays[0]->shape}, operands, width);
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, sizeof...(T));
 
@@ -210,7 +195,7 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
   } else {
     auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
     run_rows<Exec>(label, traversal,
-                   StencilRows<decltype(assign), rank, S::reach>{assign, frame_of<rank>(traversal),
+                   StencilRows<decltype(assign), rank, S::reach>{assign, extents_of<rank>(traversal),
                                                                  traversal.has_unit_stride});
   }
 }

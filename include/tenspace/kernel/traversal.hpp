@@ -32,21 +32,10 @@ struct Operand {
   }
 };
 
-/// The indices of a grid's first axis at which a stencil is evaluated. Where the grid is a piece
-/// cut from a larger one, its end is no edge, and the span must keep the stencil from reading past
-/// it.
-struct RowSpan {
-  Index start = 0;
-  Index count = 0;
-  bool is_cut_before = false;
-  bool is_cut_after = false;
-};
-
 /// The block of `shape` that starts at `origin`.
 struct Window {
   Shape shape;
   std::array<Index, max_rank> origin{};
-  std::optional<RowSpan> rows{};  ///< for a stencil, whose grid is the block; by default all
 };
 
 /// Where a traversal finds an array: `start` entries after `data`, with a stride for each loop.
@@ -77,10 +66,7 @@ struct Traversal {
 
   std::span<const StandIn> stand_ins{};  ///< for all operands, if this is a tile
 
-  Index size() const {
-    const Index all = window.shape.size();
-    return window.rows && all > 0 ? all / window.shape[0] * window.rows->count : all;
-  }
+  Index size() const { return window.shape.size(); }
 
   Index stride(const RawTensor& array, int loop) const {
     return axes[loop] < 0 ? 0 : array.broadcast_stride(axes[loop], window.shape.rank());

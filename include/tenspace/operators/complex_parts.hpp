@@ -9,41 +9,25 @@
 namespace tenspace {
 namespace detail {
 
-/// Part 0 is the real one.
-template <class T, class Exec>
-AnyOperator<T, Exec, real_t<T>> complex_part_operator(const TensorSpace<T, Exec>& space, int part) {
-  using Real = real_t<T>;
-  if constexpr (is_complex<T>) {
-    return linear_operator(space, space.real_space(),
-                           on_slabs([part](const Input<T, Exec>& z, const Tensor<Real, Exec>& out) {
-                             out.assign(part == 0 ? z.real() : z.imag());
-                           }),
-                           on_slabs([part](const Input<Real, Exec>& x, const Tensor<T, Exec>& out) {
-                             out.assign(0);
-                             (part == 0 ? out.real() : out.imag()).assign(x);
-                           }));
-  } else {
-    return scaling(space, part == 0 ? 1 : 0);
-  }
-}
+OperatorHandle complex_part_of(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range, bool is_real);
 
 }  // namespace detail
 
 /// z ↦ Re z, into `space.real_space()`.
 template <class T, class Exec>
-auto real_part(const TensorSpace<T, Exec>& space) {
-  return detail::complex_part_operator(space, 0);
+Operator<T, Exec, real_t<T>> real_part(const TensorSpace<T, Exec>& space) {
+  return Operator<T, Exec, real_t<T>>(detail::complex_part_of(detail::erased(space), detail::erased(space.real_space()), true));
 }
 
 /// z ↦ Im z, into `space.real_space()`.
 template <class T, class Exec>
-auto imag_part(const TensorSpace<T, Exec>& space) {
-  return detail::complex_part_operator(space, 1);
+Operator<T, Exec, real_t<T>> imag_part(const TensorSpace<T, Exec>& space) {
+  return Operator<T, Exec, real_t<T>>(detail::complex_part_of(detail::erased(space), detail::erased(space.real_space()), false));
 }
 
 /// x ↦ x + 0i, into `space.complex_space()`. Its inverse drops the imaginary part.
 template <class T, class Exec>
-AnyOperator<T, Exec, complex<real_t<T>>> complex_embedding(const TensorSpace<T, Exec>& space) {
+Operator<T, Exec, complex<real_t<T>>> complex_embedding(const TensorSpace<T, Exec>& space) {
   if constexpr (is_complex<T>) {
     return identity(space);
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenspace/operators/factors.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/algebra.hpp>
 #include <tenspace/operators/margins.hpp>
@@ -23,6 +24,11 @@ namespace detail {
 /// Where the kernel reaches beyond the edges. Throws unless it suits the space.
 std::vector<PadWidth> kernel_margins(const Shape& space, const Shape& kernel, Pad pad);
 
+bool is_small_kernel(const Shape& kernel);
+
+/// The convolution with a small kernel as taps, or null if its boundary rule needs too many.
+OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel, const std::vector<complex<double>>& entries, Pad pad);
+
 Shape with_margins(const Shape& shape, const std::vector<PadWidth>& margins);
 
 /// For each entry of `kernel`, in row-major order, its offset in a contiguous array of `shape`.
@@ -37,7 +43,7 @@ RawTensor corner(RawTensor array, const Shape& shape);
 template <class T, class Exec>
 Tensor<T, Exec> conjugate_of(const Input<T, Exec>& x) {
   const auto result = ones<T, Exec>(x.shape());
-  Factors<T, Exec>::multiply(1, x, Conjugated::yes, result, 0, result);
+  multiply_entries<T, Exec>(x, Conjugated::yes, result, result);
   return result;
 }
 
@@ -135,7 +141,7 @@ class FftConvolution {
 
   void filter(const Input<T, Exec>& x, Conjugated conjugated, const Tensor<T, Exec>& out) const {
     const auto product = transformed(x);
-    Factors<Complex, Exec>::multiply(1, spectrum_, conjugated, product, 0, product);
+    multiply_entries<Complex, Exec>(spectrum_, conjugated, product, product);
     if constexpr (is_complex<T>) {
       ifftn(product, product, options_);
       out.assign(Tensor<T, Exec>(corner(raw_of(product), out.shape())));
@@ -149,7 +155,7 @@ class FftConvolution {
 };
 
 template <class Method, class T, class Exec>
-AnyOperator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<T, Exec>& kernel,
+Operator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<T, Exec>& kernel,
                                     Pad pad) {
   const auto widths = kernel_margins(space.shape(), kernel.shape(), pad);
   if (space.local_shape().size() == 0) {  // on a rank without rows
@@ -177,11 +183,18 @@ AnyOperator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Inp
 /// fewer axes than the space acts along the last ones. It is copied. No cell volume enters the sum.
 /// Throws ShapeError for a kernel that does not suit the space.
 template <class T, class Exec, Expression Kernel>
-AnyOperator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& kernel,
+Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& kernel,
                                  const ConvolutionOptions& options = {}) {
   structure_of(space)->require_axes("convolution");
   auto taps = detail::operand_as<T, Exec>("convolution", kernel);
   while (taps.rank() < space.rank()) taps = expand_dims(taps, 0);
+  detail::kernel_margins(space.shape(), taps.shape(), options.pad);
+  if (options.method == ConvolutionMethod::direct && detail::is_small_kernel(taps.shape())) {
+    std::vector<complex<double>> entries;
+    for (const T& entry : taps.to_vector()) entries.push_back(detail::coefficient_for<T>(entry));
+    const auto local = detail::local_convolution(detail::erased(space), taps.shape(), entries, options.pad);
+    if (local) return Operator<T, Exec>(local);
+  }
   return options.method == ConvolutionMethod::direct
              ? detail::convolution_by<detail::DirectConvolution<T, Exec>>(space, taps, options.pad)
              : detail::convolution_by<detail::FftConvolution<T, Exec>>(space, taps, options.pad);
@@ -190,7 +203,7 @@ AnyOperator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel
 /// The convolution with the outer product of one vector for each of the last axes, done axis by
 /// axis.
 template <class T, class Exec>
-AnyOperator<T, Exec> separable_convolution(
+Operator<T, Exec> separable_convolution(
     const TensorSpace<T, Exec>& space,
     const std::type_identity_t<std::vector<Tensor<const T, Exec>>>& kernels,
     const ConvolutionOptions& options = {}) {

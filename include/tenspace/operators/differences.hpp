@@ -1,129 +1,135 @@
 #pragma once
 
-// Finite differences over a grid's spacing, or over 1 in a space that is no grid. In a
-// power space each component is a channel, with differences of its own.
+// Finite differences over a grid's spacing, or over 1 in a space that is no grid. In a power space
+// each component is a channel, with differences of its own.
 
-#include <tenspace/operators/any_operator.hpp>
-#include <tenspace/operators/difference_scheme.hpp>
-#include <tenspace/operators/local_gradient.hpp>
+#include <vector>
+
+#include <tenspace/array/boundary.hpp>
+#include <tenspace/operators/algebra.hpp>
+#include <tenspace/operators/block.hpp>
 
 namespace tenspace {
+
+/// The formula of a first difference.
+enum class Differencing {
+  forward,    ///< (f[j + 1] - f[j]) / h
+  backward,   ///< (f[j] - f[j - 1]) / h
+  central,    ///< (f[j + 1] - f[j - 1]) / 2h
+  staggered,  ///< in the middle of the cell from node j: the mean of `forward` along its edges
+};
+
+/// For `partial_derivative`, `gradient` and `divergence`.
+struct DifferenceOptions {
+  Differencing method = Differencing::forward;
+  Pad pad = Pad::constant;
+  double pad_value = 0;  ///< for `Pad::constant`. Any but 0 makes the operator affine
+  std::vector<double> channel_weights = {};  ///< a factor for each channel; by default 1
+};
+
+/// What the Laplacian is at the nodes on the grid's faces.
+enum class LaplacianBoundary {
+  padded,        ///< as inside, with the pad mode's values beyond
+  second_order,  ///< the sum over only those axes along which the node has both neighbours
+  curvature,     ///< 0
+};
+
+/// For `laplacian`.
+struct LaplacianOptions {
+  Pad pad = Pad::constant;  ///< not those of order 1 and 2
+  double pad_value = 0;
+  LaplacianBoundary boundary = LaplacianBoundary::padded;  ///< the others take no pad mode
+};
+
 namespace detail {
 
-/// Compiled once.
-template <class T, class Exec>
-class Differences {
-  using Space = TensorSpace<T, Exec>;
-
- public:
-  static Differences partial_derivative(const Space& space, int axis,
-                                        const DifferenceOptions& options);
-  static Differences gradient(const Space& domain, const Space& range,
-                              const DifferenceOptions& options);
-  static Differences divergence(const Space& domain, const Space& range,
-                                const DifferenceOptions& options);
-  static Differences laplacian(const Space& space, const LaplacianOptions& options);
-
-  void multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                const Tensor<T, Exec>& y) const;
-  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                               const Tensor<T, Exec>& y) const;
-  std::optional<double> spectral_norm() const;
-  std::optional<Banded> banded() const;
-
-  bool is_linear() const { return scheme_.pad_value == 0; }
-  static bool is_affine() { return true; }
-
-  AnyOperator<T, Exec> derivative(const Element<T, Exec>& x) const {
-    return {x.space(), range_, Differences(range_, scheme_.linear_part())};
-  }
-
-  const DifferenceScheme& scheme() const { return scheme_; }
-
- private:
-  Differences(const Space& range, const DifferenceScheme& scheme);
-
-  Space range_;
-  DifferenceScheme scheme_;
-  DifferenceScheme transposed_;
-  FlatWeights<real_t<T>, Exec> channel_weights_;  // the scheme's, on the device
-};
-
-template <class T, class Exec>
-struct GradientAction : Differences<T, Exec> {
-  DifferenceOptions options;
-
-  /// Calls `visitor` with the local form and returns true, if there is one.
-  template <class Visitor>
-  bool visit_local(const Visitor& visitor) const {
-    const Pad pad = options.pad == Pad::edge ? Pad::symmetric : options.pad;  // alike one node out
-    const bool is_simple = pad == Pad::constant || pad == Pad::symmetric || pad == Pad::periodic;
-    if (options.method != Differencing::forward || !is_simple || !this->scheme().is_plain())
-      return false;
-    const auto rank = this->scheme().lines.size();
-    if (rank == 1) visitor(local<1>(pad));
-    if (rank == 2) visitor(local<2>(pad));
-    if (rank == 3) visitor(local<3>(pad));
-    return rank <= 3;
-  }
-
- private:
-  template <int Rank>
-  LocalGradient<real_t<T>, Rank> local(Pad pad) const {
-    LocalGradient<real_t<T>, Rank> form{{}, pad};
-    for (int axis = 0; axis < Rank; ++axis) {
-      form.inverse_spacings[axis] = static_cast<real_t<T>>(this->scheme().lines[axis].scale);
+/// A space as differences see it: channels that each lie on a grid with these spacings.
+struct Channels {
+  template <class T, class Exec>
+  Channels(const char* call, const TensorSpace<T, Exec>& all) : space(erased(all)) {
+    const auto& channel = structure_of(all)->channel(call);
+    for (int axis = 0; axis < channel.shape.rank(); ++axis) {
+      spacings.push_back(channel.grid ? (*channel.grid)[axis].spacing : 1);
     }
-    return form;
   }
+
+  ErasedSpace::Handle space;
+  std::vector<double> spacings;
 };
+
+OperatorHandle partial_derivative_on(const Channels& channels, int axis, const DifferenceOptions& options);
+OperatorHandle gradient_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options);
+OperatorHandle divergence_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options);
+OperatorHandle laplacian_on(const Channels& channels, const LaplacianOptions& options);
 
 }  // namespace detail
 
 /// f ↦ D f along `axis`, which counts those of a channel.
 template <class T, class Exec>
-auto partial_derivative(const TensorSpace<T, Exec>& space, int axis,
-                        const DifferenceOptions& options = {}) {
-  return Operator(space, space,
-                  detail::Differences<T, Exec>::partial_derivative(space, axis, options));
+Operator<T, Exec> partial_derivative(const TensorSpace<T, Exec>& space, int axis, const DifferenceOptions& options = {}) {
+  return Operator<T, Exec>(detail::partial_derivative_on({"partial_derivative", space}, axis, options));
 }
 
 /// The partial derivatives along every axis. `range` is a power space with one component for each.
 template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>  // so no options are one
-auto gradient(const TensorSpace<T, Exec>& domain, const Range& range,
-              const DifferenceOptions& options = {}) {
-  return Operator(domain, range,
-                  detail::GradientAction<T, Exec>{
-                      detail::Differences<T, Exec>::gradient(domain, range, options), options});
+Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const Range& range, const DifferenceOptions& options = {}) {
+  const detail::Channels channels("gradient", domain);
+  structure_of(range)->require_power("gradient");
+  return Operator<T, Exec>(detail::gradient_on(channels, detail::erased(range), options));
 }
 
-/// The same into that power of `domain`.
+/// The partial derivatives along every axis, in that power of `domain`.
 template <class T, class Exec>
-auto gradient(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
-  return gradient(domain, power_space(domain, structure_of(domain)->innermost().shape.rank()),
-                  options);
+Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
+  return gradient(domain, power_space(domain, structure_of(domain)->innermost().shape.rank()), options);
 }
 
 /// Σ D_k v_k, from a power space with one component for each axis of `range`. With the same options
 /// it is not minus the adjoint of `gradient`: for that, take `adjoint()`.
 template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>
-auto divergence(const TensorSpace<T, Exec>& domain, const Range& range,
-                const DifferenceOptions& options = {}) {
-  return Operator(domain, range, detail::Differences<T, Exec>::divergence(domain, range, options));
+Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const Range& range, const DifferenceOptions& options = {}) {
+  const detail::Channels channels("divergence", range);
+  structure_of(domain)->require_power("divergence");
+  return Operator<T, Exec>(detail::divergence_on(channels, detail::erased(domain), options));
 }
 
-/// The same into the space of a component.
+/// Σ D_k v_k, in the space of a component.
 template <class T, class Exec>
-auto divergence(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
+Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
   structure_of(domain)->require_power("divergence");
-  return divergence(domain, TensorSpace<T, Exec>(std::in_place, structure_of(domain)->component),
-                    options);
+  return divergence(domain, TensorSpace<T, Exec>(std::in_place, structure_of(domain)->component), options);
 }
 
 /// Σ (f[j + 1] - 2 f[j] + f[j - 1]) / h² over the axes.
 template <class T, class Exec>
-auto laplacian(const TensorSpace<T, Exec>& space, const LaplacianOptions& options = {}) {
-  return Operator(space, space, detail::Differences<T, Exec>::laplacian(space, options));
+Operator<T, Exec> laplacian(const TensorSpace<T, Exec>& space, const LaplacianOptions& options = {}) {
+  return Operator<T, Exec>(detail::laplacian_on({"laplacian", space}, options));
+}
+
+/// v ↦ (D_i v_j + D_j v_i) / 2, for the vector fields that `gradient` gives. The range lists the
+/// diagonal, and then the entries above it row by row. Those have the component weight 2, so that its
+/// lengths are Frobenius norms.
+template <class T, class Exec>
+Operator<T, Exec> symmetrized_gradient(const TensorSpace<T, Exec>& fields, const DifferenceOptions& options = {}) {
+  const char* const call = "symmetrized_gradient";
+  structure_of(fields)->require_power(call);
+  const TensorSpace<T, Exec> component(std::in_place, structure_of(fields)->component);
+  const int rank = structure_of(component)->channel(call).shape.rank();
+  detail::require_same_shape("symmetrized_gradient (one component for each axis)", rank, fields.part_count());
+
+  const auto along = [&](int axis) { return partial_derivative(component, axis, options); };
+  BlockRows<T, Exec> rows;
+  std::vector<real_t<T>> weights(rank, 1);
+  for (int i = 0; i < rank; ++i) rows.emplace_back(rank)[i] = along(i);
+  for (int i = 0; i < rank; ++i) {
+    for (int j = i + 1; j < rank; ++j) {
+      rows.emplace_back(rank)[i] = 0.5 * along(j);
+      rows.back()[j] = 0.5 * along(i);
+      weights.push_back(2);
+    }
+  }
+  const auto range = power_space(component, rows.size()).with_weights(tensor<real_t<T>, Exec>(rows.size(), weights));
+  return block_operator(fields, range, rows);
 }
 
 }  // namespace tenspace

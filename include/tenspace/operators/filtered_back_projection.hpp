@@ -35,12 +35,11 @@ template <class T, class Exec, Expression Y>
 Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform, const Y& sinogram,
                                           const FbpOptions& options = {}) {
   const char* const call = "filtered_back_projection";
-  const auto& projector = action_of(transform).projector;
+  const auto& projector = projector_of(transform);
   const detail::Input<T, Exec> data =
       detail::argument_in(call, transform.range(), sinogram).local();
   const auto image = transform.domain().empty();
-  detail::accumulate_slices(
-      call, T(1), data, T(0), image.local(), [&](const auto& in, const auto& out) {
+  detail::map_slices(data, image.local(), [&](const auto& in, const auto& out) {
         projector.back_project(detail::BackProjection::interpolated,
                                detail::ramp_filtered(projector.scanner(), in, options), out);
       });

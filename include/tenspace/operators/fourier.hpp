@@ -3,6 +3,7 @@
 // Fourier transforms as operators. Their adjoints follow the weight rule, so they are not their
 // inverses.
 
+#include <tenspace/operators/factors.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/complex_parts.hpp>
 
@@ -83,7 +84,7 @@ Tensor<T, Exec> along_axis(const std::vector<Value>& values, int axis, int rank)
 }
 
 template <class Real, class Exec>
-AnyOperator<complex<Real>, Exec> dft(const TensorSpace<complex<Real>, Exec>& domain,
+Operator<complex<Real>, Exec> dft(const TensorSpace<complex<Real>, Exec>& domain,
                                      const TensorSpace<complex<Real>, Exec>& range,
                                      const DftPlan& plan) {
   using T = complex<Real>;
@@ -99,7 +100,7 @@ AnyOperator<complex<Real>, Exec> dft(const TensorSpace<complex<Real>, Exec>& dom
 }
 
 template <std::floating_point Real, class Exec>
-AnyOperator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain,
+Operator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain,
                                            const TensorSpace<complex<Real>, Exec>& range,
                                            const DftPlan& plan) {
   using T = complex<Real>;
@@ -111,10 +112,10 @@ AnyOperator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain
       domain, range,
       [options = plan.unscaled(FourierSign::minus)](
           const Input<Real, Exec>& x, const Tensor<T, Exec>& out) { rfftn(x, out, options); },
-      [options = plan.unscaled(FourierSign::plus), shares = Factors<T, Exec>::reciprocals(counts)](
+      [options = plan.unscaled(FourierSign::plus), shares = Tensor<T, Exec>(erased(range)->reciprocals(raw_of(counts)))](
           const Input<T, Exec>& y, const Tensor<Real, Exec>& out) {
         const auto spectrum = empty<T, Exec>(y.shape());
-        Factors<T, Exec>::multiply(1, shares, Conjugated::no, y, 0, spectrum);
+        multiply_entries<T, Exec>(shares, Conjugated::no, y, spectrum);
         irfftn(spectrum, out, options);
       });
   return with_inverse(forward,
@@ -129,14 +130,14 @@ auto axis_factors(const TensorSpace<T, Exec>& space, std::span<const FourierAxis
   for (const FourierAxis& line : axes) others.reset(line.axis);
   const auto product = ones<T, Exec>(reduced_shape(space.shape(), others, keepdims));
   for (const FourierAxis& line : axes) {
-    Factors<T, Exec>::multiply(1, along_axis<T, Exec>(line.*factors, line.axis, space.rank()),
-                               Conjugated::no, product, 0, product);
+    multiply_entries<T, Exec>(along_axis<T, Exec>(line.*factors, line.axis, space.rank()),
+                               Conjugated::no, product, product);
   }
   return multiplication(space, product);
 }
 
 template <class T, class Exec>
-AnyOperator<T, Exec, complex<real_t<T>>> continuous_transform(const TensorSpace<T, Exec>& domain,
+Operator<T, Exec, complex<real_t<T>>> continuous_transform(const TensorSpace<T, Exec>& domain,
                                                               DftPlan plan,
                                                               std::span<const FourierAxis> axes,
                                                               double exponent) {

@@ -9,7 +9,7 @@ namespace tenspace {
 /// x ↦ y, with y[j, i, m] = -Σ_l matrices[j, m, l] x[i, columns[j, l]]: note the minus. Columns may
 /// repeat, and must not be negative. Matrices with the spaces' entry type are shared, not copied.
 template <Expression B, class T, class Exec>
-AnyOperator<T, Exec> indexed_multiplication(const B& matrices,
+Operator<T, Exec> indexed_multiplication(const B& matrices,
                                             const std::type_identity_t<Indices<Exec>>& columns,
                                             const TensorSpace<T, Exec>& domain,
                                             const TensorSpace<T, Exec>& range) {
@@ -33,7 +33,7 @@ AnyOperator<T, Exec> indexed_multiplication(const B& matrices,
 
 /// The same into a space with weight 1.
 template <Expression B, class T, class Exec>
-AnyOperator<T, Exec> indexed_multiplication(const B& matrices,
+Operator<T, Exec> indexed_multiplication(const B& matrices,
                                             const std::type_identity_t<Indices<Exec>>& columns,
                                             const TensorSpace<T, Exec>& domain) {
   detail::require_rank("indexed_multiplication (the domain)", 2, domain.shape());

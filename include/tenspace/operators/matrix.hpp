@@ -2,7 +2,7 @@
 
 #include <tenspace/linalg/matmul.hpp>
 #include <tenspace/linalg/solve.hpp>
-#include <tenspace/operators/any_operator.hpp>
+#include <tenspace/operators/user_operator.hpp>
 
 namespace tenspace {
 
@@ -20,49 +20,23 @@ void require_line_product(const char* call, const Shape& matrices, const Shape& 
                           const Shape& range);
 
 template <class Matrix, class T, class Exec>
-struct MatrixAction {
-  static constexpr bool is_dense = Expression<Matrix>;
-
-  Matrix matrix;
-  std::optional<int> axis;
-
-  void multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                const Tensor<T, Exec>& y) const {
-    product(x, y, {alpha, beta, Op::none});
+Operator<T, Exec> matrix_between(const Matrix& matrix, const TensorSpace<T, Exec>& domain,
+                                 const TensorSpace<T, Exec>& range, std::optional<int> axis) {
+  const auto product = [&](Op op) {
+    return tensor_map<T, T, Exec>([matrix, axis, op](const Input<T, Exec>& x, const Tensor<T, Exec>& y) {
+      Products<T, Exec>::multiply("matrix_operator", matrix, axis ? moveaxis(x, *axis, -1) : x.reshape(x.size()),
+                                  axis ? moveaxis(y, *axis, -1) : y.reshape(y.size()), matrix_by_vector, {T(1), T(0), op});
+    });
+  };
+  OperatorFunctions functions{product(Op::none), product(Op::conj_transpose)};
+  if constexpr (Expression<Matrix>) {
+    functions.data = {raw_of(matrix)};
+    functions.inverse = [=]() -> OperatorHandle { return handle_of(matrix_between(Matrix(inv(matrix)), range, domain, axis)); };
+  } else {
+    functions.data = {raw_of(matrix.values())};
   }
-
-  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                               const Tensor<T, Exec>& y) const {
-    product(x, y, {alpha, beta, Op::conj_transpose});
-  }
-
-  bool reads(const RawTensor& array) const {
-    if constexpr (is_dense) {
-      return shares_memory(raw_of(matrix), array);
-    } else {
-      return shares_memory(raw_of(matrix.values()), array);
-    }
-  }
-
-  AnyOperator<T, Exec> inverse(const TensorSpace<T, Exec>& domain,
-                               const TensorSpace<T, Exec>& range) const
-    requires is_dense
-  {
-    return {range, domain, MatrixAction{inv(matrix), axis}};
-  }
-
- private:
-  void product(const Input<T, Exec>& x, const Tensor<T, Exec>& y,
-               const GemmOptions<T>& options) const {
-    const auto multiply_lines = [&](const Input<T, Exec>& from, const Tensor<T, Exec>& to) {
-      Products<T, Exec>::multiply("matrix_operator", matrix, from, to, matrix_by_vector, options);
-    };
-    if (axis) return multiply_lines(moveaxis(x, *axis, -1), moveaxis(y, *axis, -1));
-    const auto dense = y.is_contiguous() ? y : y.copy();
-    multiply_lines(contiguous(x).reshape(x.size()), dense.reshape(y.size()));
-    y.assign(dense);
-  }
-};
+  return Operator<T, Exec>(operator_from(erased(domain), erased(range), std::move(functions)));
+}
 
 }  // namespace detail
 
@@ -81,8 +55,7 @@ auto matrix_operator(const M& matrix, const TensorSpace<T, Exec>& domain,
     detail::require_same_shape("matrix_operator (range size by domain size)",
                                {range.size(), domain.size()}, matrix.shape());
   }
-  auto own = detail::operand_as<T, Exec>(call, matrix);
-  return Operator(domain, range, detail::MatrixAction<decltype(own), T, Exec>{own, options.axis});
+  return detail::matrix_between(detail::operand_as<T, Exec>(call, matrix), domain, range, options.axis);
 }
 
 /// X ↦ X A, on the last two axes. A stack of matrices broadcasts to the axes before those.

@@ -1,141 +1,59 @@
 #pragma once
 
-// An operator is two spaces and an action. The action knows nothing of weights or aliasing:
-//
-//   multiply(alpha, x, beta, y)                  y = alpha A(x) + beta y
-//   multiply_conj_transpose(alpha, x, beta, y)   y = alpha M^H x + beta y, if A is the matrix M
-//
-// on tensors that do not overlap, where beta = 0 does not read y. It may also offer
-//
-//   derivative(x)            if it is not linear; `is_linear()` and `is_affine()` may then say more
-//   inverse(domain, range)
-//   spectral_norm()          of M; or `known_norm()`, in the spaces' own norms
-//   reads(array)             whether it holds data there
-//   visit_local(visitor)     see local.hpp
-//   banded()                 see line_matrix.hpp
-
 #include <optional>
 
-#include <tenspace/operators/line_matrix.hpp>
-#include <tenspace/space/element.hpp>
+#include <tenspace/operators/operator_node.hpp>
 
 namespace tenspace {
-
-template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
-class AnyOperator;
-
 namespace detail {
-
-// These three are in reversed.hpp.
-
-template <class From, class To, class Exec>
-struct ConjTransposed;
-
-template <class From, class To, class Exec>
-struct Adjoint;
-
-template <class From, class To, class Exec>
-struct Invertible;
 
 template <class T, class Exec>
 using Input = Tensor<const T, Exec>;
 
-/// Whether an action or a functional's definition holds data in the memory of `array`.
-template <class Holder>
-bool reads(const Holder& holder, const RawTensor& array) {
-  if constexpr (requires { holder.reads(array); }) {
-    return holder.reads(array);
-  } else {
-    return false;
-  }
-}
-
-template <class Action>
-std::optional<Banded> banded([[maybe_unused]] const Action& action) {
-  if constexpr (requires { action.banded(); }) {
-    return action.banded();
-  } else {
-    return std::nullopt;
-  }
-}
-
-/// The c in A* = c M^H, if the weights of both spaces are constant and give inner products.
-template <class Domain, class Range>
-std::optional<double> adjoint_factor(const Domain& domain, const Range& range) {
-  const auto& from = *structure_of(domain);
-  const auto& to = *structure_of(range);
-  if (!from.has_inner_product() || !to.has_inner_product()) return std::nullopt;
-  if (!from.flat.is_constant() || !to.flat.is_constant()) return std::nullopt;
-  return to.flat.constant / from.flat.constant;
-}
-
-template <class A>
-void require_linear(const char* call, const A& op) {
-  if (!op.is_linear()) refuse(call, "this operator is not linear; take its derivative(x)");
-}
-
-/// `y = alpha v + beta y`, where `overwrite(v)` sets the contiguous tensor `v`.
-template <class T, class Exec, class Overwrite>
-void accumulate_from(const char* call, const T& alpha, const Overwrite& overwrite, const T& beta,
-                     const Tensor<T, Exec>& y) {
-  const auto values = beta == T(0) && y.is_contiguous() ? y : empty<T, Exec>(y.shape());
-  overwrite(values);
-  combine<T, Exec>(call, alpha, values, beta, y, y);
-}
-
-template <class T, class Exec>
-Input<T, Exec> contiguous(const Input<T, Exec>& x) {
-  return x.is_contiguous() ? x : Input<T, Exec>(x.copy());
+/// A coefficient for entries of type `T`, rounded as they are.
+template <class T, Scalar Number>
+complex<double> coefficient_for(const Number& number) {
+  return convert<complex<double>>(convert<T>(number));
 }
 
 }  // namespace detail
 
-/// A map from a space of `From`s to one of `To`s. Name it with `auto`, or as an `AnyOperator`.
-template <class From, class To, class Exec, class Action>
+/// A map from a space of `T`s to one of `RangeT`s. An immutable handle that is cheap to copy.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 class Operator {
-  static_assert(Floating<From> && Floating<To>, "tenspace: an operator needs floating spaces");
-  using Result = Element<To, Exec>;
-  using Erased = AnyOperator<From, Exec, To>;
-  using Reversed = AnyOperator<To, Exec, From>;
+  static_assert(Floating<T> && Floating<RangeT>, "tenspace: an operator needs floating spaces");
 
-  static constexpr bool has_derivative =
-      requires(const Action& action, const Element<From, Exec>& x) { action.derivative(x); };
+  using Result = Element<RangeT, Exec>;
+  using Reversed = Operator<RangeT, Exec, T>;
 
  public:
-  using domain_type = TensorSpace<From, Exec>;
-  using range_type = TensorSpace<To, Exec>;
+  using domain_type = TensorSpace<T, Exec>;
+  using range_type = TensorSpace<RangeT, Exec>;
 
-  Operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range, Action action)
-      : domain_(domain), range_(range), action_(std::move(action)) {}
+  explicit Operator(detail::OperatorHandle node) : node_(std::move(node)) {}
+
+  // There are no moves, which would leave a handle on nothing.
+  Operator(const Operator&) = default;
+  Operator& operator=(const Operator&) & = default;
+  ~Operator() = default;
 
   /// The space of its arguments.
-  const domain_type& domain() const { return domain_; }
-  /// The space of its values.
-  const range_type& range() const { return range_; }
+  const domain_type& domain() const { return detail::typed<T, Exec>(*node_->domain); }
 
-  /// Over the real numbers, so that `real_part` counts.
-  bool is_linear() const {
-    if constexpr (requires { action_.is_linear(); }) {
-      return action_.is_linear();
-    } else {
-      return !has_derivative;
-    }
-  }
+  /// The space of its values.
+  const range_type& range() const { return detail::typed<RangeT, Exec>(*node_->range); }
+
+  /// Whether it is linear over the real numbers, as `real_part` is.
+  bool is_linear() const { return node_->is_linear(); }
 
   /// Whether it is known to be linear up to a constant, so that its derivative is the same
   /// everywhere.
-  bool is_affine() const {
-    if constexpr (requires { action_.is_affine(); }) {
-      return action_.is_affine();
-    } else {
-      return is_linear();
-    }
-  }
+  bool is_affine() const { return node_->is_affine(); }
 
   /// A(x), in a new element.
   template <Expression X>
   Result operator()(const X& x) const {
-    const Result out = range_.empty();
+    const Result out = range().empty();
     apply(x, out);
     return out;
   }
@@ -149,86 +67,54 @@ class Operator {
   /// `out = alpha A(x) + beta out`. A `beta` of 0 does not read `out`.
   template <Scalar Alpha, Expression X, Scalar Beta>
   void apply(const Alpha& alpha, const X& x, const Beta& beta, const Result& out) const {
-    detail::require_same_space("operator output", range_, out.space());
-    multiply(detail::convert<To>(alpha),
-             detail::argument_in("operator argument", domain_, x).local(),
-             detail::convert<To>(beta), out.local());
+    detail::require_same_space("operator output", range(), out.space());
+    node_->apply(detail::coefficient_for<RangeT>(alpha),
+                 raw_of(detail::argument_in("operator argument", domain(), x).local()),
+                 detail::coefficient_for<RangeT>(beta), raw_of(out.local()));
   }
 
   /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products. Throws ValueError
   /// unless A is linear, and SpaceError unless both spaces have weights and exponent 2.
-  Reversed adjoint() const {
-    detail::require_linear("adjoint", *this);
-    structure_of(domain_)->require_inner_product("adjoint");
-    structure_of(range_)->require_inner_product("adjoint");
-    return {range_, domain_, detail::Adjoint<From, To, Exec>{*this}};
-  }
+  Reversed adjoint() const { return Reversed(detail::adjoint_of(node_)); }
 
   /// The plain M^H, which ignores the weights.
-  Reversed conj_transpose() const {
-    detail::require_linear("conj_transpose", *this);
-    return {range_, domain_, detail::ConjTransposed<From, To, Exec>{*this}};
-  }
+  Reversed conj_transpose() const { return Reversed(detail::conj_transpose_of(node_)); }
 
-  /// Throws ValueError where there is no formula for it.
-  Reversed inverse() const {
-    if constexpr (requires { action_.inverse(domain_, range_); }) {
-      return {range_, domain_,
-              detail::Invertible<To, From, Exec>{action_.inverse(domain_, range_), *this}};
-    } else {
-      detail::refuse("inverse", "this operator has no known inverse");
-    }
-  }
+  /// The inverse map. Throws ValueError where there is no formula for it.
+  Reversed inverse() const { return Reversed(detail::inverse_of(node_)); }
 
   /// The linear operator A′(x). A linear operator is its own.
   template <Expression X>
-  Erased derivative(const X& x) const {
-    [[maybe_unused]] const auto point = detail::argument_in("derivative", domain_, x);
-    if constexpr (has_derivative) {
-      if (!is_linear()) return action_.derivative(point);
-    }
-    return *this;
+  Operator derivative(const X& x) const {
+    const auto point = detail::erased(detail::argument_in("derivative", domain(), x));
+    return Operator(node_->derivative(&point));
   }
 
   /// The operator norm where it is known in closed form; see also `operator_norm`.
-  std::optional<double> known_norm() const {
-    if (!is_linear()) return std::nullopt;
-    if constexpr (requires { action_.known_norm(); }) {
-      return action_.known_norm();
-    } else if constexpr (requires { action_.spectral_norm(); }) {
-      const auto factor = detail::adjoint_factor(domain_, range_);
-      const std::optional<double> plain = factor ? action_.spectral_norm() : std::nullopt;
-      return plain && factor ? std::optional(*plain * std::sqrt(*factor)) : std::nullopt;
-    } else {
-      return std::nullopt;
-    }
-  }
+  std::optional<double> known_norm() const { return is_linear() ? node_->known_norm() : std::nullopt; }
 
  private:
-  friend const Action& action_of(const Operator& op) { return op.action_; }
+  friend const detail::OperatorHandle& handle_of(const Operator& op) { return op.node_; }
 
-  void multiply(const To& alpha, const Tensor<From, Exec>& x, const To& beta,
-                const Tensor<To, Exec>& y) const {
-    if (shares_memory(x, y) || detail::reads(action_, raw_of(y))) {
-      const auto apart = empty<To, Exec>(y.shape());
-      action_.multiply(alpha, x, To(0), apart);
-      detail::combine<To, Exec>("operator", To(1), apart, beta, y, y);
-    } else {
-      action_.multiply(alpha, x, beta, y);
-    }
-  }
-
-  domain_type domain_;
-  range_type range_;
-  Action action_;
+  detail::OperatorHandle node_;
 };
 
-/// Any `Operator`, an `AnyOperator` too.
+/// Another name for `Operator`.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
+using AnyOperator = Operator<T, Exec, RangeT>;
+
+/// An `Operator` of any types, or what derives from one.
 template <class A>
 concept Mapping = requires(const A& op) {
   typename A::domain_type;
   typename A::range_type;
-  action_of(op);
+  handle_of(op);
 };
+
+/// `op`, whose `inverse()` is `inverse`.
+template <class From, class Exec, class To>
+Operator<From, Exec, To> with_inverse(const Operator<From, Exec, To>& op, const Operator<To, Exec, From>& inverse) {
+  return Operator<From, Exec, To>(detail::with_inverse_of(handle_of(op), handle_of(inverse)));
+}
 
 }  // namespace tenspace

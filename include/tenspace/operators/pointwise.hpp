@@ -2,7 +2,7 @@
 
 // From the vectors that a power space has at each point to numbers.
 
-#include <tenspace/operators/block_action.hpp>
+#include <tenspace/operators/block.hpp>
 #include <tenspace/operators/complex_parts.hpp>
 
 namespace tenspace {
@@ -22,22 +22,6 @@ struct PointwiseNormOptions {
 
 namespace detail {
 
-/// The Euclidean length, without a branch. Scaling by a power of two keeps the squares in range.
-template <class T, int N>
-TENSPACE_INLINE real_t<T> length(const Vector<T, N>& v) {
-  using Real = real_t<T>;
-  constexpr bool is_float = std::same_as<Real, float>;
-  constexpr auto limit = static_cast<Real>(is_float ? 0x1p50 : 0x1p500);
-  constexpr auto shift = static_cast<Real>(is_float ? 0x1p80 : 0x1p600);
-  Real size = 0;
-  repeat<N>([&](int k) TENSPACE_FLAT { size += math::largest_part(v[k]); });
-  const Real scale = size > limit ? 1 / shift : size < 1 / limit ? shift : 1;
-  const Real inverse = size > limit ? shift : size < 1 / limit ? 1 / shift : 1;
-  Real sum = 0;
-  repeat<N>([&](int k) TENSPACE_FLAT { sum += math::squared_modulus(scale * v[k]); });
-  return inverse * std::sqrt(sum);
-}
-
 /// The weights that are given, checked, or else those of the power space.
 template <class Real, class Exec>
 std::vector<double> component_weights(const char* call, const Structure<Real, Exec>& space,
@@ -51,9 +35,8 @@ std::vector<double> component_weights(const char* call, const Structure<Real, Ex
   return given;
 }
 
-/// √(Σ c |v_j|²) at each point, over the first axis. Compiled once.
-template <class T, class Exec>
-Tensor<real_t<T>, Exec> euclidean_lengths(const Input<T, Exec>& v, const std::vector<double>& c);
+/// v ↦ √(Σ c |v_j|²) at each point, without a derivative.
+OperatorHandle pointwise_length(const ErasedSpace::Handle& fields, const ErasedSpace::Handle& range, const std::vector<double>& c);
 
 /// Takes one more component into a q-norm, relative to the larger of the two.
 template <class Real>
@@ -74,7 +57,6 @@ template <class T, class Exec>
 Tensor<real_t<T>, Exec> pointwise_norms(const Input<T, Exec>& v, const std::vector<double>& c,
                                         double q) {
   using Real = real_t<T>;
-  if (q == 2) return euclidean_lengths<T, Exec>(v, c);
   const auto norms = zeros<Real, Exec>(reduced_shape(v.shape(), AxisSet(1), {}));
   for (Index k = 0; k < std::ssize(c); ++k) {
     const ExtendNorm<Real> extend{static_cast<Real>(q), static_cast<Real>(std::pow(c[k], 1 / q))};
@@ -97,12 +79,12 @@ struct NormSlope {
 
 /// v ↦ Σ c_j term(j)(v_j).
 template <class T, class Exec, class Term>
-AnyOperator<T, Exec> sum_over_components(const TensorSpace<T, Exec>& space,
+Operator<T, Exec> sum_over_components(const TensorSpace<T, Exec>& space,
                                          const std::vector<double>& c, const Term& term) {
-  std::vector<typename BlockAction<T, T, Exec>::Block> blocks;
-  for (Index k = 0; k < std::ssize(c); ++k) blocks.push_back({0, k, c[k] * term(k)});
+  std::vector<Block> blocks;
+  for (Index k = 0; k < std::ssize(c); ++k) blocks.push_back({0, k, handle_of(c[k] * term(k))});
   const TensorSpace<T, Exec> range(std::in_place, structure_of(space)->component);
-  return BlockAction<T, T, Exec>::make({space, std::ssize(c), true}, {range, 1, false}, blocks);
+  return Operator<T, Exec>(matrix_of({erased(space), std::ssize(c), true}, {erased(range), 1, false}, blocks));
 }
 
 }  // namespace detail
@@ -134,13 +116,15 @@ auto pointwise_norm(const TensorSpace<T, Exec>& space, const PointwiseNormOption
   if (!(q >= 1)) detail::refuse("pointwise_norm", "the exponent must be at least 1");
   if (std::isinf(q)) c.assign(c.size(), 1);
   const TensorSpace<T, Exec> component(std::in_place, structure_of(space)->component);
+  const auto range = component.real_space();
+  const auto length = detail::pointwise_length(detail::erased(space), detail::erased(range), c);
+  const auto set_norms = [=](const detail::Input<T, Exec>& v, const Tensor<Real, Exec>& out) {
+    q == 2 ? length->apply(1, raw_of(v), 0, raw_of(out)) : out.assign(detail::pointwise_norms<T, Exec>(v, c, q));
+  };
   return nonlinear_operator(
-      space, component.real_space(),
-      detail::on_slabs([=](const detail::Input<T, Exec>& v, const Tensor<Real, Exec>& out) {
-        out.assign(detail::pointwise_norms<T, Exec>(v, c, q));
-      }),
-      [=](const Element<T, Exec>& v) {
-        const auto norms = detail::pointwise_norms<T, Exec>(v.local(), c, q);
+      space, range, detail::on_slabs(set_norms), [=](const Element<T, Exec>& v) {
+        const auto norms = range.empty().local();
+        set_norms(v.local(), norms);
         const auto slopes =
             eval(map(detail::NormSlope<Real>{static_cast<Real>(q)}, v.local(), norms));
         if (std::isinf(q)) {  // components that tie for the largest share it

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tenspace/array/views.hpp>
-#include <tenspace/operators/any_operator.hpp>
+#include <tenspace/operators/user_operator.hpp>
 #include <tenspace/operators/ray_geometry.hpp>
 
 namespace tenspace {
@@ -44,43 +44,41 @@ Pixels pixels_of(const Structure<Real, Exec>& images) {
   return {images.shape[-2], images.shape[-1], grid[rank - 2].spacing, grid[rank - 1].spacing};
 }
 
-/// `y = alpha M x + beta y` for a real M, where `overwrite(x, y)` applies it to real stacks.
-template <class T, class Exec, class Overwrite>
-void accumulate_slices(const char* call, const T& alpha, const Input<T, Exec>& x, const T& beta,
-                       const Tensor<T, Exec>& y, const Overwrite& overwrite) {
-  const auto as_stack = [](const auto& array) {
-    return array.rank() == 2 ? array(newaxis) : array;
-  };
-  const auto by_parts = [&](const Tensor<T, Exec>& out) {
-    overwrite(as_stack(x.real()), as_stack(out.real()));
-    if constexpr (is_complex<T>) overwrite(as_stack(x.imag()), as_stack(out.imag()));
-  };
-  accumulate_from(call, alpha, by_parts, beta, y);
+/// Applies a real map to the stacks that are the real and the imaginary parts.
+template <class T, class Exec, class Map>
+void map_slices(const Input<T, Exec>& x, const Tensor<T, Exec>& y, const Map& map) {
+  const auto as_stack = [](const auto& array) { return array.rank() == 2 ? array(newaxis) : array; };
+  map(as_stack(x.real()), as_stack(y.real()));
+  if constexpr (is_complex<T>) map(as_stack(x.imag()), as_stack(y.imag()));
 }
-
-template <class T, class Exec>
-struct RayAction {
-  Projector<real_t<T>, Exec> projector;
-
-  void multiply(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                const Tensor<T, Exec>& y) const {
-    accumulate_slices("ray_transform", alpha, x, beta, y,
-                      [&](const auto& in, const auto& out) { projector.project(in, out); });
-  }
-
-  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& x, const T& beta,
-                               const Tensor<T, Exec>& y) const {
-    accumulate_slices("ray_transform", alpha, x, beta, y, [&](const auto& in, const auto& out) {
-      projector.back_project(BackProjection::matched, in, out);
-    });
-  }
-};
 
 }  // namespace detail
 
-/// What `ray_transform` returns, and `filtered_back_projection` takes.
+/// The operator that `ray_transform` returns. It knows its geometry, for `filtered_back_projection`.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-using RayTransform = Operator<T, T, Exec, detail::RayAction<T, Exec>>;
+class RayTransform : public Operator<T, Exec> {
+  using Projector = detail::Projector<real_t<T>, Exec>;
+  using Values = detail::Input<T, Exec>;
+
+ public:
+  RayTransform(const TensorSpace<T, Exec>& images, const TensorSpace<T, Exec>& sinograms, const Projector& projector)
+      : Operator<T, Exec>(linear_operator(
+            images, sinograms,
+            detail::on_slabs([projector](const Values& x, const Tensor<T, Exec>& y) {
+              detail::map_slices(x, y, [&](const auto& in, const auto& out) { projector.project(in, out); });
+            }),
+            detail::on_slabs([projector](const Values& y, const Tensor<T, Exec>& x) {
+              detail::map_slices(y, x, [&](const auto& in, const auto& out) {
+                projector.back_project(detail::BackProjection::matched, in, out);
+              });
+            }))),
+        projector_(projector) {}
+
+ private:
+  friend const Projector& projector_of(const RayTransform& transform) { return transform.projector_; }
+
+  Projector projector_;
+};
 
 /// The integrals along the rays of a ParallelBeam or a FanBeam, of an image or of each slice along
 /// the first of three axes. The range has the shape ([slices,] angles, bins). Its weight is the
@@ -96,7 +94,7 @@ RayTransform<T, Exec> ray_transform(const TensorSpace<T, Exec>& images, const Be
           .with_weight(scanner.cell_area() * (is_stack ? images.cell_side(0) : 1)));
   if (const auto* const slabs = detail::partition_of(images))
     range = range->split(slabs->ranks, slabs->starts);
-  return {images, {std::in_place, range}, {detail::Projector<real_t<T>, Exec>(scanner)}};
+  return {images, {std::in_place, range}, detail::Projector<real_t<T>, Exec>(scanner)};
 }
 
 }  // namespace tenspace

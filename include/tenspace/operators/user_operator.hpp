@@ -1,24 +1,51 @@
 #pragma once
 
-#include <functional>
+// Operators that are functions of whole tensors: a user's, and those of the library that are not
+// local. Each runs as a call of its own between fused kernels.
 
-#include <tenspace/operators/any_operator.hpp>
+#include <functional>
+#include <string>
+
+#include <tenspace/operators/operator.hpp>
 #include <tenspace/operators/slab.hpp>
 
 namespace tenspace {
 namespace detail {
 
-/// A user's function that overwrites its output.
-template <class In, class Out, class Exec>
-struct UserMap {
-  std::function<void(Input<In, Exec>, Tensor<Out, Exec>)> function;
+/// Sets its second tensor from its first. Both are contiguous, and they do not overlap.
+using TensorMap = std::function<void(const RawTensor&, const RawTensor&)>;
 
-  void multiply(const Out& alpha, const Input<In, Exec>& x, const Out& beta,
-                const Tensor<Out, Exec>& y) const {
-    const auto overwrite = [&](const Tensor<Out, Exec>& out) { function(contiguous(x), out); };
-    accumulate_from("a user's operator", alpha, overwrite, beta, y);
-  }
+/// It is linear if it has a `conj_transpose`.
+struct OperatorFunctions {
+  TensorMap forward;
+  TensorMap conj_transpose = {};
+  std::function<OperatorHandle(const ErasedElement&)> derivative = {};
+  std::function<OperatorHandle()> inverse = {};
+  std::vector<RawTensor> data = {};
 };
+
+OperatorHandle operator_from(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range, OperatorFunctions functions);
+
+template <class In, class Out, class Exec, class F>
+TensorMap tensor_map(F function) {
+  return [function = std::move(function)](const RawTensor& x, const RawTensor& out) mutable {
+    function(Input<In, Exec>(x), Tensor<Out, Exec>(out));
+  };
+}
+
+template <class T, class Exec>
+Input<T, Exec> contiguous(const Input<T, Exec>& x) {
+  return x.is_contiguous() ? x : Input<T, Exec>(x.copy());
+}
+
+/// Sets `y` through a contiguous tensor, which `overwrite` sets.
+template <class T, class Exec, class Overwrite>
+void through_contiguous(const Tensor<T, Exec>& y, const Overwrite& overwrite) {
+  if (y.is_contiguous()) return overwrite(y);
+  const auto values = empty<T, Exec>(y.shape());
+  overwrite(values);
+  y.assign(values);
+}
 
 /// One of the library's own functions, which is right for slabs as it is.
 template <class F>
@@ -37,21 +64,19 @@ Partition::Handle slabs_of(const char* call, const Domain& domain, const Range& 
   const Partition::Handle& from = structure_of(domain)->partition;
   const Partition::Handle& to = structure_of(range)->partition;
   if (from && to && from->ranks != to->ranks) {
-    throw SpaceError(std::string(call) +
-                     ": the domain and the range lie on different communicators");
+    throw SpaceError(std::string(call) + ": the domain and the range lie on different communicators");
   }
   return from ? from : to;
 }
 
 /// The map of a `function` between two spaces.
 template <class In, class Out, class Exec, class F>
-UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs,
-                                const TensorSpace<In, Exec>& from, const TensorSpace<Out, Exec>& to,
-                                F function) {
+TensorMap user_map(const char* call, const Partition::Handle& slabs, const TensorSpace<In, Exec>& from,
+                   const TensorSpace<Out, Exec>& to, F function) {
   using Output = Tensor<Out, Exec>;
   if constexpr (std::invocable<F&, Input<In, Exec>, Output, const Slab&>) {
     const bool must_reduce = partition_of(from) != nullptr && has_whole_part(partition_of(to));
-    return {
+    return tensor_map<In, Out, Exec>(
         [=, function = std::move(function)](const Input<In, Exec>& x, const Output& out) mutable {
           together(call, slabs.get(), [&] {
             bool has_reduced = false;
@@ -63,49 +88,22 @@ UserMap<In, Out, Exec> user_map(const char* call, const Partition::Handle& slabs
                      "part, must call slab.all_reduce");
             }
           });
-        }};
+        });
   } else {
     if (slabs) {
       throw SpaceError(
           std::string(call) +
           ": on a partitioned space, the functions take a tenspace::Slab as their third argument");
     }
-    return {std::move(function)};
+    return tensor_map<In, Out, Exec>(std::move(function));
   }
 }
 
 template <class In, class Out, class Exec, class F>
-UserMap<In, Out, Exec> user_map(const char* /*call*/, const Partition::Handle& /*slabs*/,
-                                const TensorSpace<In, Exec>& /*from*/,
-                                const TensorSpace<Out, Exec>& /*to*/, OnSlabs<F> own) {
-  return {std::move(own.function)};
+TensorMap user_map(const char* /*call*/, const Partition::Handle& /*slabs*/, const TensorSpace<In, Exec>& /*from*/,
+                   const TensorSpace<Out, Exec>& /*to*/, OnSlabs<F> own) {
+  return tensor_map<In, Out, Exec>(std::move(own.function));
 }
-
-template <class From, class To, class Exec>
-struct UserLinear : UserMap<From, To, Exec> {
-  UserMap<To, From, Exec> backward;
-
-  void multiply_conj_transpose(const From& alpha, const Input<To, Exec>& x, const From& beta,
-                               const Tensor<From, Exec>& y) const {
-    backward.multiply(alpha, x, beta, y);
-  }
-};
-
-template <class From, class To, class Exec>
-struct UserNonlinear : UserMap<From, To, Exec> {
-  TensorSpace<To, Exec> range;
-  std::function<AnyOperator<From, Exec, To>(const Element<From, Exec>&)> linearize;
-
-  AnyOperator<From, Exec, To> derivative(const Element<From, Exec>& x) const {
-    if (!linearize) refuse("derivative", "this operator was given none");
-    const auto slope = linearize(x);
-    if (!slope.is_linear())
-      refuse("derivative", "the operator that was given for it is not linear");
-    require_same_space("derivative (its domain)", x.space(), slope.domain());
-    require_same_space("derivative (its range)", range, slope.range());
-    return slope;
-  }
-};
 
 }  // namespace detail
 
@@ -114,27 +112,29 @@ struct UserNonlinear : UserMap<From, To, Exec> {
 /// The library adds the weights that make the adjoint exact. Each may take a Slab last,
 /// and must where a space is partitioned.
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
-auto linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
+Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                      Forward forward, ConjTranspose conj_transpose) {
   const char* const call = "linear_operator";
   const auto slabs = detail::slabs_of(call, domain, range);
-  return Operator(domain, range,
-                  detail::UserLinear<From, To, Exec>{
-                      detail::user_map(call, slabs, domain, range, std::move(forward)),
-                      detail::user_map(call, slabs, range, domain, std::move(conj_transpose))});
+  return Operator<From, Exec, To>(detail::operator_from(
+      detail::erased(domain), detail::erased(range),
+      {detail::user_map(call, slabs, domain, range, std::move(forward)),
+       detail::user_map(call, slabs, range, domain, std::move(conj_transpose))}));
 }
 
-/// `forward(x, out)` is as for `linear_operator`. `derivative(x)` gets an Element, and returns the
-/// linear operator A′(x).
+/// The operator of a user's own function `forward(x, out)`, which is as for `linear_operator`.
+/// `derivative(x)` gets an Element, and returns the linear operator A′(x).
 template <class From, class To, class Exec, class Forward, class Derivative = std::nullptr_t>
-auto nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
+Operator<From, Exec, To> nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
                         Forward forward, Derivative derivative = nullptr) {
   const char* const call = "nonlinear_operator";
-  auto map = detail::user_map(call, detail::slabs_of(call, domain, range), domain, range,
-                              std::move(forward));
-  return Operator(
-      domain, range,
-      detail::UserNonlinear<From, To, Exec>{std::move(map), range, std::move(derivative)});
+  detail::OperatorFunctions functions{detail::user_map(call, detail::slabs_of(call, domain, range), domain, range, std::move(forward))};
+  if (std::function<Operator<From, Exec, To>(const Element<From, Exec>&)> given = std::move(derivative)) {
+    functions.derivative = [given](const detail::ErasedElement& x) -> detail::OperatorHandle {
+      return handle_of(given(detail::typed<From, Exec>(x)));
+    };
+  }
+  return Operator<From, Exec, To>(detail::operator_from(detail::erased(domain), detail::erased(range), std::move(functions)));
 }
 
 }  // namespace tenspace

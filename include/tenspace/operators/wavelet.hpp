@@ -4,7 +4,7 @@
 // steps of 2^j, and `Pad::symmetric` beyond the edges. In a power space, each component is a
 // channel.
 
-#include <tenspace/operators/any_operator.hpp>
+#include <tenspace/operators/user_operator.hpp>
 
 namespace tenspace {
 
@@ -33,10 +33,9 @@ class WaveletPlanes {
   WaveletPlanes(const TensorSpace<T, Exec>& images, const WaveletOptions& options,
                 WaveletFilter filter);
 
-  void multiply(const T& alpha, const Input<T, Exec>& image, const T& beta,
-                const Tensor<T, Exec>& planes) const;
-  void multiply_conj_transpose(const T& alpha, const Input<T, Exec>& planes, const T& beta,
-                               const Tensor<T, Exec>& image) const;
+  // Both take contiguous tensors.
+  void multiply(const Input<T, Exec>& image, const Tensor<T, Exec>& planes) const;
+  void multiply_conj_transpose(const Input<T, Exec>& planes, const Tensor<T, Exec>& image) const;
 
  private:
   int image_rank_;
@@ -47,8 +46,11 @@ class WaveletPlanes {
 template <class T, class Exec>
 auto wavelet_matrix(const TensorSpace<T, Exec>& images, const WaveletOptions& options,
                     WaveletFilter filter) {
-  return Operator(images, power_space(images, wavelet_planes(options)),
-                  WaveletPlanes<T, Exec>(images, options, filter));
+  const auto planes = power_space(images, wavelet_planes(options));
+  const WaveletPlanes<T, Exec> matrix(images, options, filter);
+  return linear_operator(
+      images, planes, [matrix](const auto& x, const auto& out) { matrix.multiply(x, out); },
+      [matrix](const auto& y, const auto& out) { matrix.multiply_conj_transpose(y, out); });
 }
 
 }  // namespace detail
@@ -56,7 +58,7 @@ auto wavelet_matrix(const TensorSpace<T, Exec>& images, const WaveletOptions& op
 /// From the planes of `undecimated_wavelet` to an image: r = c_J, or 0; then r ← H_j r + w_j from
 /// the coarsest scale down, where a skipped w_j is 0.
 template <class T, class Exec>
-AnyOperator<T, Exec> wavelet_recomposition(const TensorSpace<T, Exec>& images,
+Operator<T, Exec> wavelet_recomposition(const TensorSpace<T, Exec>& images,
                                            const WaveletOptions& options = {}) {
   return detail::wavelet_matrix(images, options, detail::WaveletFilter::synthesis).conj_transpose();
 }
@@ -64,7 +66,7 @@ AnyOperator<T, Exec> wavelet_recomposition(const TensorSpace<T, Exec>& images,
 /// From c_0 = x and c_(j+1) = H_j c_j, the details w_j = c_j - H_j c_(j+1), finest first. If it
 /// keeps every plane, its `inverse()` is `wavelet_recomposition`, which gives x back.
 template <class T, class Exec>
-AnyOperator<T, Exec> undecimated_wavelet(const TensorSpace<T, Exec>& images,
+Operator<T, Exec> undecimated_wavelet(const TensorSpace<T, Exec>& images,
                                          const WaveletOptions& options = {}) {
   const auto transform = detail::wavelet_matrix(images, options, detail::WaveletFilter::analysis);
   if (options.skipped > 0 || !options.keep_coarse) return transform;

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include <tenspace/solvers/report.hpp>
+#include <tenspace/solvers/callback.hpp>
 
 namespace tenspace {
 
@@ -15,6 +15,9 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
+
+  /// It is called `when_convenient`, so it does not slow a solver down.
+  static Index interval() { return when_convenient; }
 
   template <class Iterate>
   void operator()(const Iterate& /*x*/, const Progress& progress) {

@@ -21,7 +21,7 @@ enum class StopReason {
 std::string to_string(StopReason reason);
 std::ostream& operator<<(std::ostream& stream, StopReason reason);
 
-/// What a callback is told after each iteration, beside the iterate.
+/// What a callback is told, beside the iterate.
 struct Progress {
   Index iteration = 0;  ///< counts from 1
   Index max_iterations = 0;
@@ -33,7 +33,7 @@ struct SolverReport {
   Index iterations = 0;  ///< of this call
   StopReason stop_reason = StopReason::iteration_limit;
   double residual = 1;  ///< of the result, relative as each solver defines it
-  bool fused = false;   ///< whether the operator ran inside the solver's own kernels
+  bool fused = false;   ///< whether every operator and proximal ran inside the solver's own kernels
 };
 
 }  // namespace tenspace

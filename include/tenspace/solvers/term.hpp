@@ -1,24 +1,39 @@
 #pragma once
 
-#include <tenspace/functionals/any_functional.hpp>
-#include <tenspace/operators/any_operator.hpp>
+#include <tenspace/functionals/functional.hpp>
 
 namespace tenspace {
 
 /// g(L x), as one of several terms of a problem.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 struct Term {
-  using Outer = AnyFunctional<RangeT, Exec>;
+  using Outer = Functional<RangeT, Exec>;
 
   /// With `other`, g is replaced by its infimal convolution with that. Only `douglas_rachford`
   /// takes it.
-  Term(const Outer& outer, const AnyOperator<T, Exec, RangeT>& inner,
+  Term(const Outer& outer, const Operator<T, Exec, RangeT>& inner,
        const std::optional<Outer>& other = std::nullopt)
       : g(outer), op(inner), convolved_with(other) {}
 
   Outer g;
-  AnyOperator<T, Exec, RangeT> op;
+  Operator<T, Exec, RangeT> op;
   std::optional<Outer> convolved_with;
 };
 
+namespace detail {
+
+struct ErasedTerm {
+  FunctionalHandle g;
+  OperatorHandle op;
+  FunctionalHandle convolved_with = nullptr;
+};
+
+template <class T, class Exec, class RangeT>
+std::vector<ErasedTerm> erased_terms(const std::vector<Term<T, Exec, RangeT>>& terms) {
+  std::vector<ErasedTerm> all;
+  for (const auto& [g, op, other] : terms) all.push_back({handle_of(g), handle_of(op), other ? handle_of(*other) : nullptr});
+  return all;
+}
+
+}  // namespace detail
 }  // namespace tenspace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenspace/space/erased_space.hpp>
 #include <tenspace/space/custom_metric.hpp>
 #include <tenspace/space/derived_structure.hpp>
 #include <tenspace/space/element.hpp>

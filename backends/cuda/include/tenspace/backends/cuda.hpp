@@ -86,22 +86,6 @@ inline constexpr int scan_bytes_per_thread = 160;
 /// How many totals one thread scans in each round of a team's scan.
 inline constexpr int scan_radix = 8;
 
-/// A tile on which an iteration takes several steps: the bytes of a row, the rows,
-/// and the steps. Each step spoils a ring of the tile, so more of them waste more arithmetic.
-inline constexpr int stepped_row_bytes = 256;
-inline constexpr int stepped_rows = 32;
-inline constexpr int steps_per_tile = 3;
-inline constexpr int resident_stepped_tiles = 4;
-
-/// A thinner grid would leave most of each tile empty.
-inline constexpr Index least_stepped_side = 16;
-
-/// Up to this many entries, a solver's step takes longer to launch than to run. A graph holds
-/// `steps_per_graph` of them, and repays its recording in runs of `steps_worth_a_graph`.
-inline constexpr Index launch_bound_entries = 1 << 19;
-inline constexpr Index steps_per_graph = 16;
-inline constexpr Index steps_worth_a_graph = 256;
-
 /// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
 /// the load of a struct into its members and never joins them again. Equal loads do merge, so all
 /// the lanes of a packet cost one instruction.

@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include <tenspace/functionals/combined.hpp>
+
+#include "fusion/trace.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+using fusion::Field;
+using fusion::Number;
+
+class FunctionalSum final : public FunctionalNode {
+ public:
+  FunctionalSum(const Handle& f, const Handle& g) : FunctionalNode(f->space, all_data(f->data, g->data)), f_(f), g_(g) {}
+
+  double value(const ErasedElement& x) const override {
+    const double first = f_->value(x);
+    return first + g_->value(x);
+  }
+
+  Field gradient(const Field& x) const override {
+    const Field own = shared(x);
+    const Field first = f_->gradient(own);
+    return first + g_->gradient(own);
+  }
+
+  bool has_prox() const override { return false; }
+  double strong_convexity() const override { return f_->strong_convexity() + g_->strong_convexity(); }
+
+  std::optional<double> lipschitz(Norms norms) const override {
+    const auto first = f_->lipschitz(norms);
+    const auto second = g_->lipschitz(norms);
+    return first && second ? std::optional(*first + *second) : std::nullopt;
+  }
+
+ private:
+  Handle f_;
+  Handle g_;
+};
+
+/// f(A(x)).
+class Composed final : public FunctionalNode {
+ public:
+  Composed(const Handle& f, const OperatorHandle& op) : FunctionalNode(op->domain, all_data(f->data, op->data)), f_(f), op_(op) {}
+
+  double value(const ErasedElement& x) const override { return f_->value((*op_)(x)); }
+  Field gradient(const Field& x) const override { return op_->adjoint_derivative(x, f_->gradient(op_->forward(x))); }
+  bool has_prox() const override { return false; }
+
+  std::optional<double> lipschitz(Norms norms) const override {
+    const auto own = f_->lipschitz(norms);
+    const auto norm = own ? norm_by(norms, *op_) : std::nullopt;
+    return own && norm ? std::optional(*own * *norm * *norm) : std::nullopt;
+  }
+
+ private:
+  Handle f_;
+  OperatorHandle op_;
+};
+
+/// Σ f_j(x_j). The component weights of the space enter its inner product, and not this sum.
+class Separable final : public FunctionalNode {
+ public:
+  Separable(const ErasedSpace::Handle& product, std::vector<Handle> parts, std::vector<RawTensor> shared)
+      : FunctionalNode(product, std::move(shared)), parts_(std::move(parts)) {}
+
+  double value(const ErasedElement& x) const override {
+    double total = 0;
+    for (Index j = 0; j < count(); ++j) total += parts_[j]->value(x.part(j));
+    return total;
+  }
+
+  Field prox(const Number& step, const Field& x) const override { return prox_of_parts(std::vector(parts_.size(), step), x); }
+
+  Field prox_of_parts(const std::vector<Number>& steps, const Field& x) const override {
+    require_same_shape("prox (one step for each part)", parts_.size(), steps.size());
+    if (!has_prox()) refuse("prox", "a part of this functional has no known proximal");
+    return x.with_parts([&](Index j) { return parts_[j]->prox(steps[j] / weight(j), x.part(j)); });
+  }
+
+  Field gradient(const Field& x) const override {
+    return x.with_parts([&](Index j) { return parts_[j]->gradient(x.part(j)) / weight(j); });
+  }
+
+  Handle conjugate() const override {
+    std::vector<Handle> duals;
+    for (Index j = 0; j < count(); ++j) duals.push_back(rescaled_by(parts_[j]->conjugate(), weight(j)));
+    return separable_on(space, duals);
+  }
+
+  bool has_prox() const override { return std::ranges::all_of(parts_, &FunctionalNode::has_prox); }
+
+  double strong_convexity() const override {
+    double least = math::infinity<double>;
+    for (Index j = 0; j < count(); ++j) least = std::min(least, parts_[j]->strong_convexity() / weight(j));
+    return least;
+  }
+
+  std::optional<double> lipschitz(Norms norms) const override {
+    double most = 0;
+    for (Index j = 0; j < count(); ++j) {
+      const auto own = parts_[j]->lipschitz(norms);
+      if (!own) return std::nullopt;
+      most = std::max(most, *own / weight(j));
+    }
+    return most;
+  }
+
+ private:
+  Index count() const { return std::ssize(parts_); }
+  double weight(Index j) const { return space->component_weight(j); }
+
+  std::vector<Handle> parts_;
+};
+
+}  // namespace
+
+FunctionalHandle sum_of(const FunctionalHandle& f, const FunctionalHandle& g) {
+  f->space->require_equal("f + g", *g->space);
+  return std::make_shared<FunctionalSum>(f, g);
+}
+
+FunctionalHandle composition_of(const FunctionalHandle& f, const OperatorHandle& op) {
+  f->space->require_equal("f * A (the space of f and the range of A)", *op->range);
+  return std::make_shared<Composed>(f, op);
+}
+
+FunctionalHandle separable_on(const ErasedSpace::Handle& product, const std::vector<FunctionalHandle>& parts) {
+  const char* const call = "separable_sum";
+  if (parts.empty()) refuse(call, "needs at least one functional");
+  product->require_product(call);
+  product->require_inner_product(call);
+  require_same_shape("separable_sum (one functional for each part)", product->part_count, parts.size());
+  std::vector<RawTensor> data;
+  for (Index j = 0; j < product->part_count; ++j) {
+    product->part(j)->require_equal(call, *parts[j]->space);
+    data = all_data(std::move(data), parts[j]->data);
+  }
+  return std::make_shared<Separable>(product, parts, std::move(data));
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,178 @@
+// The rules that make one functional from another. Each only adds taps around the inner proximal.
+
+#include <cmath>
+
+#include <tenspace/functionals/functional_node.hpp>
+
+#include "fusion/trace.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+using fusion::Field;
+using fusion::Number;
+
+/// By default it has the curvature of the inner functional.
+class Derived : public FunctionalNode {
+ public:
+  explicit Derived(const Handle& f, const std::vector<RawTensor>& own = {}) : FunctionalNode(f->space, all_data(own, f->data)), f_(f) {}
+
+  bool has_prox() const override { return f_->has_prox(); }
+  double strong_convexity() const override { return f_->strong_convexity(); }
+  std::optional<double> lipschitz(Norms norms) const override { return f_->lipschitz(norms); }
+
+ protected:
+  Handle f_;
+};
+
+/// f(x - b).
+class Translated final : public Derived {
+ public:
+  using Derived::Derived;
+
+  double value(const ErasedElement& x) const override {
+    const ErasedElement moved = ErasedElement::empty(space);
+    moved.lincomb(1, x, -1, {space, data[0]});
+    const double plain = f_->value(moved);
+    if (plain != HUGE_VAL || !has_prox()) return plain;
+
+    // Adding and subtracting a large shift can round a projection out of its own set.
+    const ErasedElement inside = ErasedElement::empty(space);
+    f_->apply_prox(space->epsilon(), moved.values, inside.values);
+    return inside.distance(moved) <= 2 * space->epsilon() * x.norm() ? f_->value(inside) : plain;
+  }
+
+  Field prox(const Number& step, const Field& x) const override {
+    const Field b = x.trace().data(*space, data[0]);
+    return b + f_->prox(step, x - b);
+  }
+
+  Field gradient(const Field& x) const override { return f_->gradient(x - x.trace().data(*space, data[0])); }
+  Handle conjugate() const override { return tilted_by(f_->conjugate(), data[0]); }
+};
+
+/// f(x) + Re⟨x, b⟩.
+class Tilted final : public Derived {
+ public:
+  using Derived::Derived;
+
+  double value(const ErasedElement& x) const override { return f_->value(x) + x.dot({space, data[0]}); }
+
+  Field prox(const Number& step, const Field& x) const override { return f_->prox(step, x - step * x.trace().data(*space, data[0])); }
+
+  Field gradient(const Field& x) const override { return f_->gradient(x) + x.trace().data(*space, data[0]); }
+  Handle conjugate() const override { return translated_by(f_->conjugate(), data[0]); }
+};
+
+/// factor f(scale x), a family that is closed under conjugation.
+class Rescaled final : public Derived {
+ public:
+  Rescaled(const Handle& f, double factor, double scale) : Derived(f), factor_(factor), scale_(scale) {}
+
+  double value(const ErasedElement& x) const override {
+    if (scale_ == 1) return factor_ * f_->value(x);
+    const ErasedElement scaled = ErasedElement::empty(space);
+    scaled.lincomb(scale_, x, 0, x);
+    return factor_ * f_->value(scaled);
+  }
+
+  Field prox(const Number& step, const Field& x) const override { return f_->prox(curvature() * step, scale_ * x) / scale_; }
+  Field gradient(const Field& x) const override { return factor_ * scale_ * f_->gradient(scale_ * x); }
+
+  Handle conjugate() const override { return std::make_shared<Rescaled>(f_->conjugate(), factor_, 1 / (factor_ * scale_)); }
+
+  double strong_convexity() const override { return curvature() * f_->strong_convexity(); }
+
+  std::optional<double> lipschitz(Norms norms) const override {
+    const auto own = f_->lipschitz(norms);
+    return own ? std::optional(curvature() * *own) : std::nullopt;
+  }
+
+ private:
+  double curvature() const { return factor_ * scale_ * scale_; }
+
+  double factor_;
+  double scale_;
+};
+
+/// f(x) + constant.
+class Raised final : public Derived {
+ public:
+  Raised(const Handle& f, double constant) : Derived(f), constant_(constant) {}
+
+  double value(const ErasedElement& x) const override { return f_->value(x) + constant_; }
+  Field prox(const Number& step, const Field& x) const override { return f_->prox(step, x); }
+  Field gradient(const Field& x) const override { return f_->gradient(x); }
+  Handle conjugate() const override { return raised_by(f_->conjugate(), -constant_); }
+
+ private:
+  double constant_;
+};
+
+/// f(x) + factor ‖x‖².
+class PlusQuadratic final : public Derived {
+ public:
+  PlusQuadratic(const Handle& f, double factor) : Derived(f), factor_(factor) {}
+
+  double value(const ErasedElement& x) const override { return f_->value(x) + factor_ * math::square(x.norm()); }
+
+  Field prox(const Number& step, const Field& x) const override {
+    const Number damping = 1 / (1 + 2 * factor_ * step);
+    return f_->prox(damping * step, damping * x);
+  }
+
+  Field gradient(const Field& x) const override {
+    const Field own = shared(x);
+    return f_->gradient(own) + 2 * factor_ * own;
+  }
+
+  double conjugate_value(const ErasedElement& y) const override {
+    if (factor_ == 0) return f_->conjugate()->value(y);
+    const ErasedElement best = ErasedElement::empty(space);
+    conjugate()->apply_gradient(y.values, best.values);
+    return best.dot(y) - value(best);
+  }
+
+  /// The point at which the conjugate's supremum is reached.
+  Field conjugate_gradient(const Field& y) const override {
+    return factor_ == 0 ? f_->conjugate()->gradient(y) : f_->prox(0.5 / factor_, 0.5 / factor_ * y);
+  }
+
+  double strong_convexity() const override { return f_->strong_convexity() + 2 * factor_; }
+
+  std::optional<double> lipschitz(Norms norms) const override {
+    const auto own = f_->lipschitz(norms);
+    return own ? std::optional(*own + 2 * factor_) : std::nullopt;
+  }
+
+ private:
+  double factor_;
+};
+
+}  // namespace
+
+FunctionalHandle translated_by(const FunctionalHandle& f, const RawTensor& shift) { return std::make_shared<Translated>(f, std::vector{shift}); }
+
+FunctionalHandle tilted_by(const FunctionalHandle& f, const RawTensor& slope) { return std::make_shared<Tilted>(f, std::vector{slope}); }
+
+FunctionalHandle multiple_of(const FunctionalHandle& f, double factor) {
+  require_positive("scaling a functional", "the factor", factor);
+  return std::make_shared<Rescaled>(f, factor, 1);
+}
+
+FunctionalHandle rescaled_by(const FunctionalHandle& f, double scale) {
+  require_positive("rescaled", "the size of the scale", std::abs(scale));
+  return std::make_shared<Rescaled>(f, 1, scale);
+}
+
+FunctionalHandle raised_by(const FunctionalHandle& f, double constant) {
+  require_within("adding to a functional", "the constant", constant, -HUGE_VAL, HUGE_VAL);
+  return std::make_shared<Raised>(f, constant);
+}
+
+FunctionalHandle with_quadratic(const FunctionalHandle& f, double factor) {
+  require_within("plus_quadratic", "the factor", factor, 0, HUGE_VAL);
+  return std::make_shared<PlusQuadratic>(f, factor);
+}
+
+}  // namespace tenspace::detail

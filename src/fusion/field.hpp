@@ -1,0 +1,99 @@
+#pragma once
+
+// Operators, proximals and solver steps are written once, as arithmetic on Fields. That computes
+// nothing: it records, in a Trace, what a Program then runs in as few kernels as it can.
+
+#include <vector>
+
+#include "fusion/dataflow.hpp"
+
+namespace tenspace::detail::fusion {
+
+class Trace;
+
+/// An element of a space whose entries are still to be computed: a sum of taps for each of its one
+/// or two planes, or else a Field for each of its parts.
+class Field {
+ public:
+  Field(Trace& trace, Grid grid, std::vector<Sum> planes)
+      : trace_(&trace), grid_(std::move(grid)), planes_(std::move(planes)) {}
+
+  Field(Trace& trace, Grid grid, std::vector<Field> parts)
+      : trace_(&trace), grid_(std::move(grid)), parts_(std::move(parts)) {}
+
+  Trace& trace() const { return *trace_; }
+  const Grid& grid() const { return grid_; }
+  bool is_split() const { return planes_.empty(); }
+  const std::vector<Sum>& planes() const { return planes_; }
+
+  /// The parts of a product, or the slices of the first axis.
+  Index part_count() const { return is_split() ? std::ssize(parts_) : grid_.shape[0]; }
+  Field part(Index k) const;
+
+  /// The Field of this shape whose part k is `f(k)`.
+  template <class F>
+  Field with_parts(const F& f) const {
+    std::vector<Field> parts;
+    for (Index k = 0; k < part_count(); ++k) parts.push_back(f(k));
+    return {*trace_, grid_, std::move(parts)};
+  }
+
+ private:
+  Trace* trace_;
+  Grid grid_;
+  std::vector<Sum> planes_;
+  std::vector<Field> parts_;
+};
+
+// A real Field beside a complex one counts as complex.
+
+Field operator+(const Field& a, const Field& b);
+Field operator-(const Field& a, const Field& b);
+Field operator*(const Number& factor, const Field& x);
+Field operator/(const Field& x, const Number& divisor);
+
+/// Entry by entry.
+Field operator*(const Field& a, const Field& b);
+
+/// The same where `x` has single taps only, each of which then takes the factor.
+Field distributed(const Field& factors, const Field& x);
+
+/// (real + i imag) x.
+Field scaled(const Number& real, const Number& imag, const Field& x);
+
+Field conjugated(const Field& x);
+Field real_of(const Field& x);
+Field imag_of(const Field& x);
+Field complex_of(const Field& real, const Field& imag);
+
+/// The real Field of this shape that is `value` everywhere.
+Field constant_like(const Field& x, const Number& value);
+
+/// The same values, computed and rounded once however often they are then read.
+Field held(const Field& x);
+
+/// Holds `x` unless it is a multiple of a plane already, which costs nothing to read again.
+Field shared(const Field& x);
+
+Field applied(const Stencil& stencil, const Field& x);
+
+/// A leaf with one output, of real Fields.
+Field leaf_of(Leaf leaf, const std::vector<Field>& inputs, const Number& p = 0, const Number& q = 0);
+
+/// x / max(divisor, floor) for a real divisor, and 0 where that is 0.
+Field quotient(const Field& x, const Field& divisor, const Number& floor = 0);
+
+/// `Leaf::shrink` or `Leaf::normalize` of the vectors whose components are these real or complex
+/// Fields.
+std::vector<Field> radial(Leaf leaf, const std::vector<Field>& components, const Number& floor,
+                          const Number& step = 0);
+
+/// The length of those vectors.
+Field length(const std::vector<Field>& components);
+
+// These two leave out the constant of the space's weights.
+
+Field times_weights(const ErasedSpace& space, const Field& x);
+Field over_weights(const ErasedSpace& space, const Field& x);
+
+}  // namespace tenspace::detail::fusion

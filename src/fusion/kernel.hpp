@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fusion/dataflow.hpp"
+
+namespace tenspace::detail::fusion {
+
+/// Stages on one grid, lowered to a TileProgram.
+struct Kernel {
+  /// Neighbouring axes of the grid that no tap involves count as one.
+  struct Axis {
+    int innermost = -1;  ///< of the grid's axes in it, counted from the last
+    Index extent = 1;
+    bool is_shifted = false;
+    bool is_periodic = false;
+    bool is_split = false;  ///< over ranks
+  };
+
+  struct Port {
+    Address address;
+    std::vector<Index> strides;  ///< for each of `axes`
+    Plane plane;
+  };
+
+  Grid grid;
+
+  /// One for each Role, and then any that the host loops over.
+  std::vector<Axis> axes;
+
+  std::vector<Port> ports;  ///< the loads first
+  std::vector<Number> numbers;
+
+  /// All but the ports, and how the tiles cover the launch.
+  TileProgram program{};
+
+  /// The share of a tile's entries that it keeps.
+  double efficiency = 1;
+};
+
+/// A stage, and which of its outputs go to memory.
+struct KernelStage {
+  const Stage* stage;
+  std::array<bool, max_inputs> is_stored;
+};
+
+/// Nothing if the stages are too many or reach too far for one tile. Each comes after those that it
+/// reads, and all other planes are in memory. Every rank decides alike.
+std::optional<Kernel> lower(const Dataflow& flow, std::span<const KernelStage> stages);
+
+}  // namespace tenspace::detail::fusion

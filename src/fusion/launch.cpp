@@ -1,0 +1,182 @@
+#include "fusion/launch.hpp"
+
+#include <algorithm>
+
+#include <tenspace/core/layout.hpp>
+#include <tenspace/kernel/tasks.hpp>
+
+#include "fusion/tiling.hpp"
+
+namespace tenspace::detail::fusion {
+namespace {
+
+/// Indices of the partitioned axis, from `begin` up to `end`.
+struct Rows {
+  Index begin;
+  Index end;
+
+  Index count() const { return end - begin; }
+};
+
+/// Some rows of a port's plane, with an axis for each of the kernel's.
+struct Slab {
+  RawTensor values;
+  Index first_row;
+};
+
+class Launch {
+ public:
+  Launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory, std::span<const double> variables)
+      : call_(call), kernel_(kernel), engine_(*kernel.grid.engine), memory_(memory), partition_(kernel.grid.partition.get()), program_(kernel.program) {
+    for (std::size_t k = 0; k < kernel.numbers.size(); ++k) numbers_[k] = kernel.numbers[k].value(variables);
+    split_ = static_cast<int>(std::ranges::find(kernel.axes, true, &Kernel::Axis::is_split) - kernel.axes.begin());
+  }
+
+  Totals run() {
+    if (kernel_.grid.held().size() == 0) return {};
+    if (partition_ == nullptr) return run_rows({0, 0}, {}), totals_;
+
+    const int rank = partition_->ranks->rank();
+    const Rows inside = inside_of(rank);
+    if (inside.count() == partition_->rows) return run_rows(inside, {}), totals_;
+
+    // Every rank goes through all the others' needs in one order, so that their messages match.
+    std::vector<std::pair<Rows, Patches>> ends;
+    for (int peer = 0; peer < partition_->ranks->size(); ++peer) {
+      for (const Rows rows : {Rows{slab_of(peer).begin, inside_of(peer).begin}, Rows{inside_of(peer).end, slab_of(peer).end}}) {
+        if (rows.count() == 0) continue;
+        Patches patches;
+        for (int load = 0; load < program_.load_count; ++load) patches.push_back(gather(peer, rows, load));
+        if (peer == rank) ends.emplace_back(rows, std::move(patches));
+      }
+    }
+    engine_.exchange(call_, *partition_->ranks, parcels_, [&] {
+      if (inside.count() > 0) run_rows(inside, {});
+    });
+    for (const auto& [rows, patches] : ends) run_rows(rows, patches);
+    return totals_;
+  }
+
+ private:
+  /// For each load, a copy of the rows that it needs, unless they are all its own.
+  using Patches = std::vector<std::optional<Slab>>;
+
+  Rows slab_of(int rank) const { return {partition_->starts[rank], partition_->starts[rank + 1]}; }
+
+  /// The rows that a load needs for these. Those of a periodic axis may lie beyond its ends.
+  Rows needed(Rows rows, int load) const {
+    if (split_ >= batch) return rows;
+    const TileProgram::Halo& halo = program_.loads[load].halo;
+    const Rows wider{rows.begin - std::max<int>(halo.before[split_], 0), rows.end + std::max<int>(halo.after[split_], 0)};
+    if (kernel_.axes[split_].is_periodic) return wider;
+    return {std::max<Index>(wider.begin, 0), std::min(wider.end, partition_->extent)};
+  }
+
+  /// The rows of a rank that need nothing of the others.
+  Rows inside_of(int rank) const {
+    const Rows slab = slab_of(rank);
+    Rows inside = slab;
+    for (int load = 0; load < program_.load_count; ++load) {
+      const TileProgram::Halo& halo = program_.loads[load].halo;
+      if (needed(slab, load).begin < slab.begin) inside.begin = std::max(inside.begin, slab.begin + halo.before[split_]);
+      if (needed(slab, load).end > slab.end) inside.end = std::min(inside.end, slab.end - halo.after[split_]);
+    }
+    return inside.count() > 0 ? inside : Rows{slab.end, slab.end};
+  }
+
+  /// With the axes in the grid's order, so that a copy is as dense as the plane.
+  Slab own_slab(int port) const {
+    const Kernel::Port& own = kernel_.ports[port];
+    RawTensor values = memory_[own.address.storage];
+    values.entry_bytes = engine_.tuning.entry_bytes;
+    values.data += own.address.offset * values.entry_bytes;
+    std::vector<Index> extents(place_of(-1));
+    for (int axis = 0; axis < std::ssize(kernel_.axes); ++axis) {
+      if (kernel_.axes[axis].innermost < 0) continue;
+      extents[place_of(axis)] = axis == split_ ? partition_->rows : kernel_.axes[axis].extent;
+      values.strides[place_of(axis)] = own.strides[axis];
+    }
+    values.shape = Shape(extents);
+    return {values, partition_->offset()};
+  }
+
+  /// Which axis of a Slab one of the kernel's is. For -1, how many there are.
+  int place_of(int axis) const {
+    const int innermost = axis < 0 ? -1 : kernel_.axes[axis].innermost;
+    return static_cast<int>(std::ranges::count_if(kernel_.axes, [&](const Kernel::Axis& other) { return other.innermost > innermost; }));
+  }
+
+  /// Lists this rank's part in bringing `peer` what a load needs for some rows.
+  std::optional<Slab> gather(int peer, Rows rows, int load) {
+    const Rows wanted = needed(rows, load);
+    if (wanted.begin >= slab_of(peer).begin && wanted.end <= slab_of(peer).end) return {};
+    const int rank = partition_->ranks->rank();
+    const int axis = place_of(split_);
+    const Slab own = own_slab(load);
+    std::optional<Slab> patch;
+    if (peer == rank) patch = {engine_.allocate(with_extent(own.values.shape, axis, wanted.count()), own.values.entry_bytes), wanted.begin};
+
+    for (Index row = wanted.begin, count = 0; row < wanted.end; row += count) {
+      const Index source = folded_back(Pad::periodic, partition_->extent, row);
+      const int owner = partition_->owner_of(source);
+      count = std::min(wanted.end - row, slab_of(owner).end - source);
+      const auto from = [&] { return narrow(own.values, axis, source - own.first_row, count); };
+      if (patch) {
+        const RawTensor to = narrow(patch->values, axis, row - wanted.begin, count);
+        owner == rank ? engine_.copy(from(), to) : parcels_.push_back({owner, to, Access::write});
+      } else if (owner == rank) {
+        parcels_.push_back({peer, from(), Access::read});
+      }
+    }
+    return patch;
+  }
+
+  void run_rows(Rows rows, const Patches& patches) {
+    const int outer_axes = static_cast<int>(kernel_.axes.size()) - (batch + 1);
+    const auto range_of = [&](int axis) { return axis == split_ ? rows : Rows{0, kernel_.axes[axis].extent}; };
+    if (split_ <= batch) program_.axes[split_].begin = rows.begin, program_.axes[split_].end = rows.end;
+    cover(program_, engine_.tuning);
+
+    Index launches = 1;
+    for (int k = 0; k < outer_axes; ++k) launches *= range_of(batch + 1 + k).count();
+    for (Index launch = 0; launch < launches; ++launch) {
+      for (int port = 0; port < std::ssize(kernel_.ports); ++port) {
+        const Kernel::Port& own = kernel_.ports[port];
+        const Slab* const patch = port < std::ssize(patches) && patches[port] ? &*patches[port] : nullptr;
+        const auto stride = [&](int axis) {
+          return patch == nullptr || kernel_.axes[axis].innermost < 0 ? own.strides[axis] : patch->values.strides[place_of(axis)];
+        };
+        Index offset = patch != nullptr ? 0 : own.address.offset;
+        if (partition_ != nullptr) offset -= (patch != nullptr ? patch->first_row : partition_->offset()) * stride(split_);
+        Index rest = launch;
+        for (int axis = batch + 1; axis < std::ssize(kernel_.axes); ++axis) {
+          offset += (range_of(axis).begin + take_index(rest, range_of(axis).count())) * stride(axis);
+        }
+        const RawTensor& array = patch != nullptr ? patch->values : memory_[own.address.storage];
+        program_.ports[port] = {reinterpret_cast<std::uintptr_t>(array.data) + offset * engine_.tuning.entry_bytes,
+                                {{stride(along), stride(across), stride(march), stride(batch)}}};
+      }
+      const Totals own = engine_.launch(call_, program_, std::span(numbers_).first(kernel_.numbers.size()));
+      for (int k = 0; k < max_totals; ++k) totals_[k] += own[k];
+    }
+  }
+
+  const char* call_;
+  const Kernel& kernel_;
+  const Engine& engine_;
+  std::span<const RawTensor> memory_;
+  const Partition* partition_;
+  TileProgram program_;
+  std::array<double, TileProgram::max_numbers> numbers_{};
+  int split_;  // which of the kernel's axes is partitioned, or their count
+  std::vector<Engine::Parcel> parcels_;
+  Totals totals_{};
+};
+
+}  // namespace
+
+Totals launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory, std::span<const double> variables) {
+  return Launch(call, kernel, memory, variables).run();
+}
+
+}  // namespace tenspace::detail::fusion

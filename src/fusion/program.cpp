@@ -1,0 +1,167 @@
+#include "fusion/program.hpp"
+
+#include <algorithm>
+
+#include <tenspace/core/layout.hpp>
+
+#include "fusion/launch.hpp"
+#include "fusion/simplify.hpp"
+
+namespace tenspace::detail::fusion {
+namespace {
+
+/// With more iterations in a pass, their halos cost more arithmetic than they save traffic.
+const double efficiency_of_one_pass = getenv("T_EFF") ? atof(getenv("T_EFF")) : 0.68;
+
+RawTensor new_array(const Storage& storage) {
+  return storage.engine->allocate(storage.shape, storage.planes * storage.engine->tuning.entry_bytes);
+}
+
+ErasedElement element_at(const Call::Operand& operand, std::span<const RawTensor> memory) {
+  const ErasedSpace& space = *operand.space;
+  const RawTensor& all = memory[operand.address.storage];
+  const Index bytes = operand.address.offset * space.type.bytes / (space.is_complex() ? 2 : 1);
+  return {operand.space, {all.buffer, all.data + bytes, space.type.bytes, space.held, row_major_strides(space.held)}};
+}
+
+void add_to(Totals& totals, const Totals& more) {
+  for (int k = 0; k < max_totals; ++k) totals[k] += more[k];
+}
+
+}  // namespace
+
+Dataflow Program::traced(const Definition& define) {
+  Trace trace;
+  define(trace);
+  Dataflow flow = trace.finish();
+  simplify(flow);
+  return flow;
+}
+
+Program::Program(const char* call, const Definition& define) : call_(call) {
+  Dataflow flow = traced(define);
+  std::vector<Step> steps = schedule(flow);
+  *this = Program(call, std::move(flow), std::move(steps));
+}
+
+std::optional<Program> Program::in_one_pass(const char* call, const Definition& define) {
+  Dataflow flow = traced(define);
+  auto steps = flow.calls.empty() ? schedule_in_one_pass(flow, efficiency_of_one_pass) : std::nullopt;
+  return steps ? std::optional(Program(call, std::move(flow), std::move(*steps))) : std::nullopt;
+}
+
+Program::Program(const char* call, Dataflow flow, std::vector<Step> steps)
+    : call_(call), storages_(std::move(flow.storages)), data_(std::move(flow.data)), steps_(std::move(steps)), touches_(storages_.size()) {
+  find_touches();
+  if (getenv("T_SHOW")) { for (const Step& step : steps_) if (const auto* k = std::get_if<Kernel>(&step)) { const auto& p = k->program; fprintf(stderr, "  %s: %d stages %d taps %d loads %d ports %d slots tile %dx%d kept %dx%d eff %.2f skew %d\n", call, p.stage_count, p.stages[p.stage_count-1].first_tap[p.stages[p.stage_count-1].inputs], p.load_count, (int)k->ports.size(), p.slot_count, p.columns, p.runs, p.axes[across].kept, p.axes[along].kept, k->efficiency, p.is_skewed); } else fprintf(stderr, "  call\n"); }
+}
+
+void Program::find_touches() {
+  for (std::size_t step = 0; step < steps_.size(); ++step) {
+    const auto touch = [&](const Address& address, Index entries, std::optional<int> lead) {
+      const Index begin = address.offset / storages_[address.storage].planes;
+      touches_[address.storage].push_back({step, begin, begin + entries, lead});
+    };
+    if (const auto* const call = std::get_if<Call>(&steps_[step])) {
+      for (const auto& [space, address] : call->inputs) touch(address, space->held.size(), {});
+      touch(call->output.address, call->output.space->held.size(), {});
+      continue;
+    }
+
+    const auto& kernel = std::get<Kernel>(steps_[step]);
+    const TileProgram& program = kernel.program;
+    const Index entries = kernel.grid.held().size();
+    for (int k = 0; k < program.load_count; ++k) {
+      const TileProgram::Halo& halo = program.loads[k].halo;
+      const bool has_halo = std::max(std::ranges::max(halo.before.entries), std::ranges::max(halo.after.entries)) > 0;
+      touch(kernel.ports[k].address, entries, has_halo ? std::nullopt : std::optional<int>(halo.lead));
+    }
+    for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
+      for (const auto port : std::span(stage.ports.entries, stage.outputs)) {
+        if (port != TileProgram::no_port) touch(kernel.ports[port].address, entries, stage.halo.lead);
+      }
+    }
+    if (program.has_totals && kernel.grid.partition) ranks_of_totals_ = kernel.grid.partition->ranks.get();
+  }
+}
+
+bool Program::is_local() const { return kernel_count() == std::ssize(steps_); }
+
+int Program::kernel_count() const {
+  return static_cast<int>(std::ranges::count_if(steps_, [](const Step& step) { return std::holds_alternative<Kernel>(step); }));
+}
+
+// Each entry must have been read for the last time when it is written.
+bool Program::may_overwrite(int output, int input) const {
+  for (const Touch& write : touches_[output]) {
+    for (const Touch& read : touches_[input]) {
+      if (read.step < write.step || read.end <= write.begin || write.end <= read.begin) continue;
+      const bool is_in_place = read.step == write.step && read.begin == write.begin && read.lead && write.lead && *read.lead >= *write.lead;
+      if (!is_in_place) return false;
+    }
+  }
+  return true;
+}
+
+bool Program::needs_own_memory(int storage, std::span<const RawTensor> memory) const {
+  const RawTensor& output = memory[storage];
+  if (!output.is_contiguous()) return true;
+  for (int other = 0; other < std::ssize(storages_); ++other) {
+    if (storages_[other].kind != Storage::Kind::input || !shares_memory(memory[other], output)) continue;
+    const bool is_same = memory[other].data == output.data && memory[other].entry_bytes == output.entry_bytes && memory[other].shape == output.shape;
+    if (!is_same || !may_overwrite(storage, other)) return true;
+  }
+  return std::ranges::any_of(data_, [&](const auto& data) { return shares_memory(data.second, output); });
+}
+
+Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs, std::span<const double> variables) const {
+  const auto each_storage = [&](Storage::Kind kind, const auto& f) {
+    for (int k = 0; k < std::ssize(storages_); ++k) {
+      if (storages_[k].kind == kind) f(k, storages_[k]);
+    }
+  };
+  for (const RawTensor& output : outputs) require_writable(call_, output);
+  for (const auto& [engine, data] : data_) engine->acquire(data, Access::read);
+
+  std::vector<RawTensor> memory(storages_.size());
+  each_storage(Storage::Kind::data, [&](int k, const Storage& storage) { memory[k] = storage.data; });
+  each_storage(Storage::Kind::input, [&](int k, const Storage& storage) {
+    memory[k] = inputs[storage.argument];
+    if (touches_[k].empty()) return;
+    if (!memory[k].is_contiguous()) storage.engine->copy(inputs[storage.argument], memory[k] = new_array(storage));
+    storage.engine->acquire(memory[k], Access::read);
+  });
+  each_storage(Storage::Kind::output, [&](int k, const Storage& storage) {
+    memory[k] = outputs[storage.argument];
+    if (needs_own_memory(k, memory)) memory[k] = new_array(storage);
+    storage.engine->acquire(memory[k], Access::write);
+  });
+
+  Totals of_slabs{};
+  Totals of_wholes{};
+  for (std::size_t step = 0; step < steps_.size(); ++step) {
+    each_storage(Storage::Kind::temporary, [&](int k, const Storage& storage) {
+      if (touches_[k].empty()) return;
+      if (touches_[k].back().step + 1 == step) memory[k] = {};
+      if (touches_[k].front().step == step) storage.engine->acquire(memory[k] = new_array(storage), Access::write);
+    });
+    if (const auto* const kernel = std::get_if<Kernel>(&steps_[step])) {
+      add_to(kernel->grid.partition ? of_slabs : of_wholes, launch(call_, *kernel, memory, variables));
+      continue;
+    }
+    const auto& call = std::get<Call>(steps_[step]);
+    std::vector<ErasedElement> operands;
+    for (const Call::Operand& input : call.inputs) operands.push_back(element_at(input, memory));
+    call.function(operands, element_at(call.output, memory), call.number.value(variables));
+  }
+
+  each_storage(Storage::Kind::output, [&](int k, const Storage& storage) {
+    if (memory[k].data != outputs[storage.argument].data) storage.engine->copy(memory[k], outputs[storage.argument]);
+  });
+  if (ranks_of_totals_ != nullptr) {
+    of_slabs = ranks_of_totals_->all_joined(call_, of_slabs, [](Totals a, const Totals& b) { return add_to(a, b), a; });
+  }
+  return add_to(of_wholes, of_slabs), of_wholes;
+}
+
+}  // namespace tenspace::detail::fusion

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "fusion/tile_program.hpp"
+
+namespace tenspace::detail::fusion {
+
+/// A CPU's way to run a TileProgram: one thread takes a whole tile, and each sum or leaf is a vector
+/// loop over a row of it. Rows that lie straight in memory are read and written there, so the slots
+/// hold only what the program computes on its way.
+template <class Real>
+class RowKernel {
+ public:
+  explicit RowKernel(const TileArguments<Real>& arguments);
+
+  void operator()(Index tile) const;
+
+ private:
+  class Rows;
+
+  /// A tap's offset, taken apart.
+  struct Source {
+    int slot;
+    int column;
+    int row;
+  };
+
+  Source source_at(int offset) const;
+
+  const TileArguments<Real>& arguments_;
+  std::array<std::array<Source, 2>, TileProgram::max_taps> sources_;
+  std::array<bool, TileProgram::max_loads> is_overwritten_{};  // by the same launch, so that it needs a copy
+};
+
+}  // namespace tenspace::detail::fusion

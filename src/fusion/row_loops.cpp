@@ -1,0 +1,130 @@
+#include "fusion/row_loops.hpp"
+
+#include <tenspace/backends/host.hpp>
+
+#include "fusion/leaves.hpp"
+
+namespace tenspace::detail::fusion {
+namespace {
+
+/// The taps of each kind that one loop takes. More would not find registers for their pointers.
+constexpr int most_singles = 5;
+constexpr int most_differences = 3;
+constexpr int most_products = 1;
+
+template <class Real, int Singles, int Differences, int Products>
+void add_taps(const RowTap<Real>* given, int begin, int end, Real* out) {
+  constexpr int count = Singles + Differences + Products;
+  std::array<RowTap<Real>, count> taps;  // which no store can change
+  for (int k = 0; k < count; ++k) taps[k] = given[k];
+#pragma omp simd
+  for (int j = begin; j < end; ++j) {
+    Real sum = 0;
+#pragma GCC unroll 16
+    for (int k = 0; k < count; ++k) {
+      const Real a = taps[k].first[j];
+      add_product(sum, taps[k].coefficient, k < Singles ? a : k < Singles + Differences ? a - taps[k].second[j] : a * taps[k].second[j]);
+    }
+    out[j] = sum;
+  }
+}
+
+template <class Real>
+auto loop_for(int singles, int differences, int products) {
+  constexpr int across_singles = most_singles + 1;
+  constexpr int across_differences = most_differences + 1;
+  static constexpr auto loops = []<int... K>(std::integer_sequence<int, K...>) {
+    return std::array{&add_taps<Real, K % across_singles, K / across_singles % across_differences, K / across_singles / across_differences>...};
+  }(std::make_integer_sequence<int, across_singles * across_differences * (most_products + 1)>{});
+  return loops[singles + across_singles * (differences + across_differences * products)];
+}
+
+template <class Real, int Count, bool IsLength>
+void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> gains, std::array<const Real*, max_inputs> in,
+                 int begin, int end, std::array<Real*, max_inputs> out) {
+  const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1]);
+  bits_t<sizeof(Real)> strays = 0;
+#pragma omp simd reduction(| : strays)
+  for (int j = begin; j < end; ++j) {
+    Real square = 0;
+#pragma GCC unroll 4
+    for (int k = 0; k < Count; ++k) add_product(square, in[k][j], in[k][j]);
+    strays |= leaf.is_stray(square);
+    if constexpr (IsLength) {
+      out[0][j] = std::sqrt(square) * gains[0];
+    } else {
+      const Real factor = leaf.factor(square);
+#pragma GCC unroll 4
+      for (int k = 0; k < Count; ++k) out[k][j] = in[k][j] * factor * gains[k];
+    }
+  }
+  for (int j = begin; strays != 0 && j < end; ++j) {
+    const auto [a, b, c, d] = radial_leaf<Real>(kind, {in[0][j], in[1][j], Count > 2 ? in[2][j] : 0, Count > 3 ? in[3][j] : 0}, numbers[0], numbers[1]);
+    for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = std::array{a, b, c, d}[k] * gains[k];
+  }
+}
+
+template <class Real, class F>
+[[gnu::noinline]] void map_rows(F f, Real gain, const Real* a, const Real* b, const Real* c, int begin, int end, Real* out) {
+#pragma omp simd
+  for (int j = begin; j < end; ++j) out[j] = f(a[j], b[j], c[j]) * gain;
+}
+
+}  // namespace
+
+template <class Real>
+void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Real* spare, Real* out) {
+  while (true) {
+    std::size_t count = 0;
+    const auto take = [&](TapKind kind, int most) {
+      int taken = 0;
+      for (; taken < most && count < taps.size() && taps[count].kind == kind; ++taken) ++count;
+      return taken;
+    };
+    const int singles = take(TapKind::single, most_singles);
+    const int differences = take(TapKind::difference, most_differences);
+    const int products = take(TapKind::product, most_products);
+    loop_for<Real>(singles, differences, products)(taps.data(), begin, end, count == taps.size() ? out : spare);
+    if (count == taps.size()) return;
+    taps = taps.subspan(count - 1);
+    taps[0] = {1, TapKind::single, spare, spare};
+  }
+}
+
+template <class Real>
+void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers, const std::array<const Real*, max_inputs>& inputs,
+                           int begin, int end, const std::array<Real*, max_inputs>& outputs) {
+  std::array<Real, max_inputs> gains{1, 1, 1, 1};
+  for (int k = 0; stage.has_gains && k < stage.outputs; ++k) gains[k] = numbers[2 + k];
+  const auto over_entries = [&](const auto& f) {
+    map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0], inputs[stage.inputs > 2 ? 2 : 0], begin, end, outputs[0]);
+  };
+  if (stage.leaf == Leaf::copy) return over_entries([](Real x, Real, Real) { return x; });
+  if (!is_radial(stage.leaf, stage.inputs)) return with_leaf(stage.leaf, stage.inputs, numbers[0], numbers[1], over_entries);
+
+  static constexpr std::array loops{&radial_rows<Real, 2, false>, &radial_rows<Real, 3, false>, &radial_rows<Real, 4, false>,
+                                    &radial_rows<Real, 2, true>,  &radial_rows<Real, 3, true>,  &radial_rows<Real, 4, true>};
+  loops[stage.inputs - 2 + (stage.leaf == Leaf::length ? 3 : 0)](stage.leaf, numbers, gains, inputs, begin, end, outputs);
+}
+
+template <class Real>
+double RowLoops<Real>::dot(const Real* a, const Real* b, int begin, int end) {
+  // Independent sums hide the latency of each.
+  constexpr int lanes = host::reduce_lanes;
+  std::array<double, lanes> sums{};
+  int j = begin;
+  for (; j + lanes <= end; j += lanes) {
+#pragma omp simd
+    for (int k = 0; k < lanes; ++k) sums[k] += static_cast<double>(a[j + k]) * static_cast<double>(b[j + k]);
+  }
+  double total = 0;
+  for (; j < end; ++j) total += static_cast<double>(a[j]) * static_cast<double>(b[j]);
+#pragma omp simd reduction(+ : total)
+  for (int k = 0; k < lanes; ++k) total += sums[k];
+  return total;
+}
+
+template struct RowLoops<float>;
+template struct RowLoops<double>;
+
+}  // namespace tenspace::detail::fusion

@@ -1,0 +1,225 @@
+#include "fusion/schedule.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+#include <stdexcept>
+
+namespace tenspace::detail::fusion {
+namespace {
+
+/// Below this share of a tile, two kernels are faster than one.
+constexpr double efficiency_to_merge = 0.5;
+
+/// Below this, a pass through memory is.
+constexpr double efficiency_to_spill = 0.25;
+
+class Scheduler {
+ public:
+  explicit Scheduler(Dataflow& flow) : flow_(flow), writers_of_array_(flow.arrays.size()) {
+    for (Stage& stage : flow.stages) add_node(std::move(stage));
+  }
+
+  std::vector<Step> run() {
+    std::size_t calls = 0;
+    for (const Group& group : groups()) {
+      while (calls < group.level.calls) steps_.emplace_back(flow_.calls[calls++]);
+      if (!emit_if_fits(group.roots, efficiency_to_merge)) emit_greedily(group.roots);
+    }
+    while (calls < flow_.calls.size()) steps_.emplace_back(flow_.calls[calls++]);
+    return std::move(steps_);
+  }
+
+  std::optional<std::vector<Step>> run_in_one_pass(double least_efficiency) {
+    for (const Group& group : groups()) {
+      if (group.level.passes > 0 || !emit_if_fits(group.roots, least_efficiency)) return {};
+    }
+    return std::move(steps_);
+  }
+
+ private:
+  /// What must have run before a stage can: so many calls, and then so many passes on other grids.
+  struct Level {
+    std::size_t calls = 0;
+    int passes = 0;
+
+    auto operator<=>(const Level&) const = default;  // NOLINT(modernize-use-nullptr)
+  };
+
+  struct Node {
+    Stage stage;
+    Level level;
+  };
+
+  /// Stages whose results go to memory or to a total, and that may share a kernel.
+  struct Group {
+    Level level;
+    Grid grid;
+    std::vector<int> roots;
+  };
+
+  using Roots = std::vector<int>;
+
+  int add_node(Stage stage) {
+    const int index = static_cast<int>(nodes_.size());
+    Level level;
+    stage.each_read([&](const Read& read) { level = std::max(level, level_of(read.plane)); });
+    writers_of_array_.resize(flow_.arrays.size());
+    for (const auto& [plane, gain] : stage.outputs) {
+      writers_[plane] = index;
+      writers_of_array_[plane.array].push_back(index);
+    }
+    nodes_.push_back({std::move(stage), level});
+    return index;
+  }
+
+  Level level_of(const Plane& plane) {
+    if (const auto writer = writers_.find(plane); writer != writers_.end()) return nodes_[writer->second].level;
+    Level level;
+    for (const int writer : writers_of_array_[plane.array]) {  // of other slices, or of the whole
+      flow_.keep_in_memory(plane);
+      level = std::max(level, {nodes_[writer].level.calls, nodes_[writer].level.passes + 1});
+    }
+    const Address address = flow_.address_of(plane);
+    for (std::size_t k = 0; k < flow_.calls.size(); ++k) {
+      const Call::Operand& output = flow_.calls[k].output;
+      if (output.address.storage != address.storage) continue;
+      level = std::max(level, {k + 1, 0});
+    }
+    return level;
+  }
+
+  std::vector<Group> groups() const {
+    std::vector<Group> all;
+    for (int index = 0; index < std::ssize(nodes_); ++index) {
+      const auto& [stage, level] = nodes_[index];
+      if (stage.leaf != Leaf::dot && !has_unstored(stage)) continue;
+      const auto is_its_group = [&](const Group& group) { return group.level == nodes_[index].level && group.grid == nodes_[index].stage.grid; };
+      const auto found = std::ranges::find_if(all, is_its_group);
+      (found != all.end() ? *found : all.emplace_back(Group{level, stage.grid, {}})).roots.push_back(index);
+    }
+    std::ranges::stable_sort(all, {}, &Group::level);
+    return all;
+  }
+
+  bool is_unstored(const Plane& plane) const { return flow_.has_memory(plane) && !stored_.contains(plane); }
+
+  bool has_unstored(const Stage& stage) const {
+    return std::ranges::any_of(stage.outputs, [&](const Stage::Output& output) { return is_unstored(output.plane); });
+  }
+
+  /// The stage that must compute `plane`, unless that is in memory by now.
+  std::optional<int> pending_writer(const Plane& plane) const {
+    const auto writer = writers_.find(plane);
+    return writer == writers_.end() || stored_.contains(plane) ? std::nullopt : std::optional(writer->second);
+  }
+
+  /// Lists the stage after all that it needs. Gives up once they are too many.
+  void collect(int index, std::vector<int>& order, int& budget) const {
+    if (std::ranges::find(order, index) != order.end() || --budget < 0) return;
+    nodes_[index].stage.each_read([&](const Read& read) {
+      if (const auto writer = pending_writer(read.plane)) collect(*writer, order, budget);
+    });
+    order.push_back(index);
+  }
+
+  std::optional<Kernel> kernel_for(const Roots& roots, double least_efficiency) const {
+    std::vector<int> order;
+    int budget = TileProgram::max_stages;
+    for (const int root : roots) collect(root, order, budget);
+    if (budget < 0) return {};
+    std::ranges::sort(order);  // as traced, since the parts of split sums are in memory by now
+
+    std::vector<KernelStage> stages;
+    for (const int index : order) {
+      KernelStage& own = stages.emplace_back(KernelStage{&nodes_[index].stage, {}});
+      for (std::size_t k = 0; k < own.stage->outputs.size(); ++k) own.is_stored[k] = is_unstored(own.stage->outputs[k].plane);
+    }
+    auto kernel = lower(flow_, stages);
+    return kernel && kernel->efficiency >= least_efficiency ? kernel : std::nullopt;
+  }
+
+  void emit(Kernel kernel) {
+    for (int k = kernel.program.load_count; k < std::ssize(kernel.ports); ++k) stored_.insert(kernel.ports[k].plane);
+    steps_.emplace_back(std::move(kernel));
+  }
+
+  bool emit_if_fits(const Roots& roots, double least_efficiency) {
+    auto kernel = kernel_for(roots, least_efficiency);
+    if (kernel) emit(std::move(*kernel));
+    return kernel.has_value();
+  }
+
+  void emit_greedily(const Roots& roots) {
+    Roots pending;
+    std::optional<Kernel> kernel;
+    for (const int root : roots) {
+      pending.push_back(root);
+      auto larger = kernel_for(pending, efficiency_to_merge);
+      if (!larger && kernel) {
+        emit(std::move(*kernel));
+        larger = kernel_for(pending = {root}, efficiency_to_merge);
+      }
+      kernel = std::move(larger);
+      if (kernel) continue;
+      emit_alone(root);
+      pending.clear();
+    }
+    if (kernel) emit(std::move(*kernel));
+  }
+
+  /// Takes what the stage reads through memory, and then parts of its sums, until it fits.
+  void emit_alone(int index) {
+    while (!emit_if_fits({index}, efficiency_to_spill)) {
+      std::optional<Plane> input;
+      nodes_[index].stage.each_read([&](const Read& read) {
+        if (!input && pending_writer(read.plane)) input = read.plane;
+      });
+      if (input) {
+        flow_.keep_in_memory(*input);
+        emit_alone(writers_.at(*input));
+      } else if (!split_longest_sum(index)) {
+        if (emit_if_fits({index}, 0)) return;
+        throw std::logic_error("tenspace: a single tap does not fit a tile");
+      }
+    }
+  }
+
+  /// Moves the first half of a sum to a stage of its own, and runs that.
+  bool split_longest_sum(int index) {
+    Stage& stage = nodes_[index].stage;
+    const auto size = [](const Sum& sum) { return std::ranges::count_if(sum, [](const Tap& tap) { return !is_multiple({tap}); }) + std::ssize(sum); };
+    Sum& sum = *std::ranges::max_element(stage.inputs, {}, size);
+    const bool is_only = stage.leaf == Leaf::copy;
+    if (size(sum) <= 1 || (is_only && sum.size() == 1)) return false;
+
+    // After a partial sum comes at least one more tap, or the split would gain nothing.
+    const auto count = std::min(std::ssize(sum) - (is_only ? 1 : 0), std::ssize(sum) / 2 + 1);
+    if (count == 1 && is_multiple({sum[0]})) return false;
+    const Plane partial = flow_.add_array({stage.grid});
+    flow_.keep_in_memory(partial);
+    Stage first{stage.grid, Leaf::copy, {Sum(sum.begin(), sum.begin() + count)}, {{partial}}};
+    sum.erase(sum.begin() + 1, sum.begin() + count);
+    sum[0] = sum_of(partial)[0];
+    emit_alone(add_node(std::move(first)));
+    return true;
+  }
+
+  Dataflow& flow_;
+  std::deque<Node> nodes_;
+  std::map<Plane, int> writers_;
+  std::vector<std::vector<int>> writers_of_array_;
+  std::set<Plane> stored_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+std::vector<Step> schedule(Dataflow& flow) { return Scheduler(flow).run(); }
+
+std::optional<std::vector<Step>> schedule_in_one_pass(Dataflow& flow, double least_efficiency) {
+  return Scheduler(flow).run_in_one_pass(least_efficiency);
+}
+
+}  // namespace tenspace::detail::fusion

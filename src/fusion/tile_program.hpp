@@ -1,0 +1,178 @@
+#pragma once
+
+// What the kernels interpret: loads into slots of scratch memory, and stages that each compute
+// `slots = leaf(sums of taps)`. It travels among the kernel's arguments, which may take 4 KiB.
+
+#include <cstdint>
+
+#include <tenspace/core/shape.hpp>
+#include <tenspace/kernel/values.hpp>
+
+namespace tenspace::detail::fusion {
+
+/// The pointwise functions, of inputs a, b, c and two parameters p, q. `v` is all inputs.
+enum class Leaf : std::uint8_t {
+  copy,
+  clip,       ///< a between p and q, or between b and c
+  excess,     ///< a minus that
+  shrink,     ///< v (1 - q / max(|v|, p))
+  normalize,  ///< v / max(|v|, p), where 0 / 0 is 0
+  length,     ///< |v|
+  quotient,   ///< a / max(b, p), and 0 where that divisor is
+  dot,        ///< adds a b to the total with the index p
+  // Of the point a, the data b and the step p.
+  kl_prox,
+  kl_dual_prox,
+  cross_entropy_prox,
+  cross_entropy_dual_prox,
+  kl_derivative,
+  kl_dual_derivative,
+  cross_entropy_derivative,
+  cross_entropy_dual_derivative,
+  kl_value,
+  kl_dual_value,
+  cross_entropy_value,
+  cross_entropy_dual_value,
+  // Of the point a and the bounds b and c, where p is the relative error that counts as inside.
+  box_indicator,
+  box_support,
+};
+
+/// A tap is a coefficient times one value, or times the difference or the product of two. A
+/// difference is taken before it is scaled, so a constant has a derivative of exactly 0.
+enum class TapKind : std::uint8_t { single, difference, product };
+
+inline constexpr int max_inputs = 4;
+inline constexpr int max_totals = 4;
+
+/// The axes of a kernel. A thread takes a run of entries `along` a column of a tile, and the columns
+/// lie side by side `across` it. A team steps its tile through the slices of the axis that it can `march` on.
+/// No tap reaches along the `batch`.
+enum Role : std::uint8_t { along, across, march, batch };
+
+struct TileProgram {
+  static constexpr int max_taps = 80;
+  static constexpr int max_boxes = 36;
+  static constexpr int max_stages = 18;
+  static constexpr int max_ports = 22;
+  static constexpr int max_loads = 14;
+  static constexpr int max_numbers = 112;
+  static constexpr std::uint8_t whole_box = 0;
+  static constexpr std::uint8_t no_port = 255;
+  static constexpr std::uint16_t no_slot = 65535;
+
+  /// Boxes end near the grid's faces. So that they fit 16 bits, they count as if a longer axis had
+  /// this extent, with its middle left out.
+  static constexpr int folded_extent = 16384;
+  static constexpr int fold_start = 64;
+
+  enum class Ends : std::uint8_t { bounded, periodic, open };
+
+  /// Indices count in the whole grid, also where it is partitioned.
+  struct Axis {
+    Index extent;
+    Index begin;  ///< of the entries that this launch stores
+    Index end;
+    int tiles;
+    int kept;    ///< the entries that one tile stores
+    int before;  ///< and its halo before those
+    Ends ends;   ///< what loads find beyond the extent: nothing, the other end, or memory
+  };
+
+  struct alignas(4) Box {
+    Vector<std::int16_t, 3> begin;
+    Vector<std::int16_t, 3> end;
+  };
+
+  /// How far beyond a tile's kept entries a plane is needed, and how many slices it runs ahead.
+  struct Halo {
+    Vector<std::int8_t, 3> before;
+    Vector<std::int8_t, 3> after;
+    std::int8_t lead;
+  };
+
+  /// A plane in memory.
+  struct Port {
+    std::uintptr_t origin;
+    Vector<Index, 4> strides;
+  };
+
+  /// Load k reads port k.
+  struct Load {
+    std::uint16_t slot;
+    Halo halo;
+  };
+
+  /// Slots and offsets count entries of the scratch memory. A value is 0 outside its box.
+  struct alignas(8) Tap {
+    Vector<std::uint16_t, 2> offsets;
+    Vector<std::uint8_t, 2> boxes;
+    TapKind kind;
+  };
+
+  struct Stage {
+    Vector<std::uint16_t, max_inputs> slots;
+    Vector<std::uint8_t, max_inputs> ports;
+    Vector<std::uint8_t, max_inputs + 1> first_tap;     ///< of each input, and the end
+    Vector<std::uint8_t, max_inputs> first_boundary_tap;  ///< these do not reach the interior
+    std::uint8_t first_number;  ///< two parameters, and then a gain for each output
+    std::uint8_t inputs;
+    std::uint8_t outputs;
+    Leaf leaf;
+    bool has_gains;
+    bool follows_barrier;
+    Halo halo;
+  };
+
+  Vector<Axis, 4> axes;
+  Box interior;  ///< where the other taps all hold, and no boundary tap does
+
+  int columns;    ///< of a tile
+  int runs;       ///< in a column
+  int pitch;      ///< from one column of a slot to the next
+  int guard;      ///< the entries between slots, which taps at a tile's rim may read
+  int slot_size;  ///< with its guard
+  int slot_count;
+
+  /// A GPU's threads read a single line best side by side. Then the columns continue the axis
+  /// `along`, and the entries of a run lie `step` apart.
+  bool is_skewed;
+  int step;
+
+  int steps_before;  ///< that a march takes beyond its kept slices
+  int steps_after;
+
+  int load_count;
+  int stage_count;
+  bool has_totals;
+
+  Vector<Port, max_ports> ports;
+  Vector<Tap, max_taps> taps;
+  Vector<Stage, max_stages> stages;
+  Vector<Box, max_boxes> boxes;
+  Vector<Load, max_loads> loads;
+
+  Index tile_count() const {
+    return Index{axes[along].tiles} * axes[across].tiles * axes[march].tiles * axes[batch].tiles;
+  }
+
+  TENSPACE_INLINE int threads() const { return columns * runs; }
+
+  /// Rounded up, so that what follows is aligned.
+  TENSPACE_INLINE int scratch_entries() const { return (slot_count * slot_size + guard + 15) & ~15; }
+
+  int scratch_bytes(int entry_bytes) const {
+    return scratch_entries() * entry_bytes +
+           (has_totals ? max_totals * threads() * int{sizeof(double)} : 0);
+  }
+};
+
+/// What a launch passes to the kernel.
+template <class Real>
+struct TileArguments {
+  TileProgram program;
+  Vector<Real, TileProgram::max_numbers> numbers;  ///< the taps' coefficients come first
+  double* totals;                                  ///< `max_totals` for each tile
+};
+
+}  // namespace tenspace::detail::fusion

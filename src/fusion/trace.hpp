@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+
+#include "fusion/field.hpp"
+
+namespace tenspace::detail::fusion {
+
+/// Records the Fields between a Program's inputs and its outputs.
+class Trace {
+ public:
+  Trace() = default;
+
+  // Its Fields point to it.
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace() = default;
+
+  // Each of these two stands for the next of the arrays that a run is given.
+  Field input(const ErasedSpace& space);
+  void output(const ErasedSpace& space, const Field& values);
+
+  /// The next of the variables that a run is given.
+  Number variable() { return Number::variable(variable_count_++); }
+
+  /// Makes Re Σ a conj(b), in double precision, the next of a run's totals.
+  void total(const Field& a, const Field& b) { add_to_total(total_count_++, a, b); }
+
+  /// Shares real or complex `values`, which broadcast to this rank's slab.
+  Field data(const ErasedSpace& space, const RawTensor& values);
+  Field data(const ErasedElement& element) { return data(*element.space, element.values); }
+
+  Field zero(const ErasedSpace& space);
+
+  /// The element of a product that has these parts.
+  Field product(const ErasedSpace& space, std::vector<Field> parts);
+
+  using Operand = std::pair<ErasedSpace::Handle, Field>;
+
+  /// What `function` makes of whole elements. It runs between kernels, and is given `number`.
+  Field call(Call::Function function, const std::vector<Operand>& inputs,
+             const ErasedSpace::Handle& range, const Number& number = 0);
+
+  /// The same for a linear function, whose argument need not be scaled first.
+  Field linear_call(Call::Function function, const Operand& input, const ErasedSpace::Handle& range);
+
+  /// Declares data that a called function reads.
+  void share(const ErasedSpace& space, const RawTensor& data);
+
+  /// A split Field in one piece, which takes it through memory.
+  Field joined(const Field& x);
+
+  /// Returns the outputs of the leaf.
+  std::vector<Sum> add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> inputs, std::size_t outputs,
+                             const Number& p = 0, const Number& q = 0);
+
+  Dataflow finish() { return std::move(flow_); }
+
+ private:
+  /// A Field that is a multiple of contiguous memory.
+  struct Stored {
+    Address address;
+    Number factor;
+  };
+
+  Address allocate(Storage::Kind kind, const ErasedSpace& space, int argument = -1);
+  Field view(const ErasedSpace& space, Address address);
+  Field view(const Grid& grid, int planes, Address address, Strides strides);
+  std::optional<Stored> stored(const Field& x) const;
+  void store(const Field& to, const Field& x);
+  bool redirect_call(Address from, Address to, Index count);
+  void add_to_total(int index, const Field& a, const Field& b);
+
+  Dataflow flow_;
+  int input_count_ = 0;
+  int output_count_ = 0;
+  int variable_count_ = 0;
+  int total_count_ = 0;
+};
+
+}  // namespace tenspace::detail::fusion

@@ -1,0 +1,79 @@
+#include "solvers/recurrence.hpp"
+
+#include <algorithm>
+
+namespace tenspace::detail {
+namespace {
+
+/// Up to this many entries, an iteration takes longer to launch than to run on a GPU. A graph holds
+/// an even number of them, so that the iterates return to their arrays, and repays its recording in
+/// long runs only.
+constexpr Index launch_bound_entries = 1 << 19;
+constexpr Index iterations_per_graph = 16;
+constexpr Index iterations_worth_a_graph = 256;
+
+std::vector<RawTensor> values_of(const std::vector<ErasedElement>& elements) {
+  std::vector<RawTensor> all;
+  for (const ErasedElement& element : elements) all.push_back(element.values);
+  return all;
+}
+
+}  // namespace
+
+Iterates::Iterates(std::vector<ErasedElement> start) : now(std::move(start)) {
+  for (const ErasedElement& element : now) previous.push_back(ErasedElement::empty(element.space));
+}
+
+Index Recurrence::take_iterations(Iterates& iterates, Index most) {
+  if (!single_) single_.emplace(solver_, definition(iterates, 1));
+  if (most > 1 && block_size_ == 0) choose_blocking(iterates, most);
+
+  if (blocked_ && most >= block_size_) return run(*blocked_, block_size_, iterates), block_size_;
+  if (!suits_graph(iterates, most)) return run(*single_, 1, iterates), 1;
+
+  std::function<void()>& graph = graphs_[iterates.now[0].values.data];
+  if (!graph) {
+    graph = fusion::Engine::of(*iterates.now[0].space).recorded([&] {
+      for (Index k = 0; k < iterations_per_graph; ++k) run(*single_, 1, iterates);
+    });
+  }
+  graph();
+  return iterations_per_graph;
+}
+
+fusion::Program::Definition Recurrence::definition(const Iterates& iterates, int count) const {
+  return [this, &iterates, count](fusion::Trace& trace) {
+    Fields fields;
+    for (const ErasedElement& element : iterates.now) fields.push_back(trace.input(*element.space));
+    for (int iteration = 0; iteration < count; ++iteration) {
+      fields = step(fields);
+      for (Field& field : fields) field = held(field);  // so they round as if they were stored
+    }
+    for (std::size_t k = 0; k < fields.size(); ++k) trace.output(*iterates.now[k].space, fields[k]);
+  };
+}
+
+void Recurrence::run(const fusion::Program& program, int count, Iterates& iterates) {
+  variables_.clear();
+  for (int iteration = 0; iteration < count; ++iteration) next_variables(variables_);
+  program.run(values_of(iterates.now), values_of(iterates.previous), variables_);
+  std::swap(iterates.now, iterates.previous);
+}
+
+void Recurrence::choose_blocking(const Iterates& iterates, Index most) {
+  const int widest = is_local() ? fusion::Engine::of(*iterates.now[0].space).tuning.max_iterations : 1;
+  for (block_size_ = static_cast<int>(std::min<Index>(widest, most)); block_size_ > 1; --block_size_) {
+    blocked_ = fusion::Program::in_one_pass(solver_, definition(iterates, block_size_));
+    if (blocked_) return;
+  }
+}
+
+bool Recurrence::suits_graph(const Iterates& iterates, Index most) const {
+  const auto is_partitioned = [](const ErasedElement& element) { return element.space->partition != nullptr; };
+  const ErasedSpace& space = *iterates.now[0].space;
+  return most >= iterations_per_graph && max_iterations_ >= iterations_worth_a_graph && variables_.empty() && is_local() &&
+         space.shape.size() <= launch_bound_entries && fusion::Engine::of(space).launches_are_slow() &&
+         std::ranges::none_of(iterates.now, is_partitioned);
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+// Solvers whose iteration is a fixed map of their arrays. Each writes that once, on Fields. It then
+// runs as a Program: with several iterations in a pass over memory where they fit a tile (temporal
+// blocking), and replayed from a graph where launches would cost more than the work.
+
+#include <map>
+
+#include "fusion/program.hpp"
+#include "solvers/iteration.hpp"
+
+namespace tenspace::detail {
+
+using fusion::Field;
+using Fields = std::vector<Field>;
+
+/// A solver's arrays after its last two iterations. The first is x.
+struct Iterates {
+  Iterates() = default;
+  explicit Iterates(std::vector<ErasedElement> start);
+
+  double change(std::size_t k) const { return now[k].distance(previous[k]); }
+
+  std::vector<ErasedElement> now;
+  std::vector<ErasedElement> previous;
+};
+
+class Recurrence {
+ public:
+  Recurrence(const char* solver, Index max_iterations) : solver_(solver), max_iterations_(max_iterations) {}
+  virtual ~Recurrence() = default;
+
+ protected:
+  /// One iteration.
+  virtual Fields step(const Fields& now) const = 0;
+
+  /// Appends the values of the variables that `step` takes from its trace, for the next iteration.
+  virtual void next_variables(std::vector<double>& /*variables*/) {}
+
+  Index take_iterations(Iterates& iterates, Index most);
+
+  bool is_local() const { return single_ && single_->is_local(); }
+
+ private:
+  fusion::Program::Definition definition(const Iterates& iterates, int count) const;
+  void run(const fusion::Program& program, int count, Iterates& iterates);
+  void choose_blocking(const Iterates& iterates, Index most);
+  bool suits_graph(const Iterates& iterates, Index most) const;
+
+  const char* solver_;
+  Index max_iterations_;
+  std::optional<fusion::Program> single_;
+  std::optional<fusion::Program> blocked_;
+  int block_size_ = 0;  // the iterations of `blocked_`, or 1 if there is none; 0 until that is known
+  std::vector<double> variables_;
+  std::map<const void*, std::function<void()>> graphs_;  // by the address of the x that they start from
+};
+
+/// The Method of a Recurrence, for a `State` with `iterates`.
+template <class State>
+class RecurrenceWith : public MethodWith<State>, protected Recurrence {
+ public:
+  using Recurrence::Recurrence;
+
+  const ErasedElement& iterate() const final { return this->state_.iterates.now[0]; }
+  Method::Outcome advance(Index most) override { return take_iterations(this->state_.iterates, most); }
+  bool is_fused() const final { return is_local(); }
+};
+
+}  // namespace tenspace::detail
