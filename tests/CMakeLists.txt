@@ -5,30 +5,42 @@ add_library(tenspace-test-support STATIC support.cpp)
 target_include_directories(tenspace-test-support PUBLIC . ../examples ../src)
 target_link_libraries(tenspace-test-support PUBLIC tenspace::tenspace GTest::gtest)
 
-# In each list, the slowest to compile come first.
-add_executable(tenspace-tests
-  space_test.cpp functions_test.cpp kernel_test.cpp pdhg_test.cpp tensor_test.cpp matmul_test.cpp
-  element_test.cpp differences_test.cpp solve_test.cpp sparse_test.cpp norm_test.cpp types_test.cpp
-  random_test.cpp io_test.cpp fft_test.cpp indexing_test.cpp user_kernels_test.cpp lines_test.cpp
-  queue_test.cpp pipeline_test.cpp large_test.cpp exchange_test.cpp core_test.cpp matrix_market_test.cpp
-  vendor_test.cpp main.cpp)
+add_library(tenspace-test-main OBJECT main.cpp)
+target_link_libraries(tenspace-test-main PUBLIC tenspace-test-support)
 
-# These are mostly host code, whose optimisation would double their time to compile.
-add_library(tenspace-plain-tests OBJECT
-  proximal_test.cpp every_solver_test.cpp solvers_test.cpp functionals_test.cpp
-  adjoint_test.cpp nonlinear_test.cpp operators_test.cpp transforms_test.cpp
+# A program of tests, and its entry in ctest. The slowest files to compile come first. Those after PLAIN are
+# mostly host code, whose optimisation would double their time to compile.
+function(add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" PLAIN)
+  add_library(tenspace-${name}-plain OBJECT ${given_PLAIN})
+  target_link_libraries(tenspace-${name}-plain PUBLIC tenspace-test-support)
+  target_compile_definitions(tenspace-${name}-plain PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+  if(NOT Kokkos_ENABLE_CUDA)
+    target_compile_options(tenspace-${name}-plain PRIVATE -Og)
+  endif()
+  add_executable(tenspace-${name}-tests ${given_UNPARSED_ARGUMENTS})
+  target_link_libraries(tenspace-${name}-tests PRIVATE tenspace-${name}-plain tenspace-test-main)
+  add_test(NAME ${name} COMMAND tenspace-${name}-tests --gtest_brief=1)
+endfunction()
+
+add_tests(array
+  space_test.cpp functions_test.cpp kernel_test.cpp tensor_test.cpp matmul_test.cpp element_test.cpp
+  solve_test.cpp sparse_test.cpp norm_test.cpp types_test.cpp random_test.cpp io_test.cpp fft_test.cpp
+  indexing_test.cpp user_kernels_test.cpp lines_test.cpp queue_test.cpp pipeline_test.cpp large_test.cpp
+  exchange_test.cpp core_test.cpp matrix_market_test.cpp vendor_test.cpp
+  PLAIN grouping_test.cpp product_space_test.cpp)
+target_include_directories(tenspace-array-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
+target_link_libraries(tenspace-array-tests PRIVATE PNG::PNG Threads::Threads)
+
+add_tests(operator PLAIN
+  adjoint_test.cpp nonlinear_test.cpp operators_test.cpp transforms_test.cpp differences_test.cpp
+  channels_test.cpp ray_test.cpp wavelet_test.cpp)
+add_tests(fusion fusion/reference.cpp fusion/gpu_tiles.cpp PLAIN fusion/solvers_test.cpp fusion/programs_test.cpp)
+add_tests(functional PLAIN proximal_test.cpp functionals_test.cpp projections_test.cpp)
+add_tests(solver PLAIN every_solver_test.cpp solvers_test.cpp pdhg_test.cpp)
+add_tests(example PLAIN
   examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
-  channels_test.cpp ray_test.cpp wavelet_test.cpp grouping_test.cpp projections_test.cpp product_space_test.cpp
   manual/manual_problems_test.cpp manual/manual_arrays_test.cpp)
-if(NOT Kokkos_ENABLE_CUDA)
-  target_compile_options(tenspace-plain-tests PRIVATE -Og)
-endif()
-
-target_compile_definitions(tenspace-plain-tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(tenspace-plain-tests PUBLIC tenspace-test-support)
-target_include_directories(tenspace-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
-target_link_libraries(tenspace-tests PRIVATE tenspace-plain-tests PNG::PNG Threads::Threads)
-add_test(NAME library COMMAND tenspace-tests --gtest_brief=1)
 
 # What takes the user's bytes or manages memory, for the sanitizers in CI.
 add_executable(tenspace-quick-tests EXCLUDE_FROM_ALL io_test.cpp matrix_market_test.cpp core_test.cpp main.cpp)

@@ -153,7 +153,7 @@ TYPED_TEST(Channels, AreTheSameInOneBatchAsOneByOne) {
   }
 }
 
-TYPED_TEST(Channels, HaveTheNormOfTheHeaviestAndAreSolvedWithoutFusion) {
+TYPED_TEST(Channels, HaveTheNormOfTheHeaviestAndFuse) {
   USING_TYPES;
   const auto C = ts::power_space(Space({2}), 2);
   const auto G = ts::gradient(C, {.pad = Pad::symmetric, .channel_weights = {1, -3}});
@@ -162,10 +162,10 @@ TYPED_TEST(Channels, HaveTheNormOfTheHeaviestAndAreSolvedWithoutFusion) {
   // Each end of a jump moves by the weight of its variation.
   const auto x = C.zero();
   const auto f = 0.5 * ts::l2_squared(C).translated(C.element({0, 1, 0, 1}));
-  EXPECT_FALSE(ts::pdhg(x, f, 0.1 * ts::l1(G.range()), G, {.primal_convexity = 0}).fused);
+  EXPECT_TRUE(ts::pdhg(x, f, 0.1 * ts::l1(G.range()), G, {.primal_convexity = 0}).fused);
   EXPECT_TRUE(all_close(values_of(x), {0.1, 0.9, 0.3, 0.7}, 1e-5));
   const auto A = ts::identity(C) - ts::laplacian(C);
-  EXPECT_FALSE(ts::cg(x, A, C.element({3, -1, 2, 2})).fused);
+  EXPECT_TRUE(ts::cg(x, A, C.element({3, -1, 2, 2})).fused);
   EXPECT_TRUE(this->near(x, {1, 0, 1, 1}));
 }
 

@@ -139,7 +139,7 @@ TYPED_TEST(EverySolver, KeepsItsPromisesUnderAnyWeights) {
   }
 }
 
-TYPED_TEST(EverySolver, FusedCgAgreesWithTheComposedForm) {
+TYPED_TEST(EverySolver, CgTakesTheSameStepsWithAUsersOperator) {
   USING_TYPES;
   for (const ts::Shape& shape : {ts::Shape(40), ts::Shape(31, 33), ts::Shape(150, 128),
                                  ts::Shape(5, 6, 8), ts::Shape(33, 20, 36), ts::Shape(6, 5, 7)}) {
@@ -150,7 +150,7 @@ TYPED_TEST(EverySolver, FusedCgAgreesWithTheComposedForm) {
       const auto fused = X.zero();
       const auto composed = X.zero();
       EXPECT_TRUE(ts::cg(fused, A, b, {8}).fused);
-      EXPECT_FALSE(ts::cg(composed, A * ts::identity(X), b, {8}).fused);
+      EXPECT_FALSE(ts::cg(composed, as_call(A), b, {8}).fused);
       EXPECT_TRUE(this->near(fused, values_of(composed), 64)) << shape;
     }
   }
@@ -162,8 +162,7 @@ TYPED_TEST(EverySolver, FusedCgAgreesWithTheComposedForm) {
   CHECK_SOLVER(CgOptions, ts::cg(x, as(A), b, options, callback));
 }
 
-// Each rule that derives a functional has its own way to put the gradient into a kernel.
-TYPED_TEST(FusedFista, AgreesWithTheComposedForm) {
+TYPED_TEST(FusedFista, AgreesWithAUsersOperator) {
   USING_TYPES;
   for (const ts::Shape& shape : {ts::Shape(40), ts::Shape(31, 33), ts::Shape(30, 28),
                                  ts::Shape(5, 6, 8), ts::Shape(6, 5, 7)}) {
@@ -173,12 +172,15 @@ TYPED_TEST(FusedFista, AgreesWithTheComposedForm) {
           ts::gradient(X, ts::power_space(X.with_weight(0.5), shape.rank()), {.pad = pad});
       const auto f = 0.1 * ts::l1(X);
       const auto edges = ts::group_huber(G.range(), 0.4).translated(this->random_in(G.range()));
-      const auto smooth = (edges.rescaled(-0.5) * G).plus_quadratic(0.3) +
-                          (ts::l2_squared(X).tilted(this->random_in(X)) + 2);
+      const auto rest = ts::l2_squared(X).tilted(this->random_in(X)) + 2;
+      const auto smooth = [&](const auto& op) {
+        return (edges.rescaled(-0.5) * op).plus_quadratic(0.3) + rest;
+      };
+      const ts::FistaOptions options{.max_iterations = 6, .step = 0.1};
       const auto fused = X.one();
       const auto composed = X.one();
-      const auto report = ts::fista(fused, f, smooth, {6});
-      const auto expected = ts::fista(composed, ts::AnyFunctional(f), smooth, {6});
+      const auto report = ts::fista(fused, f, smooth(G), options);
+      const auto expected = ts::fista(composed, f, smooth(as_call(G)), options);
       EXPECT_TRUE(report.fused);
       EXPECT_FALSE(expected.fused);
       EXPECT_NEAR(report.residual, expected.residual, 64 * this->epsilon);

@@ -7,12 +7,12 @@ TYPED_SUITE(Pdhg, RealTypes);
 TYPED_SUITE(FusedPdhg, ExtremeTypes);
 
 #ifdef KOKKOS_ENABLE_CUDA
-using LeapingTypes = ::testing::Types<Config<float, Kokkos::Cuda>, Config<double, Kokkos::Cuda>,
+using BlockedTypes = ::testing::Types<Config<float, Kokkos::Cuda>, Config<double, Kokkos::Cuda>,
                                       Config<ts::complex<float>, Kokkos::Cuda>>;
 #else
-using LeapingTypes = ::testing::Types<Config<float, Host>>;
+using BlockedTypes = ::testing::Types<Config<float, Host>>;
 #endif
-TYPED_SUITE(LeapingPdhg, LeapingTypes);
+TYPED_SUITE(BlockedPdhg, BlockedTypes);
 
 /// 0.1 ‖x‖₁ + ‖L x - b‖², whose minimiser is (0.19, 0.6).
 template <class Fixture, class... Callback>
@@ -73,33 +73,42 @@ TYPED_TEST(Pdhg, ShowsCallbacksTheLiveIterate) {
   EXPECT_EQ(solve_small(*this, {.max_iterations = 0}).first, Exacts(2));
 }
 
-TYPED_TEST(FusedPdhg, AgreesWithTheComposedForm) {
+TYPED_TEST(Pdhg, CallsCallbacksAsOftenAsTheyAsk) {
   USING_TYPES;
-  for (const ts::Shape& shape :
-       {ts::Shape(1), ts::Shape(40), ts::Shape(33), ts::Shape(2, 4), ts::Shape(31, 33),
-        ts::Shape(150, 128), ts::Shape(7, 1), ts::Shape(5, 6, 8), ts::Shape(6, 5, 7)}) {
-    const auto grid = ts::uniform_grid<T, Exec>(std::vector<double>(shape.rank(), -3),
-                                                this->random_weights(shape.rank()), shape);
-    const auto range = ts::power_space(grid.with_weight(0.5), shape.rank());
-    for (const ts::Pad pad : {ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic}) {
-      const auto gradient = ts::gradient(grid, range, {.pad = pad});
-      const ts::AnyOperator opaque = gradient;
-      const auto noisy = grid.element(this->random(shape));
-      const auto fused = grid.zero();
-      const auto composed = grid.zero();
-      EXPECT_TRUE(denoise(fused, noisy, gradient, {.max_iterations = 5}).fused);
-      EXPECT_FALSE(denoise(composed, noisy, opaque, {.max_iterations = 5}).fused);
-      EXPECT_TRUE(this->near(fused, values_of(composed), 64)) << shape;
-    }
-  }
+  const auto grid = ts::uniform_grid<T, Exec>({20, 30});
+  const auto G = ts::gradient(grid);
+  const auto f = 0.5 * ts::l2_squared(grid).translated(this->random_in(grid));
+  const auto g = 0.1 * ts::group_l1(G.range());
+  const auto solve = [&](Index iterations, auto... callback) {
+    const auto x = grid.zero();
+    const auto report = ts::pdhg(x, f, g, G, {.max_iterations = iterations}, callback...);
+    return std::pair(x.to_vector(), report.residual);
+  };
+
+  std::vector<Index> calls;
+  const auto note = [&](const auto& x, const ts::Progress& progress) {
+    calls.push_back(progress.iteration);
+    EXPECT_EQ(x.to_vector(), solve(progress.iteration).first);
+  };
+  solve(23, ts::every(9, note));
+  EXPECT_EQ(calls, (std::vector<Index>{9, 18, 23}));
+
+  calls.clear();
+  solve(23, ts::every(ts::when_convenient, note));
+  EXPECT_LT(calls.size(), 23U);
+  EXPECT_EQ(calls.back(), 23);
+
+  const auto stop = [](const auto& /*x*/, const ts::Progress& /*progress*/) { return false; };
+  EXPECT_EQ(solve(23, ts::every(10, stop)), solve(10));
+  EXPECT_ERROR(solve(23, ts::every(-1, stop)), ValueError, "interval");
 }
 
-// On a GPU, steps that no callback sees run several to a kernel, or are replayed from a graph.
-TYPED_TEST(LeapingPdhg, HasTheIteratesOfSingleSteps) {
+// Iterations that no callback sees run several to a kernel, or on a GPU are replayed from a graph.
+TYPED_TEST(BlockedPdhg, HasTheIteratesOfSingleSteps) {
   USING_TYPES;
   const auto look = [](const auto& /*x*/, const ts::Progress& /*progress*/) {};
   for (const ts::Shape& shape : {ts::Shape(16, 17), ts::Shape(81, 113), ts::Shape(80, 112),
-                                 ts::Shape(3, 70), ts::Shape(6, 5, 7)}) {
+                                 ts::Shape(3, 70), ts::Shape(6, 5, 7), ts::Shape(9, 40, 41)}) {
     const auto grid = ts::uniform_grid<T, Exec>(shape);
     for (const ts::Pad pad : {ts::Pad::constant, ts::Pad::symmetric, ts::Pad::periodic}) {
       const auto G = ts::gradient(grid, {.pad = pad});
@@ -109,20 +118,20 @@ TYPED_TEST(LeapingPdhg, HasTheIteratesOfSingleSteps) {
            {ts::PdhgOptions{.max_iterations = 18, .check_every = 7},
             ts::PdhgOptions{
                 .max_iterations = 300, .tau = 0.002, .sigma = 0.002, .primal_convexity = 0}}) {
-        const auto leaping = grid.zero();
+        const auto blocked = grid.zero();
         const auto single = grid.zero();
-        const auto report = ts::pdhg(leaping, f, g, G, options);
+        const auto report = ts::pdhg(blocked, f, g, G, options);
         EXPECT_EQ(report.iterations, options.max_iterations);
         EXPECT_NEAR(report.residual, ts::pdhg(single, f, g, G, options, look).residual,
                     std::sqrt(this->epsilon));
-        EXPECT_TRUE(this->near(leaping, values_of(single), 64)) << shape;
+        EXPECT_TRUE(this->near(blocked, values_of(single), 64)) << shape;
       }
     }
   }
 }
 
-// Every rule that derives a functional has a local form of its own.
-TYPED_TEST(FusedPdhg, AgreesForDerivedFunctionalsToo) {
+// A user's operator is a call between two kernels, with the same result.
+TYPED_TEST(FusedPdhg, AgreesWithAUsersOperator) {
   USING_TYPES;
   const auto grid = ts::uniform_grid<T, Exec>({6, 8});
   const auto gradient = ts::gradient(grid);
@@ -130,10 +139,11 @@ TYPED_TEST(FusedPdhg, AgreesForDerivedFunctionalsToo) {
   const auto g =
       ts::group_huber(gradient.range(), 0.2).translated(this->random_in(gradient.range()));
   const auto fused = grid.zero();
-  const auto composed = grid.zero();
-  EXPECT_TRUE(ts::pdhg(fused, f, g, gradient, {.max_iterations = 5}).fused);
-  EXPECT_FALSE(ts::pdhg(composed, f, g, ts::AnyOperator(gradient), {.max_iterations = 5}).fused);
-  EXPECT_TRUE(this->near(fused, values_of(composed), 64));
+  const auto called = grid.zero();
+  const ts::PdhgOptions options{.max_iterations = 5, .tau = 0.3, .sigma = 0.3};
+  EXPECT_TRUE(ts::pdhg(fused, f, g, gradient, options).fused);
+  EXPECT_FALSE(ts::pdhg(called, f, g, as_call(gradient), options).fused);
+  EXPECT_TRUE(this->near(fused, values_of(called), 64));
 }
 
 // A jump of 1 between two plateaus shrinks on each side by the weight over that plateau's mass.

@@ -61,6 +61,18 @@ template <ts::Expression X>
   return all_close(actual, expected, 5.1e-7 / huge, huge);
 }
 
+/// The same linear operator as a user's own, which solvers cannot fuse.
+template <class T, class Exec>
+ts::Operator<T, Exec> as_call(const ts::Operator<T, Exec>& op) {
+  const auto function_of = [](const ts::Operator<T, Exec>& own) {
+    return [own](const auto& x, const auto& out) {
+      own.apply(own.domain().element(x), own.range().element(out));
+    };
+  };
+  return ts::linear_operator(op.domain(), op.range(), function_of(op),
+                             function_of(op.conj_transpose()));
+}
+
 bool kokkos_kernels_is_before(int major, int minor);
 
 template <class Scalar, class Backend>

@@ -12,7 +12,8 @@ using fusion::Number;
 
 class FunctionalSum final : public FunctionalNode {
  public:
-  FunctionalSum(const Handle& f, const Handle& g) : FunctionalNode(f->space, all_data(f->data, g->data)), f_(f), g_(g) {}
+  FunctionalSum(const Handle& f, const Handle& g)
+      : FunctionalNode(f->space, all_data(f->data, g->data)), f_(f), g_(g) {}
 
   double value(const ErasedElement& x) const override {
     const double first = f_->value(x);
@@ -26,7 +27,9 @@ class FunctionalSum final : public FunctionalNode {
   }
 
   bool has_prox() const override { return false; }
-  double strong_convexity() const override { return f_->strong_convexity() + g_->strong_convexity(); }
+  double strong_convexity() const override {
+    return f_->strong_convexity() + g_->strong_convexity();
+  }
 
   std::optional<double> lipschitz(Norms norms) const override {
     const auto first = f_->lipschitz(norms);
@@ -42,10 +45,13 @@ class FunctionalSum final : public FunctionalNode {
 /// f(A(x)).
 class Composed final : public FunctionalNode {
  public:
-  Composed(const Handle& f, const OperatorHandle& op) : FunctionalNode(op->domain, all_data(f->data, op->data)), f_(f), op_(op) {}
+  Composed(const Handle& f, const OperatorHandle& op)
+      : FunctionalNode(op->domain, all_data(f->data, op->data)), f_(f), op_(op) {}
 
   double value(const ErasedElement& x) const override { return f_->value((*op_)(x)); }
-  Field gradient(const Field& x) const override { return op_->adjoint_derivative(x, f_->gradient(op_->forward(x))); }
+  Field gradient(const Field& x) const override {
+    return op_->adjoint_derivative(x, f_->gradient(op_->forward(x)));
+  }
   bool has_prox() const override { return false; }
 
   std::optional<double> lipschitz(Norms norms) const override {
@@ -62,7 +68,8 @@ class Composed final : public FunctionalNode {
 /// Σ f_j(x_j). The component weights of the space enter its inner product, and not this sum.
 class Separable final : public FunctionalNode {
  public:
-  Separable(const ErasedSpace::Handle& product, std::vector<Handle> parts, std::vector<RawTensor> shared)
+  Separable(const ErasedSpace::Handle& product, std::vector<Handle> parts,
+            std::vector<RawTensor> shared)
       : FunctionalNode(product, std::move(shared)), parts_(std::move(parts)) {}
 
   double value(const ErasedElement& x) const override {
@@ -71,7 +78,9 @@ class Separable final : public FunctionalNode {
     return total;
   }
 
-  Field prox(const Number& step, const Field& x) const override { return prox_of_parts(std::vector(parts_.size(), step), x); }
+  Field prox(const Number& step, const Field& x) const override {
+    return prox_of_parts(std::vector(parts_.size(), step), x);
+  }
 
   Field prox_of_parts(const std::vector<Number>& steps, const Field& x) const override {
     require_same_shape("prox (one step for each part)", parts_.size(), steps.size());
@@ -85,7 +94,8 @@ class Separable final : public FunctionalNode {
 
   Handle conjugate() const override {
     std::vector<Handle> duals;
-    for (Index j = 0; j < count(); ++j) duals.push_back(rescaled_by(parts_[j]->conjugate(), weight(j)));
+    for (Index j = 0; j < count(); ++j)
+      duals.push_back(rescaled_by(parts_[j]->conjugate(), weight(j)));
     return separable_on(space, duals);
   }
 
@@ -93,7 +103,8 @@ class Separable final : public FunctionalNode {
 
   double strong_convexity() const override {
     double least = math::infinity<double>;
-    for (Index j = 0; j < count(); ++j) least = std::min(least, parts_[j]->strong_convexity() / weight(j));
+    for (Index j = 0; j < count(); ++j)
+      least = std::min(least, parts_[j]->strong_convexity() / weight(j));
     return least;
   }
 
@@ -126,12 +137,14 @@ FunctionalHandle composition_of(const FunctionalHandle& f, const OperatorHandle&
   return std::make_shared<Composed>(f, op);
 }
 
-FunctionalHandle separable_on(const ErasedSpace::Handle& product, const std::vector<FunctionalHandle>& parts) {
+FunctionalHandle separable_on(const ErasedSpace::Handle& product,
+                              const std::vector<FunctionalHandle>& parts) {
   const char* const call = "separable_sum";
   if (parts.empty()) refuse(call, "needs at least one functional");
   product->require_product(call);
   product->require_inner_product(call);
-  require_same_shape("separable_sum (one functional for each part)", product->part_count, parts.size());
+  require_same_shape("separable_sum (one functional for each part)", product->part_count,
+                     parts.size());
   std::vector<RawTensor> data;
   for (Index j = 0; j < product->part_count; ++j) {
     product->part(j)->require_equal(call, *parts[j]->space);

@@ -15,7 +15,8 @@ using fusion::Number;
 /// By default it has the curvature of the inner functional.
 class Derived : public FunctionalNode {
  public:
-  explicit Derived(const Handle& f, const std::vector<RawTensor>& own = {}) : FunctionalNode(f->space, all_data(own, f->data)), f_(f) {}
+  explicit Derived(const Handle& f, const std::vector<RawTensor>& own = {})
+      : FunctionalNode(f->space, all_data(own, f->data)), f_(f) {}
 
   bool has_prox() const override { return f_->has_prox(); }
   double strong_convexity() const override { return f_->strong_convexity(); }
@@ -47,7 +48,9 @@ class Translated final : public Derived {
     return b + f_->prox(step, x - b);
   }
 
-  Field gradient(const Field& x) const override { return f_->gradient(x - x.trace().data(*space, data[0])); }
+  Field gradient(const Field& x) const override {
+    return f_->gradient(x - x.trace().data(*space, data[0]));
+  }
   Handle conjugate() const override { return tilted_by(f_->conjugate(), data[0]); }
 };
 
@@ -56,18 +59,25 @@ class Tilted final : public Derived {
  public:
   using Derived::Derived;
 
-  double value(const ErasedElement& x) const override { return f_->value(x) + x.dot({space, data[0]}); }
+  double value(const ErasedElement& x) const override {
+    return f_->value(x) + x.dot({space, data[0]});
+  }
 
-  Field prox(const Number& step, const Field& x) const override { return f_->prox(step, x - step * x.trace().data(*space, data[0])); }
+  Field prox(const Number& step, const Field& x) const override {
+    return f_->prox(step, x - step * x.trace().data(*space, data[0]));
+  }
 
-  Field gradient(const Field& x) const override { return f_->gradient(x) + x.trace().data(*space, data[0]); }
+  Field gradient(const Field& x) const override {
+    return f_->gradient(x) + x.trace().data(*space, data[0]);
+  }
   Handle conjugate() const override { return translated_by(f_->conjugate(), data[0]); }
 };
 
 /// factor f(scale x), a family that is closed under conjugation.
 class Rescaled final : public Derived {
  public:
-  Rescaled(const Handle& f, double factor, double scale) : Derived(f), factor_(factor), scale_(scale) {}
+  Rescaled(const Handle& f, double factor, double scale)
+      : Derived(f), factor_(factor), scale_(scale) {}
 
   double value(const ErasedElement& x) const override {
     if (scale_ == 1) return factor_ * f_->value(x);
@@ -76,10 +86,16 @@ class Rescaled final : public Derived {
     return factor_ * f_->value(scaled);
   }
 
-  Field prox(const Number& step, const Field& x) const override { return f_->prox(curvature() * step, scale_ * x) / scale_; }
-  Field gradient(const Field& x) const override { return factor_ * scale_ * f_->gradient(scale_ * x); }
+  Field prox(const Number& step, const Field& x) const override {
+    return f_->prox(curvature() * step, scale_ * x) / scale_;
+  }
+  Field gradient(const Field& x) const override {
+    return factor_ * scale_ * f_->gradient(scale_ * x);
+  }
 
-  Handle conjugate() const override { return std::make_shared<Rescaled>(f_->conjugate(), factor_, 1 / (factor_ * scale_)); }
+  Handle conjugate() const override {
+    return std::make_shared<Rescaled>(f_->conjugate(), factor_, 1 / (factor_ * scale_));
+  }
 
   double strong_convexity() const override { return curvature() * f_->strong_convexity(); }
 
@@ -114,7 +130,9 @@ class PlusQuadratic final : public Derived {
  public:
   PlusQuadratic(const Handle& f, double factor) : Derived(f), factor_(factor) {}
 
-  double value(const ErasedElement& x) const override { return f_->value(x) + factor_ * math::square(x.norm()); }
+  double value(const ErasedElement& x) const override {
+    return f_->value(x) + factor_ * math::square(x.norm());
+  }
 
   Field prox(const Number& step, const Field& x) const override {
     const Number damping = 1 / (1 + 2 * factor_ * step);
@@ -151,9 +169,13 @@ class PlusQuadratic final : public Derived {
 
 }  // namespace
 
-FunctionalHandle translated_by(const FunctionalHandle& f, const RawTensor& shift) { return std::make_shared<Translated>(f, std::vector{shift}); }
+FunctionalHandle translated_by(const FunctionalHandle& f, const RawTensor& shift) {
+  return std::make_shared<Translated>(f, std::vector{shift});
+}
 
-FunctionalHandle tilted_by(const FunctionalHandle& f, const RawTensor& slope) { return std::make_shared<Tilted>(f, std::vector{slope}); }
+FunctionalHandle tilted_by(const FunctionalHandle& f, const RawTensor& slope) {
+  return std::make_shared<Tilted>(f, std::vector{slope});
+}
 
 FunctionalHandle multiple_of(const FunctionalHandle& f, double factor) {
   require_positive("scaling a functional", "the factor", factor);

@@ -23,7 +23,8 @@ class WithData : public FunctionalNode {
     std::vector<Field> inputs{x};
     for (const Datum& datum : given_) {
       const auto* const array = std::get_if<RawTensor>(&datum);
-      inputs.push_back(factor * (array != nullptr ? x.trace().data(*space, *array) : constant_like(x, std::get<double>(datum))));
+      inputs.push_back(factor * (array != nullptr ? x.trace().data(*space, *array)
+                                                  : constant_like(x, std::get<double>(datum))));
     }
     return inputs;
   }
@@ -48,7 +49,8 @@ class BoxFunctional final : public WithData {
 
   double value(const ErasedElement& x) const override {
     return sum_over(space.get(), x, [&](const Field& own) {
-      return leaf_of(is_dual_ ? Leaf::box_support : Leaf::box_indicator, with_data(own), slack_in_epsilons * space->epsilon());
+      return leaf_of(is_dual_ ? Leaf::box_support : Leaf::box_indicator, with_data(own),
+                     slack_in_epsilons * space->epsilon());
     });
   }
 
@@ -56,10 +58,13 @@ class BoxFunctional final : public WithData {
     const Leaf leaf = is_dual_ ? Leaf::excess : Leaf::clip;
     const Number factor = is_dual_ ? step : 1;
     if (!data.empty()) return leaf_of(leaf, with_data(x, factor));
-    return leaf_of(leaf, {x}, factor * std::get<double>(given_[0]), factor * std::get<double>(given_[1]));
+    return leaf_of(leaf, {x}, factor * std::get<double>(given_[0]),
+                   factor * std::get<double>(given_[1]));
   }
 
-  Handle conjugate() const override { return std::make_shared<BoxFunctional>(space, given_, !is_dual_); }
+  Handle conjugate() const override {
+    return std::make_shared<BoxFunctional>(space, given_, !is_dual_);
+  }
 };
 
 struct EntropyLeaves {
@@ -74,21 +79,31 @@ class EntropyFunctional final : public WithData {
       : WithData(on, {datum}, is_dual), kind_(kind) {}
 
   double value(const ErasedElement& x) const override {
-    return sum_over(space.get(), x, [&](const Field& own) { return leaf_of(leaves().value, with_data(own)); });
+    return sum_over(space.get(), x,
+                    [&](const Field& own) { return leaf_of(leaves().value, with_data(own)); });
   }
 
-  Field prox(const Number& step, const Field& x) const override { return leaf_of(leaves().prox, with_data(x), step); }
-  Field gradient(const Field& x) const override { return leaf_of(leaves().derivative, with_data(x)); }
-  Handle conjugate() const override { return std::make_shared<EntropyFunctional>(space, given_[0], kind_, !is_dual_); }
+  Field prox(const Number& step, const Field& x) const override {
+    return leaf_of(leaves().prox, with_data(x), step);
+  }
+  Field gradient(const Field& x) const override {
+    return leaf_of(leaves().derivative, with_data(x));
+  }
+  Handle conjugate() const override {
+    return std::make_shared<EntropyFunctional>(space, given_[0], kind_, !is_dual_);
+  }
 
  private:
   EntropyLeaves leaves() const {
     using enum Leaf;
     if (kind_ == Entropy::kullback_leibler) {
-      return is_dual_ ? EntropyLeaves{kl_dual_value, kl_dual_prox, kl_dual_derivative} : EntropyLeaves{kl_value, kl_prox, kl_derivative};
+      return is_dual_ ? EntropyLeaves{kl_dual_value, kl_dual_prox, kl_dual_derivative}
+                      : EntropyLeaves{kl_value, kl_prox, kl_derivative};
     }
-    return is_dual_ ? EntropyLeaves{cross_entropy_dual_value, cross_entropy_dual_prox, cross_entropy_dual_derivative}
-                    : EntropyLeaves{cross_entropy_value, cross_entropy_prox, cross_entropy_derivative};
+    return is_dual_
+               ? EntropyLeaves{cross_entropy_dual_value, cross_entropy_dual_prox,
+                               cross_entropy_dual_derivative}
+               : EntropyLeaves{cross_entropy_value, cross_entropy_prox, cross_entropy_derivative};
   }
 
   Entropy kind_;
@@ -101,7 +116,8 @@ FunctionalHandle box_on(const ErasedSpace::Handle& space, const Datum& lower, co
   return std::make_shared<BoxFunctional>(space, std::vector{lower, upper}, false);
 }
 
-FunctionalHandle entropy_on(const char* call, const ErasedSpace::Handle& space, Entropy kind, const Datum& datum) {
+FunctionalHandle entropy_on(const char* call, const ErasedSpace::Handle& space, Entropy kind,
+                            const Datum& datum) {
   space->require_inner_product(call);
   return std::make_shared<EntropyFunctional>(space, datum, kind, false);
 }

@@ -18,7 +18,9 @@ class Conjugate final : public FunctionalNode {
   explicit Conjugate(const Handle& f) : FunctionalNode(f->space, f->data), f_(f) {}
 
   double value(const ErasedElement& y) const override { return f_->conjugate_value(y); }
-  Field prox(const Number& step, const Field& y) const override { return f_->conjugate_prox(step, y); }
+  Field prox(const Number& step, const Field& y) const override {
+    return f_->conjugate_prox(step, y);
+  }
   Field gradient(const Field& y) const override { return f_->conjugate_gradient(y); }
   Handle conjugate() const override { return f_; }
   bool has_prox() const override { return f_->has_prox(); }
@@ -35,25 +37,40 @@ class Conjugate final : public FunctionalNode {
 }  // namespace
 
 FunctionalNode::FunctionalNode(ErasedSpace::Handle on, std::vector<RawTensor> shared)
-    : space(std::move(on)), data(std::move(shared)), programs_(std::make_unique<fusion::ProgramCache>()) {}
+    : space(std::move(on)),
+      data(std::move(shared)),
+      programs_(std::make_unique<fusion::ProgramCache>()) {}
 
 FunctionalNode::~FunctionalNode() = default;
 
-double FunctionalNode::value(const ErasedElement& /*x*/) const { refuse("functional", "its value is not known"); }
+double FunctionalNode::value(const ErasedElement& /*x*/) const {
+  refuse("functional", "its value is not known");
+}
 
-Field FunctionalNode::prox(const Number& /*step*/, const Field& /*x*/) const { refuse("prox", "this functional has no known proximal"); }
+Field FunctionalNode::prox(const Number& /*step*/, const Field& /*x*/) const {
+  refuse("prox", "this functional has no known proximal");
+}
 
-Field FunctionalNode::prox_of_parts(const std::vector<Number>& /*steps*/, const Field& /*x*/) const {
+Field FunctionalNode::prox_of_parts(const std::vector<Number>& /*steps*/,
+                                    const Field& /*x*/) const {
   refuse("prox", "only a separable_sum takes a step for each part");
 }
 
-Field FunctionalNode::gradient(const Field& /*x*/) const { refuse("gradient", "this functional has no known gradient"); }
+Field FunctionalNode::gradient(const Field& /*x*/) const {
+  refuse("gradient", "this functional has no known gradient");
+}
 
-FunctionalHandle FunctionalNode::conjugate() const { return std::make_shared<Conjugate>(shared_from_this()); }
+FunctionalHandle FunctionalNode::conjugate() const {
+  return std::make_shared<Conjugate>(shared_from_this());
+}
 
-double FunctionalNode::conjugate_value(const ErasedElement& /*y*/) const { refuse("functional", "the value of its conjugate is not known"); }
+double FunctionalNode::conjugate_value(const ErasedElement& /*y*/) const {
+  refuse("functional", "the value of its conjugate is not known");
+}
 
-Field FunctionalNode::conjugate_gradient(const Field& y) const { return FunctionalNode::gradient(y); }
+Field FunctionalNode::conjugate_gradient(const Field& y) const {
+  return FunctionalNode::gradient(y);
+}
 
 Field FunctionalNode::conjugate_prox(const Number& step, const Field& y) const {
   const Field own = shared(y);
@@ -64,11 +81,14 @@ void FunctionalNode::apply_prox(double step, const RawTensor& x, const RawTensor
   require_positive("prox", "the step", step);
   if (!has_prox()) refuse("prox", "this functional has no known proximal");
   require_apart("prox", out);
-  const auto define = [&](Trace& trace) { trace.output(*space, prox(trace.variable(), trace.input(*space))); };
+  const auto define = [&](Trace& trace) {
+    trace.output(*space, prox(trace.variable(), trace.input(*space)));
+  };
   programs_->get(prox_program, "prox", define).run({&x, 1}, {&out, 1}, {&step, 1});
 }
 
-void FunctionalNode::apply_prox(const std::vector<double>& steps, const RawTensor& x, const RawTensor& out) const {
+void FunctionalNode::apply_prox(const std::vector<double>& steps, const RawTensor& x,
+                                const RawTensor& out) const {
   for (const double step : steps) require_positive("prox", "the step", step);
   require_apart("prox", out);
   const auto define = [&](Trace& trace) {
@@ -76,7 +96,8 @@ void FunctionalNode::apply_prox(const std::vector<double>& steps, const RawTenso
     while (variables.size() < steps.size()) variables.push_back(trace.variable());
     trace.output(*space, prox_of_parts(variables, trace.input(*space)));
   };
-  programs_->get(prox_program + 1 + static_cast<int>(steps.size()), "prox", define).run({&x, 1}, {&out, 1}, steps);
+  programs_->get(prox_program + 1 + static_cast<int>(steps.size()), "prox", define)
+      .run({&x, 1}, {&out, 1}, steps);
 }
 
 void FunctionalNode::apply_gradient(const RawTensor& x, const RawTensor& out) const {
@@ -85,13 +106,15 @@ void FunctionalNode::apply_gradient(const RawTensor& x, const RawTensor& out) co
   programs_->get(gradient_program, "gradient", define).run({&x, 1}, {&out, 1});
 }
 
-double FunctionalNode::sum_over(const ErasedSpace* points, const ErasedElement& x, const std::function<Field(const Field&)>& term) const {
+double FunctionalNode::sum_over(const ErasedSpace* points, const ErasedElement& x,
+                                const std::function<Field(const Field&)>& term) const {
   const auto define = [&](Trace& trace) {
     const Field terms = term(trace.input(*space));
     const Field ones = constant_like(terms, 1);
     trace.total(points != nullptr ? times_weights(*points, ones) : ones, terms);
   };
-  const auto& program = programs_->get(points != nullptr ? weighted_sum_program : plain_sum_program, "functional", define);
+  const auto& program = programs_->get(points != nullptr ? weighted_sum_program : plain_sum_program,
+                                       "functional", define);
   return (points != nullptr ? points->weight : 1) * program.run({&x.values, 1}, {})[0];
 }
 

@@ -42,7 +42,8 @@ Plane Dataflow::add_array(const Array& array) {
 void Dataflow::keep_in_memory(const Plane& plane) {
   if (has_memory(plane)) return;
   Array& array = arrays[plane.array];
-  array.address = {add_storage({Storage::Kind::temporary, array.grid.engine, array.grid.held(), 1})};
+  array.address = {
+      add_storage({Storage::Kind::temporary, array.grid.engine, array.grid.held(), 1})};
   array.strides = row_major_strides(array.grid.held());
 }
 

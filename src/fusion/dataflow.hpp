@@ -21,7 +21,9 @@ struct Grid {
   Shape held() const { return held_shape(partition.get(), shape); }
 
   /// The grid of one slice of the first axis.
-  Grid sliced() const { return {Shape(std::span(shape.begin() + 1, shape.end())), partition, engine}; }
+  Grid sliced() const {
+    return {Shape(std::span(shape.begin() + 1, shape.end())), partition, engine};
+  }
 
   bool operator==(const Grid& other) const {
     return shape == other.shape && engine == other.engine &&
@@ -119,7 +121,8 @@ struct Stage {
 
 /// A function of whole elements, which are contiguous and apart from its output.
 struct Call {
-  using Function = std::function<void(std::span<const ErasedElement> inputs, const ErasedElement& out, double number)>;
+  using Function = std::function<void(std::span<const ErasedElement> inputs,
+                                      const ErasedElement& out, double number)>;
 
   struct Operand {
     ErasedSpace::Handle space;

@@ -18,11 +18,11 @@ using Totals = std::array<double, max_totals>;
 struct Tuning {
   bool is_gpu;
   int entry_bytes;
-  int lanes;          ///< the entries of a thread's run
-  int max_threads;    ///< of a team
-  int scratch_bytes;  ///< for a team
-  int thread_bytes;   ///< what Kokkos takes of those for each thread
-  int wanted_tiles;   ///< a march is cut short until there are this many
+  int lanes;           ///< the entries of a thread's run
+  int max_threads;     ///< of a team
+  int scratch_bytes;   ///< for a team
+  int thread_bytes;    ///< what Kokkos takes of those for each thread
+  int wanted_tiles;    ///< a march is cut short until there are this many
   int max_iterations;  ///< of a solver in one pass over memory
 };
 
@@ -44,7 +44,7 @@ class Engine {
   virtual void copy(const RawTensor& from, const RawTensor& to) const = 0;
   virtual void acquire(const RawTensor& array, Access access) const = 0;
 
-  /// Runs the tile kernel. It waits only if the program has totals.
+  /// Runs the kernel. It waits only if the program has totals.
   virtual Totals launch(const char* label, const TileProgram& program,
                         std::span<const double> numbers) const = 0;
 

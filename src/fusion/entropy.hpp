@@ -1,10 +1,9 @@
 #pragma once
 
-// The values, proximals and derivatives of the Kullback-Leibler divergence, in each of its two arguments,
-// and those of their conjugates. `g` is the data.
+// The values, proximals and derivatives of the Kullback-Leibler divergence, in each of its two
+// arguments, and those of their conjugates. `g` is the data.
 
 #include <tenspace/array/real_math.hpp>
-#include <tenspace/backends/cuda_tiles.hpp>
 
 #include "fusion/tile_program.hpp"
 
@@ -56,9 +55,9 @@ TENSPACE_INLINE Real relative_entropy(Real a, Real b) {
   return a == 0 ? 0 : a * (is_normal ? std::log(ratio) : std::log(a) - std::log(b));
 }
 
-/// The leaves that are too long to repeat for each entry of a run.
+/// All but the two proximals above, which a CPU can vectorise.
 template <class Real>
-TENSPACE_OUT_OF_LINE Real entropy_leaf(Leaf leaf, Real step, Real x, Real g) {
+TENSPACE_INLINE Real entropy_leaf(Leaf leaf, Real step, Real x, Real g) {
   constexpr Real infinity = math::infinity<Real>;
   if (leaf == Leaf::kl_value) return x < 0 ? infinity : x - g + relative_entropy(g, x);
   if (leaf == Leaf::kl_dual_value) return x > 1 ? infinity : g == 0 ? 0 : -g * std::log1p(-x);

@@ -31,7 +31,9 @@ Fields by_parts(const Fields& inputs, const F& f) {
 template <class F>
 Field with_planes(const Field& a, const Field& b, const F& f) {
   if (!a.is_split() && !b.is_split()) return {a.trace(), a.grid(), std::vector<Sum>(f(a, b))};
-  return (a.is_split() ? a : b).with_parts([&](Index k) { return with_planes(a.part(k), b.part(k), f); });
+  return (a.is_split() ? a : b).with_parts([&](Index k) {
+    return with_planes(a.part(k), b.part(k), f);
+  });
 }
 
 template <class F>
@@ -50,15 +52,19 @@ Field with_sums(const Field& x, const F& f) {
   });
 }
 
-Sum plane_of(const Field& leaf, std::size_t k) { return k < leaf.planes().size() ? leaf.planes()[k] : Sum{}; }
+Sum plane_of(const Field& leaf, std::size_t k) {
+  return k < leaf.planes().size() ? leaf.planes()[k] : Sum{};
+}
 
 /// a + factor b.
 Sum added(Sum a, const Number& factor, const Sum& b) {
-  if (is_multiple(a) && is_multiple(b) && a[0].reads != b[0].reads && factor.is(-1) && a[0].coefficient == b[0].coefficient) {
+  if (is_multiple(a) && is_multiple(b) && a[0].reads != b[0].reads && factor.is(-1) &&
+      a[0].coefficient == b[0].coefficient) {
     return {{a[0].coefficient, TapKind::difference, {a[0].reads[0], b[0].reads[0]}}};
   }
   for (const Tap& tap : b) {
-    const auto twin = std::ranges::find_if(a, [&](const Tap& own) { return own.reads == tap.reads && own.kind == tap.kind; });
+    const auto twin = std::ranges::find_if(
+        a, [&](const Tap& own) { return own.reads == tap.reads && own.kind == tap.kind; });
     if (twin == a.end()) {
       a.push_back({factor * tap.coefficient, tap.kind, tap.reads});
     } else {
@@ -90,7 +96,8 @@ Sum product(const Sum& factor, const Sum& x) {
   for (const Tap& own : factor) {
     for (const Tap& tap : x) {
       const Read in_its_box{own.reads[0].plane, tap.reads[0].at.unshifted()};
-      sum.push_back({own.coefficient * tap.coefficient, TapKind::product, {in_its_box, tap.reads[0]}});
+      sum.push_back(
+          {own.coefficient * tap.coefficient, TapKind::product, {in_its_box, tap.reads[0]}});
     }
   }
   return sum;
@@ -98,7 +105,8 @@ Sum product(const Sum& factor, const Sum& x) {
 
 std::vector<Sum> planes_of(const Fields& leaves) {
   std::vector<Sum> all;
-  for (const Field& leaf : leaves) all.insert(all.end(), leaf.planes().begin(), leaf.planes().end());
+  for (const Field& leaf : leaves)
+    all.insert(all.end(), leaf.planes().begin(), leaf.planes().end());
   return all;
 }
 
@@ -124,7 +132,8 @@ Field Field::part(Index k) const {
   if (is_split()) return parts_[k];
   std::vector<Sum> slices;
   for (const Sum& sum : planes_) {
-    slices.push_back(sliced(shifted_rank(sum) < grid_.shape.rank() ? sum : held(*this, sum), grid_, k));
+    slices.push_back(
+        sliced(shifted_rank(sum) < grid_.shape.rank() ? sum : held(*this, sum), grid_, k));
   }
   return {*trace_, grid_.sliced(), std::move(slices)};
 }
@@ -135,7 +144,8 @@ Field operator/(const Field& x, const Number& divisor) { return (1 / divisor) * 
 
 Field operator*(const Number& factor, const Field& x) {
   if (factor.is(1)) return x;
-  return with_sums(x, [&](const Field& /*leaf*/, const Sum& sum) { return added({}, factor, sum); });
+  return with_sums(x,
+                   [&](const Field& /*leaf*/, const Sum& sum) { return added({}, factor, sum); });
 }
 
 Field operator*(const Field& a, const Field& b) { return distributed(a, shared(b)); }
@@ -185,7 +195,9 @@ Field held(const Field& x) {
 }
 
 Field shared(const Field& x) {
-  return with_sums(x, [](const Field& leaf, const Sum& sum) { return is_multiple(sum) ? sum : held(leaf, sum); });
+  return with_sums(x, [](const Field& leaf, const Sum& sum) {
+    return is_multiple(sum) ? sum : held(leaf, sum);
+  });
 }
 
 Field applied(const Stencil& stencil, const Field& x) {
@@ -198,7 +210,8 @@ Field applied(const Stencil& stencil, const Field& x) {
     for (const Tap& source : multiple) {
       const Plane& plane = source.reads[0].plane;
       for (const auto& [coefficient, kind, first, second] : stencil.taps()) {
-        sum.push_back({coefficient * source.coefficient, kind, {Read{plane, first}, Read{plane, second}}});
+        sum.push_back(
+            {coefficient * source.coefficient, kind, {Read{plane, first}, Read{plane, second}}});
       }
     }
     return sum;
@@ -208,7 +221,8 @@ Field applied(const Stencil& stencil, const Field& x) {
 Field leaf_of(Leaf leaf, const Fields& inputs, const Number& p, const Number& q) {
   return by_parts(inputs, [&](const Fields& leaves) {
     const Field& first = leaves[0];
-    return Fields{{first.trace(), first.grid(), first.trace().add_stage(first.grid(), leaf, planes_of(leaves), 1, p, q)}};
+    return Fields{{first.trace(), first.grid(),
+                   first.trace().add_stage(first.grid(), leaf, planes_of(leaves), 1, p, q)}};
   })[0];
 }
 
@@ -216,7 +230,8 @@ Field quotient(const Field& x, const Field& divisor, const Number& floor) {
   return with_planes(x, shared(divisor), [&](const Field& a, const Field& b) {
     std::vector<Sum> sums;
     for (const Sum& sum : a.planes()) {
-      sums.push_back(a.trace().add_stage(a.grid(), Leaf::quotient, {sum, b.planes()[0]}, 1, floor)[0]);
+      sums.push_back(
+          a.trace().add_stage(a.grid(), Leaf::quotient, {sum, b.planes()[0]}, 1, floor)[0]);
     }
     return sums;
   });
@@ -242,7 +257,8 @@ Fields radial(Leaf leaf, const Fields& components, const Number& floor, const Nu
     const std::vector<Sum> inputs = planes_of(leaves);
     Fields results;
     if (inputs.size() <= max_inputs) {
-      const std::vector<Sum> outputs = first.trace().add_stage(first.grid(), leaf, inputs, inputs.size(), floor, step);
+      const std::vector<Sum> outputs =
+          first.trace().add_stage(first.grid(), leaf, inputs, inputs.size(), floor, step);
       auto next = outputs.begin();
       for (const Field& own : leaves) {
         const auto begin = std::exchange(next, next + std::ssize(own.planes()));
@@ -254,13 +270,19 @@ Fields radial(Leaf leaf, const Fields& components, const Number& floor, const Nu
     // More components than a thread holds: each is scaled as their length is.
     for (const Field& own : leaves) results.push_back(shared(own));
     const Field size = length(results);
-    const Field factor = leaf == Leaf::shrink ? quotient(leaf_of(leaf, {size}, floor, step), size) : size;
-    for (Field& own : results) own = leaf == Leaf::shrink ? factor * own : quotient(own, size, floor);
+    const Field factor =
+        leaf == Leaf::shrink ? quotient(leaf_of(leaf, {size}, floor, step), size) : size;
+    for (Field& own : results)
+      own = leaf == Leaf::shrink ? factor * own : quotient(own, size, floor);
     return results;
   });
 }
 
-Field times_weights(const ErasedSpace& space, const Field& x) { return weighed(Weigh::multiply, space, x); }
-Field over_weights(const ErasedSpace& space, const Field& x) { return weighed(Weigh::divide, space, x); }
+Field times_weights(const ErasedSpace& space, const Field& x) {
+  return weighed(Weigh::multiply, space, x);
+}
+Field over_weights(const ErasedSpace& space, const Field& x) {
+  return weighed(Weigh::divide, space, x);
+}
 
 }  // namespace tenspace::detail::fusion

@@ -78,7 +78,8 @@ Field shared(const Field& x);
 Field applied(const Stencil& stencil, const Field& x);
 
 /// A leaf with one output, of real Fields.
-Field leaf_of(Leaf leaf, const std::vector<Field>& inputs, const Number& p = 0, const Number& q = 0);
+Field leaf_of(Leaf leaf, const std::vector<Field>& inputs, const Number& p = 0,
+              const Number& q = 0);
 
 /// x / max(divisor, floor) for a real divisor, and 0 where that is 0.
 Field quotient(const Field& x, const Field& divisor, const Number& floor = 0);

@@ -22,7 +22,8 @@ constexpr std::int16_t far = std::numeric_limits<std::int16_t>::max();
 constexpr Box everywhere{{{-far, -far, -far}}, {{far, far, far}}};
 
 bool operator==(const Box& a, const Box& b) {
-  return std::ranges::equal(a.begin.entries, b.begin.entries) && std::ranges::equal(a.end.entries, b.end.entries);
+  return std::ranges::equal(a.begin.entries, b.begin.entries) &&
+         std::ranges::equal(a.end.entries, b.end.entries);
 }
 
 bool contains(const Box& outer, const Box& inner) {
@@ -36,7 +37,8 @@ struct Need {
   /// `reader` takes it this far away.
   void add(const Halo& reader, const Shift& shift) {
     const auto widen = [&](std::int8_t& own, int needed) {
-      own = static_cast<std::int8_t>(std::clamp(is_needed ? std::max<int>(own, needed) : needed, -100, 100));
+      own = static_cast<std::int8_t>(
+          std::clamp(is_needed ? std::max<int>(own, needed) : needed, -100, 100));
     };
     for (const Role role : {along, across, march}) {
       widen(halo.before[role], reader.before[role] - shift[role]);
@@ -52,7 +54,8 @@ struct Need {
 
 class Lowering {
  public:
-  Lowering(const Dataflow& flow, std::span<const KernelStage> stages) : flow_(flow), stages_(stages) {
+  Lowering(const Dataflow& flow, std::span<const KernelStage> stages)
+      : flow_(flow), stages_(stages) {
     kernel_.grid = stages[0].stage->grid;
   }
 
@@ -102,7 +105,8 @@ class Lowering {
       std::vector<Use> uses;
       stage->each_read([&](const Read& read) {
         const auto found = known.find(read.plane);
-        uses.push_back({&read, found != known.end() ? found->second : known[read.plane] = load(read.plane)});
+        uses.push_back(
+            {&read, found != known.end() ? found->second : known[read.plane] = load(read.plane)});
       });
       planned_.push_back({std::move(uses), static_cast<int>(values_.size())});
       for (std::size_t k = 0; k < stage->outputs.size(); ++k) {
@@ -117,7 +121,8 @@ class Lowering {
     }
     for (const Plane& plane : stores) kernel_.ports.push_back({flow_.address_of(plane), {}, plane});
     kernel_.numbers.resize(taps);
-    return stages_.size() <= TileProgram::max_stages && kernel_.ports.size() <= TileProgram::max_ports &&
+    return stages_.size() <= TileProgram::max_stages &&
+           kernel_.ports.size() <= TileProgram::max_ports &&
            taps + numbers <= TileProgram::max_numbers;
   }
 
@@ -137,12 +142,15 @@ class Lowering {
   }
 
   static bool has_gains(const Stage& stage) {
-    return !std::ranges::all_of(stage.outputs, [](const Stage::Output& output) { return output.gain.is(1); });
+    return !std::ranges::all_of(stage.outputs,
+                                [](const Stage::Output& output) { return output.gain.is(1); });
   }
 
   static std::vector<Number> numbers_of(const Stage& stage) {
     if (stage.leaf == Leaf::copy && !has_gains(stage)) return {};
-    std::vector<Number> numbers{stage.p, stage.q};
+    std::vector<Number> numbers{stage.p, stage.q, 0};
+    if (stage.leaf == Leaf::shrink) numbers[2] = 1 - stage.q / stage.p;
+    if (stage.leaf == Leaf::normalize) numbers[2] = 1 / stage.p;
     for (const Stage::Output& output : stage.outputs) {
       if (has_gains(stage)) numbers.push_back(output.gain);
     }
@@ -153,7 +161,9 @@ class Lowering {
     const Grid& grid = kernel_.grid;
     std::vector<Kernel::Axis> all;
     for (int axis = 0; axis < grid.shape.rank(); ++axis) {
-      all.push_back({.innermost = axis, .extent = grid.shape[-1 - axis], .is_split = grid.partition && grid.partition->trailing_axes == axis});
+      all.push_back({.innermost = axis,
+                     .extent = grid.shape[-1 - axis],
+                     .is_split = grid.partition && grid.partition->trailing_axes == axis});
     }
     for (const Planned& stage : planned_) {
       for (const Use& use : stage.uses) {
@@ -164,14 +174,18 @@ class Lowering {
       }
     }
 
-    const auto is_plain = [](const Kernel::Axis& axis) { return !axis.is_shifted && !axis.is_split; };
+    const auto is_plain = [](const Kernel::Axis& axis) {
+      return !axis.is_shifted && !axis.is_split;
+    };
     for (const Kernel::Axis& axis : all) {
       if (is_plain(axis) && axis.extent == 1) continue;
       Kernel::Axis* const inner = kernel_.axes.empty() ? nullptr : &kernel_.axes.back();
       const auto continues = [&](const Kernel::Port& port) {
-        return flow_.stride_of(port.plane, axis.innermost) == flow_.stride_of(port.plane, inner->innermost) * inner->extent;
+        return flow_.stride_of(port.plane, axis.innermost) ==
+               flow_.stride_of(port.plane, inner->innermost) * inner->extent;
       };
-      if (inner != nullptr && is_plain(*inner) && is_plain(axis) && std::ranges::all_of(kernel_.ports, continues)) {
+      if (inner != nullptr && is_plain(*inner) && is_plain(axis) &&
+          std::ranges::all_of(kernel_.ports, continues)) {
         inner->extent *= axis.extent;
       } else {
         kernel_.axes.push_back(axis);
@@ -180,7 +194,9 @@ class Lowering {
   }
 
   Role role_of(const Offset& offset) const {
-    return static_cast<Role>(std::ranges::find(kernel_.axes, offset.axis, &Kernel::Axis::innermost) - kernel_.axes.begin());
+    return static_cast<Role>(
+        std::ranges::find(kernel_.axes, offset.axis, &Kernel::Axis::innermost) -
+        kernel_.axes.begin());
   }
 
   /// Where a box ends, as the kernel counts.
@@ -204,12 +220,15 @@ class Lowering {
           box.end[role] = folded(role, offset.end);
           cuts[role].insert(cuts[role].end(), {offset.begin, offset.end});
         }
-        use.box = static_cast<int>(std::find_if(boxes_.begin(), boxes_.end(), [&](const Box& own) { return own == box; }) - boxes_.begin());
+        use.box = static_cast<int>(
+            std::find_if(boxes_.begin(), boxes_.end(), [&](const Box& own) { return own == box; }) -
+            boxes_.begin());
         if (use.box == std::ssize(boxes_)) boxes_.push_back(box);
       }
     }
     if (boxes_.size() > TileProgram::max_boxes) return false;
     std::ranges::copy(boxes_, program_.boxes.entries);
+    program_.box_count = static_cast<int>(boxes_.size());
 
     // The interior is the longest stretch of each axis in which no box ends.
     for (const Role role : {along, across, march}) {
@@ -227,14 +246,17 @@ class Lowering {
     return true;
   }
 
-  Need& need_of(const Value& value) { return value.writer < 0 ? loads_[value.load].need : planned_[value.writer].need; }
+  Need& need_of(const Value& value) {
+    return value.writer < 0 ? loads_[value.load].need : planned_[value.writer].need;
+  }
 
   bool find_halos() {
     tile_need_.add({}, {});
     for (int k = static_cast<int>(planned_.size()) - 1; k >= 0; --k) {
       Planned& stage = planned_[k];
       const auto& is_stored = stages_[k].is_stored;
-      if (!stage.need.is_needed || std::ranges::count(is_stored, true) > 0) stage.need.add({.before = {}, .after = {}, .lead = stage.need.halo.lead}, {});
+      if (!stage.need.is_needed || std::ranges::count(is_stored, true) > 0)
+        stage.need.add({.before = {}, .after = {}, .lead = stage.need.halo.lead}, {});
       for (const Use& use : stage.uses) {
         need_of(values_[use.value]).add(stage.need.halo, use.shift);
         if (is_tested_beyond_wrap(stage, use)) return false;
@@ -255,7 +277,8 @@ class Lowering {
       }
     }
     for (const Loaded& load : loads_) take_in(load.need.halo);
-    return std::max(std::ranges::max(tile_need_.halo.before.entries), std::ranges::max(tile_need_.halo.after.entries)) <= widest_halo;
+    return std::max(std::ranges::max(tile_need_.halo.before.entries),
+                    std::ranges::max(tile_need_.halo.after.entries)) <= widest_halo;
   }
 
   /// A halo that has wrapped around a periodic axis does not know where in a box it is.
@@ -263,7 +286,8 @@ class Lowering {
     return std::any_of(use.read->at.begin(), use.read->at.end(), [&](const Offset& offset) {
       const Role role = role_of(offset);
       const Halo& halo = stage.need.halo;
-      return offset.is_bounded() && kernel_.axes[role].is_periodic && (halo.before[role] > 0 || halo.after[role] > 0);
+      return offset.is_bounded() && kernel_.axes[role].is_periodic &&
+             (halo.before[role] > 0 || halo.after[role] > 0);
     });
   }
 
@@ -273,7 +297,9 @@ class Lowering {
     program_.steps_after = std::max(program_.steps_after, halo.after[march] - halo.lead);
   }
 
-  bool is_shifted_in_tile(const Use& use) const { return use.shift[along] != 0 || use.shift[across] != 0; }
+  bool is_shifted_in_tile(const Use& use) const {
+    return use.shift[along] != 0 || use.shift[across] != 0;
+  }
 
   void assign_slots() {
     std::vector<int> free;
@@ -295,14 +321,19 @@ class Lowering {
       const auto release = [&](bool is_shared) {
         for (const Use& use : uses) {
           Value& value = values_[use.value];
-          const auto shares = [&](const Use& other) { return other.value == use.value && is_shifted_in_tile(other); };
-          if (value.last_reader != k || value.depth > 0 || std::ranges::any_of(uses, shares) != is_shared) continue;
+          const auto shares = [&](const Use& other) {
+            return other.value == use.value && is_shifted_in_tile(other);
+          };
+          if (value.last_reader != k || value.depth > 0 ||
+              std::ranges::any_of(uses, shares) != is_shared)
+            continue;
           free.push_back(value.slot);
           value.last_reader = static_cast<int>(planned_.size());
         }
       };
       release(false);
-      for (std::size_t j = 0; j < stages_[k].stage->outputs.size(); ++j) assign(values_[planned_[k].first_value + j]);
+      for (std::size_t j = 0; j < stages_[k].stage->outputs.size(); ++j)
+        assign(values_[planned_[k].first_value + j]);
       release(true);
     }
   }
@@ -311,32 +342,45 @@ class Lowering {
     for (const Role role : {along, across, march, batch}) {
       const Kernel::Axis& own = kernel_.axes[role];
       TileProgram::Axis& axis = program_.axes[role];
-      axis.end = axis.extent = own.extent;
-      axis.ends = !own.is_periodic ? TileProgram::Ends::bounded : own.is_split ? TileProgram::Ends::open : TileProgram::Ends::periodic;
+      axis.extent = own.extent;
+      axis.left_out = std::max<Index>(own.extent - TileProgram::folded_extent, 0);
+      axis.ends = !own.is_periodic ? TileProgram::Ends::bounded
+                  : own.is_split   ? TileProgram::Ends::open
+                                   : TileProgram::Ends::periodic;
     }
-    if (program_.is_skewed) {
-      program_.axes[across].end = program_.step;
-      program_.axes[across].ends = TileProgram::Ends::open;
-    }
+    if (program_.is_skewed) program_.axes[across].ends = TileProgram::Ends::open;
   }
 
   void write_ports() {
     for (Kernel::Port& port : kernel_.ports) {
       for (const Kernel::Axis& axis : kernel_.axes) {
-        port.strides.push_back(axis.innermost < 0 ? 0 : flow_.stride_of(port.plane, axis.innermost));
+        port.strides.push_back(axis.innermost < 0 ? 0
+                                                  : flow_.stride_of(port.plane, axis.innermost));
       }
     }
+    program_.port_count = static_cast<int>(kernel_.ports.size());
+
+    Halo& all = program_.halo = tile_need_.halo;
+    if (program_.is_skewed)
+      all.before[across] = all.before[along], all.after[across] = all.after[along];
     for (const Loaded& load : loads_) {
       Halo halo = load.need.halo;
-      if (program_.is_skewed) halo.before[across] = halo.before[along], halo.after[across] = halo.after[along];
-      program_.loads[program_.load_count++] = {offset_of(values_[load.value].slot), halo};
+      const bool has_rim = std::max({halo.before[along], halo.after[along], halo.before[across],
+                                     halo.after[across]}) > 0;
+      for (const Role role : {along, across}) {
+        if (!kernel_.grid.engine->tuning.is_gpu) break;  // whose threads keep only two masks
+        halo.before[role] = has_rim ? all.before[role] : 0;
+        halo.after[role] = has_rim ? all.after[role] : 0;
+      }
+      program_.loads[program_.load_count++] = {offset_of(values_[load.value].slot), halo, has_rim};
     }
   }
 
   std::uint16_t offset_of(int slot, const Shift& shift = {}) const {
     const int rows = program_.is_skewed ? 0 : shift[along];
     const int columns = shift[program_.is_skewed ? along : across];
-    return static_cast<std::uint16_t>(slot * program_.slot_size + program_.guard + columns * program_.pitch + rows);
+    return static_cast<std::uint16_t>(slot * program_.slot_size + program_.guard +
+                                      columns * program_.pitch + rows);
   }
 
   void write_stages() {
@@ -354,6 +398,8 @@ class Lowering {
       out.inputs = static_cast<std::uint8_t>(stage.inputs.size());
       out.outputs = static_cast<std::uint8_t>(stage.outputs.size());
       out.halo = halo;
+      program_.least_lead = std::min<int>(program_.least_lead, halo.lead);
+      program_.most_lead = std::max<int>(program_.most_lead, halo.lead);
       out.has_gains = has_gains(stage);
       out.first_number = static_cast<std::uint8_t>(kernel_.numbers.size());
       for (const Number& number : numbers_of(stage)) kernel_.numbers.push_back(number);
@@ -370,8 +416,9 @@ class Lowering {
         out.ports[j] = stages_[k].is_stored[j] ? port++ : TileProgram::no_port;
         if (slot >= 0) written.push_back(slot);
       }
-      out.follows_barrier = std::ranges::any_of(shared, [&](int slot) { return is_written[slot]; }) ||
-                            std::ranges::any_of(written, [&](int slot) { return is_shared[slot]; });
+      out.follows_barrier =
+          std::ranges::any_of(shared, [&](int slot) { return is_written[slot]; }) ||
+          std::ranges::any_of(written, [&](int slot) { return is_shared[slot]; });
       if (out.follows_barrier) is_written.assign(is_written.size(), false), is_shared = is_written;
       for (const int slot : shared) is_shared[slot] = true;
       for (const int slot : written) is_written[slot] = true;
@@ -386,7 +433,8 @@ class Lowering {
         kernel_.numbers[tap_count_] = coefficient;
         program_.taps[tap_count_++] = tap;
       };
-      out.first_tap[k] = tap_count_;
+      TileProgram::Sum& sum = out.sums[k];
+      sum.begin = sum.differences = sum.products = tap_count_;
       for (const Tap& tap : stage.inputs[k]) {
         TileProgram::Tap lowered{.offsets = {}, .boxes = {}, .kind = tap.kind};
         int inside = 0;
@@ -397,11 +445,17 @@ class Lowering {
           inside += contains(boxes_[use.box], interior_) ? 1 : 0;
         }
         if (inside == 1) program_.interior.end = program_.interior.begin;  // on a tiny grid
-        inside == 2 ? write(lowered, tap.coefficient) : boundary.push_back({lowered, tap.coefficient});
+        if (inside < 2) {
+          boundary.emplace_back(lowered, tap.coefficient);
+          continue;
+        }
+        write(lowered, tap.coefficient);
+        if (tap.kind == TapKind::single) sum.differences = tap_count_;
+        if (tap.kind != TapKind::product) sum.products = tap_count_;
       }
-      out.first_boundary_tap[k] = tap_count_;
+      sum.boundary = tap_count_;
       for (const auto& [tap, coefficient] : boundary) write(tap, coefficient);
-      out.first_tap[k + 1] = tap_count_;
+      sum.end = tap_count_;
     }
   }
 

@@ -10,13 +10,8 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// Indices of the partitioned axis, from `begin` up to `end`.
-struct Rows {
-  Index begin;
-  Index end;
-
-  Index count() const { return end - begin; }
-};
+/// Indices of the partitioned axis.
+using Rows = Range;
 
 /// Some rows of a port's plane, with an axis for each of the kernel's.
 struct Slab {
@@ -26,10 +21,18 @@ struct Slab {
 
 class Launch {
  public:
-  Launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory, std::span<const double> variables)
-      : call_(call), kernel_(kernel), engine_(*kernel.grid.engine), memory_(memory), partition_(kernel.grid.partition.get()), program_(kernel.program) {
-    for (std::size_t k = 0; k < kernel.numbers.size(); ++k) numbers_[k] = kernel.numbers[k].value(variables);
-    split_ = static_cast<int>(std::ranges::find(kernel.axes, true, &Kernel::Axis::is_split) - kernel.axes.begin());
+  Launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
+         std::span<const double> variables)
+      : call_(call),
+        kernel_(kernel),
+        engine_(*kernel.grid.engine),
+        memory_(memory),
+        partition_(kernel.grid.partition.get()),
+        program_(kernel.program) {
+    for (std::size_t k = 0; k < kernel.numbers.size(); ++k)
+      numbers_[k] = kernel.numbers[k].value(variables);
+    split_ = static_cast<int>(std::ranges::find(kernel.axes, true, &Kernel::Axis::is_split) -
+                              kernel.axes.begin());
   }
 
   Totals run() {
@@ -43,10 +46,12 @@ class Launch {
     // Every rank goes through all the others' needs in one order, so that their messages match.
     std::vector<std::pair<Rows, Patches>> ends;
     for (int peer = 0; peer < partition_->ranks->size(); ++peer) {
-      for (const Rows rows : {Rows{slab_of(peer).begin, inside_of(peer).begin}, Rows{inside_of(peer).end, slab_of(peer).end}}) {
+      for (const Rows rows : {Rows{slab_of(peer).begin, inside_of(peer).begin},
+                              Rows{inside_of(peer).end, slab_of(peer).end}}) {
         if (rows.count() == 0) continue;
         Patches patches;
-        for (int load = 0; load < program_.load_count; ++load) patches.push_back(gather(peer, rows, load));
+        for (int load = 0; load < program_.load_count; ++load)
+          patches.push_back(gather(peer, rows, load));
         if (peer == rank) ends.emplace_back(rows, std::move(patches));
       }
     }
@@ -67,7 +72,8 @@ class Launch {
   Rows needed(Rows rows, int load) const {
     if (split_ >= batch) return rows;
     const TileProgram::Halo& halo = program_.loads[load].halo;
-    const Rows wider{rows.begin - std::max<int>(halo.before[split_], 0), rows.end + std::max<int>(halo.after[split_], 0)};
+    const Rows wider{rows.begin - std::max<int>(halo.before[split_], 0),
+                     rows.end + std::max<int>(halo.after[split_], 0)};
     if (kernel_.axes[split_].is_periodic) return wider;
     return {std::max<Index>(wider.begin, 0), std::min(wider.end, partition_->extent)};
   }
@@ -78,8 +84,10 @@ class Launch {
     Rows inside = slab;
     for (int load = 0; load < program_.load_count; ++load) {
       const TileProgram::Halo& halo = program_.loads[load].halo;
-      if (needed(slab, load).begin < slab.begin) inside.begin = std::max(inside.begin, slab.begin + halo.before[split_]);
-      if (needed(slab, load).end > slab.end) inside.end = std::min(inside.end, slab.end - halo.after[split_]);
+      if (needed(slab, load).begin < slab.begin)
+        inside.begin = std::max(inside.begin, slab.begin + halo.before[split_]);
+      if (needed(slab, load).end > slab.end)
+        inside.end = std::min(inside.end, slab.end - halo.after[split_]);
     }
     return inside.count() > 0 ? inside : Rows{slab.end, slab.end};
   }
@@ -103,7 +111,8 @@ class Launch {
   /// Which axis of a Slab one of the kernel's is. For -1, how many there are.
   int place_of(int axis) const {
     const int innermost = axis < 0 ? -1 : kernel_.axes[axis].innermost;
-    return static_cast<int>(std::ranges::count_if(kernel_.axes, [&](const Kernel::Axis& other) { return other.innermost > innermost; }));
+    return static_cast<int>(std::ranges::count_if(
+        kernel_.axes, [&](const Kernel::Axis& other) { return other.innermost > innermost; }));
   }
 
   /// Lists this rank's part in bringing `peer` what a load needs for some rows.
@@ -114,7 +123,10 @@ class Launch {
     const int axis = place_of(split_);
     const Slab own = own_slab(load);
     std::optional<Slab> patch;
-    if (peer == rank) patch = {engine_.allocate(with_extent(own.values.shape, axis, wanted.count()), own.values.entry_bytes), wanted.begin};
+    if (peer == rank)
+      patch = {engine_.allocate(with_extent(own.values.shape, axis, wanted.count()),
+                                own.values.entry_bytes),
+               wanted.begin};
 
     for (Index row = wanted.begin, count = 0; row < wanted.end; row += count) {
       const Index source = folded_back(Pad::periodic, partition_->extent, row);
@@ -133,30 +145,39 @@ class Launch {
 
   void run_rows(Rows rows, const Patches& patches) {
     const int outer_axes = static_cast<int>(kernel_.axes.size()) - (batch + 1);
-    const auto range_of = [&](int axis) { return axis == split_ ? rows : Rows{0, kernel_.axes[axis].extent}; };
-    if (split_ <= batch) program_.axes[split_].begin = rows.begin, program_.axes[split_].end = rows.end;
-    cover(program_, engine_.tuning);
+    const auto range_of = [&](int axis) {
+      return axis == split_ ? rows : Rows{0, kernel_.axes[axis].extent};
+    };
+    cover(program_, engine_.tuning,
+          {range_of(along), range_of(across), range_of(march), range_of(batch)});
 
     Index launches = 1;
     for (int k = 0; k < outer_axes; ++k) launches *= range_of(batch + 1 + k).count();
     for (Index launch = 0; launch < launches; ++launch) {
       for (int port = 0; port < std::ssize(kernel_.ports); ++port) {
         const Kernel::Port& own = kernel_.ports[port];
-        const Slab* const patch = port < std::ssize(patches) && patches[port] ? &*patches[port] : nullptr;
+        const Slab* const patch =
+            port < std::ssize(patches) && patches[port] ? &*patches[port] : nullptr;
         const auto stride = [&](int axis) {
-          return patch == nullptr || kernel_.axes[axis].innermost < 0 ? own.strides[axis] : patch->values.strides[place_of(axis)];
+          return patch == nullptr || kernel_.axes[axis].innermost < 0
+                     ? own.strides[axis]
+                     : patch->values.strides[place_of(axis)];
         };
         Index offset = patch != nullptr ? 0 : own.address.offset;
-        if (partition_ != nullptr) offset -= (patch != nullptr ? patch->first_row : partition_->offset()) * stride(split_);
+        if (partition_ != nullptr)
+          offset -= (patch != nullptr ? patch->first_row : partition_->offset()) * stride(split_);
         Index rest = launch;
         for (int axis = batch + 1; axis < std::ssize(kernel_.axes); ++axis) {
-          offset += (range_of(axis).begin + take_index(rest, range_of(axis).count())) * stride(axis);
+          offset +=
+              (range_of(axis).begin + take_index(rest, range_of(axis).count())) * stride(axis);
         }
         const RawTensor& array = patch != nullptr ? patch->values : memory_[own.address.storage];
-        program_.ports[port] = {reinterpret_cast<std::uintptr_t>(array.data) + offset * engine_.tuning.entry_bytes,
-                                {{stride(along), stride(across), stride(march), stride(batch)}}};
+        program_.ports[port] = {
+            reinterpret_cast<std::uintptr_t>(array.data) + offset * engine_.tuning.entry_bytes,
+            {{stride(along), stride(across), stride(march), stride(batch)}}};
       }
-      const Totals own = engine_.launch(call_, program_, std::span(numbers_).first(kernel_.numbers.size()));
+      const Totals own =
+          engine_.launch(call_, program_, std::span(numbers_).first(kernel_.numbers.size()));
       for (int k = 0; k < max_totals; ++k) totals_[k] += own[k];
     }
   }
@@ -175,7 +196,8 @@ class Launch {
 
 }  // namespace
 
-Totals launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory, std::span<const double> variables) {
+Totals launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
+              std::span<const double> variables) {
   return Launch(call, kernel, memory, variables).run();
 }
 

@@ -53,7 +53,7 @@ std::optional<Program> Program::in_one_pass(const char* call, const Definition& 
 Program::Program(const char* call, Dataflow flow, std::vector<Step> steps)
     : call_(call), storages_(std::move(flow.storages)), data_(std::move(flow.data)), steps_(std::move(steps)), touches_(storages_.size()) {
   find_touches();
-  if (getenv("T_SHOW")) { for (const Step& step : steps_) if (const auto* k = std::get_if<Kernel>(&step)) { const auto& p = k->program; fprintf(stderr, "  %s: %d stages %d taps %d loads %d ports %d slots tile %dx%d kept %dx%d eff %.2f skew %d\n", call, p.stage_count, p.stages[p.stage_count-1].first_tap[p.stages[p.stage_count-1].inputs], p.load_count, (int)k->ports.size(), p.slot_count, p.columns, p.runs, p.axes[across].kept, p.axes[along].kept, k->efficiency, p.is_skewed); } else fprintf(stderr, "  call\n"); }
+  if (getenv("T_SHOW")) { for (const Step& step : steps_) if (const auto* k = std::get_if<Kernel>(&step)) { const auto& p = k->program; fprintf(stderr, "  %s: %d stages %d taps %d loads %d ports %d slots tile %dx%d kept %dx%d eff %.2f skew %d\n", call, p.stage_count, p.stages[p.stage_count-1].sums[p.stages[p.stage_count-1].inputs-1].end, p.load_count, (int)k->ports.size(), p.slot_count, p.columns, p.runs, p.axes[across].kept, p.axes[along].kept, k->efficiency, p.is_skewed); } else fprintf(stderr, "  call\n"); }
 }
 
 void Program::find_touches() {

@@ -20,8 +20,9 @@ class Program {
   /// The same only if one pass over memory does all of it, and wastes little on halos.
   static std::optional<Program> in_one_pass(const char* call, const Definition& define);
 
-  /// The arrays are this rank's slabs, in the order of the trace. They may have any strides, and the
-  /// outputs may overlap the inputs and the data. Waits only for totals, which are of all ranks.
+  /// The arrays are this rank's slabs, in the order of the trace. They may have any strides, and
+  /// the outputs may overlap the inputs and the data. Waits only for totals, which are of all
+  /// ranks.
   Totals run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
              std::span<const double> variables = {}) const;
 

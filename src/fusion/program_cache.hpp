@@ -14,7 +14,8 @@ class ProgramCache {
   const Program& get(int key, const char* call, const Define& define) {
     const std::lock_guard lock(mutex_);
     const auto known = programs_.find(key);
-    return known != programs_.end() ? known->second : programs_.emplace(key, Program(call, define)).first->second;
+    return known != programs_.end() ? known->second
+                                    : programs_.emplace(key, Program(call, define)).first->second;
   }
 
  private:

@@ -17,7 +17,7 @@ class RowKernel<Real>::Rows {
 
  public:
   Rows(const RowKernel& kernel, Index index)
-      : kernel_(kernel), program_(kernel.arguments_.program), numbers_(kernel.arguments_.numbers.entries),
+      : kernel_(kernel), program_(kernel.program_), numbers_(kernel.numbers_.data()),
         tile_(TilePlace::of<along, across>(program_, index)) {
     thread_local std::vector<CacheLine> lines;
     thread_local std::vector<View> views;
@@ -64,6 +64,16 @@ class RowKernel<Real>::Rows {
   int slot_at(int offset) const { return rotated(offset / program_.slot_size); }
   View in_scratch(int slot) const { return {scratch_ + slot * program_.slot_size + program_.guard, program_.pitch}; }
 
+  Real* address(const Program::Port& port, int row, int column, int slice) const {
+    return port.at<Real>(tile_.wrapped_index<along>(row) * port.strides[along] + tile_.wrapped_index<across>(column) * port.strides[across] +
+                         tile_.wrapped_index<march>(slice) * port.strides[march] + tile_.index<batch>(0) * port.strides[batch]);
+  }
+
+  View view_of(const Program::Port& port, const Span& rows, const Span& columns, int slice) const {
+    const Index pitch = port.strides[across];
+    return {address(port, rows.begin, columns.begin, slice) - columns.begin * pitch - rows.begin, pitch};
+  }
+
   void load(int k, int slice) {
     const Program::Halo& halo = program_.loads[k].halo;
     const Program::Port& port = program_.ports[k];
@@ -73,8 +83,7 @@ class RowKernel<Real>::Rows {
     const int slot = slot_at(program_.loads[k].slot);
     const Index stride = port.strides[along];
     if (stride == 1 && !kernel_.is_overwritten_[k] && tile_.is_straight<along>(rows) && tile_.is_straight<across>(columns)) {
-      const View first{tile_.wrapped_address<Real>(port, rows.begin, columns.begin, slice), port.strides[across]};
-      views_[slot] = {first.at(-columns.begin) - rows.begin, first.pitch};
+      views_[slot] = view_of(port, rows, columns, slice);
       return;
     }
 
@@ -82,7 +91,7 @@ class RowKernel<Real>::Rows {
     const Span straight = tile_.is_straight<along>(rows) ? rows : rows.within(tile_.on_grid<along>());
     for (int column = columns.begin; column < columns.end; ++column) {
       Real* const to = views_[slot].at(column);
-      const auto source = [&](int row) { return tile_.wrapped_address<Real>(port, row, column, slice); };
+      const auto source = [&](int row) { return address(port, row, column, slice); };
       copy_row(source(straight.begin), stride, straight.size(), to + straight.begin, 1);
       for (int row = rows.begin; row < std::min(straight.begin, rows.end); ++row) to[row] = *source(row);
       for (int row = std::max(straight.end, rows.begin); row < rows.end; ++row) to[row] = *source(row);
@@ -116,7 +125,7 @@ class RowKernel<Real>::Rows {
       if (stage.ports[k] == Program::no_port || !is_kept) continue;
       const Program::Port& port = program_.ports[stage.ports[k]];
       if (is_all_kept && port.strides[along] == 1) {
-        targets[k] = {tile_.address<Real>(port, 0, 0, slice), port.strides[across]};
+        targets[k] = view_of(port, rows, columns, slice);
       } else {
         copied_to[k] = &port;
       }
@@ -128,7 +137,7 @@ class RowKernel<Real>::Rows {
       run_row(stage, rows, column, slice, outputs);
       for (int k = 0; k < stage.outputs; ++k) {
         if (copied_to[k] == nullptr || !tile_.kept<across>().has(column)) continue;
-        Real* const to = tile_.address<Real>(*copied_to[k], kept_rows.begin, column, slice);
+        Real* const to = address(*copied_to[k], kept_rows.begin, column, slice);
         copy_row(outputs[k] + kept_rows.begin, 1, kept_rows.size(), to, copied_to[k]->strides[along]);
       }
     }
@@ -161,8 +170,8 @@ class RowKernel<Real>::Rows {
 
   /// The row that an input is, unless it has to be computed.
   const Real* plain_input(const Program::Stage& stage, int k, int column) const {
-    const int index = stage.first_tap[k];
-    if (stage.first_tap[k + 1] != index + 1) return nullptr;
+    const int index = stage.sums[k].begin;
+    if (stage.sums[k].end != index + 1) return nullptr;
     const Program::Tap& tap = program_.taps[index];
     const bool is_plain = tap.kind == TapKind::single && tap.boxes[0] == Program::whole_box && numbers_[index] == 1;
     return is_plain ? row_of(kernel_.sources_[index][0], column) : nullptr;
@@ -177,8 +186,8 @@ class RowKernel<Real>::Rows {
     std::array<std::array<Read, 2>, Program::max_taps> reads;
     std::array<RowTap<Real>, Program::max_taps> taps;
     const Span interior = rows.within(tile_.in<along>(program_.interior));
-    const int first = stage.first_tap[input];
-    const int count = stage.first_tap[input + 1] - first;
+    const int first = stage.sums[input].begin;
+    const int count = stage.sums[input].end - first;
 
     std::size_t inside = 0;
     for (int t = 0; t < count; ++t) {
@@ -218,10 +227,10 @@ class RowKernel<Real>::Rows {
 };
 
 template <class Real>
-RowKernel<Real>::RowKernel(const TileArguments<Real>& arguments) : arguments_(arguments) {
-  const TileProgram& program = arguments.program;
+RowKernel<Real>::RowKernel(const TileProgram& program, std::span<const double> numbers, double* totals) : program_(program), totals_(totals) {
+  std::ranges::transform(numbers, numbers_.begin(), [](double number) { return static_cast<Real>(number); });
   for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
-    for (int tap = stage.first_tap[0]; tap < stage.first_tap[stage.inputs]; ++tap) {
+    for (int tap = stage.sums[0].begin; tap < stage.sums[stage.inputs - 1].end; ++tap) {
       sources_[tap] = {source_at(program.taps[tap].offsets[0]), source_at(program.taps[tap].offsets[1])};
     }
     for (const auto port : std::span(stage.ports.entries, stage.outputs)) {
@@ -234,7 +243,7 @@ RowKernel<Real>::RowKernel(const TileArguments<Real>& arguments) : arguments_(ar
 
 template <class Real>
 auto RowKernel<Real>::source_at(int offset) const -> Source {
-  const TileProgram& program = arguments_.program;
+  const TileProgram& program = program_;
   const int shift = offset % program.slot_size - program.guard;
   const int column = (2 * shift + (shift < 0 ? -program.pitch : program.pitch)) / (2 * program.pitch);
   return {offset / program.slot_size, column, shift - column * program.pitch};
@@ -244,7 +253,7 @@ template <class Real>
 void RowKernel<Real>::operator()(Index tile) const {
   Rows rows(*this, tile);
   const auto& totals = rows.run();
-  if (arguments_.program.has_totals) std::ranges::copy(totals, arguments_.totals + tile * max_totals);
+  if (program_.has_totals) std::ranges::copy(totals, totals_ + tile * max_totals);
 }
 
 template class RowKernel<float>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "fusion/tile_program.hpp"
 
@@ -12,7 +13,8 @@ namespace tenspace::detail::fusion {
 template <class Real>
 class RowKernel {
  public:
-  explicit RowKernel(const TileArguments<Real>& arguments);
+  /// `totals` has `max_totals` numbers for each tile.
+  RowKernel(const TileProgram& program, std::span<const double> numbers, double* totals);
 
   void operator()(Index tile) const;
 
@@ -28,7 +30,9 @@ class RowKernel {
 
   Source source_at(int offset) const;
 
-  const TileArguments<Real>& arguments_;
+  const TileProgram& program_;
+  double* totals_;
+  std::array<Real, TileProgram::max_numbers> numbers_;
   std::array<std::array<Source, 2>, TileProgram::max_taps> sources_;
   std::array<bool, TileProgram::max_loads> is_overwritten_{};  // by the same launch, so that it needs a copy
 };

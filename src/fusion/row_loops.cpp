@@ -20,11 +20,10 @@ void add_taps(const RowTap<Real>* given, int begin, int end, Real* out) {
 #pragma omp simd
   for (int j = begin; j < end; ++j) {
     Real sum = 0;
-#pragma GCC unroll 16
-    for (int k = 0; k < count; ++k) {
+    repeat<count>([&](int k) TENSPACE_FLAT {
       const Real a = taps[k].first[j];
       add_product(sum, taps[k].coefficient, k < Singles ? a : k < Singles + Differences ? a - taps[k].second[j] : a * taps[k].second[j]);
-    }
+    });
     out[j] = sum;
   }
 }
@@ -42,25 +41,23 @@ auto loop_for(int singles, int differences, int products) {
 template <class Real, int Count, bool IsLength>
 void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> gains, std::array<const Real*, max_inputs> in,
                  int begin, int end, std::array<Real*, max_inputs> out) {
-  const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1]);
+  const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1], numbers[2]);
   bits_t<sizeof(Real)> strays = 0;
 #pragma omp simd reduction(| : strays)
   for (int j = begin; j < end; ++j) {
     Real square = 0;
-#pragma GCC unroll 4
-    for (int k = 0; k < Count; ++k) add_product(square, in[k][j], in[k][j]);
+    repeat<Count>([&](int k) TENSPACE_FLAT { add_product(square, in[k][j], in[k][j]); });
     strays |= leaf.is_stray(square);
     if constexpr (IsLength) {
       out[0][j] = std::sqrt(square) * gains[0];
     } else {
       const Real factor = leaf.factor(square);
-#pragma GCC unroll 4
-      for (int k = 0; k < Count; ++k) out[k][j] = in[k][j] * factor * gains[k];
+      repeat<Count>([&](int k) TENSPACE_FLAT { out[k][j] = in[k][j] * factor * gains[k]; });
     }
   }
   for (int j = begin; strays != 0 && j < end; ++j) {
-    const auto [a, b, c, d] = radial_leaf<Real>(kind, {in[0][j], in[1][j], Count > 2 ? in[2][j] : 0, Count > 3 ? in[3][j] : 0}, numbers[0], numbers[1]);
-    for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = std::array{a, b, c, d}[k] * gains[k];
+    const auto result = leaf.in_any_range({{in[0][j], in[1][j], Count > 2 ? in[2][j] : 0, Count > 3 ? in[3][j] : 0}});
+    for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = result[k] * gains[k];
   }
 }
 
@@ -95,12 +92,16 @@ template <class Real>
 void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers, const std::array<const Real*, max_inputs>& inputs,
                            int begin, int end, const std::array<Real*, max_inputs>& outputs) {
   std::array<Real, max_inputs> gains{1, 1, 1, 1};
-  for (int k = 0; stage.has_gains && k < stage.outputs; ++k) gains[k] = numbers[2 + k];
+  for (int k = 0; stage.has_gains && k < stage.outputs; ++k) gains[k] = numbers[TileProgram::Stage::first_gain + k];
   const auto over_entries = [&](const auto& f) {
     map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0], inputs[stage.inputs > 2 ? 2 : 0], begin, end, outputs[0]);
   };
   if (stage.leaf == Leaf::copy) return over_entries([](Real x, Real, Real) { return x; });
-  if (!is_radial(stage.leaf, stage.inputs)) return with_leaf(stage.leaf, stage.inputs, numbers[0], numbers[1], over_entries);
+  if (!is_radial(stage.leaf, stage.inputs)) {
+    if (stage.inputs == 1) return with_unary_leaf(stage.leaf, numbers[0], numbers[1], over_entries);
+    if (stage.inputs == 2) return with_binary_leaf(stage.leaf, numbers[0], over_entries, over_entries);
+    return with_ternary_leaf(stage.leaf, numbers[0], over_entries);
+  }
 
   static constexpr std::array loops{&radial_rows<Real, 2, false>, &radial_rows<Real, 3, false>, &radial_rows<Real, 4, false>,
                                     &radial_rows<Real, 2, true>,  &radial_rows<Real, 3, true>,  &radial_rows<Real, 4, true>};

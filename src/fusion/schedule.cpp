@@ -75,7 +75,8 @@ class Scheduler {
   }
 
   Level level_of(const Plane& plane) {
-    if (const auto writer = writers_.find(plane); writer != writers_.end()) return nodes_[writer->second].level;
+    if (const auto writer = writers_.find(plane); writer != writers_.end())
+      return nodes_[writer->second].level;
     Level level;
     for (const int writer : writers_of_array_[plane.array]) {  // of other slices, or of the whole
       flow_.keep_in_memory(plane);
@@ -95,24 +96,31 @@ class Scheduler {
     for (int index = 0; index < std::ssize(nodes_); ++index) {
       const auto& [stage, level] = nodes_[index];
       if (stage.leaf != Leaf::dot && !has_unstored(stage)) continue;
-      const auto is_its_group = [&](const Group& group) { return group.level == nodes_[index].level && group.grid == nodes_[index].stage.grid; };
+      const auto is_its_group = [&](const Group& group) {
+        return group.level == nodes_[index].level && group.grid == nodes_[index].stage.grid;
+      };
       const auto found = std::ranges::find_if(all, is_its_group);
-      (found != all.end() ? *found : all.emplace_back(Group{level, stage.grid, {}})).roots.push_back(index);
+      (found != all.end() ? *found : all.emplace_back(Group{level, stage.grid, {}}))
+          .roots.push_back(index);
     }
     std::ranges::stable_sort(all, {}, &Group::level);
     return all;
   }
 
-  bool is_unstored(const Plane& plane) const { return flow_.has_memory(plane) && !stored_.contains(plane); }
+  bool is_unstored(const Plane& plane) const {
+    return flow_.has_memory(plane) && !stored_.contains(plane);
+  }
 
   bool has_unstored(const Stage& stage) const {
-    return std::ranges::any_of(stage.outputs, [&](const Stage::Output& output) { return is_unstored(output.plane); });
+    return std::ranges::any_of(
+        stage.outputs, [&](const Stage::Output& output) { return is_unstored(output.plane); });
   }
 
   /// The stage that must compute `plane`, unless that is in memory by now.
   std::optional<int> pending_writer(const Plane& plane) const {
     const auto writer = writers_.find(plane);
-    return writer == writers_.end() || stored_.contains(plane) ? std::nullopt : std::optional(writer->second);
+    return writer == writers_.end() || stored_.contains(plane) ? std::nullopt
+                                                               : std::optional(writer->second);
   }
 
   /// Lists the stage after all that it needs. Gives up once they are too many.
@@ -134,14 +142,16 @@ class Scheduler {
     std::vector<KernelStage> stages;
     for (const int index : order) {
       KernelStage& own = stages.emplace_back(KernelStage{&nodes_[index].stage, {}});
-      for (std::size_t k = 0; k < own.stage->outputs.size(); ++k) own.is_stored[k] = is_unstored(own.stage->outputs[k].plane);
+      for (std::size_t k = 0; k < own.stage->outputs.size(); ++k)
+        own.is_stored[k] = is_unstored(own.stage->outputs[k].plane);
     }
     auto kernel = lower(flow_, stages);
     return kernel && kernel->efficiency >= least_efficiency ? kernel : std::nullopt;
   }
 
   void emit(Kernel kernel) {
-    for (int k = kernel.program.load_count; k < std::ssize(kernel.ports); ++k) stored_.insert(kernel.ports[k].plane);
+    for (int k = kernel.program.load_count; k < std::ssize(kernel.ports); ++k)
+      stored_.insert(kernel.ports[k].plane);
     steps_.emplace_back(std::move(kernel));
   }
 
@@ -189,7 +199,10 @@ class Scheduler {
   /// Moves the first half of a sum to a stage of its own, and runs that.
   bool split_longest_sum(int index) {
     Stage& stage = nodes_[index].stage;
-    const auto size = [](const Sum& sum) { return std::ranges::count_if(sum, [](const Tap& tap) { return !is_multiple({tap}); }) + std::ssize(sum); };
+    const auto size = [](const Sum& sum) {
+      return std::ranges::count_if(sum, [](const Tap& tap) { return !is_multiple({tap}); }) +
+             std::ssize(sum);
+    };
     Sum& sum = *std::ranges::max_element(stage.inputs, {}, size);
     const bool is_only = stage.leaf == Leaf::copy;
     if (size(sum) <= 1 || (is_only && sum.size() == 1)) return false;

@@ -28,7 +28,8 @@ void unstack(const std::vector<Grid>& grids, Stage stage, std::vector<Stage>& st
     Stage slice = stage;
     slice.grid = stage.grid.sliced();
     for (Sum& sum : slice.inputs) sum = sliced(std::move(sum), stage.grid, k);
-    for (Stage::Output& output : slice.outputs) output.plane = output.plane.sliced(stage.grid.shape[0], k);
+    for (Stage::Output& output : slice.outputs)
+      output.plane = output.plane.sliced(stage.grid.shape[0], k);
     unstack(grids, std::move(slice), stages);
   }
 }
@@ -46,7 +47,9 @@ void fold_copies(Dataflow& flow) {
   std::map<Plane, int> reads;
   std::vector<unsigned> ranks(flow.arrays.size());  // at which each array is used, as bits
   for (const Stage& stage : flow.stages) {
-    stage.each_read([&](const Read& read) { ++reads[read.plane], ranks[read.plane.array] |= 1U << read.plane.rank; });
+    stage.each_read([&](const Read& read) {
+      ++reads[read.plane], ranks[read.plane.array] |= 1U << read.plane.rank;
+    });
     for (const auto& [plane, gain] : stage.outputs) ranks[plane.array] |= 1U << plane.rank;
   }
 
@@ -59,7 +62,8 @@ void fold_copies(Dataflow& flow) {
       const Tap& tap = stage.inputs[0][0];
       const Plane& plane = tap.reads[0].plane;
       const auto writer = writers.find(plane);
-      if (writer != writers.end() && !flow.has_memory(plane) && ranks[plane.array] == 1U << plane.rank &&
+      if (writer != writers.end() && !flow.has_memory(plane) &&
+          ranks[plane.array] == 1U << plane.rank &&
           (tap.coefficient.is(1) || (reads[plane] == 1 && writer->second->gain.is(1)))) {
         source = writer->second;
         *source = {stage.outputs[0].plane, source->gain * tap.coefficient};
@@ -69,7 +73,8 @@ void fold_copies(Dataflow& flow) {
       }
     }
     is_folded.push_back(source != nullptr);
-    for (Stage::Output& output : stage.outputs) writers[output.plane] = source != nullptr ? source : &output;
+    for (Stage::Output& output : stage.outputs)
+      writers[output.plane] = source != nullptr ? source : &output;
   }
 
   std::size_t next = 0;

@@ -22,12 +22,14 @@ Neighbour Neighbour::transposed() const {
 
 Neighbour Neighbour::unshifted() const {
   Neighbour own;
-  for (const Offset& offset : *this) own = own.with({offset.axis, 0, offset.begin, offset.end}, Offset::endless);
+  for (const Offset& offset : *this)
+    own = own.with({offset.axis, 0, offset.begin, offset.end}, Offset::endless);
   return own;
 }
 
 bool Neighbour::is_nowhere() const {
-  return std::any_of(begin(), end(), [](const Offset& offset) { return offset.end <= offset.begin; });
+  return std::any_of(begin(), end(),
+                     [](const Offset& offset) { return offset.end <= offset.begin; });
 }
 
 std::vector<Offset> padded_offsets(int axis, int shift, Index extent, Pad pad) {
@@ -56,15 +58,18 @@ void Stencil::add(double coefficient, const Neighbour& at) {
 void Stencil::add_difference(double coefficient, const Neighbour& at, const Neighbour& minus) {
   if (at.is_nowhere()) return add(-coefficient, minus);
   if (minus.is_nowhere()) return add(coefficient, at);
-  if (coefficient != 0 && at != minus) taps_.push_back({coefficient, TapKind::difference, at, minus});
+  if (coefficient != 0 && at != minus)
+    taps_.push_back({coefficient, TapKind::difference, at, minus});
 }
 
-void Stencil::add_padded(double coefficient, const Shape& shape, std::span<const int> shifts, Pad pad) {
+void Stencil::add_padded(double coefficient, const Shape& shape, std::span<const int> shifts,
+                         Pad pad) {
   std::vector<Neighbour> pieces(1);
   for (int axis = 0; axis < std::ssize(shifts); ++axis) {
     const Index extent = shape[-1 - axis];
     std::vector<Neighbour> finer;
-    for (const Offset& offset : padded_offsets(axis, shifts[shifts.size() - 1 - axis], extent, pad)) {
+    for (const Offset& offset :
+         padded_offsets(axis, shifts[shifts.size() - 1 - axis], extent, pad)) {
       for (const Neighbour& piece : pieces) finer.push_back(piece.with(offset, extent));
     }
     pieces = std::move(finer);
@@ -74,7 +79,8 @@ void Stencil::add_padded(double coefficient, const Shape& shape, std::span<const
 
 Stencil Stencil::transposed() const {
   Stencil back = *this;
-  for (Tap& tap : back.taps_) tap.first = tap.first.transposed(), tap.second = tap.second.transposed();
+  for (Tap& tap : back.taps_)
+    tap.first = tap.first.transposed(), tap.second = tap.second.transposed();
   return back;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// Local linear maps of a grid as plain numbers. Axes count from the last, so that one stencil serves
-// an image and any stack of them. A boundary rule is a few more taps, which hold near a face only.
+// Local linear maps of a grid as plain numbers. Axes count from the last, so that one stencil
+// serves an image and any stack of them. A boundary rule is a few more taps, which hold near a face
+// only.
 
 #include <array>
 #include <limits>

@@ -32,9 +32,10 @@ inline constexpr int gpu_resident_teams = GPU_RESIDENT;
 /// Every GPU from Volta on gives a team this much, less a few words for Kokkos.
 inline constexpr int gpu_scratch_bytes = 48 * 1024 - 128;
 
+/// The default gives each processor of a large GPU a few rounds of teams.
 template <class Real>
-Tuning gpu_tuning() {
-  return {true, sizeof(Real), gpu_lanes<Real>, gpu_threads, tune("T_SCRATCH", gpu_scratch_bytes), sizeof(double), tune("T_TILES", 2048), tune("T_K", 4)};
+Tuning gpu_tuning(int wanted_tiles = tune("T_TILES", 2048)) {
+  return {true, sizeof(Real), gpu_lanes<Real>, gpu_threads, tune("T_SCRATCH", gpu_scratch_bytes), sizeof(double), wanted_tiles, tune("T_K", 4)};
 }
 
 /// Its scratch memory is half of a core's second-level cache.
@@ -43,31 +44,17 @@ Tuning cpu_tuning() {
   return {false, sizeof(Real), 16, 1 << 16, tune("T_SCRATCH", 255 * 1024), 0, 32, tune("T_K", 2)};
 }
 
-/// One thread of a GPU's team.
-template <class Member>
-struct DeviceTeam {
-  const Member& member;
-  int column;
-  int run;
+static_assert(sizeof(TileArguments<double>) <= 4096 - 192, "Kokkos needs the rest for its policy");
 
-  template <class F>
-  TENSPACE_INLINE void each_thread(const F& f) const {
-    f(column, run);
-  }
-
-  TENSPACE_INLINE void barrier() const { member.team_barrier(); }
-};
-
-template <class Real>
+template <class Real, bool Marches>
 struct TileTeams {
   TileArguments<Real> arguments;
 
-  template <class Member>
-  TENSPACE_INLINE void operator()(const Member& member) const {
-    const int run = member.team_rank() / arguments.program.columns;
-    const DeviceTeam<Member> team{member, member.team_rank() - run * arguments.program.columns, run};
-    auto* const scratch = static_cast<Real*>(member.team_shmem().get_shmem(0));
-    TileKernel<Real, gpu_lanes<Real>, DeviceTeam<Member>>(arguments, team, scratch, member.league_rank()).run();
+  template <class Team>
+  TENSPACE_INLINE void operator()(const Team& team) const {
+    auto* const scratch = static_cast<Real*>(team.team_shmem().get_shmem(0));
+    TileThread<Real, gpu_lanes<Real>, Marches> thread(arguments, scratch, team.league_rank(), team.team_rank());
+    thread.run([&]() TENSPACE_FLAT { team.team_barrier(); }, team.league_rank());
   }
 };
 
@@ -89,13 +76,9 @@ class TileEngine : public Engine {
   }
 
   Totals launch(const char* label, const TileProgram& program, std::span<const double> numbers) const override {
-    TileArguments<Real> arguments{program, {}, nullptr};
-    for (int k = 0; k < std::ssize(numbers); ++k) arguments.numbers[k] = static_cast<Real>(numbers[k]);
-    if (!program.has_totals) return run(label, arguments), Totals{};
-
+    if (!program.has_totals) return run(label, program, numbers, nullptr), Totals{};
     const Tensor<double, Exec> of_tiles(allocate({program.tile_count(), max_totals}, sizeof(double)));
-    arguments.totals = of_tiles.data();
-    run(label, arguments);
+    run(label, program, numbers, of_tiles.data());
     const auto columns = point_values<max_totals>(Tensor<double, Exec>(raw_of(of_tiles).transposed()));
     return std::to_array(total_of(label, columns, SumOfVectors<max_totals>{}).entries);
   }
@@ -118,16 +101,19 @@ class TileEngine : public Engine {
   }
 
  private:
-  virtual void run(const char* label, const TileArguments<Real>& arguments) const {
-    const TileProgram& program = arguments.program;
+  virtual void run(const char* label, const TileProgram& program, std::span<const double> numbers, double* totals) const {
     if constexpr (is_host<Exec>) {
-      const RowKernel<Real> kernel(arguments);
-      host::run_chunks<Exec>(label, program.tile_count(), kernel);
+      host::run_chunks<Exec>(label, program.tile_count(), RowKernel<Real>(program, numbers, totals));
     } else {
       using Bounds = Kokkos::LaunchBounds<gpu_threads, gpu_resident_teams>;
       Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(current_exec<Exec>(), static_cast<int>(program.tile_count()), program.threads());
       teams.set_scratch_size(0, Kokkos::PerTeam(program.scratch_bytes(sizeof(Real))));
-      Kokkos::parallel_for(label, teams, TileTeams<Real>{arguments});
+      const TileArguments<Real> arguments(program, numbers, totals);
+      if (marches(program)) {
+        Kokkos::parallel_for(label, teams, TileTeams<Real, true>{arguments});
+      } else {
+        Kokkos::parallel_for(label, teams, TileTeams<Real, false>{arguments});
+      }
     }
   }
 };

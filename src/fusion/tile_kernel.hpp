@@ -1,293 +1,361 @@
 #pragma once
 
 // A GPU's kernel for all local operators, proximals and solver steps. A team copies a tile of each
-// input plane to scratch memory, runs a TileProgram's stages there, and stores the entries whose
+// input plane to scratch memory, runs a program's stages there, and stores the entries whose
 // neighbours it had.
 //
 // In three dimensions the team marches through the slices of a volume. The slots then rotate by one
 // at each step, so a plane's earlier slices are found in the slots before its own.
 
 #include "fusion/leaves.hpp"
+#include "fusion/tile_arguments.hpp"
 #include "fusion/tile_place.hpp"
 
 namespace tenspace::detail::fusion {
 
-/// A team's work on one tile. Each thread has a run of `Lanes` entries in one column. A `Team` has
-/// `barrier()`, and `each_thread(f)`, which calls f(column, run) for the threads that it stands for.
-template <class Real, int Lanes, class Team>
-class TileKernel {
-  using Program = TileProgram;
+/// One thread's work on a tile: a run of `Lanes` entries in one column.
+template <class Real, int Lanes, bool Marches>
+class TileThread {
   using Run = Vector<Real, Lanes>;
-  using Runs = Vector<Run, max_inputs>;
+  using Stage = TileProgram::Stage;
 
  public:
-  TENSPACE_INLINE TileKernel(const TileArguments<Real>& arguments, const Team& team, Real* scratch, unsigned index)
-      : arguments_(arguments), program_(arguments.program), team_(team), scratch_(scratch), index_(index),
-        tile_(TilePlace::of<across, along>(program_, index)) {}
+  TENSPACE_INLINE TileThread(const TileArguments<Real>& arguments, Real* scratch, unsigned tile, int thread)
+      : arguments_(arguments), layout_(arguments.program), tile_(TilePlace::of<across, along>(layout_, tile)),
+        scratch_(scratch), thread_(thread), column_(thread & (layout_.columns - 1)) {
+    const int first = (thread >> layout_.column_bits) * Lanes;
+    entries_ = scratch + column_ * layout_.pitch + first;
+    row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
+    kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
+    halo_lanes_ = lanes_in(tile_.needed<along>(layout_.halo), tile_.needed<across>(layout_.halo));
+    offset_ = offset_with(arguments.strides);
+  }
 
-  TENSPACE_INLINE void run() {
-    each_thread([&](const Thread& thread) TENSPACE_FLAT { clear(thread); });
-    const int end = tile_.kept<march>().end + program_.steps_after;
-    for (int step = -program_.steps_before; step < end; ++step) {
-      each_thread([&](const Thread& thread) TENSPACE_FLAT { load_all(thread, step); });
-      gpu::finish_copies();
-      for (int first = 0, next = 0; first < program_.stage_count; first = next) {
-        if (program_.stages[first].follows_barrier) team_.barrier();
-        each_thread([&](const Thread& thread) TENSPACE_FLAT { next = run_stages(first, thread, step); });
-      }
-      if (step + 1 == end) break;
-      team_.barrier();
-      rotation_ += program_.slot_size;
+  /// `barrier()` waits for the team.
+  template <class Barrier>
+  TENSPACE_INLINE void run(const Barrier& barrier, unsigned tile) {
+    clear();
+    const int end = Marches ? tile_.kept<march>().end + layout_.steps_after : 1;
+    const Span slices = tile_.in<march>(layout_.interior);
+    const bool is_inside = covers(layout_.interior, {0, layout_.runs * Lanes * layout_.step + (layout_.is_skewed ? layout_.columns : 0)}, {0, layout_.columns});
+    const unsigned boxes_in_slice = is_inside ? 0 : boxes_around_run();
+
+    for (step_ = Marches ? -layout_.steps_before : 0;; ++step_) {
+      load_all();
+      const bool is_in_slices = slices.has(step_ + layout_.least_lead) && slices.has(step_ + layout_.most_lead);
+      is_inside_ = is_inside && is_in_slices;
+      covering_boxes_ = (is_in_slices ? boxes_in_slice : 0) | 1U << TileLayout::whole_box;
+      interpret(barrier);
+      if (!Marches || step_ + 1 == end) break;
+      barrier();
+      rotation_ += layout_.slot_size;
       if (rotation_ == ring()) rotation_ = 0;
     }
-    if (program_.has_totals) add_up_totals();
+    if (layout_.has_totals) add_up_totals(barrier, tile);
   }
 
  private:
-  struct Thread {
-    int index;
-    Real* entries;  ///< of its run, before a slot's offset
-    int row;        ///< of its first entry
-    int column;
-  };
-
-  template <class F>
-  TENSPACE_INLINE void each_thread(const F& f) const {
-    team_.each_thread([&](int column, int run) TENSPACE_FLAT {
-      f(Thread{run * program_.columns + column, scratch_ + column * program_.pitch + run * Lanes,
-               run * Lanes * program_.step + (program_.is_skewed ? column : 0), column});
-    });
-  }
-
   template <class F>
   TENSPACE_INLINE static void each_lane(const F& f) {
     repeat<Lanes>(f);
   }
 
-  /// Each k is a constant, so that the inputs stay in registers.
-  template <int K = 0, class F>
-  TENSPACE_INLINE static void each_below(int count, const F& f) {
-    if constexpr (K < max_inputs) {
-      if (K == count) return;
-      f(K);
-      each_below<K + 1>(count, f);
+  TENSPACE_INLINE static bool has(unsigned lanes, int r) { return (lanes & 1U << r) != 0; }
+
+  /// The lanes that lie in these rows and columns, as bits.
+  TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns) const {
+    const auto lanes_before = [&](int row) TENSPACE_FLAT {
+      const int ahead = math::minimum(math::maximum(row - row_, 0), Lanes * layout_.step);
+      return (1U << ((ahead + layout_.step - 1) * arguments_.inverse_step >> 20)) - 1;
+    };
+    return columns.has(column_) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
+  }
+
+  TENSPACE_INLINE bool covers(const TileLayout::Box& box, const Span& rows, const Span& columns) const {
+    return tile_.in<along>(box).covers(rows) && tile_.in<across>(box).covers(columns);
+  }
+
+  /// As bits, the boxes that hold all of this thread's run in the interior's slices.
+  TENSPACE_INLINE unsigned boxes_around_run() const {
+    unsigned boxes = 0;
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = 1; k < layout_.box_count; ++k) {
+      const TileLayout::Box& box = layout_.boxes[k];
+      const bool holds = covers(box, rows_of_run(), {column_, column_ + 1}) && tile_.in<march>(box).covers(tile_.in<march>(layout_.interior));
+      boxes |= holds ? 1U << k : 0;
+    }
+    return boxes;
+  }
+
+  TENSPACE_INLINE Span rows_of_run() const { return {row_, row_ + (Lanes - 1) * layout_.step + 1}; }
+
+  TENSPACE_INLINE int ring() const { return layout_.slot_count * layout_.slot_size; }
+
+  TENSPACE_INLINE Real* entries_at(int offset) const {
+    if constexpr (!Marches) return entries_ + offset;
+    const unsigned rotated = offset + rotation_;
+    return entries_ + math::minimum<unsigned>(rotated, rotated - ring());
+  }
+
+  TENSPACE_INLINE int slice_of(int lead) const { return Marches ? step_ + lead : 0; }
+
+  TENSPACE_INLINE Index offset_with(const Vector<Index, 4>& strides) const {
+    const Index in_slice = tile_.index<along>(row_) * strides[along] + tile_.wrapped_index<across>(column_) * strides[across] +
+                           tile_.index<batch>(0) * strides[batch];
+    return Marches ? in_slice : in_slice + tile_.index<march>(0) * strides[march];
+  }
+
+  /// Calls `f(lane, address)` for the entries of this thread's run in a port.
+  template <class F>
+  TENSPACE_INLINE void each_address(int index, Index slice, const F& f) const {
+    const TileLayout::Port& port = layout_.ports[index];
+    if (has(arguments_.odd_ports, index)) {
+      Real* entry = port.at<Real>(offset_with(port.strides) + (Marches ? slice * port.strides[march] : 0));
+      each_lane([&, jump = port.strides[along] * layout_.step](int r) TENSPACE_FLAT { f(r, entry), entry += jump; });
+    } else {
+      Real* const first = port.at<Real>(offset_ + (Marches ? slice * arguments_.strides[march] : 0));
+      each_lane([&](int r) TENSPACE_FLAT { f(r, gpu::advanced(first, arguments_.jump, r)); });
     }
   }
 
-  TENSPACE_INLINE int ring() const { return program_.slot_count * program_.slot_size; }
-
-  TENSPACE_INLINE Real* entries_at(int offset, const Thread& thread) const {
-    const int rotated = offset + rotation_;
-    return thread.entries + (rotated < ring() ? rotated : rotated - ring());
-  }
-
   TENSPACE_INLINE double* totals(int which) const {
-    return reinterpret_cast<double*>(scratch_ + program_.scratch_entries()) + which * program_.threads();
+    return reinterpret_cast<double*>(scratch_ + layout_.scratch_entries()) + which * layout_.threads();
   }
-
-  /// The lanes of a thread that lie in these rows and columns, as bits.
-  TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns, const Thread& thread) const {
-    const auto lanes_before = [&](int row) TENSPACE_FLAT {
-      int count = math::maximum(row - thread.row, 0);
-      if (program_.is_skewed) count = (count + program_.step - 1) / program_.step;
-      return (1U << math::minimum(count, Lanes)) - 1;
-    };
-    return columns.has(thread.column) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
-  }
-
-  static constexpr unsigned all_lanes = (1U << Lanes) - 1;
-
-  TENSPACE_INLINE static bool has(unsigned lanes, int r) { return (lanes >> r & 1) != 0; }
 
   /// The rim reads the gaps between slots. Its results are dropped, but stray numbers are slow.
-  TENSPACE_INLINE void clear(const Thread& thread) const {
-    for (int k = 0; program_.has_totals && k < max_totals; ++k) totals(k)[thread.index] = 0;
-    if (program_.guard == 0) return;
-    const bool ends_column = thread.index >= program_.threads() - program_.columns;
+  TENSPACE_INLINE void clear() const {
+    if (layout_.has_totals) repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
+    if (!arguments_.clears_gaps) return;
     TENSPACE_DO_NOT_UNROLL
-    for (int slot = 0; slot <= ring(); slot += program_.slot_size) {
+    for (int k = thread_; k < layout_.guard + layout_.columns; k += layout_.threads()) {
+      const int gap = k < layout_.guard ? k : layout_.guard + (k - layout_.guard + 1) * layout_.pitch - 1;
       TENSPACE_DO_NOT_UNROLL
-      for (int k = thread.index; k < program_.guard; k += program_.threads()) scratch_[slot + k] = 0;
-      if (ends_column && slot < ring()) thread.entries[slot + program_.guard + Lanes] = 0;
+      for (int at = gap; at < ring() + layout_.guard; at += layout_.slot_size) scratch_[at] = 0;
     }
   }
 
   /// Entries that are not needed become 0.
-  TENSPACE_INLINE void load_all(const Thread& thread, int step) const {
-    const bool is_straight = tile_.is_straight<along>({thread.row, thread.row + (Lanes - 1) * program_.step + 1});
+  TENSPACE_INLINE void load_all() const {
+    const bool is_straight = tile_.is_straight<along>(rows_of_run());
     TENSPACE_DO_NOT_UNROLL
-    for (int k = 0; k < program_.load_count; ++k) {
-      const Program::Halo& halo = program_.loads[k].halo;
-      const Program::Port& port = program_.ports[k];
-      const int slice = step + halo.lead;
-      if (!tile_.needed<march>(halo).has(slice)) continue;
-      Real* const to = entries_at(program_.loads[k].slot, thread);
-      const unsigned lanes = lanes_in(tile_.needed<along>(halo), tile_.needed<across>(halo), thread);
-      const auto source = [&](int r) TENSPACE_FLAT {
-        return tile_.wrapped_address<Real>(port, thread.row + r * program_.step, thread.column, slice);
-      };
+    for (int k = 0; k < layout_.load_count; ++k) {
+      const TileLayout::Load& load = layout_.loads[k];
+      const int slice = slice_of(load.halo.lead);
+      if (Marches && !tile_.needed<march>(load.halo).has(slice)) continue;
+      const unsigned lanes = load.has_rim ? halo_lanes_ : kept_lanes_;
+      const Index at = Marches ? tile_.wrapped_index<march>(slice) : 0;
+      Real* const to = entries_at(load.slot);
       if (is_straight) {
-        const Real* from = source(0);
-        const Index stride = port.strides[along] * program_.step;
-        each_lane([&](int r) TENSPACE_FLAT { gpu::start_copy(to + r, from, has(lanes, r)), from += stride; });
+        each_address(k, at, [&](int r, const Real* from) TENSPACE_FLAT { gpu::start_copy(to + r, from, lanes & 1U << r); });
+        continue;
+      }
+      const TileLayout::Port& port = layout_.ports[k];
+      const Index first = offset_with(port.strides) + at * port.strides[march];
+      TENSPACE_DO_NOT_UNROLL
+      for (int r = 0; r < Lanes; ++r) {
+        const Index rows = tile_.wrapped_index<along>(row_ + r * layout_.step) - tile_.index<along>(row_);
+        gpu::start_copy(to + r, port.at<Real>(first + rows * port.strides[along]), lanes & 1U << r);
+      }
+    }
+    gpu::finish_copies();
+  }
+
+  /// Each number of inputs has code of its own, so that no more of them than that take registers.
+  template <class Barrier>
+  TENSPACE_INLINE void interpret(const Barrier& barrier) const {
+    TENSPACE_DO_NOT_UNROLL
+    for (int index = 0; index < layout_.stage_count; ++index) {
+      const Stage& stage = layout_.stages[index];
+      if (stage.follows_barrier) barrier();
+      if (stage.inputs == 1) {
+        run_stage<1>(stage);
+      } else if (stage.inputs == 2) {
+        run_stage<2>(stage);
+      } else if (stage.inputs == 3) {
+        run_stage<3>(stage);
       } else {
-        TENSPACE_DO_NOT_UNROLL
-        for (int r = 0; r < Lanes; ++r) gpu::start_copy(to + r, source(r), has(lanes, r));
+        run_stage<4>(stage);
       }
     }
   }
 
-  /// Runs the stages up to the next barrier, and returns the one after them.
-  TENSPACE_INLINE int run_stages(int stage, const Thread& thread, int step) const {
-    // All columns go one way, since a warp would else go both.
-    const Span columns = tile_.in<across>(program_.interior);
-    const Span rows = tile_.in<along>(program_.interior);
-    const bool is_inside = columns.begin <= 0 && columns.end >= program_.columns && rows.begin <= thread.row &&
-                           rows.end > thread.row + (Lanes - 1) * program_.step;
-    do {
-      const Program::Stage& now = program_.stages[stage];
-      const int slice = step + now.halo.lead;
-      if (slice >= -now.halo.before[march] && slice < tile_.kept<march>().end + now.halo.after[march]) {
-        run_stage(now, thread, slice, is_inside && tile_.in<march>(program_.interior).has(slice));
-      }
-    } while (++stage < program_.stage_count && !program_.stages[stage].follows_barrier);
-    return stage;
+  template <int Inputs>
+  TENSPACE_INLINE void run_stage(const Stage& stage) const {
+    auto v = tabulate<Inputs>([&](int k) TENSPACE_FLAT { return add_up(stage.sums[k], stage.halo.lead); });
+    if constexpr (Inputs == 2) {
+      if (stage.leaf == Leaf::dot) return add_to_total(stage, v[0], v[1]);
+    }
+    if constexpr (Inputs > 1) {
+      if (is_radial(stage.leaf, Inputs)) return finish_radial(stage, v);
+    }
+    if constexpr (Inputs < max_inputs) {
+      if (Inputs > 1 || stage.leaf != Leaf::copy) apply_leaf(stage, v);
+      put(stage, 0, v[0]);
+    }
   }
 
-  TENSPACE_INLINE void run_stage(const Program::Stage& stage, const Thread& thread, int slice, bool is_inside) const {
-    Runs v;
-    each_below(stage.inputs, [&](int k) TENSPACE_FLAT {
-      v[k] = {};
-      if (is_inside) {
-        TENSPACE_DO_NOT_UNROLL
-        for (int tap = stage.first_tap[k]; tap < stage.first_boundary_tap[k]; ++tap) add_tap<false>(v[k], tap, thread, slice);
-      } else {
-        TENSPACE_DO_NOT_UNROLL
-        for (int tap = stage.first_tap[k]; tap < stage.first_tap[k + 1]; ++tap) add_tap<true>(v[k], tap, thread, slice);
-      }
-    });
+  TENSPACE_INLINE Real number(const Stage& stage, int k) const { return arguments_.numbers[stage.first_number + k]; }
 
-    const auto number = [&](int k) TENSPACE_FLAT { return arguments_.numbers[stage.first_number + k]; };
-    if (stage.leaf == Leaf::copy) {
-      // Its sum is the result.
-    } else if (is_radial(stage.leaf, stage.inputs)) {
-      apply_radial(stage, v, number(0), number(1));
-    } else if (stage.leaf == Leaf::dot) {
-      add_to_total(static_cast<int>(number(0)), v[0], v[1], thread, slice);
+  TENSPACE_INLINE Run add_up(const TileProgram::Sum& taps, int lead) const {
+    Run sum{};
+    int index = taps.begin;
+    const auto add_until = [&](int end, TapKind kind) TENSPACE_FLAT {
+      TENSPACE_DO_NOT_UNROLL
+      for (; index < end; ++index) add_tap<false>(sum, index, kind, lead);
+    };
+    if (is_inside_) {
+      add_until(taps.differences, TapKind::single);
+      add_until(taps.products, TapKind::difference);
+      add_until(taps.boundary, TapKind::product);
     } else {
-      with_leaf(stage.leaf, stage.inputs, number(0), number(1), [&](const auto& f) TENSPACE_FLAT {
-        each_lane([&](int r) TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1][r], v[2][r]); });
-      });
+      TENSPACE_DO_NOT_UNROLL
+      for (; index < taps.end; ++index) add_tap<true>(sum, index, layout_.taps[index].kind, lead);
     }
-
-    each_below(stage.outputs, [&](int k) TENSPACE_FLAT {
-      if (stage.has_gains) each_lane([&, gain = number(2 + k)](int r) TENSPACE_FLAT { v[k][r] *= gain; });
-      if (stage.slots[k] != Program::no_slot) {
-        each_lane([&, to = entries_at(stage.slots[k], thread)](int r) TENSPACE_FLAT { to[r] = v[k][r]; });
-      }
-      if (stage.ports[k] != Program::no_port) store(program_.ports[stage.ports[k]], v[k], thread, slice);
-    });
+    return sum;
   }
 
   template <bool TestsBoxes>
-  TENSPACE_INLINE void add_tap(Run& sum, int index, const Thread& thread, int slice) const {
-    const Program::Tap tap = program_.taps[index];
+  TENSPACE_INLINE void add_tap(Run& sum, int index, TapKind kind, int lead) const {
+    const TileProgram::Tap& tap = layout_.taps[index];
     const Real coefficient = arguments_.numbers[index];
-    const auto values = [&](int k) TENSPACE_FLAT {
-      unsigned lanes = all_lanes;
-      if constexpr (TestsBoxes) {
-        const Program::Box& box = program_.boxes[tap.boxes[k]];
-        lanes = tile_.in<march>(box).has(slice) ? lanes_in(tile_.in<along>(box), tile_.in<across>(box), thread) : 0;
+    Run x = read<TestsBoxes>(tap, 0, lead);
+    if (kind != TapKind::single) {
+      const Run y = read<TestsBoxes>(tap, 1, lead);
+      if (kind == TapKind::difference) {
+        each_lane([&](int r) TENSPACE_FLAT { x[r] -= y[r]; });
+      } else {
+        each_lane([&](int r) TENSPACE_FLAT { x[r] *= y[r]; });
       }
-      const Real* const from = entries_at(tap.offsets[k], thread);
-      return tabulate<Lanes>([&](int r) TENSPACE_FLAT { return has(lanes, r) ? from[r] : 0; });
-    };
-
-    const Run a = values(0);
-    if (tap.kind == TapKind::single) {
-      return each_lane([&](int r) TENSPACE_FLAT { add_product(sum[r], coefficient, a[r]); });
     }
-    const Run b = values(1);
-    if (tap.kind == TapKind::difference) {
-      each_lane([&](int r) TENSPACE_FLAT { add_product(sum[r], coefficient, a[r] - b[r]); });
-    } else {
-      each_lane([&](int r) TENSPACE_FLAT { add_product(sum[r], coefficient, a[r] * b[r]); });
-    }
+    each_lane([&](int r) TENSPACE_FLAT { add_product(sum[r], coefficient, x[r]); });
   }
 
-  TENSPACE_INLINE static void apply_radial(const Program::Stage& stage, Runs& v, Real floor, Real step) {
-    const RadialLeaf<Real> leaf(stage.leaf, floor, step);
-    Run squares{};
-    each_below(stage.inputs, [&](int k) TENSPACE_FLAT {
-      each_lane([&](int r) TENSPACE_FLAT { add_product(squares[r], v[k][r], v[k][r]); });
-    });
-    bool has_strays = stage.leaf == Leaf::length;
-    each_lane([&](int r) TENSPACE_FLAT { has_strays |= leaf.is_stray(squares[r]); });
+  TENSPACE_INLINE unsigned lanes_in(int index, int lead) const {
+    const TileLayout::Box& box = layout_.boxes[index];
+    return tile_.in<march>(box).has(slice_of(lead)) ? lanes_in(tile_.in<along>(box), tile_.in<across>(box)) : 0;
+  }
 
-    if (!has_strays) {
-      each_lane([&](int r) TENSPACE_FLAT { squares[r] = leaf.factor(squares[r]); });
-      return each_below(stage.inputs, [&](int k) TENSPACE_FLAT {
-        each_lane([&](int r) TENSPACE_FLAT { v[k][r] *= squares[r]; });
+  template <bool TestsBoxes>
+  TENSPACE_INLINE Run read(const TileProgram::Tap& tap, int k, int lead) const {
+    const Real* const from = entries_at(tap.offsets[k]);
+    Run values = tabulate<Lanes>([&](int r) TENSPACE_FLAT { return from[r]; });
+    if (!TestsBoxes || has(covering_boxes_, tap.boxes[k])) return values;
+    const unsigned lanes = lanes_in(tap.boxes[k], lead);
+    each_lane([&](int r) TENSPACE_FLAT { values[r] = has(lanes, r) ? values[r] : 0; });
+    return values;
+  }
+
+  TENSPACE_INLINE unsigned kept_lanes(int lead) const {
+    return !Marches || tile_.kept<march>().has(slice_of(lead)) ? kept_lanes_ : 0;
+  }
+
+  /// Output `k` of a stage goes to its slot, its port or both.
+  TENSPACE_INLINE void put(const Stage& stage, int k, Run values) const {
+    if (stage.has_gains) each_lane([&, gain = number(stage, Stage::first_gain + k)](int r) TENSPACE_FLAT { values[r] *= gain; });
+    if (stage.slots[k] != TileLayout::no_slot) {
+      each_lane([&, to = entries_at(stage.slots[k])](int r) TENSPACE_FLAT { to[r] = values[r]; });
+    }
+    if (stage.ports[k] == TileLayout::no_port) return;
+    const unsigned lanes = kept_lanes(stage.halo.lead);
+    each_address(stage.ports[k], tile_.index<march>(slice_of(stage.halo.lead)),
+                 [&](int r, Real* to) TENSPACE_FLAT { gpu::store_if(lanes & 1U << r, to, values[r]); });
+  }
+
+  /// Replaces each lane's entries by `f` of them, in a loop that holds one copy of `f`. The lanes
+  /// pass through the first, since registers cannot be indexed.
+  template <int Inputs, class F>
+  TENSPACE_INLINE static void lane_by_lane(Vector<Run, Inputs>& v, const F& f) {
+    TENSPACE_DO_NOT_UNROLL
+    for (int turn = 0; turn < Lanes; ++turn) {
+      const Group<Real> result = f(tabulate<max_inputs>([&](int k) TENSPACE_FLAT { return k < Inputs ? v[k % Inputs][0] : 0; }));
+      repeat<Inputs>([&](int k) TENSPACE_FLAT {
+        each_lane([&](int r) TENSPACE_FLAT { v[k][r] = r + 1 < Lanes ? v[k][(r + 1) % Lanes] : result[k]; });
       });
     }
-    each_lane([&](int r) TENSPACE_FLAT {
-      const Group<Real> given{v[0][r], v[1][r], stage.inputs > 2 ? v[2][r] : 0, stage.inputs > 3 ? v[3][r] : 0};
-      const auto [a, b, c, d] = radial_leaf(stage.leaf, given, floor, step);
-      v[0][r] = a, v[1][r] = b, v[2][r] = c, v[3][r] = d;
+  }
+
+  template <int Inputs>
+  TENSPACE_INLINE void finish_radial(const Stage& stage, Vector<Run, Inputs>& v) const {
+    const RadialLeaf<Real> leaf(stage.leaf, number(stage, 0), number(stage, 1), number(stage, 2));
+    Run squares{};
+    repeat<Inputs>([&](int k) TENSPACE_FLAT { each_lane([&](int r) TENSPACE_FLAT { add_product(squares[r], v[k][r], v[k][r]); }); });
+    Real most = squares[0];
+    each_lane([&](int r) TENSPACE_FLAT { most = std::fmax(most, squares[r]); });
+    bool is_rare = either(stage.leaf == Leaf::length, leaf.is_stray(most));
+    if (leaf.may_underflow()) each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
+
+    if (is_rare) {
+      lane_by_lane(v, [&](const Group<Real>& x) TENSPACE_FLAT { return leaf.in_any_range(x); });
+    } else {
+      each_lane([&](int r) TENSPACE_FLAT {
+        const Real factor = leaf.factor(squares[r]);
+        repeat<Inputs>([&](int k) TENSPACE_FLAT { v[k][r] *= factor; });
+      });
+    }
+    repeat<Inputs>([&](int k) TENSPACE_FLAT {
+      if (k == 0 || stage.outputs > 1) put(stage, k, v[k]);
     });
   }
 
-  TENSPACE_INLINE unsigned kept_lanes(const Thread& thread, int slice) const {
-    return tile_.kept<march>().has(slice) ? lanes_in(tile_.kept<along>(), tile_.kept<across>(), thread) : 0;
+  template <int Inputs>
+  TENSPACE_INLINE void apply_leaf(const Stage& stage, Vector<Run, Inputs>& v) const {
+    const auto for_short = [&](const auto& f) TENSPACE_FLAT {
+      each_lane([&](int r) TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
+    };
+    const auto for_long = [&](const auto& f) TENSPACE_FLAT {
+      lane_by_lane(v, [&](const Group<Real>& x) TENSPACE_FLAT { return Group<Real>{{f(x[0], x[1], x[2])}}; });
+    };
+    with_leaf<Inputs>(stage.leaf, number(stage, 0), number(stage, 1), for_short, for_long);
   }
 
-  TENSPACE_INLINE void store(const Program::Port& port, const Run& values, const Thread& thread, int slice) const {
-    const unsigned lanes = kept_lanes(thread, slice);
-    Real* to = tile_.address<Real>(port, thread.row, thread.column, slice);
-    const Index stride = port.strides[along] * program_.step;
-    each_lane([&](int r) TENSPACE_FLAT {
-      if (has(lanes, r)) *to = values[r];
-      to += stride;
-    });
-  }
-
-  TENSPACE_INLINE void add_to_total(int which, const Run& a, const Run& b, const Thread& thread, int slice) const {
-    const unsigned lanes = kept_lanes(thread, slice);
+  TENSPACE_INLINE void add_to_total(const Stage& stage, const Run& a, const Run& b) const {
+    const unsigned lanes = kept_lanes(stage.halo.lead);
     double total = 0;
     each_lane([&](int r) TENSPACE_FLAT {
-      if (has(lanes, r)) total += static_cast<double>(a[r]) * static_cast<double>(b[r]);
+      if (has(lanes, r)) add_product<double>(total, a[r], b[r]);
     });
-    totals(which)[thread.index] += total;
+    totals(static_cast<int>(number(stage, 0)))[thread_] += total;
   }
 
   /// In a fixed order, so that every run gives the same bits.
-  TENSPACE_INLINE void add_up_totals() const {
+  template <class Barrier>
+  TENSPACE_INLINE void add_up_totals(const Barrier& barrier, unsigned tile) const {
     constexpr int groups = 16;
-    const int threads = program_.threads();
-    team_.barrier();
-    each_thread([&](const Thread& thread) TENSPACE_FLAT {
-      for (int task = thread.index; task < groups * max_totals; task += threads) {
-        double* const own = totals(task / groups);
-        for (int k = task % groups + groups; k < threads; k += groups) own[task % groups] += own[k];
-      }
-    });
-    team_.barrier();
-    each_thread([&](const Thread& thread) TENSPACE_FLAT {
-      for (int which = thread.index; which < max_totals; which += threads) {
-        double total = 0;
-        for (int k = 0; k < groups && k < threads; ++k) total += totals(which)[k];
-        arguments_.totals[Index{index_} * max_totals + which] = total;
-      }
-    });
+    const int threads = layout_.threads();
+    barrier();
+    for (int task = thread_; task < groups * max_totals; task += threads) {
+      double* const own = totals(task / groups);
+      for (int k = task % groups + groups; k < threads; k += groups) own[task % groups] += own[k];
+    }
+    barrier();
+    for (int which = thread_; which < max_totals; which += threads) {
+      double total = 0;
+      for (int k = 0; k < groups && k < threads; ++k) total += totals(which)[k];
+      arguments_.totals[Index{tile} * max_totals + which] = total;
+    }
   }
 
   const TileArguments<Real>& arguments_;
-  const Program& program_;
-  const Team& team_;
-  Real* scratch_;
-  unsigned index_;
+  const TileProgram& layout_;
   TilePlace tile_;
+  Real* scratch_;
+  int thread_;
+  int column_;
+  int row_;        // of its first entry
+  Real* entries_;  // of its run, before a slot's offset
+  Index offset_;   // of its first entry, in a port with the common strides
+  unsigned kept_lanes_;
+  unsigned halo_lanes_;
+  unsigned covering_boxes_ = 0;  // as bits, those that need no test in this step
+  bool is_inside_ = false;       // whether none does
+  int step_ = 0;
   int rotation_ = 0;
 };
+
+/// Whether a launch needs the kernel that marches.
+inline bool marches(const TileLayout& layout) {
+  return layout.axes[march].kept > 1 || layout.halo.before[march] > 0 || layout.halo.after[march] > 0 ||
+         layout.least_lead != 0 || layout.most_lead != 0 || layout.steps_before != 0 || layout.steps_after != 0;
+}
 
 }  // namespace tenspace::detail::fusion

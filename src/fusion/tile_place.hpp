@@ -13,6 +13,7 @@ struct Span {
   int end;
 
   TENSPACE_INLINE bool has(int index) const { return both(index >= begin, index < end); }
+  TENSPACE_INLINE bool covers(const Span& other) const { return both(begin <= other.begin, end >= other.end); }
   TENSPACE_INLINE int size() const { return end - begin; }
 
   TENSPACE_INLINE Span within(const Span& other) const {
@@ -22,7 +23,7 @@ struct Span {
 
 /// Where one tile of a launch lies. Places count from its corner.
 class TilePlace {
-  using Program = TileProgram;
+  using Program = TileLayout;
 
  public:
   /// Neighbours in memory get neighbouring indices, so that they share their halos in a cache.
@@ -30,7 +31,7 @@ class TilePlace {
   TENSPACE_INLINE static TilePlace of(const Program& program, unsigned index) {
     TilePlace tile(program);
     tile.place<Inner>(index), tile.place<Outer>(index), tile.place<march>(index);
-    tile.origin_[batch] = program.axes[batch].begin + index;
+    tile.origin_[batch] = program.axes[batch].corner + index;
     return tile;
   }
 
@@ -41,7 +42,7 @@ class TilePlace {
 
   template <Role R>
   TENSPACE_INLINE Span on_grid() const {
-    const auto extent = static_cast<int>(math::minimum<Index>(program_.axes[R].extent, Program::folded_extent));
+    const auto extent = static_cast<int>(program_.axes[R].extent - program_.axes[R].left_out);
     return {-folded_[R], extent - folded_[R]};
   }
 
@@ -60,18 +61,23 @@ class TilePlace {
   /// Whether a load finds these places side by side in memory.
   template <Role R>
   TENSPACE_INLINE bool is_straight(const Span& span) const {
-    return program_.axes[R].ends != Program::Ends::periodic || span.within(on_grid<R>()).size() == span.size();
+    return program_.axes[R].ends != Program::Ends::periodic || on_grid<R>().covers(span);
   }
 
-  template <class Real>
-  TENSPACE_INLINE Real* address(const Program::Port& port, int row, int column, int slice) const {
-    return at<Real>(port, origin_[along] + row, origin_[across] + column, origin_[march] + slice);
+  template <Role R>
+  TENSPACE_INLINE Index index(int place) const {
+    return origin_[R] + place;
   }
 
-  /// The same for places that may lie beyond the end of a periodic axis.
-  template <class Real>
-  TENSPACE_INLINE Real* wrapped_address(const Program::Port& port, int row, int column, int slice) const {
-    return at<Real>(port, index_at<along>(row), index_at<across>(column), index_at<march>(slice));
+  /// The same for a place that may lie beyond the end of a periodic axis.
+  template <Role R>
+  TENSPACE_INLINE Index wrapped_index(int place) const {
+    const Program::Axis& axis = program_.axes[R];
+    Index own = index<R>(place);
+    if (axis.ends != Program::Ends::periodic) return own;
+    TENSPACE_DO_NOT_UNROLL
+    while (own < 0 || own >= axis.extent) own += own < 0 ? axis.extent : -axis.extent;
+    return own;
   }
 
  private:
@@ -80,31 +86,14 @@ class TilePlace {
   template <Role R>
   TENSPACE_INLINE void place(unsigned& index) {
     const Program::Axis& axis = program_.axes[R];
-    const unsigned rest = axis.tiles == 1 ? index : index / axis.tiles;
-    const Index first = axis.begin + Index{index - rest * axis.tiles} * axis.kept;
-    index = rest;
-    origin_[R] = first - axis.before;
-    count_[R] = static_cast<int>(math::minimum<Index>(axis.kept, axis.end - first));
-    const Index left_out = math::maximum<Index>(axis.extent - Program::folded_extent, 0);
-    folded_[R] = static_cast<int>(math::maximum(origin_[R] - left_out, math::minimum<Index>(origin_[R], Program::fold_start)));
-  }
-
-  template <Role R>
-  TENSPACE_INLINE Index index_at(int place) const {
-    const Program::Axis& axis = program_.axes[R];
-    Index index = origin_[R] + place;
-    if (axis.ends != Program::Ends::periodic) return index;
-    TENSPACE_DO_NOT_UNROLL
-    while (index < 0 || index >= axis.extent) index += index < 0 ? axis.extent : -axis.extent;
-    return index;
-  }
-
-  template <class Real>
-  TENSPACE_INLINE Real* at(const Program::Port& port, Index row, Index column, Index slice) const {
-    const Index entry = row * port.strides[along] + column * port.strides[across] + slice * port.strides[march] +
-                        origin_[batch] * port.strides[batch];
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a slab does not hold the grid's origin
-    return reinterpret_cast<Real*>(port.origin + entry * sizeof(Real));
+    unsigned own = 0;
+    if (axis.tiles > 1) {
+      own = index % axis.tiles;
+      index /= axis.tiles;
+    }
+    origin_[R] = axis.corner + Index{own} * axis.kept;
+    count_[R] = own + 1 < static_cast<unsigned>(axis.tiles) ? axis.kept : axis.last_kept;
+    folded_[R] = static_cast<int>(math::maximum(origin_[R] - axis.left_out, math::minimum<Index>(origin_[R], Program::fold_start)));
   }
 
   const Program& program_;

@@ -1,7 +1,7 @@
 #pragma once
 
 // What the kernels interpret: loads into slots of scratch memory, and stages that each compute
-// `slots = leaf(sums of taps)`. It travels among the kernel's arguments, which may take 4 KiB.
+// `slots = leaf(sums of taps)`. It travels among a GPU kernel's arguments, which may take 4 KiB.
 
 #include <cstdint>
 
@@ -50,13 +50,11 @@ inline constexpr int max_totals = 4;
 /// No tap reaches along the `batch`.
 enum Role : std::uint8_t { along, across, march, batch };
 
-struct TileProgram {
-  static constexpr int max_taps = 80;
-  static constexpr int max_boxes = 36;
-  static constexpr int max_stages = 18;
+/// How tiles lie on the grid and in scratch memory, and what they load.
+struct TileLayout {
+  static constexpr int max_boxes = 28;
   static constexpr int max_ports = 22;
   static constexpr int max_loads = 14;
-  static constexpr int max_numbers = 112;
   static constexpr std::uint8_t whole_box = 0;
   static constexpr std::uint8_t no_port = 255;
   static constexpr std::uint16_t no_slot = 65535;
@@ -71,11 +69,12 @@ struct TileProgram {
   /// Indices count in the whole grid, also where it is partitioned.
   struct Axis {
     Index extent;
-    Index begin;  ///< of the entries that this launch stores
-    Index end;
+    Index left_out;  ///< by the fold
+    Index corner;  ///< of the first tile
     int tiles;
     int kept;    ///< the entries that one tile stores
-    int before;  ///< and its halo before those
+    int last_kept;
+    int before;  ///< the halo before those
     Ends ends;   ///< what loads find beyond the extent: nothing, the other end, or memory
   };
 
@@ -95,39 +94,27 @@ struct TileProgram {
   struct Port {
     std::uintptr_t origin;
     Vector<Index, 4> strides;
+
+    template <class Real>
+    TENSPACE_INLINE Real* at(Index offset) const {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): a slab does not hold the grid's origin
+      return reinterpret_cast<Real*>(origin + offset * sizeof(Real));
+    }
   };
 
   /// Load k reads port k.
   struct Load {
     std::uint16_t slot;
     Halo halo;
-  };
-
-  /// Slots and offsets count entries of the scratch memory. A value is 0 outside its box.
-  struct alignas(8) Tap {
-    Vector<std::uint16_t, 2> offsets;
-    Vector<std::uint8_t, 2> boxes;
-    TapKind kind;
-  };
-
-  struct Stage {
-    Vector<std::uint16_t, max_inputs> slots;
-    Vector<std::uint8_t, max_inputs> ports;
-    Vector<std::uint8_t, max_inputs + 1> first_tap;     ///< of each input, and the end
-    Vector<std::uint8_t, max_inputs> first_boundary_tap;  ///< these do not reach the interior
-    std::uint8_t first_number;  ///< two parameters, and then a gain for each output
-    std::uint8_t inputs;
-    std::uint8_t outputs;
-    Leaf leaf;
-    bool has_gains;
-    bool follows_barrier;
-    Halo halo;
+    bool has_rim;  ///< whether it needs entries of a slice that the tile does not keep
   };
 
   Vector<Axis, 4> axes;
   Box interior;  ///< where the other taps all hold, and no boundary tap does
+  Halo halo;     ///< of all planes together
 
   int columns;    ///< of a tile
+  int column_bits;  ///< on a GPU, they are two to this power
   int runs;       ///< in a column
   int pitch;      ///< from one column of a slot to the next
   int guard;      ///< the entries between slots, which taps at a tile's rim may read
@@ -141,14 +128,15 @@ struct TileProgram {
 
   int steps_before;  ///< that a march takes beyond its kept slices
   int steps_after;
+  int least_lead;  ///< of the stages
+  int most_lead;
 
   int load_count;
-  int stage_count;
+  int port_count;
+  int box_count;
   bool has_totals;
 
   Vector<Port, max_ports> ports;
-  Vector<Tap, max_taps> taps;
-  Vector<Stage, max_stages> stages;
   Vector<Box, max_boxes> boxes;
   Vector<Load, max_loads> loads;
 
@@ -167,12 +155,46 @@ struct TileProgram {
   }
 };
 
-/// What a launch passes to the kernel.
-template <class Real>
-struct TileArguments {
-  TileProgram program;
-  Vector<Real, TileProgram::max_numbers> numbers;  ///< the taps' coefficients come first
-  double* totals;                                  ///< `max_totals` for each tile
+struct TileProgram : TileLayout {
+  static constexpr int max_taps = 76;
+  static constexpr int max_stages = 16;
+  static constexpr int max_numbers = 104;
+
+  /// Slots and offsets count entries of the scratch memory. A value is 0 outside its box.
+  struct alignas(4) Tap {
+    Vector<std::uint16_t, 2> offsets;
+    Vector<std::uint8_t, 2> boxes;
+    TapKind kind;
+  };
+
+  /// Where its taps of each kind begin. The last are of any kind, and do not reach the interior.
+  struct Sum {
+    std::uint8_t begin;
+    std::uint8_t differences;
+    std::uint8_t products;
+    std::uint8_t boundary;
+    std::uint8_t end;
+  };
+
+  struct Stage {
+    /// Its numbers are p, q, the inner factor of a radial leaf, and then a gain for each output.
+    static constexpr int first_gain = 3;
+
+    Vector<std::uint16_t, max_inputs> slots;
+    Vector<std::uint8_t, max_inputs> ports;
+    Vector<Sum, max_inputs> sums;
+    std::uint8_t first_number;
+    std::uint8_t inputs;
+    std::uint8_t outputs;
+    Leaf leaf;
+    bool has_gains;
+    bool follows_barrier;
+    Halo halo;
+  };
+
+  int stage_count;
+  Vector<Tap, max_taps> taps;
+  Vector<Stage, max_stages> stages;
 };
 
 }  // namespace tenspace::detail::fusion

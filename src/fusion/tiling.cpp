@@ -1,6 +1,7 @@
 #include "fusion/tiling.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace tenspace::detail::fusion {
 namespace {
@@ -45,6 +46,7 @@ void set_layout(TileProgram& program, const Tuning& tuning, int columns, int run
   // An odd pitch puts a warp's columns in different banks. A CPU's rows start on cache lines.
   const int line = tuning.is_gpu ? 1 : tuning.lanes;
   program.columns = columns;
+  program.column_bits = std::countr_zero(static_cast<unsigned>(columns));
   program.runs = runs;
   program.pitch = runs * tuning.lanes + line;
   program.guard = static_cast<int>(rounded_up(reach[along] + reach[across] * program.pitch, line));
@@ -162,16 +164,20 @@ bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array
   return true;
 }
 
-void cover(TileProgram& program, const Tuning& tuning) {
+void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> ranges) {
+  if (program.is_skewed) ranges[across] = {0, program.step};
   const auto count_tiles = [&](Role role) {
-    TileProgram::Axis& axis = program.axes[role];
-    return axis.tiles = static_cast<int>(divide_up(axis.end - axis.begin, axis.kept));
+    TileLayout::Axis& axis = program.axes[role];
+    axis.corner = ranges[role].begin - axis.before;
+    axis.tiles = static_cast<int>(divide_up(ranges[role].count(), axis.kept));
+    axis.last_kept = static_cast<int>(ranges[role].count() - Index{axis.tiles - 1} * axis.kept);
+    return axis.tiles;
   };
   program.axes[batch].kept = 1;
   const Index others = Index{count_tiles(along)} * count_tiles(across) * count_tiles(batch);
 
   // Long marches spread the cost of their first steps, and short ones keep all processors busy.
-  const Index slices = program.axes[march].end - program.axes[march].begin;
+  const Index slices = ranges[march].count();
   const Index extra = program.steps_before + program.steps_after;
   const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * tuning.lanes);
   const Index fewest = tuning.is_gpu ? std::max<Index>(extra / 2, 1) : std::max(chunk, 8 * extra);

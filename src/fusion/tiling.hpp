@@ -14,7 +14,15 @@ bool assign_roles(Kernel& kernel);
 /// together, and how far a single tap can `reach` along and across. Returns false if none fits.
 bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach);
 
-/// Sets how many tiles cover each axis from its `begin` up to its `end`.
-void cover(TileProgram& program, const Tuning& tuning);
+/// Indices of an axis, from `begin` up to `end`.
+struct Range {
+  Index begin;
+  Index end;
+
+  Index count() const { return end - begin; }
+};
+
+/// Sets where the tiles lie that together keep these entries of each Role's axis.
+void cover(TileLayout& layout, const Tuning& tuning, std::array<Range, 4> ranges);
 
 }  // namespace tenspace::detail::fusion

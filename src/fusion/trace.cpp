@@ -7,7 +7,9 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-Grid grid_of(const ErasedSpace& space) { return {space.shape, space.partition, &Engine::of(space)}; }
+Grid grid_of(const ErasedSpace& space) {
+  return {space.shape, space.partition, &Engine::of(space)};
+}
 
 int plane_count(const ErasedSpace& space) { return space.is_complex() ? 2 : 1; }
 
@@ -16,7 +18,7 @@ int plane_count(const Field& x) {
   return x.part_count() == 0 ? 1 : plane_count(x.part(0));
 }
 
-/// A CPU then adds up a sum in the fewest loops.
+/// The kernels take the taps of a sum kind by kind.
 void sort_by_kind(Sum& sum) { std::ranges::stable_sort(sum, {}, &Tap::kind); }
 
 /// The real numbers that this rank holds of it.
@@ -46,7 +48,8 @@ Field Trace::data(const ErasedSpace& space, const RawTensor& values) {
   const RawTensor all = broadcast_to("data", values, space.held);
   if (space.is_ragged) {
     std::vector<Field> parts;
-    for (Index k = 0; k < space.part_count; ++k) parts.push_back(data(*space.part(k), space.part_of(all, k)));
+    for (Index k = 0; k < space.part_count; ++k)
+      parts.push_back(data(*space.part(k), space.part_of(all, k)));
     return product(space, std::move(parts));
   }
 
@@ -54,11 +57,13 @@ Field Trace::data(const ErasedSpace& space, const RawTensor& values) {
   const Grid grid = grid_of(space);
   const int planes = all.entry_bytes / grid.engine->tuning.entry_bytes;
   const auto known = std::ranges::find_if(flow_.storages, [&](const Storage& storage) {
-    return storage.kind == Storage::Kind::data && storage.data.data == all.data && storage.engine == grid.engine;
+    return storage.kind == Storage::Kind::data && storage.data.data == all.data &&
+           storage.engine == grid.engine;
   });
-  const int storage = known != flow_.storages.end()
-                          ? static_cast<int>(known - flow_.storages.begin())
-                          : flow_.add_storage({Storage::Kind::data, grid.engine, all.shape, planes, all});
+  const int storage =
+      known != flow_.storages.end()
+          ? static_cast<int>(known - flow_.storages.begin())
+          : flow_.add_storage({Storage::Kind::data, grid.engine, all.shape, planes, all});
   share(space, values);
   return view(grid, planes, {storage}, all.strides);
 }
@@ -97,11 +102,13 @@ Field Trace::call(Call::Function function, const std::vector<Operand>& inputs,
   return view(*range, call.output.address);
 }
 
-Field Trace::linear_call(Call::Function function, const Operand& input, const ErasedSpace::Handle& range) {
+Field Trace::linear_call(Call::Function function, const Operand& input,
+                         const ErasedSpace::Handle& range) {
   const auto& [domain, x] = input;
   const auto place = stored(x);
   if (!place) return call(std::move(function), {input}, range);
-  return place->factor * call(std::move(function), {{domain, view(*domain, place->address)}}, range);
+  return place->factor *
+         call(std::move(function), {{domain, view(*domain, place->address)}}, range);
 }
 
 Field Trace::joined(const Field& x) {
@@ -113,8 +120,8 @@ Field Trace::joined(const Field& x) {
   return whole;
 }
 
-std::vector<Sum> Trace::add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> inputs, std::size_t outputs,
-                                  const Number& p, const Number& q) {
+std::vector<Sum> Trace::add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> inputs,
+                                  std::size_t outputs, const Number& p, const Number& q) {
   for (Sum& sum : inputs) sort_by_kind(sum);
   Stage stage{grid, leaf, std::move(inputs), {}, p, q};
   std::vector<Sum> sums;
@@ -127,11 +134,13 @@ std::vector<Sum> Trace::add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> 
 }
 
 Address Trace::allocate(Storage::Kind kind, const ErasedSpace& space, int argument) {
-  return {flow_.add_storage({kind, &Engine::of(space), space.held, plane_count(space), {}, argument})};
+  return {
+      flow_.add_storage({kind, &Engine::of(space), space.held, plane_count(space), {}, argument})};
 }
 
 Field Trace::view(const ErasedSpace& space, Address address) {
-  if (!space.is_ragged) return view(grid_of(space), plane_count(space), address, row_major_strides(space.held));
+  if (!space.is_ragged)
+    return view(grid_of(space), plane_count(space), address, row_major_strides(space.held));
   std::vector<Field> parts;
   for (Index k = 0; k < space.part_count; ++k) {
     const ErasedSpace::Handle part = space.part(k);
@@ -144,7 +153,8 @@ Field Trace::view(const ErasedSpace& space, Address address) {
 Field Trace::view(const Grid& grid, int planes, Address address, Strides strides) {
   for (Index& stride : strides) stride *= planes;
   std::vector<Sum> sums;
-  for (int k = 0; k < planes; ++k, ++address.offset) sums.push_back(sum_of(flow_.add_array({grid, address, strides})));
+  for (int k = 0; k < planes; ++k, ++address.offset)
+    sums.push_back(sum_of(flow_.add_array({grid, address, strides})));
   return {*this, grid, std::move(sums)};
 }
 
@@ -154,7 +164,8 @@ auto Trace::stored(const Field& x) const -> std::optional<Stored> {
   const auto continues = [&](const std::optional<Stored>& next, Index numbers) {
     if (!next) return false;
     if (!first) first = next;
-    const Address expected{first->address.storage, first->address.offset + std::exchange(length, length + numbers)};
+    const Address expected{first->address.storage,
+                           first->address.offset + std::exchange(length, length + numbers)};
     return next->address == expected && next->factor == first->factor;
   };
   for (Index k = 0; x.is_split() && k < x.part_count(); ++k) {
@@ -182,16 +193,19 @@ void Trace::store(const Field& to, const Field& x) {
   for (std::size_t k = 0; k < to.planes().size(); ++k) {
     Sum sum = x.planes().at(k);
     sort_by_kind(sum);
-    flow_.stages.push_back({to.grid(), Leaf::copy, {std::move(sum)}, {{to.planes()[k][0].reads[0].plane}}});
+    flow_.stages.push_back(
+        {to.grid(), Leaf::copy, {std::move(sum)}, {{to.planes()[k][0].reads[0].plane}}});
   }
 }
 
 // If these numbers are all that a call wrote to a temporary, it can write them in their place.
 bool Trace::redirect_call(Address from, Address to, Index count) {
   const Storage& storage = flow_.storages[from.storage];
-  const auto writer = std::ranges::find(flow_.calls, from, [](const Call& call) { return call.output.address; });
+  const auto writer =
+      std::ranges::find(flow_.calls, from, [](const Call& call) { return call.output.address; });
   if (writer == flow_.calls.end() || storage.kind != Storage::Kind::temporary || count == 0 ||
-      count != storage.shape.size() * storage.planes || count != writer->output.space->held.size() * storage.planes) {
+      count != storage.shape.size() * storage.planes ||
+      count != writer->output.space->held.size() * storage.planes) {
     return false;
   }
   const auto move = [&](Address& address) {

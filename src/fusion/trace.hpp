@@ -42,7 +42,8 @@ class Trace {
              const ErasedSpace::Handle& range, const Number& number = 0);
 
   /// The same for a linear function, whose argument need not be scaled first.
-  Field linear_call(Call::Function function, const Operand& input, const ErasedSpace::Handle& range);
+  Field linear_call(Call::Function function, const Operand& input,
+                    const ErasedSpace::Handle& range);
 
   /// Declares data that a called function reads.
   void share(const ErasedSpace& space, const RawTensor& data);
@@ -51,8 +52,8 @@ class Trace {
   Field joined(const Field& x);
 
   /// Returns the outputs of the leaf.
-  std::vector<Sum> add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> inputs, std::size_t outputs,
-                             const Number& p = 0, const Number& q = 0);
+  std::vector<Sum> add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> inputs,
+                             std::size_t outputs, const Number& p = 0, const Number& q = 0);
 
   Dataflow finish() { return std::move(flow_); }
 

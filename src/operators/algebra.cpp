@@ -13,10 +13,13 @@ using fusion::Field;
 
 class Scaling final : public OperatorNode {
  public:
-  Scaling(const ErasedSpace::Handle& space, complex<double> factor) : OperatorNode(space, space), factor_(factor) {}
+  Scaling(const ErasedSpace::Handle& space, complex<double> factor)
+      : OperatorNode(space, space), factor_(factor) {}
 
   Field forward(const Field& x) const override { return scaled(factor_.real(), factor_.imag(), x); }
-  Field conj_transpose(const Field& y) const override { return scaled(factor_.real(), -factor_.imag(), y); }
+  Field conj_transpose(const Field& y) const override {
+    return scaled(factor_.real(), -factor_.imag(), y);
+  }
   std::optional<double> known_norm() const override { return math::absolute(factor_); }
 
   Handle inverse() const override {
@@ -39,23 +42,29 @@ class ZeroOperator final : public OperatorNode {
 
 class Multiplication final : public OperatorNode {
  public:
-  Multiplication(const ErasedSpace::Handle& space, const RawTensor& factors) : OperatorNode(space, space, Linearity::linear, {factors}) {}
+  Multiplication(const ErasedSpace::Handle& space, const RawTensor& factors)
+      : OperatorNode(space, space, Linearity::linear, {factors}) {}
 
   Field forward(const Field& x) const override { return x.trace().data(*domain, data[0]) * x; }
-  Field conj_transpose(const Field& y) const override { return conjugated(y.trace().data(*domain, data[0])) * y; }
+  Field conj_transpose(const Field& y) const override {
+    return conjugated(y.trace().data(*domain, data[0])) * y;
+  }
   std::optional<double> known_norm() const override { return domain->largest_modulus(data[0]); }
 
   Handle inverse() const override {
     RawTensor reciprocals;
-    together("inverse", domain->partition.get(), [&] { reciprocals = domain->reciprocals(data[0]); });
-    if (!std::isfinite(domain->largest_modulus(reciprocals))) refuse("inverse", "the operator has a factor of 0 or NaN");
+    together("inverse", domain->partition.get(),
+             [&] { reciprocals = domain->reciprocals(data[0]); });
+    if (!std::isfinite(domain->largest_modulus(reciprocals)))
+      refuse("inverse", "the operator has a factor of 0 or NaN");
     return multiplication_by(domain, reciprocals);
   }
 };
 
 class Translation final : public OperatorNode {
  public:
-  Translation(const ErasedElement& shift, double sign) : OperatorNode(shift.space, shift.space, Linearity::affine, {shift.values}), sign_(sign) {}
+  Translation(const ErasedElement& shift, double sign)
+      : OperatorNode(shift.space, shift.space, Linearity::affine, {shift.values}), sign_(sign) {}
 
   Field forward(const Field& x) const override {
     const Field shift = x.trace().data(*domain, data[0]);
@@ -72,10 +81,13 @@ class Translation final : public OperatorNode {
 
 class ComplexPart final : public OperatorNode {
  public:
-  ComplexPart(const ErasedSpace::Handle& from, const ErasedSpace::Handle& to, bool is_real) : OperatorNode(from, to), is_real_(is_real) {}
+  ComplexPart(const ErasedSpace::Handle& from, const ErasedSpace::Handle& to, bool is_real)
+      : OperatorNode(from, to), is_real_(is_real) {}
 
   Field forward(const Field& z) const override { return is_real_ ? real_of(z) : imag_of(z); }
-  Field conj_transpose(const Field& x) const override { return is_real_ ? complex_of(x, 0 * x) : complex_of(0 * x, x); }
+  Field conj_transpose(const Field& x) const override {
+    return is_real_ ? complex_of(x, 0 * x) : complex_of(0 * x, x);
+  }
 
  private:
   bool is_real_;
@@ -83,12 +95,14 @@ class ComplexPart final : public OperatorNode {
 
 class PointwiseLength final : public OperatorNode {
  public:
-  PointwiseLength(const ErasedSpace::Handle& from, const ErasedSpace::Handle& to, std::vector<double> weights)
+  PointwiseLength(const ErasedSpace::Handle& from, const ErasedSpace::Handle& to,
+                  std::vector<double> weights)
       : OperatorNode(from, to, Linearity::nonlinear), weights_(std::move(weights)) {}
 
   Field forward(const Field& v) const override {
     std::vector<Field> components;
-    for (Index k = 0; k < std::ssize(weights_); ++k) components.push_back(std::sqrt(weights_[k]) * v.part(k));
+    for (Index k = 0; k < std::ssize(weights_); ++k)
+      components.push_back(std::sqrt(weights_[k]) * v.part(k));
     return components.empty() ? v.trace().zero(*range) : length(components);
   }
 
@@ -100,7 +114,10 @@ class PointwiseLength final : public OperatorNode {
 class OperatorPair : public OperatorNode {
  public:
   OperatorPair(const Handle& a, const Handle& b, Linearity at_best = Linearity::linear)
-      : OperatorNode(a->domain, b->range, std::max({a->linearity, b->linearity, at_best}), all_data(a->data, b->data)), a_(a), b_(b) {}
+      : OperatorNode(a->domain, b->range, std::max({a->linearity, b->linearity, at_best}),
+                     all_data(a->data, b->data)),
+        a_(a),
+        b_(b) {}
 
  protected:
   Handle a_;
@@ -124,7 +141,9 @@ class OperatorSum final : public OperatorPair {
   }
 
  private:
-  Handle linearized(const ErasedElement* x) const override { return sum_of(a_->derivative(x), b_->derivative(x)); }
+  Handle linearized(const ErasedElement* x) const override {
+    return sum_of(a_->derivative(x), b_->derivative(x));
+  }
 };
 
 /// `b` after `a`.
@@ -133,7 +152,9 @@ class Composition final : public OperatorPair {
   using OperatorPair::OperatorPair;
 
   Field forward(const Field& x) const override { return b_->forward(a_->forward(x)); }
-  Field conj_transpose(const Field& y) const override { return a_->conj_transpose(b_->conj_transpose(y)); }
+  Field conj_transpose(const Field& y) const override {
+    return a_->conj_transpose(b_->conj_transpose(y));
+  }
   Handle inverse() const override { return composition_of(inverse_of(a_), inverse_of(b_)); }
 
   std::optional<double> known_norm() const override {
@@ -173,7 +194,9 @@ class EntrywiseProduct final : public OperatorPair {
 
 }  // namespace
 
-OperatorHandle scaling_by(const ErasedSpace::Handle& space, complex<double> factor) { return std::make_shared<Scaling>(space, factor); }
+OperatorHandle scaling_by(const ErasedSpace::Handle& space, complex<double> factor) {
+  return std::make_shared<Scaling>(space, factor);
+}
 
 OperatorHandle zero_between(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range) {
   return std::make_shared<ZeroOperator>(domain, range);
@@ -183,14 +206,18 @@ OperatorHandle multiplication_by(const ErasedSpace::Handle& space, const RawTens
   return std::make_shared<Multiplication>(space, factors);
 }
 
-OperatorHandle translation_by(const ErasedElement& shift, double sign) { return std::make_shared<Translation>(shift, sign); }
+OperatorHandle translation_by(const ErasedElement& shift, double sign) {
+  return std::make_shared<Translation>(shift, sign);
+}
 
-OperatorHandle complex_part_of(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range, bool is_real) {
+OperatorHandle complex_part_of(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range,
+                               bool is_real) {
   if (!domain->is_complex()) return scaling_by(domain, is_real ? 1 : 0);
   return std::make_shared<ComplexPart>(domain, range, is_real);
 }
 
-OperatorHandle pointwise_length(const ErasedSpace::Handle& fields, const ErasedSpace::Handle& range, const std::vector<double>& c) {
+OperatorHandle pointwise_length(const ErasedSpace::Handle& fields, const ErasedSpace::Handle& range,
+                                const std::vector<double>& c) {
   return std::make_shared<PointwiseLength>(fields, range, c);
 }
 

@@ -10,12 +10,18 @@ namespace {
 
 using fusion::Field;
 
-ErasedSpace::Handle space_of(const BlockSide& side, Index k) { return side.is_split ? side.space->part(k) : side.space; }
+ErasedSpace::Handle space_of(const BlockSide& side, Index k) {
+  return side.is_split ? side.space->part(k) : side.space;
+}
 
 class BlockMatrix final : public OperatorNode {
  public:
-  BlockMatrix(const BlockSide& columns, const BlockSide& rows, const std::vector<Block>& blocks, Linearity kind, std::vector<RawTensor> shared)
-      : OperatorNode(columns.space, rows.space, kind, std::move(shared)), columns_(columns), rows_(rows), blocks_(blocks) {}
+  BlockMatrix(const BlockSide& columns, const BlockSide& rows, const std::vector<Block>& blocks,
+              Linearity kind, std::vector<RawTensor> shared)
+      : OperatorNode(columns.space, rows.space, kind, std::move(shared)),
+        columns_(columns),
+        rows_(rows),
+        blocks_(blocks) {}
 
   Field forward(const Field& x) const override {
     return product(x, columns_, &Block::column, rows_, &Block::row, &OperatorNode::forward);
@@ -26,8 +32,9 @@ class BlockMatrix final : public OperatorNode {
   }
 
   Handle inverse() const override {
-    const bool is_diagonal = rows_.count == columns_.count && std::ssize(blocks_) == rows_.count &&
-                             std::ranges::all_of(blocks_, [](const Block& block) { return block.row == block.column; });
+    const bool is_diagonal =
+        rows_.count == columns_.count && std::ssize(blocks_) == rows_.count &&
+        std::ranges::all_of(blocks_, [](const Block& block) { return block.row == block.column; });
     if (!is_diagonal) refuse("inverse", "a block operator has one only if it is diagonal");
     std::vector<Block> inverses = blocks_;
     for (Block& block : inverses) block.op = inverse_of(block.op);
@@ -48,8 +55,8 @@ class BlockMatrix final : public OperatorNode {
     return matrix_of(columns_, rows_, derivatives);
   }
 
-  Field product(const Field& x, const BlockSide& from, Index Block::* source, const BlockSide& to, Index Block::* target,
-                Field (OperatorNode::*action)(const Field&) const) const {
+  Field product(const Field& x, const BlockSide& from, Index Block::* source, const BlockSide& to,
+                Index Block::* target, Field (OperatorNode::*action)(const Field&) const) const {
     std::vector<Field> sums;
     for (Index k = 0; k < to.count; ++k) sums.push_back(x.trace().zero(*space_of(to, k)));
     const Field all = blocks_.size() > 1 ? shared(x) : x;
@@ -68,21 +75,26 @@ class BlockMatrix final : public OperatorNode {
 }  // namespace
 
 void require_rectangle(const std::vector<std::size_t>& row_lengths) {
-  const bool is_ragged = std::ranges::adjacent_find(row_lengths, std::not_equal_to()) != row_lengths.end();
+  const bool is_ragged =
+      std::ranges::adjacent_find(row_lengths, std::not_equal_to()) != row_lengths.end();
   if (row_lengths.empty() || row_lengths.front() == 0 || is_ragged) {
-    throw ShapeError(message("block_operator: needs rows of one length above 0, got the lengths (", joined(row_lengths), ')'));
+    throw ShapeError(message("block_operator: needs rows of one length above 0, got the lengths (",
+                             joined(row_lengths), ')'));
   }
 }
 
-OperatorHandle matrix_of(const BlockSide& columns, const BlockSide& rows, const std::vector<Block>& blocks) {
+OperatorHandle matrix_of(const BlockSide& columns, const BlockSide& rows,
+                         const std::vector<Block>& blocks) {
   for (const auto& [space, count, is_split] : {columns, rows}) {
     if (!is_split || (space->is_product && space->part_count == count)) continue;
-    throw SpaceError(message("block_operator: the blocks need a product of ", count, " spaces that are theirs, got the ", space->describe()));
+    throw SpaceError(message("block_operator: the blocks need a product of ", count,
+                             " spaces that are theirs, got the ", space->describe()));
   }
   Linearity linearity = Linearity::linear;
   std::vector<RawTensor> data;
   for (const auto& [row, column, op] : blocks) {
-    space_of(columns, column)->require_equal("block_operator (a column and its block's domain)", *op->domain);
+    space_of(columns, column)
+        ->require_equal("block_operator (a column and its block's domain)", *op->domain);
     space_of(rows, row)->require_equal("block_operator (a row and its block's range)", *op->range);
     linearity = std::max(linearity, op->linearity);
     data = all_data(std::move(data), op->data);

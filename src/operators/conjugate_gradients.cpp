@@ -22,45 +22,52 @@ bool is_local(const OperatorNode& op) {
 
 }  // namespace
 
-void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x, const ErasedElement& b) {
+void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
+                  const ErasedElement& b) {
   out.assign(b);
   op.apply(-1, x.values, 1, out.values);
 }
 
 ConjugateGradients::ConjugateGradients(OperatorHandle op, ErasedElement b)
-    : op_(std::move(op)), b_(std::move(b)), is_fused_(b_.space->has_inner_product && is_local(*op_)), sums_(sums_program()), update_(update_program()) {}
+    : op_(std::move(op)),
+      b_(std::move(b)),
+      is_fused_(b_.space->has_inner_product && is_local(*op_)),
+      sums_(sums_program()),
+      update_(update_program()) {}
 
 Program ConjugateGradients::sums_program() const {
   return {cg_call, [&](Trace& trace) {
-    const ErasedSpace& space = *b_.space;
-    const fusion::Number unit = trace.variable();
-    const Field r = trace.input(space);
-    const Field p = trace.input(space);
-    const Field Ap = held(op_->forward(p));
-    if (!is_fused_) trace.output(space, Ap);
-    if (!space.has_inner_product) return;
-    for (const auto& [a, b] : {std::pair(r, r), {p, Ap}, {r, Ap}, {Ap, Ap}}) trace.total(times_weights(space, unit * a), unit * b);
-  }};
+            const ErasedSpace& space = *b_.space;
+            const fusion::Number unit = trace.variable();
+            const Field r = trace.input(space);
+            const Field p = trace.input(space);
+            const Field Ap = held(op_->forward(p));
+            if (!is_fused_) trace.output(space, Ap);
+            if (!space.has_inner_product) return;
+            for (const auto& [a, b] : {std::pair(r, r), {p, Ap}, {r, Ap}, {Ap, Ap}})
+              trace.total(times_weights(space, unit * a), unit * b);
+          }};
 }
 
 Program ConjugateGradients::update_program() const {
   return {cg_call, [&](Trace& trace) {
-    const ErasedSpace& space = *b_.space;
-    const fusion::Number alpha = trace.variable();
-    const fusion::Number beta = trace.variable();
-    const Field x = trace.input(space);
-    const Field r = trace.input(space);
-    const Field p = trace.input(space);
-    const Field Ap = is_fused_ ? held(op_->forward(p)) : trace.input(space);
-    const Field next_r = held(r - alpha * Ap);
-    trace.output(space, x + alpha * p);
-    trace.output(space, next_r);
-    trace.output(space, next_r + beta * p);
-  }};
+            const ErasedSpace& space = *b_.space;
+            const fusion::Number alpha = trace.variable();
+            const fusion::Number beta = trace.variable();
+            const Field x = trace.input(space);
+            const Field r = trace.input(space);
+            const Field p = trace.input(space);
+            const Field Ap = is_fused_ ? held(op_->forward(p)) : trace.input(space);
+            const Field next_r = held(r - alpha * Ap);
+            trace.output(space, x + alpha * p);
+            trace.output(space, next_r);
+            trace.output(space, next_r + beta * p);
+          }};
 }
 
 auto ConjugateGradients::start(const ErasedElement& x) const -> State {
-  State state{x, ErasedElement::empty(x.space), ErasedElement::empty(x.space), ErasedElement::empty(x.space)};
+  State state{x, ErasedElement::empty(x.space), ErasedElement::empty(x.space),
+              ErasedElement::empty(x.space)};
   restart(state);
   return state;
 }
@@ -76,10 +83,14 @@ bool ConjugateGradients::advance(State& state) const {
   const ErasedSpace& space = *b_.space;
 
   // A power of two keeps the squares of doubles in range. Those of floats are summed as doubles.
-  const bool needs_unit = space.has_inner_product && space.epsilon() == math::epsilon<double> && std::isnormal(residual_norm);
-  const double unit = needs_unit ? std::ldexp(1, -std::ilogb(residual_norm / std::sqrt(space.weight))) : 1;
-  auto sums = sums_.run(std::array{r.values, p.values}, {&workspace.values, is_fused_ ? 0U : 1U}, {&unit, 1});
-  if (!space.has_inner_product) sums = {r.dot(r), p.dot(workspace), r.dot(workspace), workspace.dot(workspace)};
+  const bool needs_unit = space.has_inner_product && space.epsilon() == math::epsilon<double> &&
+                          std::isnormal(residual_norm);
+  const double unit =
+      needs_unit ? std::ldexp(1, -std::ilogb(residual_norm / std::sqrt(space.weight))) : 1;
+  auto sums = sums_.run(std::array{r.values, p.values}, {&workspace.values, is_fused_ ? 0U : 1U},
+                        {&unit, 1});
+  if (!space.has_inner_product)
+    sums = {r.dot(r), p.dot(workspace), r.dot(workspace), workspace.dot(workspace)};
   const auto [rr, pAp, rAp, ApAp] = sums;
   state.curvature = pAp;
   if (pAp == 0) return false;
@@ -87,10 +98,12 @@ bool ConjugateGradients::advance(State& state) const {
   const double alpha = rr / pAp;
   const double next_rr = math::maximum(rr - alpha * (2 * rAp - alpha * ApAp), 0.0);
   update_.run(std::array{x.values, r.values, p.values, workspace.values},
-              std::array{x.values, r.values, is_fused_ ? workspace.values : p.values}, std::array{alpha, next_rr / rr});
+              std::array{x.values, r.values, is_fused_ ? workspace.values : p.values},
+              std::array{alpha, next_rr / rr});
   if (is_fused_) std::swap(state.direction, state.workspace);
   const double weight = space.has_inner_product ? space.weight : 1;
-  state.residual_norm = next_rr > trusted_fall * rr ? std::sqrt(weight) * std::sqrt(next_rr) / unit : r.norm();
+  state.residual_norm =
+      next_rr > trusted_fall * rr ? std::sqrt(weight) * std::sqrt(next_rr) / unit : r.norm();
   return true;
 }
 
@@ -105,10 +118,12 @@ ErasedElement solve_positive(const char* call, const OperatorHandle& op, const E
   const double enough = b.space->epsilon() * state.residual_norm;
   for (Index left = 100 + 10 * b.space->shape.size(); state.residual_norm > enough; --left) {
     if (left == 0 || !method.advance(state) || state.curvature < 0) {
-      throw LinAlgError(std::string(call) + ": the operator is not positive, or too close to singular");
+      throw LinAlgError(std::string(call) +
+                        ": the operator is not positive, or too close to singular");
     }
   }
-  if (!std::isfinite(state.residual_norm)) state.x.lincomb(math::not_a_number<double>, state.x, 0, state.x);
+  if (!std::isfinite(state.residual_norm))
+    state.x.lincomb(math::not_a_number<double>, state.x, 0, state.x);
   return state.x;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The recurrence of conjugate gradients, for the solver and for functionals that invert an operator.
+// The recurrence of conjugate gradients, for the solver and for functionals that invert an
+// operator.
 
 #include <tenspace/operators/operator_node.hpp>
 
@@ -47,7 +48,8 @@ class ConjugateGradients {
 };
 
 /// `out = b - A x`.
-void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x, const ErasedElement& b);
+void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
+                  const ErasedElement& b);
 
 /// A⁻¹ b to the precision of the entries, for a self-adjoint and positive A.
 ErasedElement solve_positive(const char* call, const OperatorHandle& op, const ErasedElement& b);

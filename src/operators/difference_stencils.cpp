@@ -17,7 +17,8 @@ using std::numbers::pi;
 void require_nodes(const char* call, Index extent, Pad pad) {
   const Index needed = pad == Pad::order2 ? 3 : pad == Pad::order1 || pad == Pad::reflect ? 2 : 0;
   if (extent < needed) {
-    throw ShapeError(message(call, ": this pad mode needs ", needed, " nodes along each axis, got an axis with ", extent));
+    throw ShapeError(message(call, ": this pad mode needs ", needed,
+                             " nodes along each axis, got an axis with ", extent));
   }
 }
 
@@ -33,23 +34,29 @@ Neighbour shifted_on(const DifferenceAxis& line, Index shift, Index begin, Index
 
 /// Every node does, if there is one or the axis is periodic.
 Neighbour shifted_on(const DifferenceAxis& line, int shift, Pad pad) {
-  if (pad == Pad::periodic) return shifted_on(line, line.extent > 1 ? shift : 0, 0, fusion::Offset::endless);
+  if (pad == Pad::periodic)
+    return shifted_on(line, line.extent > 1 ? shift : 0, 0, fusion::Offset::endless);
   return shifted_on(line, shift, shift < 0 ? 1 : 0, line.extent - (shift > 0 ? 1 : 0));
 }
 
 /// At one node, adds `scale (f[a] - f[b])`.
-void add_at_node(Stencil& stencil, const DifferenceAxis& line, Index node, double scale, Index a, Index b) {
-  stencil.add_difference(scale, shifted_on(line, a - node, node, node + 1), shifted_on(line, b - node, node, node + 1));
+void add_at_node(Stencil& stencil, const DifferenceAxis& line, Index node, double scale, Index a,
+                 Index b) {
+  stencil.add_difference(scale, shifted_on(line, a - node, node, node + 1),
+                         shifted_on(line, b - node, node, node + 1));
 }
 
-/// Adds `scale (f[j + a] - f[j + b])` for shifts of at most 1, with the pad mode's values beyond the ends.
-void add_padded_difference(AxisDifference& result, const DifferenceAxis& line, double scale, int a, int b, Pad pad, double pad_value) {
+/// Adds `scale (f[j + a] - f[j + b])` for shifts of at most 1, with the pad mode's values beyond
+/// the ends.
+void add_padded_difference(AxisDifference& result, const DifferenceAxis& line, double scale, int a,
+                           int b, Pad pad, double pad_value) {
   const Index begin = std::min(a, b) < 0 ? 1 : 0;
   const Index end = line.extent - (std::max(a, b) > 0 ? 1 : 0);
   if (pad == Pad::constant || pad == Pad::periodic) {
     result.stencil.add_difference(scale, shifted_on(line, a, pad), shifted_on(line, b, pad));
   } else {
-    result.stencil.add_difference(scale, shifted_on(line, a, begin, end), shifted_on(line, b, begin, end));
+    result.stencil.add_difference(scale, shifted_on(line, a, begin, end),
+                                  shifted_on(line, b, begin, end));
   }
   if (pad == Pad::periodic || line.extent == 0) return;
 
@@ -59,7 +66,8 @@ void add_padded_difference(AxisDifference& result, const DifferenceAxis& line, d
       const Index index = node + shift;
       if (index >= 0 && index < line.extent) return index;
       result.pad_values.add(sign * scale * pad_value, shifted_on(line, 0, node, node + 1));
-      if (pad == Pad::order1) add_at_node(result.stencil, line, node, sign * scale, node, node - shift);
+      if (pad == Pad::order1)
+        add_at_node(result.stencil, line, node, sign * scale, node, node - shift);
       return pad == Pad::reflect ? node - shift : node;
     };
     const Index first = source(a, 1);
@@ -92,12 +100,14 @@ Differencing opposite(Differencing method) {
 
 }  // namespace
 
-AxisDifference first_difference(const char* call, const DifferenceAxis& line, const DifferenceOptions& options) {
+AxisDifference first_difference(const char* call, const DifferenceAxis& line,
+                                const DifferenceOptions& options) {
   const Differencing method = options.method;
   const Pad pad = options.pad;
   require_pad_value(call, pad, options.pad_value);
   if (const auto under = mode_under(pad)) {
-    AxisDifference result = first_difference(call, {line.axis, line.extent, -line.spacing}, {opposite(method), *under});
+    AxisDifference result =
+        first_difference(call, {line.axis, line.extent, -line.spacing}, {opposite(method), *under});
     result.stencil = result.stencil.transposed();
     return result;
   }
@@ -109,10 +119,13 @@ AxisDifference first_difference(const char* call, const DifferenceAxis& line, co
   AxisDifference result;
   if (pad == Pad::order2) {
     const Index last = line.extent - 1;
-    result.stencil.add_difference(scale, shifted_on(line, ahead, 1, last), shifted_on(line, behind, 1, last));
-    for (const auto& [node, inwards] : {std::pair<Index, int>(0, 1), std::pair<Index, int>(last, -1)}) {
+    result.stencil.add_difference(scale, shifted_on(line, ahead, 1, last),
+                                  shifted_on(line, behind, 1, last));
+    for (const auto& [node, inwards] :
+         {std::pair<Index, int>(0, 1), std::pair<Index, int>(last, -1)}) {
       add_at_node(result.stencil, line, node, 2 * inwards / line.spacing, node + inwards, node);
-      add_at_node(result.stencil, line, node, -0.5 * inwards / line.spacing, node + inwards + inwards, node);
+      add_at_node(result.stencil, line, node, -0.5 * inwards / line.spacing,
+                  node + inwards + inwards, node);
     }
   } else {
     add_padded_difference(result, line, scale, ahead, behind, pad, options.pad_value);
@@ -128,8 +141,10 @@ AxisDifference second_difference(const DifferenceAxis& line, const LaplacianOpti
   require_pad_value(call, options.pad, options.pad_value);
   const Pad pad = mode_under(options.pad).value_or(options.pad);
   if (pad == Pad::order1 || pad == Pad::order2) refuse(call, "takes no pad mode of order 1 or 2");
-  if (options.boundary != LaplacianBoundary::padded && (pad != Pad::constant || options.pad_value != 0)) {
-    refuse(call, "this boundary rule reads nothing beyond the grid, so it takes no pad or pad_value");
+  if (options.boundary != LaplacianBoundary::padded &&
+      (pad != Pad::constant || options.pad_value != 0)) {
+    refuse(call,
+           "this boundary rule reads nothing beyond the grid, so it takes no pad or pad_value");
   }
   require_nodes(call, line.extent, pad);
 
@@ -138,11 +153,16 @@ AxisDifference second_difference(const DifferenceAxis& line, const LaplacianOpti
   if (options.boundary == LaplacianBoundary::second_order) {
     const Index last = line.extent - 1;
     if (last < 2) return {.stencil = {}, .norm = 0};
-    for (const int shift : {1, -1}) result.stencil.add_difference(scale, shifted_on(line, shift, 1, last), shifted_on(line, 0, 1, last));
+    for (const int shift : {1, -1})
+      result.stencil.add_difference(scale, shifted_on(line, shift, 1, last),
+                                    shifted_on(line, 0, 1, last));
     return result;
   }
-  for (const int shift : {1, -1}) add_padded_difference(result, line, scale, shift, 0, pad, options.pad_value);
-  const auto root = pad == Pad::constant ? 2 * std::cos(pi / (2 * static_cast<double>(line.extent) + 2)) : one_sided_norm(line.extent, pad);
+  for (const int shift : {1, -1})
+    add_padded_difference(result, line, scale, shift, 0, pad, options.pad_value);
+  const auto root = pad == Pad::constant
+                        ? 2 * std::cos(pi / (2 * static_cast<double>(line.extent) + 2))
+                        : one_sided_norm(line.extent, pad);
   if (root) result.norm = *root * *root * scale;
   return result;
 }

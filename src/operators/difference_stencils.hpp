@@ -20,11 +20,13 @@ struct AxisDifference {
   std::optional<double> norm = {};  ///< the largest singular value, where there is a formula
 };
 
-AxisDifference first_difference(const char* call, const DifferenceAxis& line, const DifferenceOptions& options);
+AxisDifference first_difference(const char* call, const DifferenceAxis& line,
+                                const DifferenceOptions& options);
 AxisDifference second_difference(const DifferenceAxis& line, const LaplacianOptions& options);
 
 /// (f[j] + f[j + 1]) / 2, for the axes that a staggered difference is not taken along.
-fusion::Stencil cell_mean(const char* call, const DifferenceAxis& line, const DifferenceOptions& options);
+fusion::Stencil cell_mean(const char* call, const DifferenceAxis& line,
+                          const DifferenceOptions& options);
 
 /// f, but 0 at both ends.
 fusion::Stencil without_ends(const DifferenceAxis& line);

@@ -51,8 +51,8 @@ class Differences final : public OperatorNode {
     return along_axes(masked, true);
   }
 
-  // Matrices along different axes commute, so the largest eigenvalues add: of the Laplacian's terms,
-  // and of the normal matrices of the others.
+  // Matrices along different axes commute, so the largest eigenvalues add: of the Laplacian's
+  // terms, and of the normal matrices of the others.
   std::optional<double> known_norm() const override {
     const auto factor = adjoint_factor(*this);
     if (factor && range->shape.size() == 0) return 0;
@@ -60,7 +60,8 @@ class Differences final : public OperatorNode {
     double total = 0;
     for (const AxisDifference& axis : scheme_.axes) {
       if (!axis.norm) return {};
-      total = scheme_.arrangement == Arrangement::summed ? total + *axis.norm : std::hypot(total, *axis.norm);
+      total = scheme_.arrangement == Arrangement::summed ? total + *axis.norm
+                                                         : std::hypot(total, *axis.norm);
     }
     return scheme_.heaviest_channel * total * std::sqrt(*factor);
   }
@@ -73,13 +74,16 @@ class Differences final : public OperatorNode {
   }
 
   Field along_axes(const Field& x, bool is_transposed) const {
-    const bool takes_field = scheme_.arrangement == (is_transposed ? Arrangement::stacked : Arrangement::gathered);
+    const bool takes_field =
+        scheme_.arrangement == (is_transposed ? Arrangement::stacked : Arrangement::gathered);
     const bool gives_field = scheme_.arrangement != Arrangement::summed && !takes_field;
     const auto apply_to = [&](const Field& values, const Stencil& stencil) {
       return applied(is_transposed ? stencil.transposed() : stencil, values);
     };
     const auto weighted = [&](const Field& values) {
-      return scheme_.channel_weights ? x.trace().data(*scheme_.scalars, *scheme_.channel_weights) * values : values;
+      return scheme_.channel_weights
+                 ? x.trace().data(*scheme_.scalars, *scheme_.channel_weights) * values
+                 : values;
     };
 
     const Field all = shared(x);
@@ -91,7 +95,8 @@ class Differences final : public OperatorNode {
         if (other != axis) term = apply_to(term, scheme_.means[other]);
       }
       term = apply_to(term, scheme_.axes[axis].stencil);
-      if (scheme_.has_pad_value) term = term + apply_to(constant_like(term, 1), scheme_.axes[axis].pad_values);
+      if (scheme_.has_pad_value)
+        term = term + apply_to(constant_like(term, 1), scheme_.axes[axis].pad_values);
       if (gives_field) {
         components.push_back(weighted(term));
       } else {
@@ -114,12 +119,15 @@ std::vector<DifferenceAxis> axes_of(const Channels& channels) {
   return axes;
 }
 
-void set_channel_weights(const char* call, Scheme& scheme, int grid_rank, const std::vector<double>& weights) {
+void set_channel_weights(const char* call, Scheme& scheme, int grid_rank,
+                         const std::vector<double>& weights) {
   if (weights.empty()) return;
   Shape shape = scheme.scalars->shape;
-  for (int axis = shape.rank() - grid_rank; axis < shape.rank(); ++axis) shape = with_extent(shape, axis, 1);
+  for (int axis = shape.rank() - grid_rank; axis < shape.rank(); ++axis)
+    shape = with_extent(shape, axis, 1);
   if (std::ssize(weights) != shape.size()) {
-    throw ShapeError(message(call, ": got ", weights.size(), " channel weights for ", shape.size(), " channels"));
+    throw ShapeError(message(call, ": got ", weights.size(), " channel weights for ", shape.size(),
+                             " channels"));
   }
   scheme.heaviest_channel = 0;
   for (const double weight : weights) {
@@ -130,7 +138,8 @@ void set_channel_weights(const char* call, Scheme& scheme, int grid_rank, const 
 }
 
 /// Along every axis, or along one.
-OperatorHandle first_differences(const char* call, Scheme scheme, const Channels& channels, const DifferenceOptions& options, std::optional<int> only = {}) {
+OperatorHandle first_differences(const char* call, Scheme scheme, const Channels& channels,
+                                 const DifferenceOptions& options, std::optional<int> only = {}) {
   const auto axes = axes_of(channels);
   const int rank = static_cast<int>(axes.size());
   const Shape& shape = channels.space->shape;
@@ -141,8 +150,10 @@ OperatorHandle first_differences(const char* call, Scheme scheme, const Channels
   set_channel_weights(call, scheme, rank, options.channel_weights);
   if (only) only = resolve_axis(Shape(std::span(shape.end() - rank, rank)), *only);
   for (int axis = 0; axis < rank; ++axis) {
-    scheme.axes.push_back(axis == only.value_or(axis) ? first_difference(call, axes[axis], options) : AxisDifference{.stencil = {}, .norm = 0});
-    if (options.method == Differencing::staggered) scheme.means.push_back(cell_mean(call, axes[axis], options));
+    scheme.axes.push_back(axis == only.value_or(axis) ? first_difference(call, axes[axis], options)
+                                                      : AxisDifference{.stencil = {}, .norm = 0});
+    if (options.method == Differencing::staggered)
+      scheme.means.push_back(cell_mean(call, axes[axis], options));
   }
   scheme.has_pad_value = options.pad_value != 0;
   return std::make_shared<Differences>(std::move(scheme));
@@ -150,23 +161,32 @@ OperatorHandle first_differences(const char* call, Scheme scheme, const Channels
 
 }  // namespace
 
-OperatorHandle partial_derivative_on(const Channels& channels, int axis, const DifferenceOptions& options) {
-  return first_differences("partial_derivative", {Arrangement::summed, channels.space}, channels, options, axis);
+OperatorHandle partial_derivative_on(const Channels& channels, int axis,
+                                     const DifferenceOptions& options) {
+  return first_differences("partial_derivative", {Arrangement::summed, channels.space}, channels,
+                           options, axis);
 }
 
-OperatorHandle gradient_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options) {
-  return first_differences("gradient", {Arrangement::stacked, channels.space, fields}, channels, options);
+OperatorHandle gradient_on(const Channels& channels, const ErasedSpace::Handle& fields,
+                           const DifferenceOptions& options) {
+  return first_differences("gradient", {Arrangement::stacked, channels.space, fields}, channels,
+                           options);
 }
 
-OperatorHandle divergence_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options) {
-  return first_differences("divergence", {Arrangement::gathered, channels.space, fields}, channels, options);
+OperatorHandle divergence_on(const Channels& channels, const ErasedSpace::Handle& fields,
+                             const DifferenceOptions& options) {
+  return first_differences("divergence", {Arrangement::gathered, channels.space, fields}, channels,
+                           options);
 }
 
 OperatorHandle laplacian_on(const Channels& channels, const LaplacianOptions& options) {
-  Scheme scheme{.arrangement = Arrangement::summed, .scalars = channels.space, .has_pad_value = options.pad_value != 0};
+  Scheme scheme{.arrangement = Arrangement::summed,
+                .scalars = channels.space,
+                .has_pad_value = options.pad_value != 0};
   for (const DifferenceAxis& axis : axes_of(channels)) {
     scheme.axes.push_back(second_difference(axis, options));
-    if (options.boundary == LaplacianBoundary::curvature) scheme.masks.push_back(without_ends(axis));
+    if (options.boundary == LaplacianBoundary::curvature)
+      scheme.masks.push_back(without_ends(axis));
   }
   return std::make_shared<Differences>(std::move(scheme));
 }

@@ -16,13 +16,15 @@ struct TimesFactor {
 }  // namespace
 
 template <class T, class Exec>
-void multiply_entries(const Input<T, Exec>& v, Conjugated conjugated, const Input<T, Exec>& x, const Tensor<T, Exec>& out) {
+void multiply_entries(const Input<T, Exec>& v, Conjugated conjugated, const Input<T, Exec>& x,
+                      const Tensor<T, Exec>& out) {
   const TimesFactor<T> times{real_t<T>(conjugated == Conjugated::yes ? -1 : 1)};
   store("multiplication", pointwise("multiplication", times, v, x), out);
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec) \
-  template void multiply_entries<T, Exec>(const Input<T, Exec>&, Conjugated, const Input<T, Exec>&, const Tensor<T, Exec>&);
+#define TENSPACE_INSTANTIATE(T, Exec)                                        \
+  template void multiply_entries<T, Exec>(const Input<T, Exec>&, Conjugated, \
+                                          const Input<T, Exec>&, const Tensor<T, Exec>&);
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

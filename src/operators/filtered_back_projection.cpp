@@ -1,9 +1,9 @@
 // The formulas for a flat detector, seen as if it lay on the axis. Parallel beams are their limit.
 
-#include <tenspace/operators/factors.hpp>
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/diagonal.hpp>
+#include <tenspace/operators/factors.hpp>
 #include <tenspace/operators/filtered_back_projection.hpp>
 
 #include "core/message.hpp"
@@ -93,7 +93,7 @@ Tensor<complex<Real>, Exec> ramp_response(Index length, double spacing, const Fb
   }
   const auto response = rfft(tensor<Real, Exec>(length, taps));
   multiply_entries<complex<Real>, Exec>(tensor<complex<Real>, Exec>(half + 1, window),
-                                         Conjugated::no, response, response);
+                                        Conjugated::no, response, response);
   return response;
 }
 

@@ -12,7 +12,8 @@ using fusion::Field;
 /// The operator that takes a linear one's range back to its domain.
 class Reversal : public OperatorNode {
  public:
-  explicit Reversal(const Handle& op) : OperatorNode(op->range, op->domain, Linearity::linear, op->data), op_(op) {}
+  explicit Reversal(const Handle& op)
+      : OperatorNode(op->range, op->domain, Linearity::linear, op->data), op_(op) {}
 
  protected:
   Handle op_;
@@ -40,7 +41,8 @@ class Adjoint final : public Reversal {
   Field forward(const Field& y) const override { return op_->adjoint(y); }
 
   Field conj_transpose(const Field& x) const override {
-    return domain->weight / range->weight * times_weights(*domain, op_->forward(over_weights(*range, x)));
+    return domain->weight / range->weight *
+           times_weights(*domain, op_->forward(over_weights(*range, x)));
   }
 
   Handle inverse() const override { return adjoint_of(inverse_of(op_)); }
@@ -51,7 +53,9 @@ class Adjoint final : public Reversal {
 class Invertible final : public OperatorNode {
  public:
   Invertible(const Handle& op, Handle its_inverse)
-      : OperatorNode(op->domain, op->range, op->linearity, op->data), op_(op), inverse_(std::move(its_inverse)) {}
+      : OperatorNode(op->domain, op->range, op->linearity, op->data),
+        op_(op),
+        inverse_(std::move(its_inverse)) {}
 
   Field forward(const Field& x) const override { return op_->forward(x); }
   Field conj_transpose(const Field& y) const override { return op_->conj_transpose(y); }
@@ -73,36 +77,50 @@ void require_adjoint(const OperatorNode& op) {
 
 }  // namespace
 
-OperatorNode::OperatorNode(ErasedSpace::Handle from, ErasedSpace::Handle to, Linearity kind, std::vector<RawTensor> shared)
-    : domain(std::move(from)), range(std::move(to)), linearity(kind), data(std::move(shared)), programs_(std::make_unique<fusion::ProgramCache>()) {}
+OperatorNode::OperatorNode(ErasedSpace::Handle from, ErasedSpace::Handle to, Linearity kind,
+                           std::vector<RawTensor> shared)
+    : domain(std::move(from)),
+      range(std::move(to)),
+      linearity(kind),
+      data(std::move(shared)),
+      programs_(std::make_unique<fusion::ProgramCache>()) {}
 
 OperatorNode::~OperatorNode() = default;
 
-Field OperatorNode::conj_transpose(const Field& /*y*/) const { refuse("adjoint", "this operator is not linear"); }
+Field OperatorNode::conj_transpose(const Field& /*y*/) const {
+  refuse("adjoint", "this operator is not linear");
+}
 
 Field OperatorNode::adjoint(const Field& y) const {
   require_adjoint(*this);
-  return range->weight / domain->weight * over_weights(*domain, conj_transpose(times_weights(*range, y)));
+  return range->weight / domain->weight *
+         over_weights(*domain, conj_transpose(times_weights(*range, y)));
 }
 
 Field OperatorNode::adjoint_derivative(const Field& x, const Field& y) const {
   if (is_affine()) return derivative()->adjoint(y);
-  const auto function = [op = shared_from_this()](auto inputs, const ErasedElement& out, double /*number*/) {
+  const auto function = [op = shared_from_this()](auto inputs, const ErasedElement& out,
+                                                  double /*number*/) {
     adjoint_of(op->derivative(&inputs[0]))->apply(inputs[1], out);
   };
   for (const RawTensor& array : data) x.trace().share(*domain, array);
   return x.trace().call(function, {{domain, x}, {range, y}}, domain);
 }
 
-OperatorHandle OperatorNode::derivative(const ErasedElement* x) const { return is_linear() ? shared_from_this() : linearized(x); }
+OperatorHandle OperatorNode::derivative(const ErasedElement* x) const {
+  return is_linear() ? shared_from_this() : linearized(x);
+}
 
 OperatorHandle OperatorNode::linearized(const ErasedElement* /*x*/) const {
   refuse("derivative", "this operator has no known derivative");
 }
 
-OperatorHandle OperatorNode::inverse() const { refuse("inverse", "this operator has no known inverse"); }
+OperatorHandle OperatorNode::inverse() const {
+  refuse("inverse", "this operator has no known inverse");
+}
 
-void OperatorNode::apply(complex<double> alpha, const RawTensor& x, complex<double> beta, const RawTensor& y) const {
+void OperatorNode::apply(complex<double> alpha, const RawTensor& x, complex<double> beta,
+                         const RawTensor& y) const {
   // The coefficients that are 0 or 1 save work, so each pattern of them has a program of its own.
   const std::array coefficients{alpha.real(), alpha.imag(), beta.real(), beta.imag()};
   int pattern = 0;
@@ -140,7 +158,9 @@ OperatorHandle conj_transpose_of(const OperatorHandle& op) {
   return std::make_shared<ConjTransposed>(op);
 }
 
-OperatorHandle inverse_of(const OperatorHandle& op) { return std::make_shared<Invertible>(op->inverse(), op); }
+OperatorHandle inverse_of(const OperatorHandle& op) {
+  return std::make_shared<Invertible>(op->inverse(), op);
+}
 
 OperatorHandle with_inverse_of(const OperatorHandle& op, const OperatorHandle& inverse) {
   op->range->require_equal("with_inverse (range and domain)", *inverse->domain);
@@ -149,7 +169,9 @@ OperatorHandle with_inverse_of(const OperatorHandle& op, const OperatorHandle& i
 }
 
 std::optional<double> adjoint_factor(const OperatorNode& op) {
-  const auto is_constant = [](const ErasedSpace& space) { return space.has_inner_product && space.weight_factors.empty(); };
+  const auto is_constant = [](const ErasedSpace& space) {
+    return space.has_inner_product && space.weight_factors.empty();
+  };
   if (!is_constant(*op.domain) || !is_constant(*op.range)) return {};
   return op.range->weight / op.domain->weight;
 }
@@ -158,7 +180,8 @@ bool overlaps(const std::vector<RawTensor>& data, const RawTensor& array) {
   return std::ranges::any_of(data, [&](const RawTensor& own) { return shares_memory(own, array); });
 }
 
-std::vector<RawTensor> all_data(std::vector<RawTensor> first, const std::vector<RawTensor>& second) {
+std::vector<RawTensor> all_data(std::vector<RawTensor> first,
+                                const std::vector<RawTensor>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }

@@ -4,9 +4,11 @@
 
 namespace tenspace::detail {
 
-double norm_of_column(const std::vector<OperatorHandle>& column, const OperatorNormOptions& options) {
+double norm_of_column(const std::vector<OperatorHandle>& column,
+                      const OperatorNormOptions& options) {
   const char* const call = "operator_norm";
-  require_within(call, "max_applications", static_cast<double>(options.max_applications), 2, HUGE_VAL);
+  require_within(call, "max_applications", static_cast<double>(options.max_applications), 2,
+                 HUGE_VAL);
   require_within(call, "tolerance", options.tolerance, 0, HUGE_VAL);
   for (const OperatorHandle& op : column) op->require_linear(call);
   if (const auto known = column.size() == 1 ? column[0]->known_norm() : std::nullopt) return *known;
@@ -32,7 +34,8 @@ double norm_of_column(const std::vector<OperatorHandle>& column, const OperatorN
     }
     if (!(gain > 0)) return gain;
     // Normalising twice keeps ‖A‖² from overflowing.
-    for (std::size_t k = 0; k < column.size(); ++k) adjoints[k]->apply(1 / gain, images[k].values, k == 0 ? 0 : 1, x.values);
+    for (std::size_t k = 0; k < column.size(); ++k)
+      adjoints[k]->apply(1 / gain, images[k].values, k == 0 ? 0 : 1, x.values);
     length = x.norm();
     const double previous = std::exchange(estimate, length);
     const bool has_settled = std::abs(estimate - previous) <= options.tolerance * estimate;

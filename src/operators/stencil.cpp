@@ -42,7 +42,8 @@ class StencilOperator final : public OperatorNode {
     Field sum = applied(real_.transposed(), own);
     if (!imag_.taps().empty()) sum = sum + scaled(0, -1, applied(imag_.transposed(), own));
     for (std::size_t k = 0; k < shifts_.size(); ++k) {
-      sum = sum + applied(shifts_[k].transposed(), conjugated(y.trace().data(*domain, data[k])) * own);
+      sum = sum +
+            applied(shifts_[k].transposed(), conjugated(y.trace().data(*domain, data[k])) * own);
     }
     return sum;
   }
@@ -65,25 +66,32 @@ class StencilOperator final : public OperatorNode {
 
 }  // namespace
 
-OperatorHandle stencil_on(const ErasedSpace::Handle& space, const std::vector<ShiftedTerm>& terms, Pad pad) {
+OperatorHandle stencil_on(const ErasedSpace::Handle& space, const std::vector<ShiftedTerm>& terms,
+                          Pad pad) {
   const char* const call = "stencil_operator";
   require_array_pad(call, pad);
   for (const ShiftedTerm& term : terms) {
     if (std::ssize(term.offset) > space->shape.rank()) {
-      throw ShapeError(message(call, ": the offset (", joined(term.offset), ") has more axes than shape ", space->shape));
+      throw ShapeError(message(call, ": the offset (", joined(term.offset),
+                               ") has more axes than shape ", space->shape));
     }
-    require_within(call, "the number of axes in an offset", static_cast<double>(term.offset.size()), 1, fusion::max_shifted_axes);
-    for (const int shift : term.offset) require_within(call, "an offset", shift, -fusion::max_shift, fusion::max_shift);
+    require_within(call, "the number of axes in an offset", static_cast<double>(term.offset.size()),
+                   1, fusion::max_shifted_axes);
+    for (const int shift : term.offset)
+      require_within(call, "an offset", shift, -fusion::max_shift, fusion::max_shift);
   }
   return std::make_shared<StencilOperator>(space, terms, pad);
 }
 
 bool is_small_kernel(const Shape& kernel) {
-  return kernel.size() <= most_kernel_entries && std::ranges::max(kernel) <= 2 * fusion::max_shift + 1 &&
-         std::ranges::count_if(kernel, [](Index extent) { return extent > 1; }) <= fusion::max_shifted_axes;
+  return kernel.size() <= most_kernel_entries &&
+         std::ranges::max(kernel) <= 2 * fusion::max_shift + 1 &&
+         std::ranges::count_if(kernel, [](Index extent) { return extent > 1; }) <=
+             fusion::max_shifted_axes;
 }
 
-OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel, const std::vector<complex<double>>& entries, Pad pad) {
+OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
+                                 const std::vector<complex<double>>& entries, Pad pad) {
   std::vector<ShiftedTerm> terms;
   for (Index position = 0; position < kernel.size(); ++position) {
     std::vector<int> offset(kernel.rank());

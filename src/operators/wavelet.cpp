@@ -70,41 +70,42 @@ WaveletPlanes<T, Exec>::WaveletPlanes(const TensorSpace<T, Exec>& images,
 }
 
 template <class T, class Exec>
-void WaveletPlanes<T, Exec>::multiply(const Input<T, Exec>& image, const Tensor<T, Exec>& planes) const {
+void WaveletPlanes<T, Exec>::multiply(const Input<T, Exec>& image,
+                                      const Tensor<T, Exec>& planes) const {
   if (image.size() == 0) return;
   Input<T, Exec> fine = image;
-    for (int scale = 0; scale < options_.scales; ++scale) {
-      const Smoother<T, Exec> smooth{image_rank_, scale};
-      const bool is_kept = scale == options_.scales - 1 && options_.keep_coarse;
-      const auto coarse = is_kept ? planes(-1) : empty<T, Exec>(image.shape());
-      smooth(1, fine, {}, coarse);
-      if (scale >= options_.skipped) {
-        const auto details = planes(scale - options_.skipped);
-        filter_ == WaveletFilter::analysis ? smooth(-1, coarse, fine, details)
-                                           : details.assign(fine);
-      }
-      fine = coarse;
+  for (int scale = 0; scale < options_.scales; ++scale) {
+    const Smoother<T, Exec> smooth{image_rank_, scale};
+    const bool is_kept = scale == options_.scales - 1 && options_.keep_coarse;
+    const auto coarse = is_kept ? planes(-1) : empty<T, Exec>(image.shape());
+    smooth(1, fine, {}, coarse);
+    if (scale >= options_.skipped) {
+      const auto details = planes(scale - options_.skipped);
+      filter_ == WaveletFilter::analysis ? smooth(-1, coarse, fine, details) : details.assign(fine);
     }
+    fine = coarse;
+  }
 }
 
 template <class T, class Exec>
-void WaveletPlanes<T, Exec>::multiply_conj_transpose(const Input<T, Exec>& planes, const Tensor<T, Exec>& image) const {
+void WaveletPlanes<T, Exec>::multiply_conj_transpose(const Input<T, Exec>& planes,
+                                                     const Tensor<T, Exec>& image) const {
   if (image.size() == 0) return;
-    Input<T, Exec> coarse =
-        options_.keep_coarse ? planes(-1) : Input<T, Exec>(zeros<T, Exec>(image.shape()));
-    for (int scale = options_.scales - 1; scale >= 0; --scale) {
-      const Smoother<T, Exec> smooth{image_rank_, scale};
-      std::optional<Input<T, Exec>> details;
-      if (scale >= options_.skipped) details = planes(scale - options_.skipped);
-      if (details && filter_ == WaveletFilter::analysis) {
-        const auto rest = empty<T, Exec>(image.shape());
-        smooth(-1, *details, coarse, rest);
-        coarse = rest;
-      }
-      const auto fine = scale == 0 ? image : empty<T, Exec>(image.shape());
-      smooth(1, coarse, details, fine);
-      coarse = fine;
+  Input<T, Exec> coarse =
+      options_.keep_coarse ? planes(-1) : Input<T, Exec>(zeros<T, Exec>(image.shape()));
+  for (int scale = options_.scales - 1; scale >= 0; --scale) {
+    const Smoother<T, Exec> smooth{image_rank_, scale};
+    std::optional<Input<T, Exec>> details;
+    if (scale >= options_.skipped) details = planes(scale - options_.skipped);
+    if (details && filter_ == WaveletFilter::analysis) {
+      const auto rest = empty<T, Exec>(image.shape());
+      smooth(-1, *details, coarse, rest);
+      coarse = rest;
     }
+    const auto fine = scale == 0 ? image : empty<T, Exec>(image.shape());
+    smooth(1, coarse, details, fine);
+    coarse = fine;
+  }
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template class WaveletPlanes<T, Exec>;

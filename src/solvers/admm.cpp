@@ -18,10 +18,15 @@ struct AdmmState {
 class Admm final : public RecurrenceWith<AdmmState> {
  public:
   Admm(FunctionalHandle f, FunctionalHandle g, OperatorHandle op, const AdmmOptions& options)
-      : RecurrenceWith(admm, options.max_iterations), f_(std::move(f)), g_(std::move(g)), op_(std::move(op)), options_(options) {}
+      : RecurrenceWith(admm, options.max_iterations),
+        f_(std::move(f)),
+        g_(std::move(g)),
+        op_(std::move(op)),
+        options_(options) {}
 
   void start(const ErasedElement& x) override {
-    state_.steps = admm_steps(options_.tau, options_.sigma, norm_for_steps({op_}, x, options_.tau && options_.sigma));
+    state_.steps = admm_steps(options_.tau, options_.sigma,
+                              norm_for_steps({op_}, x, options_.tau && options_.sigma));
     state_.iterates = Iterates({x, ErasedElement::zero(op_->range), (*op_)(x)});
   }
 
@@ -54,7 +59,8 @@ class Admm final : public RecurrenceWith<AdmmState> {
 
 }  // namespace
 
-SolverReport solve_by_admm(const ErasedElement& x, const FunctionalHandle& f, const FunctionalHandle& g, const OperatorHandle& op,
+SolverReport solve_by_admm(const ErasedElement& x, const FunctionalHandle& f,
+                           const FunctionalHandle& g, const OperatorHandle& op,
                            const AdmmOptions& options, const ErasedCallback& callback) {
   check_composite(admm, x, *f, *g, *op);
   op->require_linear(admm);

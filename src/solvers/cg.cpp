@@ -12,7 +12,9 @@ class Cg final : public MethodWith<ConjugateGradients::State> {
 
   void start(const ErasedElement& x) override { state_ = recurrence_.start(x); }
   const ErasedElement& iterate() const override { return state_.x; }
-  Outcome advance(Index /*most*/) override { return recurrence_.advance(state_) ? Outcome(1) : StopReason::breakdown; }
+  Outcome advance(Index /*most*/) override {
+    return recurrence_.advance(state_) ? Outcome(1) : StopReason::breakdown;
+  }
   double residual() const override { return state_.residual_norm; }
 
   std::optional<double> reference() const override {
@@ -45,7 +47,9 @@ class Cgn final : public MethodWith<CgnState> {
 
  public:
   Cgn(OperatorHandle op, ErasedElement b)
-      : op_(std::move(op)), adjoint_(adjoint_of(op_)), b_(std::move(b)),
+      : op_(std::move(op)),
+        adjoint_(adjoint_of(op_)),
+        b_(std::move(b)),
         next_direction_("cgn", [&](fusion::Trace& trace) {
           const Field x = trace.input(*op_->domain);
           const Field p = trace.input(*op_->domain);
@@ -75,12 +79,14 @@ class Cgn final : public MethodWith<CgnState> {
     const double gain = Ap.norm();
     if (gain == 0) return StopReason::breakdown;
 
-    // In exact arithmetic this product is ‖descent‖², but that would diverge once rounding dominates.
+    // In exact arithmetic this product is ‖descent‖², but that would diverge once rounding
+    // dominates.
     const double alpha = descent.dot(p) / gain / gain;
     r.lincomb(1, r, -alpha, Ap);
     adjoint_->apply(r, descent);
     const double before = std::exchange(descent_norm, descent.norm());
-    next_direction_.run(std::array{x.values, p.values, descent.values}, std::array{x.values, p.values},
+    next_direction_.run(std::array{x.values, p.values, descent.values},
+                        std::array{x.values, p.values},
                         std::array{alpha, math::square(descent_norm / before)});
     return 1;
   }
@@ -109,7 +115,8 @@ class Cgn final : public MethodWith<CgnState> {
 
 }  // namespace
 
-SolverReport solve_by_cg(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b, const CgOptions& options, const ErasedCallback& callback) {
+SolverReport solve_by_cg(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b,
+                         const CgOptions& options, const ErasedCallback& callback) {
   check_equation("cg", x, *op, b);
   require_fit("cg", "the operator's domain and range", *op->domain, *op->range);
   op->require_linear("cg");
@@ -117,7 +124,8 @@ SolverReport solve_by_cg(const ErasedElement& x, const OperatorHandle& op, const
   return iterate("cg", method, x, partition_of_problem(x, {op}), stopping_of(options), callback);
 }
 
-SolverReport solve_by_cgn(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b, const CgOptions& options, const ErasedCallback& callback) {
+SolverReport solve_by_cgn(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b,
+                          const CgOptions& options, const ErasedCallback& callback) {
   check_equation("cgn", x, *op, b);
   op->require_linear("cgn");
   Cgn method(op, b);

@@ -17,7 +17,10 @@ struct FistaState {
 class Fista final : public RecurrenceWith<FistaState> {
  public:
   Fista(FunctionalHandle f, FunctionalHandle smooth, const FistaOptions& options)
-      : RecurrenceWith("fista", options.max_iterations), f_(std::move(f)), smooth_(std::move(smooth)), options_(options) {}
+      : RecurrenceWith("fista", options.max_iterations),
+        f_(std::move(f)),
+        smooth_(std::move(smooth)),
+        options_(options) {}
 
   void start(const ErasedElement& x) override {
     const auto known = smooth_->lipschitz(Norms::known);
@@ -50,8 +53,9 @@ class Fista final : public RecurrenceWith<FistaState> {
 
 }  // namespace
 
-SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f, const FunctionalHandle& smooth,
-                            const FistaOptions& options, const ErasedCallback& callback) {
+SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f,
+                            const FunctionalHandle& smooth, const FistaOptions& options,
+                            const ErasedCallback& callback) {
   const char* const solver = "fista";
   require_fit(solver, "f and x", *f->space, *x.space);
   require_fit(solver, "the smooth part and x", *smooth->space, *x.space);
@@ -59,7 +63,8 @@ SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f, c
   if (!f->has_prox()) refuse(solver, "f has no known proximal");
   require_positive(solver, "relaxation", options.relaxation);
   require_within(solver, "relaxation", options.relaxation, 0, 1);
-  if (options.momentum && options.relaxation != 1) refuse(solver, "a relaxation needs momentum = false");
+  if (options.momentum && options.relaxation != 1)
+    refuse(solver, "a relaxation needs momentum = false");
   Fista method(f, smooth, options);
   return iterate(solver, method, x, x.space->partition.get(), stopping_of(options), callback);
 }

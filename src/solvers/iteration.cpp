@@ -20,10 +20,16 @@ struct SavedRun {
 
 class SolverLoop {
  public:
-  SolverLoop(const char* solver, Method& method, const Partition* ranks, const Stopping& stopping, const ErasedCallback& callback)
-      : solver_(solver), method_(method), ranks_(ranks), kept_(stopping.state), callback_(callback),
+  SolverLoop(const char* solver, Method& method, const Partition* ranks, const Stopping& stopping,
+             const ErasedCallback& callback)
+      : solver_(solver),
+        method_(method),
+        ranks_(ranks),
+        kept_(stopping.state),
+        callback_(callback),
         monitor_(solver, stopping.max_iterations, stopping.tolerance, stopping.check_every) {
-    require_within(solver, "the callback's interval", static_cast<double>(callback.interval), 0, HUGE_VAL);
+    require_within(solver, "the callback's interval", static_cast<double>(callback.interval), 0,
+                   HUGE_VAL);
   }
 
   SolverReport run(const ErasedElement& x) {
@@ -42,7 +48,9 @@ class SolverLoop {
     if (method_.updates_residual() && report.stop_reason != StopReason::converged) {
       report.residual = relative(method_.true_residual(), monitor_.reference.value_or(0));
     }
-    if (kept_ != nullptr) saved_in(*kept_) = SavedRun{solver_, method_.iterate(), method_.save(), monitor_.reference, report.residual};
+    if (kept_ != nullptr)
+      saved_in(*kept_) =
+          SavedRun{solver_, method_.iterate(), method_.save(), monitor_.reference, report.residual};
     return report;
   }
 
@@ -61,7 +69,8 @@ class SolverLoop {
     }
     require_fit(solver_, "the state and x", *saved.x.space, *x.space);
     if (saved.x.distance(x) != 0) {
-      refuse(solver_, "x is not what the state's last call left; reset() the state to start afresh");
+      refuse(solver_,
+             "x is not what the state's last call left; reset() the state to start afresh");
     }
     monitor_.reference = saved.reference;
     monitor_.report.residual = saved.residual;
@@ -74,7 +83,8 @@ class SolverLoop {
     monitor_.stop_at_limit();
     while (monitor_.is_running()) {
       const Method::Outcome outcome = method_.advance(unwatched_ahead());
-      if (const auto* const obstacle = std::get_if<StopReason>(&outcome)) return monitor_.stop(*obstacle);
+      if (const auto* const obstacle = std::get_if<StopReason>(&outcome))
+        return monitor_.stop(*obstacle);
       monitor_.count_iterations(std::get<Index>(outcome));
       monitor_.report.fused = method_.is_fused();
 
@@ -113,7 +123,8 @@ class SolverLoop {
 
   void check() {
     const double residual = method_.residual();
-    if (!method_.updates_residual() || !monitor_.needs_confirming(residual, method_.iterate().space->epsilon())) {
+    if (!method_.updates_residual() ||
+        !monitor_.needs_confirming(residual, method_.iterate().space->epsilon())) {
       return monitor_.check(residual);
     }
     method_.restart();
@@ -130,10 +141,12 @@ class SolverLoop {
 
 }  // namespace
 
-SolverReport iterate(const char* solver, Method& method, const ErasedElement& x, const Partition* ranks,
-                     const Stopping& stopping, const ErasedCallback& callback) {
+SolverReport iterate(const char* solver, Method& method, const ErasedElement& x,
+                     const Partition* ranks, const Stopping& stopping,
+                     const ErasedCallback& callback) {
   SolverReport report;
-  together(solver, ranks, [&] { report = SolverLoop(solver, method, ranks, stopping, callback).run(x); });
+  together(solver, ranks,
+           [&] { report = SolverLoop(solver, method, ranks, stopping, callback).run(x); });
   return report;
 }
 

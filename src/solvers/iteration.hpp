@@ -81,7 +81,8 @@ Stopping stopping_of(const Options& options) {
 
 /// Runs `method` from `x`, and leaves the last iterate there whatever happens. A failure on one of
 /// the `ranks` is one on all.
-SolverReport iterate(const char* solver, Method& method, const ErasedElement& x, const Partition* ranks,
-                     const Stopping& stopping, const ErasedCallback& callback);
+SolverReport iterate(const char* solver, Method& method, const ErasedElement& x,
+                     const Partition* ranks, const Stopping& stopping,
+                     const ErasedCallback& callback);
 
 }  // namespace tenspace::detail

@@ -54,13 +54,17 @@ class Lbfgs final : public MethodWith<LbfgsState> {
     return 1;
   }
 
-  double residual() const override { return std::isfinite(state_.value) ? state_.gradient.norm() : math::not_a_number<double>; }
+  double residual() const override {
+    return std::isfinite(state_.value) ? state_.gradient.norm() : math::not_a_number<double>;
+  }
   std::optional<double> reference() const override { return residual(); }
   bool has_first_residual() const override { return true; }
   bool descends() const override { return !state_.fixed_step; }
 
  private:
-  void add_unused() { state_.unused.push_back({ErasedElement::empty(f_->space), ErasedElement::empty(f_->space)}); }
+  void add_unused() {
+    state_.unused.push_back({ErasedElement::empty(f_->space), ErasedElement::empty(f_->space)});
+  }
 
   /// The two-loop recursion for -H ∇f.
   void find_direction(const ErasedElement& direction) const {
@@ -73,7 +77,8 @@ class Lbfgs final : public MethodWith<LbfgsState> {
     first_inverse_->apply(direction, direction);
     for (std::size_t k = alphas.size(); k-- > 0;) {
       const CurvaturePair& pair = state_.pairs[k];
-      direction.lincomb(1, direction, alphas[k] - pair.change.dot(direction) / pair.curvature, pair.step);
+      direction.lincomb(1, direction, alphas[k] - pair.change.dot(direction) / pair.curvature,
+                        pair.step);
     }
   }
 
@@ -104,7 +109,8 @@ class Lbfgs final : public MethodWith<LbfgsState> {
       state_.pairs.push_front(pair);
       state_.unused.pop_back();
     }
-    for (; std::ssize(state_.pairs) > kept; state_.pairs.pop_back()) state_.unused.push_back(state_.pairs.back());
+    for (; std::ssize(state_.pairs) > kept; state_.pairs.pop_back())
+      state_.unused.push_back(state_.pairs.back());
   }
 
   FunctionalHandle f_;
@@ -114,8 +120,9 @@ class Lbfgs final : public MethodWith<LbfgsState> {
 
 }  // namespace
 
-SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f, const OperatorHandle& first_inverse,
-                            const LbfgsOptions& options, const ErasedCallback& callback) {
+SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
+                            const OperatorHandle& first_inverse, const LbfgsOptions& options,
+                            const ErasedCallback& callback) {
   const char* const solver = "lbfgs";
   require_fit(solver, "f and x", *f->space, *x.space);
   require_fit(solver, "the operator's domain and x", *first_inverse->domain, *x.space);

@@ -13,10 +13,14 @@ struct MlemState {
 class Mlem final : public RecurrenceWith<MlemState> {
  public:
   Mlem(const std::vector<ErasedSubset>& subsets, const MlemOptions& options)
-      : RecurrenceWith("mlem", options.max_iterations), subsets_(subsets), epsilon_(options.epsilon) {
+      : RecurrenceWith("mlem", options.max_iterations),
+        subsets_(subsets),
+        epsilon_(options.epsilon) {
     for (const ErasedSubset& subset : subsets) {
       const OperatorNode& op = *subset.op;
-      const auto define = [&](fusion::Trace& trace) { trace.output(*op.domain, op.adjoint(constant_like(trace.zero(*op.range), 1))); };
+      const auto define = [&](fusion::Trace& trace) {
+        trace.output(*op.domain, op.adjoint(constant_like(trace.zero(*op.range), 1)));
+      };
       sensitivities_.push_back(ErasedElement::empty(op.domain));
       fusion::Program("mlem", define).run({}, {&sensitivities_.back().values, 1});
     }
@@ -26,7 +30,8 @@ class Mlem final : public RecurrenceWith<MlemState> {
   std::optional<double> reference() const override { return 1; }
 
   double residual() const override {
-    return relative(state_.iterates.change(0), std::max(iterate().norm(), state_.iterates.previous[0].norm()));
+    return relative(state_.iterates.change(0),
+                    std::max(iterate().norm(), state_.iterates.previous[0].norm()));
   }
 
  private:
@@ -39,7 +44,8 @@ class Mlem final : public RecurrenceWith<MlemState> {
       const Field ratio = quotient(trace.data(counts), op->forward(x), epsilon_);
       Field factor = quotient(op->adjoint(ratio), sensitivity, epsilon_);
       if (subsets_.size() > 1) {  // another subset may see what this one does not
-        factor = factor + held(constant_like(x, 1) - leaf_of(fusion::Leaf::normalize, {sensitivity}));
+        factor =
+            factor + held(constant_like(x, 1) - leaf_of(fusion::Leaf::normalize, {sensitivity}));
       }
       x = held(x * factor);
     }
@@ -53,7 +59,8 @@ class Mlem final : public RecurrenceWith<MlemState> {
 
 }  // namespace
 
-SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubset>& subsets, const MlemOptions& options, const ErasedCallback& callback) {
+SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubset>& subsets,
+                           const MlemOptions& options, const ErasedCallback& callback) {
   if (subsets.empty()) refuse("mlem", "needs at least one subset");
   std::vector<OperatorHandle> operators;
   for (const auto& [op, data] : subsets) {
@@ -62,7 +69,8 @@ SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubse
     operators.push_back(op);
   }
   Mlem method(subsets, options);
-  return iterate("mlem", method, x, partition_of_problem(x, operators), stopping_of(options), callback);
+  return iterate("mlem", method, x, partition_of_problem(x, operators), stopping_of(options),
+                 callback);
 }
 
 }  // namespace tenspace::detail

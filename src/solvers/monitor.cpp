@@ -1,6 +1,6 @@
-#include <cmath>
-
 #include "solvers/monitor.hpp"
+
+#include <cmath>
 
 namespace tenspace::detail {
 namespace {

@@ -73,7 +73,10 @@ struct PdhgState {
 class Pdhg final : public RecurrenceWith<PdhgState> {
  public:
   Pdhg(FunctionalHandle f, std::vector<ErasedTerm> terms, const PdhgOptions& options)
-      : RecurrenceWith("pdhg", options.max_iterations), f_(std::move(f)), terms_(std::move(terms)), options_(options) {
+      : RecurrenceWith("pdhg", options.max_iterations),
+        f_(std::move(f)),
+        terms_(std::move(terms)),
+        options_(options) {
     for (ErasedTerm& term : terms_) term.g = term.g->conjugate();
   }
 
@@ -84,7 +87,8 @@ class Pdhg final : public RecurrenceWith<PdhgState> {
     std::vector<ErasedElement> start{x};
     for (const ErasedTerm& term : terms_) {  // the dual half step, from y = 0
       const auto define = [&](fusion::Trace& trace) {
-        trace.output(*term.op->range, term.g->prox(sigma, sigma * term.op->forward(trace.input(*x.space))));
+        trace.output(*term.op->range,
+                     term.g->prox(sigma, sigma * term.op->forward(trace.input(*x.space))));
       };
       start.push_back(ErasedElement::empty(term.op->range));
       fusion::Program("pdhg", define).run({&x.values, 1}, {&start.back().values, 1});
@@ -95,7 +99,8 @@ class Pdhg final : public RecurrenceWith<PdhgState> {
   double residual() const override {
     const PdhgSteps& steps = state_.schedule.steps();
     double total = state_.iterates.change(0) / steps.tau;
-    for (std::size_t i = 0; i < terms_.size(); ++i) total = std::hypot(total, state_.iterates.change(1 + i) / steps.sigma);
+    for (std::size_t i = 0; i < terms_.size(); ++i)
+      total = std::hypot(total, state_.iterates.change(1 + i) / steps.sigma);
     return total;
   }
 
@@ -103,18 +108,22 @@ class Pdhg final : public RecurrenceWith<PdhgState> {
   Fields step(const Fields& now) const override {
     require_duals("pdhg", std::span(state_.iterates.now).subspan(1), operators_of(terms_));
     const Field& x = now[0];
-    const auto number = [&](double value) { return state_.schedule.is_constant() ? value : x.trace().variable(); };
+    const auto number = [&](double value) {
+      return state_.schedule.is_constant() ? value : x.trace().variable();
+    };
     const fusion::Number tau = number(state_.schedule.steps().tau);
     const fusion::Number theta = number(state_.schedule.steps().theta);
     const fusion::Number sigma = number(state_.schedule.steps().sigma);
 
     Field moved = x;
-    for (std::size_t i = 0; i < terms_.size(); ++i) moved = moved - tau * terms_[i].op->adjoint_derivative(x, now[1 + i]);
+    for (std::size_t i = 0; i < terms_.size(); ++i)
+      moved = moved - tau * terms_[i].op->adjoint_derivative(x, now[1 + i]);
     Fields next{held(f_->prox(tau, moved))};
 
     const Field extrapolated = held(-theta * x + (1 + theta) * next[0]);
     for (std::size_t i = 0; i < terms_.size(); ++i) {
-      next.push_back(terms_[i].g->prox(sigma, now[1 + i] + sigma * terms_[i].op->forward(extrapolated)));
+      next.push_back(
+          terms_[i].g->prox(sigma, now[1 + i] + sigma * terms_[i].op->forward(extrapolated)));
     }
     return next;
   }
@@ -131,15 +140,17 @@ class Pdhg final : public RecurrenceWith<PdhgState> {
 
 }  // namespace
 
-SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f, const std::vector<ErasedTerm>& terms,
-                           const PdhgOptions& options, const ErasedCallback& callback) {
+SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f,
+                           const std::vector<ErasedTerm>& terms, const PdhgOptions& options,
+                           const ErasedCallback& callback) {
   if (terms.empty()) refuse("pdhg", "needs at least one term");
   for (const ErasedTerm& term : terms) {
     if (term.convolved_with) refuse("pdhg", "only douglas_rachford takes convolved_with");
     check_composite("pdhg", x, *f, *term.g, *term.op);
   }
   Pdhg method(f, terms, options);
-  return iterate("pdhg", method, x, partition_of_problem(x, operators_of(terms)), stopping_of(options), callback);
+  return iterate("pdhg", method, x, partition_of_problem(x, operators_of(terms)),
+                 stopping_of(options), callback);
 }
 
 }  // namespace tenspace::detail

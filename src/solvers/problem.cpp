@@ -10,11 +10,14 @@ void require_apart(const char* solver, const ErasedElement& x, const std::vector
   }
 }
 
-void require_fit(const char* solver, const char* things, const ErasedSpace& first, const ErasedSpace& second) {
-  if (!first.equals(second)) first.require_equal(message(solver, " (", things, ')').c_str(), second);
+void require_fit(const char* solver, const char* things, const ErasedSpace& first,
+                 const ErasedSpace& second) {
+  if (!first.equals(second))
+    first.require_equal(message(solver, " (", things, ')').c_str(), second);
 }
 
-void check_composite(const char* solver, const ErasedElement& x, const FunctionalNode& f, const FunctionalNode& g, const OperatorNode& op) {
+void check_composite(const char* solver, const ErasedElement& x, const FunctionalNode& f,
+                     const FunctionalNode& g, const OperatorNode& op) {
   require_fit(solver, "the operator's domain and x", *op.domain, *x.space);
   require_fit(solver, "the operator's domain and f", *op.domain, *f.space);
   require_fit(solver, "the operator's range and g", *op.range, *g.space);
@@ -23,27 +26,34 @@ void check_composite(const char* solver, const ErasedElement& x, const Functiona
   if (!g.has_prox()) refuse(solver, "g has no known proximal");
 }
 
-void check_equation(const char* solver, const ErasedElement& x, const OperatorNode& op, const ErasedElement& b) {
+void check_equation(const char* solver, const ErasedElement& x, const OperatorNode& op,
+                    const ErasedElement& b) {
   require_fit(solver, "the operator's domain and x", *op.domain, *x.space);
   require_fit(solver, "the operator's range and the data", *op.range, *b.space);
   require_apart(solver, x, all_data(op.data, {b.values}));
 }
 
-void require_duals(const char* solver, std::span<const ErasedElement> duals, const std::vector<OperatorHandle>& operators) {
-  require_same_shape(message(solver, " (the terms of the state)").c_str(), operators.size(), duals.size());
+void require_duals(const char* solver, std::span<const ErasedElement> duals,
+                   const std::vector<OperatorHandle>& operators) {
+  require_same_shape(message(solver, " (the terms of the state)").c_str(), operators.size(),
+                     duals.size());
   for (std::size_t k = 0; k < duals.size(); ++k) {
-    if (!duals[k].space->has_type_of(*operators[k]->range)) refuse(solver, "the state is from another solver or entry type");
-    require_fit(solver, "the state and the operator's range", *duals[k].space, *operators[k]->range);
+    if (!duals[k].space->has_type_of(*operators[k]->range))
+      refuse(solver, "the state is from another solver or entry type");
+    require_fit(solver, "the state and the operator's range", *duals[k].space,
+                *operators[k]->range);
   }
 }
 
-std::optional<double> norm_for_steps(std::vector<OperatorHandle> column, const ErasedElement& x, bool are_steps_given) {
+std::optional<double> norm_for_steps(std::vector<OperatorHandle> column, const ErasedElement& x,
+                                     bool are_steps_given) {
   if (are_steps_given) return column.size() == 1 ? norm_by(Norms::known, *column[0]) : std::nullopt;
   for (OperatorHandle& op : column) op = op->derivative(&x);
   return norm_of_column(column);
 }
 
-const Partition* partition_of_problem(const ErasedElement& x, const std::vector<OperatorHandle>& operators) {
+const Partition* partition_of_problem(const ErasedElement& x,
+                                      const std::vector<OperatorHandle>& operators) {
   const Partition* partition = x.space->partition.get();
   for (const OperatorHandle& op : operators) {
     if (partition == nullptr) partition = op->range->partition.get();

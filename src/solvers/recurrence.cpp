@@ -61,18 +61,23 @@ void Recurrence::run(const fusion::Program& program, int count, Iterates& iterat
 }
 
 void Recurrence::choose_blocking(const Iterates& iterates, Index most) {
-  const int widest = is_local() ? fusion::Engine::of(*iterates.now[0].space).tuning.max_iterations : 1;
-  for (block_size_ = static_cast<int>(std::min<Index>(widest, most)); block_size_ > 1; --block_size_) {
+  const int widest =
+      is_local() ? fusion::Engine::of(*iterates.now[0].space).tuning.max_iterations : 1;
+  for (block_size_ = static_cast<int>(std::min<Index>(widest, most)); block_size_ > 1;
+       --block_size_) {
     blocked_ = fusion::Program::in_one_pass(solver_, definition(iterates, block_size_));
     if (blocked_) return;
   }
 }
 
 bool Recurrence::suits_graph(const Iterates& iterates, Index most) const {
-  const auto is_partitioned = [](const ErasedElement& element) { return element.space->partition != nullptr; };
+  const auto is_partitioned = [](const ErasedElement& element) {
+    return element.space->partition != nullptr;
+  };
   const ErasedSpace& space = *iterates.now[0].space;
-  return most >= iterations_per_graph && max_iterations_ >= iterations_worth_a_graph && variables_.empty() && is_local() &&
-         space.shape.size() <= launch_bound_entries && fusion::Engine::of(space).launches_are_slow() &&
+  return most >= iterations_per_graph && max_iterations_ >= iterations_worth_a_graph &&
+         variables_.empty() && is_local() && space.shape.size() <= launch_bound_entries &&
+         fusion::Engine::of(space).launches_are_slow() &&
          std::ranges::none_of(iterates.now, is_partitioned);
 }
 

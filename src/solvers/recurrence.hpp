@@ -27,7 +27,8 @@ struct Iterates {
 
 class Recurrence {
  public:
-  Recurrence(const char* solver, Index max_iterations) : solver_(solver), max_iterations_(max_iterations) {}
+  Recurrence(const char* solver, Index max_iterations)
+      : solver_(solver), max_iterations_(max_iterations) {}
   virtual ~Recurrence() = default;
 
  protected:
@@ -51,9 +52,11 @@ class Recurrence {
   Index max_iterations_;
   std::optional<fusion::Program> single_;
   std::optional<fusion::Program> blocked_;
-  int block_size_ = 0;  // the iterations of `blocked_`, or 1 if there is none; 0 until that is known
+  int block_size_ =
+      0;  // the iterations of `blocked_`, or 1 if there is none; 0 until that is known
   std::vector<double> variables_;
-  std::map<const void*, std::function<void()>> graphs_;  // by the address of the x that they start from
+  std::map<const void*, std::function<void()>>
+      graphs_;  // by the address of the x that they start from
 };
 
 /// The Method of a Recurrence, for a `State` with `iterates`.
@@ -63,7 +66,9 @@ class RecurrenceWith : public MethodWith<State>, protected Recurrence {
   using Recurrence::Recurrence;
 
   const ErasedElement& iterate() const final { return this->state_.iterates.now[0]; }
-  Method::Outcome advance(Index most) override { return take_iterations(this->state_.iterates, most); }
+  Method::Outcome advance(Index most) override {
+    return take_iterations(this->state_.iterates, most);
+  }
   bool is_fused() const final { return is_local(); }
 };
 

@@ -1,6 +1,6 @@
-#include <cmath>
-
 #include "solvers/steps.hpp"
+
+#include <cmath>
 
 #include "core/message.hpp"
 

@@ -32,7 +32,9 @@ class TypedSpace final : public ErasedSpace {
   void require_equal(const char* call, const ErasedSpace& other) const override {
     require_same_space(call, space, typed<T, Exec>(other));
   }
-  void require_inner_product(const char* call) const override { structure().require_inner_product(call); }
+  void require_inner_product(const char* call) const override {
+    structure().require_inner_product(call);
+  }
   void require_product(const char* call) const override { structure().require_product(call); }
   bool equals(const ErasedSpace& other) const override { return space == typed<T, Exec>(other); }
   std::string describe() const override { return to_string(space); }
@@ -40,13 +42,18 @@ class TypedSpace final : public ErasedSpace {
   Handle part(Index index) const override {
     return erased(TensorSpace<T, Exec>(std::in_place, structure().part(index)));
   }
-  RawTensor part_of(const RawTensor& values, Index index) const override { return structure().part_of(values, index); }
-  double component_weight(Index index) const override { return structure().component_weight(index); }
+  RawTensor part_of(const RawTensor& values, Index index) const override {
+    return structure().part_of(values, index);
+  }
+  double component_weight(Index index) const override {
+    return structure().component_weight(index);
+  }
 
   RawTensor empty() const override { return allocate<Exec>(held, sizeof(T)); }
 
   RawTensor real_array(const Shape& own, const std::vector<double>& values) const override {
-    return raw_of(tensor<real_t<T>, Exec>(own, std::vector<real_t<T>>(values.begin(), values.end())));
+    return raw_of(
+        tensor<real_t<T>, Exec>(own, std::vector<real_t<T>>(values.begin(), values.end())));
   }
 
   RawTensor random(std::uint64_t seed) const override {
@@ -54,20 +61,29 @@ class TypedSpace final : public ErasedSpace {
     return raw_of(random_element(space, generator).local());
   }
 
-  void combine(double a, const RawTensor& x, double b, const RawTensor& y, const RawTensor& out) const override {
-    detail::combine<T, Exec>("lincomb", convert<T>(a), Values(x), convert<T>(b), Values(y), Values(out));
+  void combine(double a, const RawTensor& x, double b, const RawTensor& y,
+               const RawTensor& out) const override {
+    detail::combine<T, Exec>("lincomb", convert<T>(a), Values(x), convert<T>(b), Values(y),
+                             Values(out));
   }
 
-  double dot(const RawTensor& x, const RawTensor& y) const override { return math::real(element_inner(element(x), element(y))); }
+  double dot(const RawTensor& x, const RawTensor& y) const override {
+    return math::real(element_inner(element(x), element(y)));
+  }
   double norm(const RawTensor& x) const override { return element_norm(element(x)); }
-  double distance(const RawTensor& x, const RawTensor& y) const override { return element_distance(element(x), element(y)); }
+  double distance(const RawTensor& x, const RawTensor& y) const override {
+    return element_distance(element(x), element(y));
+  }
 
   double largest_modulus(const RawTensor& x) const override {
     const auto plain = TensorSpace<T, Exec>(x.shape).with_exponent(math::infinity<double>);
-    return largest_of_ranks("the largest entry", partition.get(), element_norm(plain.element(Values(x))));
+    return largest_of_ranks("the largest entry", partition.get(),
+                            element_norm(plain.element(Values(x))));
   }
 
-  RawTensor reciprocals(const RawTensor& x) const override { return raw_of(evaluated("inverse", reciprocal(Values(x)))); }
+  RawTensor reciprocals(const RawTensor& x) const override {
+    return raw_of(evaluated("inverse", reciprocal(Values(x))));
+  }
 
   TensorSpace<T, Exec> space;
 
@@ -117,8 +133,8 @@ Element<T, Exec> random_element(const TensorSpace<T, Exec>& space, Generator& ge
   return {space, values};
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec) \
-  template ErasedSpace::Handle erased(const TensorSpace<T, Exec>&); \
+#define TENSPACE_INSTANTIATE(T, Exec)                                      \
+  template ErasedSpace::Handle erased(const TensorSpace<T, Exec>&);        \
   template const TensorSpace<T, Exec>& typed<T, Exec>(const ErasedSpace&); \
   template Element<T, Exec> random_element(const TensorSpace<T, Exec>&, Generator&);
 #include "core/instantiate_for_scalars.inc"

@@ -39,15 +39,21 @@ auto functional(Definition definition) {
 
   FunctionalFunctions functions;
   functions.value = [own](Point x) { return own->value(typed<T, Exec>(x)); };
-  functions.prox = [own](double step, Point x, Point out) { own->prox(step, typed<T, Exec>(x), typed<T, Exec>(out)); };
+  functions.prox = [own](double step, Point x, Point out) {
+    own->prox(step, typed<T, Exec>(x), typed<T, Exec>(out));
+  };
   if constexpr (requires(const Element<T, Exec>& x) { own->gradient(x, x); }) {
-    functions.gradient = [own](double /*step*/, Point x, Point out) { own->gradient(typed<T, Exec>(x), typed<T, Exec>(out)); };
+    functions.gradient = [own](double /*step*/, Point x, Point out) {
+      own->gradient(typed<T, Exec>(x), typed<T, Exec>(out));
+    };
   }
   if constexpr (requires { &Definition::conjugate_value; }) {
     functions.conjugate_value = [own](Point y) { return own->conjugate_value(typed<T, Exec>(y)); };
   }
   if constexpr (requires { &Definition::conjugate_prox; }) {
-    functions.conjugate_prox = [own](double step, Point y, Point out) { own->conjugate_prox(step, typed<T, Exec>(y), typed<T, Exec>(out)); };
+    functions.conjugate_prox = [own](double step, Point y, Point out) {
+      own->conjugate_prox(step, typed<T, Exec>(y), typed<T, Exec>(out));
+    };
   }
   return Functional<T, Exec>(functional_from(erased(own->space), std::move(functions)));
 }

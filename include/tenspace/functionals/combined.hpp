@@ -9,7 +9,8 @@ namespace detail {
 
 FunctionalHandle sum_of(const FunctionalHandle& f, const FunctionalHandle& g);
 FunctionalHandle composition_of(const FunctionalHandle& f, const OperatorHandle& op);
-FunctionalHandle separable_on(const ErasedSpace::Handle& product, const std::vector<FunctionalHandle>& parts);
+FunctionalHandle separable_on(const ErasedSpace::Handle& product,
+                              const std::vector<FunctionalHandle>& parts);
 FunctionalHandle quadratic_form_of(const OperatorHandle& op);
 
 }  // namespace detail
@@ -22,14 +23,16 @@ Functional<T, Exec> operator+(const Functional<T, Exec>& f, const Functional<T, 
 
 /// x ↦ f(A(x)). It has a value and a gradient, but no proximal.
 template <class From, class To, class Exec>
-Functional<From, Exec> operator*(const Functional<To, Exec>& f, const Operator<From, Exec, To>& op) {
+Functional<From, Exec> operator*(const Functional<To, Exec>& f,
+                                 const Operator<From, Exec, To>& op) {
   return Functional<From, Exec>(detail::composition_of(handle_of(f), handle_of(op)));
 }
 
 /// x ↦ Σ f_j(x_j) on a given product, which may have weights.
 template <class T, class Exec>
-Functional<T, Exec> separable_sum(const TensorSpace<T, Exec>& product,
-                   const std::type_identity_t<std::vector<Functional<T, Exec>>>& parts) {
+Functional<T, Exec> separable_sum(
+    const TensorSpace<T, Exec>& product,
+    const std::type_identity_t<std::vector<Functional<T, Exec>>>& parts) {
   std::vector<detail::FunctionalHandle> nodes;
   for (const auto& f : parts) nodes.push_back(handle_of(f));
   return Functional<T, Exec>(detail::separable_on(detail::erased(product), nodes));

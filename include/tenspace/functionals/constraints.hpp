@@ -115,7 +115,8 @@ auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upp
   if (!detail::holds_everywhere("box", space, low <= high)) {
     detail::refuse("box", "a lower bound is above its upper bound, or one is NaN");
   }
-  return Functional<T, Exec>(detail::box_on(detail::erased(space), detail::erased_datum(low), detail::erased_datum(high)));
+  return Functional<T, Exec>(
+      detail::box_on(detail::erased(space), detail::erased_datum(low), detail::erased_datum(high)));
 }
 
 /// x ≥ 0.

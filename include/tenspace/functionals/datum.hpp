@@ -12,7 +12,8 @@ using Datum = std::variant<double, RawTensor>;
 
 /// A number in the precision of `space`, or the tensor of an element of it.
 template <class T, class Exec, ExpressionOrScalar X>
-auto datum_in([[maybe_unused]] const char* call, [[maybe_unused]] const TensorSpace<T, Exec>& space, const X& datum) {
+auto datum_in([[maybe_unused]] const char* call, [[maybe_unused]] const TensorSpace<T, Exec>& space,
+              const X& datum) {
   if constexpr (Scalar<X>) {
     return convert<real_t<T>>(datum);
   } else {
@@ -31,7 +32,8 @@ Datum erased_datum(const X& datum) {
 
 /// Whether a comparison of such data is true for every entry.
 template <class Space, ExpressionOrScalar X>
-bool holds_everywhere([[maybe_unused]] const char* call, [[maybe_unused]] const Space& space, const X& condition) {
+bool holds_everywhere([[maybe_unused]] const char* call, [[maybe_unused]] const Space& space,
+                      const X& condition) {
   if constexpr (Scalar<X>) {
     return condition;
   } else {

@@ -10,10 +10,12 @@ namespace detail {
 
 enum class Entropy { kullback_leibler, cross_entropy };
 
-FunctionalHandle entropy_on(const char* call, const ErasedSpace::Handle& space, Entropy kind, const Datum& datum);
+FunctionalHandle entropy_on(const char* call, const ErasedSpace::Handle& space, Entropy kind,
+                            const Datum& datum);
 
 template <class T, class Exec, ExpressionOrScalar X>
-Functional<T, Exec> entropy(const char* call, const TensorSpace<T, Exec>& space, Entropy kind, const X& data) {
+Functional<T, Exec> entropy(const char* call, const TensorSpace<T, Exec>& space, Entropy kind,
+                            const X& data) {
   static_assert(std::floating_point<T>, "tenspace: an entropy needs a real space");
   const auto g = datum_in(call, space, data);
   if (!holds_everywhere(call, space, g >= T(0)))

@@ -89,7 +89,9 @@ class Functional {
   Functional rescaled(double scale) const { return Functional(detail::rescaled_by(node_, scale)); }
 
   /// x ↦ f(x) + factor ‖x‖², for a factor of at least 0. Unlike a sum, it keeps its proximal.
-  Functional plus_quadratic(double factor) const { return Functional(detail::with_quadratic(node_, factor)); }
+  Functional plus_quadratic(double factor) const {
+    return Functional(detail::with_quadratic(node_, factor));
+  }
 
   /// The largest γ known for which f - γ‖·‖²/2 is still convex.
   double strong_convexity() const { return node_->strong_convexity(); }
@@ -99,11 +101,15 @@ class Functional {
   std::optional<double> lipschitz() const { return node_->lipschitz(detail::Norms::estimated); }
 
   /// x ↦ factor f(x), for a factor above 0.
-  friend Functional operator*(double factor, const Functional& f) { return Functional(detail::multiple_of(f.node_, factor)); }
+  friend Functional operator*(double factor, const Functional& f) {
+    return Functional(detail::multiple_of(f.node_, factor));
+  }
   friend Functional operator*(const Functional& f, double factor) { return factor * f; }
 
   /// x ↦ f(x) + constant, for a finite constant.
-  friend Functional operator+(const Functional& f, double constant) { return Functional(detail::raised_by(f.node_, constant)); }
+  friend Functional operator+(const Functional& f, double constant) {
+    return Functional(detail::raised_by(f.node_, constant));
+  }
   friend Functional operator-(const Functional& f, double constant) { return f + -constant; }
 
  private:

@@ -46,7 +46,8 @@ class FunctionalNode : public std::enable_shared_from_this<FunctionalNode> {
 
  protected:
   /// Σ w term(x), where the term is a real Field on `points`. Without those, the plain sum.
-  double sum_over(const ErasedSpace* points, const ErasedElement& x, const std::function<Field(const Field&)>& term) const;
+  double sum_over(const ErasedSpace* points, const ErasedElement& x,
+                  const std::function<Field(const Field&)>& term) const;
 
  private:
   void require_apart(const char* call, const RawTensor& out) const;

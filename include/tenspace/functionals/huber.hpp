@@ -1,6 +1,7 @@
 #pragma once
 
-// Integrals of a function of the length |v| at each point: Huber's, and for γ = 0 the length itself.
+// Integrals of a function of the length |v| at each point: Huber's, and for γ = 0 the length
+// itself.
 
 #include <tenspace/functionals/functional.hpp>
 
@@ -18,12 +19,14 @@ struct GroupL1Options {
 namespace detail {
 
 /// A point's vector has the entries along the first `component_axes`, which may be none.
-FunctionalHandle huber_on(const char* call, const ErasedSpace::Handle& space, double gamma, int component_axes);
+FunctionalHandle huber_on(const char* call, const ErasedSpace::Handle& space, double gamma,
+                          int component_axes);
 
 template <class T, class Exec>
 void require_powers(const char* call, const TensorSpace<T, Exec>& space, int count) {
   require_within(call, "component_axes", count, 1, max_rank);
-  for (const auto* level = structure_of(space).get(); count-- > 0; level = level->component.get()) level->require_power(call);
+  for (const auto* level = structure_of(space).get(); count-- > 0; level = level->component.get())
+    level->require_power(call);
 }
 
 }  // namespace detail
@@ -31,7 +34,8 @@ void require_powers(const char* call, const TensorSpace<T, Exec>& space, int cou
 /// ∫ |v| on a power space, where |v|² = Σ c |v_j|² at each point, with the component weights c.
 /// Of a gradient, this is the total variation.
 template <class T, class Exec>
-Functional<T, Exec> group_l1(const TensorSpace<T, Exec>& space, const GroupL1Options& options = {}) {
+Functional<T, Exec> group_l1(const TensorSpace<T, Exec>& space,
+                             const GroupL1Options& options = {}) {
   detail::require_powers("group_l1", space, options.component_axes);
   if (options.exponent != 1 && options.exponent != 2) {
     detail::refuse("group_l1", "the exponent must be 1 or 2");

@@ -9,7 +9,8 @@ namespace tenspace {
 namespace detail {
 
 /// coefficient ‖x‖².
-FunctionalHandle squared_norm_on(const char* call, const ErasedSpace::Handle& space, double coefficient);
+FunctionalHandle squared_norm_on(const char* call, const ErasedSpace::Handle& space,
+                                 double coefficient);
 
 FunctionalHandle norm_on(const ErasedSpace::Handle& space);
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tenspace/operators/factors.hpp>
 #include <tenspace/functionals/called.hpp>
 #include <tenspace/functionals/singular_values.hpp>
 #include <tenspace/kernel/each.hpp>
+#include <tenspace/operators/factors.hpp>
 
 namespace tenspace {
 
@@ -83,7 +83,8 @@ struct NuclearNorm {
   }
 
   double conjugate_value(const Point& y) const {
-    const double largest = erased(space.real_space())->largest_modulus(raw_of(norms(y, dual_exponent())));
+    const double largest =
+        erased(space.real_space())->largest_modulus(raw_of(norms(y, dual_exponent())));
     const auto entries = static_cast<double>(roots.size());
     return indicator(largest - (1 + std::sqrt(entries) * slack<T>));
   }
@@ -97,7 +98,7 @@ struct NuclearNorm {
 
   void conjugate_prox(double /*step*/, const Point& y, const Point& out) const {
     multiply_entries<T, Exec>(inverse_roots, Conjugated::no, run(y, dual_exponent(), true),
-                               out.local());
+                              out.local());
   }
 
  private:

@@ -35,13 +35,15 @@ struct UserIntegral {
 
   void prox(double step, const Point& x, const Point& out) const {
     const Converting<T, Prox> rule{prox_of_entry};
-    store("prox", pointwise("prox", rule, constant(static_cast<Real>(step)), x.local()), out.local());
+    store("prox", pointwise("prox", rule, constant(static_cast<Real>(step)), x.local()),
+          out.local());
   }
 
   void gradient(const Point& x, const Point& out) const
     requires(!std::is_null_pointer_v<Derivative>)
   {
-    store("gradient", pointwise("gradient", Converting<T, Derivative>{derivative}, x.local()), out.local());
+    store("gradient", pointwise("gradient", Converting<T, Derivative>{derivative}, x.local()),
+          out.local());
   }
 };
 
@@ -50,10 +52,11 @@ struct UserIntegral {
 /// Σ w value(x_i), for a convex function of one entry whose proximal is `prox(step, x_i)`. With its
 /// `derivative(x_i)` it has a gradient too. All are functors that kernels can call.
 template <class T, class Exec, class Value, class Prox, class Derivative = std::nullptr_t>
-Functional<T, Exec> pointwise_functional(const TensorSpace<T, Exec>& space, const Value& value, const Prox& prox,
-                          const Derivative& derivative = nullptr) {
+Functional<T, Exec> pointwise_functional(const TensorSpace<T, Exec>& space, const Value& value,
+                                         const Prox& prox, const Derivative& derivative = nullptr) {
   structure_of(space)->require_inner_product("pointwise_functional");
-  return detail::functional(detail::UserIntegral<T, Exec, Value, Prox, Derivative>{space, value, prox, derivative});
+  return detail::functional(
+      detail::UserIntegral<T, Exec, Value, Prox, Derivative>{space, value, prox, derivative});
 }
 
 }  // namespace tenspace

@@ -35,18 +35,23 @@ FunctionalFunctions erased_parts(const FunctionalParts<T, Exec>& parts) {
     if (!value) return {};
     return [value](Point x) { return value(typed<T, Exec>(x)); };
   };
-  FunctionalFunctions functions{.value = erased_value(parts.value),
-                                .conjugate_value = erased_value(parts.conjugate_value),
-                                .lipschitz = [known = parts.lipschitz](Norms /*norms*/) { return known; },
-                                .strong_convexity = parts.strong_convexity};
+  FunctionalFunctions functions{
+      .value = erased_value(parts.value),
+      .conjugate_value = erased_value(parts.conjugate_value),
+      .lipschitz = [known = parts.lipschitz](Norms /*norms*/) { return known; },
+      .strong_convexity = parts.strong_convexity};
   if (parts.prox) {
-    functions.prox = [prox = parts.prox](double step, Point x, Point out) { prox(step, typed<T, Exec>(x), typed<T, Exec>(out)); };
+    functions.prox = [prox = parts.prox](double step, Point x, Point out) {
+      prox(step, typed<T, Exec>(x), typed<T, Exec>(out));
+    };
   }
   if (parts.partial_derivatives) {
-    functions.gradient = [partial = parts.partial_derivatives](double /*step*/, Point x, Point out) {
+    functions.gradient = [partial = parts.partial_derivatives](double /*step*/, Point x,
+                                                               Point out) {
       const auto plain = typed<T, Exec>(out);
       partial(typed<T, Exec>(x), plain);
-      weigh<T, Exec>(Weigh::divide, structure_of(plain.space())->flat, plain.local(), plain.local());
+      weigh<T, Exec>(Weigh::divide, structure_of(plain.space())->flat, plain.local(),
+                     plain.local());
       out.lincomb(1 / out.space->weight, out, 0, out);
     };
   }
@@ -63,7 +68,8 @@ auto custom_functional(const TensorSpace<T, Exec>& space,
   structure_of(space)->require_inner_product(call);
   detail::require_within(call, "lipschitz", parts.lipschitz.value_or(0), 0, HUGE_VAL);
   detail::require_within(call, "strong_convexity", parts.strong_convexity, 0, HUGE_VAL);
-  return Functional<T, Exec>(detail::functional_from(detail::erased(space), detail::erased_parts(parts)));
+  return Functional<T, Exec>(
+      detail::functional_from(detail::erased(space), detail::erased_parts(parts)));
 }
 
 /// Whether `f.gradient(x)` agrees with differences of `f` around `x`.
@@ -73,7 +79,9 @@ CheckResult check_derivative(const F& f, const X& x, const CheckOptions& options
   const auto gradient = f.gradient(point);
   const auto error = [&](const auto& ahead, const auto& behind, double width,
                          const auto& direction) {
-    const double quotient = (handle_of(f)->value(detail::erased(ahead)) - handle_of(f)->value(detail::erased(behind))) / width;
+    const double quotient =
+        (handle_of(f)->value(detail::erased(ahead)) - handle_of(f)->value(detail::erased(behind))) /
+        width;
     const double slope = detail::math::real(detail::element_inner(gradient, direction));
     const double usual_slope = detail::element_norm(gradient) * detail::element_norm(direction) /
                                std::sqrt(static_cast<double>(point.size()));

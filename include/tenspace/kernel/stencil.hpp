@@ -43,9 +43,7 @@ struct StencilRows {
     const Assign local = assign;  // which no store can change
     using Around = Surroundings<Rank, Reach, unit_stride>;
     const Around row(innermost<Rank>(index), extents);
-    const auto assign_at = [&](Index column) {
-      local(GridPoint<Around, true>(row, column));
-    };
+    const auto assign_at = [&](Index column) { local(GridPoint<Around, true>(row, column)); };
 #pragma omp simd
     for (Index column = begin; column < end; ++column) assign_at(column);
   }
@@ -83,8 +81,7 @@ void stencil_packets(const char* label, const Exec& exec, const Traversal& trave
   using Kernel = StencilPackets<decltype(assign), rank, S::reach, Width, depth>;
   const auto points = innermost<rank, Int>(traversal.extents.data());
   const GridThreads<rank, Int> threads(points, {{0, depth}, {rank - 1, Width}}, Banding::yes);
-  run_threads(label, exec, threads.count(),
-              Kernel{assign, threads, points});
+  run_threads(label, exec, threads.count(), Kernel{assign, threads, points});
 }
 
 /// Without packets, a thread takes the same column of a few rows: they share as much, and a warp
@@ -116,8 +113,7 @@ void stencil_columns(const char* label, const Exec& exec, const Traversal& trave
   using Kernel = StencilColumns<decltype(assign), rank, S::reach, Lanes, Int>;
   const auto points = innermost<rank, Int>(traversal.extents.data());
   const GridThreads<rank, Int> threads(points, {{Kernel::axis, Lanes}}, Banding::no);
-  run_threads(label, exec, threads.count(),
-              Kernel{assign, threads, points});
+  run_threads(label, exec, threads.count(), Kernel{assign, threads, points});
 }
 
 /// A stencil's formula as a function of a plain point, which the other launchers can evaluate.
@@ -195,8 +191,8 @@ void launch_stencil(const char* label, const S& source, const Outputs<T...>& out
   } else {
     auto assign = bind_assignment(Binder<rank>{traversal}, source, outputs);
     run_rows<Exec>(label, traversal,
-                   StencilRows<decltype(assign), rank, S::reach>{assign, extents_of<rank>(traversal),
-                                                                 traversal.has_unit_stride});
+                   StencilRows<decltype(assign), rank, S::reach>{
+                       assign, extents_of<rank>(traversal), traversal.has_unit_stride});
   }
 }
 

@@ -24,13 +24,15 @@ Operator<From, Exec, To> shifted(const Operator<From, Exec, To>& op, const X& sh
 
 /// x ↦ A(x) + B(x).
 template <class From, class Exec, class To>
-Operator<From, Exec, To> operator+(const Operator<From, Exec, To>& a, const Operator<From, Exec, To>& b) {
+Operator<From, Exec, To> operator+(const Operator<From, Exec, To>& a,
+                                   const Operator<From, Exec, To>& b) {
   return Operator<From, Exec, To>(detail::sum_of(handle_of(a), handle_of(b)));
 }
 
 /// The composition x ↦ A(B(x)).
 template <class From, class Middle, class To, class Exec>
-Operator<From, Exec, To> operator*(const Operator<Middle, Exec, To>& a, const Operator<From, Exec, Middle>& b) {
+Operator<From, Exec, To> operator*(const Operator<Middle, Exec, To>& a,
+                                   const Operator<From, Exec, Middle>& b) {
   return Operator<From, Exec, To>(detail::composition_of(handle_of(a), handle_of(b)));
 }
 
@@ -70,7 +72,8 @@ auto operator-(const A& a, const X& v) {
 
 /// x ↦ A(x) B(x), entry by entry.
 template <class From, class Exec, class To>
-Operator<From, Exec, To> entrywise_product(const Operator<From, Exec, To>& a, const Operator<From, Exec, To>& b) {
+Operator<From, Exec, To> entrywise_product(const Operator<From, Exec, To>& a,
+                                           const Operator<From, Exec, To>& b) {
   return Operator<From, Exec, To>(detail::entrywise_product_of(handle_of(a), handle_of(b)));
 }
 

@@ -21,7 +21,8 @@ struct Block {
   OperatorHandle op;
 };
 
-/// The domain or the range of some blocks: its `count` parts, or for a single row or column all of it.
+/// The domain or the range of some blocks: its `count` parts, or for a single row or column all of
+/// it.
 struct BlockSide {
   ErasedSpace::Handle space;
   Index count;
@@ -29,7 +30,8 @@ struct BlockSide {
 };
 
 /// Throws SpaceError unless the blocks fit the sides.
-OperatorHandle matrix_of(const BlockSide& columns, const BlockSide& rows, const std::vector<Block>& blocks);
+OperatorHandle matrix_of(const BlockSide& columns, const BlockSide& rows,
+                         const std::vector<Block>& blocks);
 
 /// Throws ShapeError unless there are rows, and they have one length above 0.
 void require_rectangle(const std::vector<std::size_t>& row_lengths);
@@ -50,7 +52,8 @@ std::vector<Block> listed_blocks(const BlockRows<From, Exec, To>& rows) {
 
 /// The product of one `side` of a block at each `place` from 0 to `count`.
 template <class T, class Exec>
-TensorSpace<T, Exec> product_of_blocks(const std::vector<Block>& blocks, Index Block::* place, Index count,
+TensorSpace<T, Exec> product_of_blocks(const std::vector<Block>& blocks, Index Block::* place,
+                                       Index count,
                                        const ErasedSpace::Handle OperatorNode::* side) {
   std::vector<TensorSpace<T, Exec>> spaces;
   for (Index k = 0; k < count; ++k) {
@@ -67,18 +70,25 @@ enum class Split { domain, range, both };
 
 /// The operators in a row, in a column or on a diagonal.
 template <class From, class Exec, class To>
-Operator<From, Exec, To> lined_up(const char* call, Split split, const std::vector<Operator<From, Exec, To>>& operators) {
+Operator<From, Exec, To> lined_up(const char* call, Split split,
+                                  const std::vector<Operator<From, Exec, To>>& operators) {
   if (operators.empty()) refuse(call, "needs at least one operator");
   const bool has_columns = split != Split::range;
   const bool has_rows = split != Split::domain;
   const Index count = std::ssize(operators);
   std::vector<Block> blocks;
-  for (Index k = 0; k < count; ++k) blocks.push_back({has_rows ? k : 0, has_columns ? k : 0, handle_of(operators[k])});
+  for (Index k = 0; k < count; ++k)
+    blocks.push_back({has_rows ? k : 0, has_columns ? k : 0, handle_of(operators[k])});
 
   BlockSide columns{blocks[0].op->domain, 1, false};
   BlockSide rows{blocks[0].op->range, 1, false};
-  if (has_columns) columns = {erased(product_of_blocks<From, Exec>(blocks, &Block::column, count, &OperatorNode::domain)), count, true};
-  if (has_rows) rows = {erased(product_of_blocks<To, Exec>(blocks, &Block::row, count, &OperatorNode::range)), count, true};
+  if (has_columns)
+    columns = {
+        erased(product_of_blocks<From, Exec>(blocks, &Block::column, count, &OperatorNode::domain)),
+        count, true};
+  if (has_rows)
+    rows = {erased(product_of_blocks<To, Exec>(blocks, &Block::row, count, &OperatorNode::range)),
+            count, true};
   return Operator<From, Exec, To>(matrix_of(columns, rows, blocks));
 }
 
@@ -87,7 +97,8 @@ Operator<From, Exec, To> lined_up(const char* call, Split split, const std::vect
 /// y_i = Σ A_ij(x_j) between given products, which may have weights. A single row may also map into
 /// all of `range`, and a single column take all of `domain`.
 template <class From, class To, class Exec>
-Operator<From, Exec, To> block_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
+Operator<From, Exec, To> block_operator(
+    const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
     const std::type_identity_t<BlockRows<From, Exec, To>>& rows) {
   const auto blocks = detail::listed_blocks(rows);
   const Index columns = std::ssize(rows.front());
@@ -95,7 +106,8 @@ Operator<From, Exec, To> block_operator(const TensorSpace<From, Exec>& domain, c
   const auto to = detail::erased(range);
   const bool takes_all = columns == 1 && (blocks.empty() || blocks[0].op->domain->equals(*from));
   const bool fills_all = rows.size() == 1 && (blocks.empty() || blocks[0].op->range->equals(*to));
-  return Operator<From, Exec, To>(detail::matrix_of({from, columns, !takes_all}, {to, std::ssize(rows), !fills_all}, blocks));
+  return Operator<From, Exec, To>(
+      detail::matrix_of({from, columns, !takes_all}, {to, std::ssize(rows), !fills_all}, blocks));
 }
 
 /// y_i = Σ A_ij(x_j) between the plain products of the blocks' spaces:
@@ -104,8 +116,10 @@ template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 Operator<T, Exec, RangeT> block_operator(const BlockRows<T, Exec, RangeT>& rows) {
   using detail::Block, detail::OperatorNode;
   const auto blocks = detail::listed_blocks(rows);
-  const auto domain = detail::product_of_blocks<T, Exec>(blocks, &Block::column, std::ssize(rows.front()), &OperatorNode::domain);
-  const auto range = detail::product_of_blocks<RangeT, Exec>(blocks, &Block::row, std::ssize(rows), &OperatorNode::range);
+  const auto domain = detail::product_of_blocks<T, Exec>(
+      blocks, &Block::column, std::ssize(rows.front()), &OperatorNode::domain);
+  const auto range = detail::product_of_blocks<RangeT, Exec>(blocks, &Block::row, std::ssize(rows),
+                                                             &OperatorNode::range);
   return block_operator(domain, range, rows);
 }
 
@@ -149,7 +163,8 @@ template <class T, class Exec>
 Operator<T, Exec> component_projection(const TensorSpace<T, Exec>& product, Index index) {
   const detail::OperatorHandle part = handle_of(identity(product.part(index)));
   const Index count = product.part_count();
-  return Operator<T, Exec>(detail::matrix_of({detail::erased(product), count, true}, {part->range, 1, false},
+  return Operator<T, Exec>(detail::matrix_of({detail::erased(product), count, true},
+                                             {part->range, 1, false},
                                              {{0, detail::resolve_index(count, 0, index), part}}));
 }
 

@@ -9,20 +9,23 @@
 namespace tenspace {
 namespace detail {
 
-OperatorHandle complex_part_of(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range, bool is_real);
+OperatorHandle complex_part_of(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range,
+                               bool is_real);
 
 }  // namespace detail
 
 /// z ↦ Re z, into `space.real_space()`.
 template <class T, class Exec>
 Operator<T, Exec, real_t<T>> real_part(const TensorSpace<T, Exec>& space) {
-  return Operator<T, Exec, real_t<T>>(detail::complex_part_of(detail::erased(space), detail::erased(space.real_space()), true));
+  return Operator<T, Exec, real_t<T>>(
+      detail::complex_part_of(detail::erased(space), detail::erased(space.real_space()), true));
 }
 
 /// z ↦ Im z, into `space.real_space()`.
 template <class T, class Exec>
 Operator<T, Exec, real_t<T>> imag_part(const TensorSpace<T, Exec>& space) {
-  return Operator<T, Exec, real_t<T>>(detail::complex_part_of(detail::erased(space), detail::erased(space.real_space()), false));
+  return Operator<T, Exec, real_t<T>>(
+      detail::complex_part_of(detail::erased(space), detail::erased(space.real_space()), false));
 }
 
 /// x ↦ x + 0i, into `space.complex_space()`. Its inverse drops the imaginary part.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <tenspace/operators/factors.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/algebra.hpp>
+#include <tenspace/operators/factors.hpp>
 #include <tenspace/operators/margins.hpp>
 
 namespace tenspace {
@@ -27,7 +27,8 @@ std::vector<PadWidth> kernel_margins(const Shape& space, const Shape& kernel, Pa
 bool is_small_kernel(const Shape& kernel);
 
 /// The convolution with a small kernel as taps, or null if its boundary rule needs too many.
-OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel, const std::vector<complex<double>>& entries, Pad pad);
+OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
+                                 const std::vector<complex<double>>& entries, Pad pad);
 
 Shape with_margins(const Shape& shape, const std::vector<PadWidth>& margins);
 
@@ -156,7 +157,7 @@ class FftConvolution {
 
 template <class Method, class T, class Exec>
 Operator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<T, Exec>& kernel,
-                                    Pad pad) {
+                                 Pad pad) {
   const auto widths = kernel_margins(space.shape(), kernel.shape(), pad);
   if (space.local_shape().size() == 0) {  // on a rank without rows
     const auto nothing =
@@ -184,7 +185,7 @@ Operator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<
 /// Throws ShapeError for a kernel that does not suit the space.
 template <class T, class Exec, Expression Kernel>
 Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& kernel,
-                                 const ConvolutionOptions& options = {}) {
+                              const ConvolutionOptions& options = {}) {
   structure_of(space)->require_axes("convolution");
   auto taps = detail::operand_as<T, Exec>("convolution", kernel);
   while (taps.rank() < space.rank()) taps = expand_dims(taps, 0);
@@ -192,7 +193,8 @@ Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& k
   if (options.method == ConvolutionMethod::direct && detail::is_small_kernel(taps.shape())) {
     std::vector<complex<double>> entries;
     for (const T& entry : taps.to_vector()) entries.push_back(detail::coefficient_for<T>(entry));
-    const auto local = detail::local_convolution(detail::erased(space), taps.shape(), entries, options.pad);
+    const auto local =
+        detail::local_convolution(detail::erased(space), taps.shape(), entries, options.pad);
     if (local) return Operator<T, Exec>(local);
   }
   return options.method == ConvolutionMethod::direct

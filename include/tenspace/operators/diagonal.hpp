@@ -19,7 +19,8 @@ OperatorHandle multiplication_by(const ErasedSpace::Handle& space, const RawTens
 /// x ↦ factor x.
 template <class T, class Exec, Scalar Factor>
 Operator<T, Exec> scaling(const TensorSpace<T, Exec>& space, const Factor& factor) {
-  return Operator<T, Exec>(detail::scaling_by(detail::erased(space), detail::coefficient_for<T>(factor)));
+  return Operator<T, Exec>(
+      detail::scaling_by(detail::erased(space), detail::coefficient_for<T>(factor)));
 }
 
 /// x ↦ x.
@@ -30,8 +31,10 @@ Operator<T, Exec> identity(const TensorSpace<T, Exec>& space) {
 
 /// x ↦ 0.
 template <class From, class To, class Exec>
-Operator<From, Exec, To> zero_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range) {
-  return Operator<From, Exec, To>(detail::zero_between(detail::erased(domain), detail::erased(range)));
+Operator<From, Exec, To> zero_operator(const TensorSpace<From, Exec>& domain,
+                                       const TensorSpace<To, Exec>& range) {
+  return Operator<From, Exec, To>(
+      detail::zero_between(detail::erased(domain), detail::erased(range)));
 }
 
 /// x ↦ factors x, entry by entry. The factors broadcast to the space's shape. A Tensor or an

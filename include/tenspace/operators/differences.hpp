@@ -57,22 +57,28 @@ struct Channels {
   std::vector<double> spacings;
 };
 
-OperatorHandle partial_derivative_on(const Channels& channels, int axis, const DifferenceOptions& options);
-OperatorHandle gradient_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options);
-OperatorHandle divergence_on(const Channels& channels, const ErasedSpace::Handle& fields, const DifferenceOptions& options);
+OperatorHandle partial_derivative_on(const Channels& channels, int axis,
+                                     const DifferenceOptions& options);
+OperatorHandle gradient_on(const Channels& channels, const ErasedSpace::Handle& fields,
+                           const DifferenceOptions& options);
+OperatorHandle divergence_on(const Channels& channels, const ErasedSpace::Handle& fields,
+                             const DifferenceOptions& options);
 OperatorHandle laplacian_on(const Channels& channels, const LaplacianOptions& options);
 
 }  // namespace detail
 
 /// f ↦ D f along `axis`, which counts those of a channel.
 template <class T, class Exec>
-Operator<T, Exec> partial_derivative(const TensorSpace<T, Exec>& space, int axis, const DifferenceOptions& options = {}) {
-  return Operator<T, Exec>(detail::partial_derivative_on({"partial_derivative", space}, axis, options));
+Operator<T, Exec> partial_derivative(const TensorSpace<T, Exec>& space, int axis,
+                                     const DifferenceOptions& options = {}) {
+  return Operator<T, Exec>(
+      detail::partial_derivative_on({"partial_derivative", space}, axis, options));
 }
 
 /// The partial derivatives along every axis. `range` is a power space with one component for each.
 template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>  // so no options are one
-Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const Range& range, const DifferenceOptions& options = {}) {
+Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const Range& range,
+                           const DifferenceOptions& options = {}) {
   const detail::Channels channels("gradient", domain);
   structure_of(range)->require_power("gradient");
   return Operator<T, Exec>(detail::gradient_on(channels, detail::erased(range), options));
@@ -80,14 +86,17 @@ Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const Range& rang
 
 /// The partial derivatives along every axis, in that power of `domain`.
 template <class T, class Exec>
-Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
-  return gradient(domain, power_space(domain, structure_of(domain)->innermost().shape.rank()), options);
+Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain,
+                           const DifferenceOptions& options = {}) {
+  return gradient(domain, power_space(domain, structure_of(domain)->innermost().shape.rank()),
+                  options);
 }
 
 /// Σ D_k v_k, from a power space with one component for each axis of `range`. With the same options
 /// it is not minus the adjoint of `gradient`: for that, take `adjoint()`.
 template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>
-Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const Range& range, const DifferenceOptions& options = {}) {
+Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const Range& range,
+                             const DifferenceOptions& options = {}) {
   const detail::Channels channels("divergence", range);
   structure_of(domain)->require_power("divergence");
   return Operator<T, Exec>(detail::divergence_on(channels, detail::erased(domain), options));
@@ -95,27 +104,32 @@ Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const Range& ra
 
 /// Σ D_k v_k, in the space of a component.
 template <class T, class Exec>
-Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const DifferenceOptions& options = {}) {
+Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain,
+                             const DifferenceOptions& options = {}) {
   structure_of(domain)->require_power("divergence");
-  return divergence(domain, TensorSpace<T, Exec>(std::in_place, structure_of(domain)->component), options);
+  return divergence(domain, TensorSpace<T, Exec>(std::in_place, structure_of(domain)->component),
+                    options);
 }
 
 /// Σ (f[j + 1] - 2 f[j] + f[j - 1]) / h² over the axes.
 template <class T, class Exec>
-Operator<T, Exec> laplacian(const TensorSpace<T, Exec>& space, const LaplacianOptions& options = {}) {
+Operator<T, Exec> laplacian(const TensorSpace<T, Exec>& space,
+                            const LaplacianOptions& options = {}) {
   return Operator<T, Exec>(detail::laplacian_on({"laplacian", space}, options));
 }
 
 /// v ↦ (D_i v_j + D_j v_i) / 2, for the vector fields that `gradient` gives. The range lists the
-/// diagonal, and then the entries above it row by row. Those have the component weight 2, so that its
-/// lengths are Frobenius norms.
+/// diagonal, and then the entries above it row by row. Those have the component weight 2, so that
+/// its lengths are Frobenius norms.
 template <class T, class Exec>
-Operator<T, Exec> symmetrized_gradient(const TensorSpace<T, Exec>& fields, const DifferenceOptions& options = {}) {
+Operator<T, Exec> symmetrized_gradient(const TensorSpace<T, Exec>& fields,
+                                       const DifferenceOptions& options = {}) {
   const char* const call = "symmetrized_gradient";
   structure_of(fields)->require_power(call);
   const TensorSpace<T, Exec> component(std::in_place, structure_of(fields)->component);
   const int rank = structure_of(component)->channel(call).shape.rank();
-  detail::require_same_shape("symmetrized_gradient (one component for each axis)", rank, fields.part_count());
+  detail::require_same_shape("symmetrized_gradient (one component for each axis)", rank,
+                             fields.part_count());
 
   const auto along = [&](int axis) { return partial_derivative(component, axis, options); };
   BlockRows<T, Exec> rows;
@@ -128,7 +142,8 @@ Operator<T, Exec> symmetrized_gradient(const TensorSpace<T, Exec>& fields, const
       weights.push_back(2);
     }
   }
-  const auto range = power_space(component, rows.size()).with_weights(tensor<real_t<T>, Exec>(rows.size(), weights));
+  const auto range = power_space(component, rows.size())
+                         .with_weights(tensor<real_t<T>, Exec>(rows.size(), weights));
   return block_operator(fields, range, rows);
 }
 

@@ -40,9 +40,9 @@ Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform
       detail::argument_in(call, transform.range(), sinogram).local();
   const auto image = transform.domain().empty();
   detail::map_slices(data, image.local(), [&](const auto& in, const auto& out) {
-        projector.back_project(detail::BackProjection::interpolated,
-                               detail::ramp_filtered(projector.scanner(), in, options), out);
-      });
+    projector.back_project(detail::BackProjection::interpolated,
+                           detail::ramp_filtered(projector.scanner(), in, options), out);
+  });
   return image;
 }
 

@@ -3,9 +3,9 @@
 // Fourier transforms as operators. Their adjoints follow the weight rule, so they are not their
 // inverses.
 
-#include <tenspace/operators/factors.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/complex_parts.hpp>
+#include <tenspace/operators/factors.hpp>
 
 namespace tenspace {
 
@@ -85,8 +85,8 @@ Tensor<T, Exec> along_axis(const std::vector<Value>& values, int axis, int rank)
 
 template <class Real, class Exec>
 Operator<complex<Real>, Exec> dft(const TensorSpace<complex<Real>, Exec>& domain,
-                                     const TensorSpace<complex<Real>, Exec>& range,
-                                     const DftPlan& plan) {
+                                  const TensorSpace<complex<Real>, Exec>& range,
+                                  const DftPlan& plan) {
   using T = complex<Real>;
   const auto with_sign = [&](FourierSign sign) {
     return
@@ -101,8 +101,8 @@ Operator<complex<Real>, Exec> dft(const TensorSpace<complex<Real>, Exec>& domain
 
 template <std::floating_point Real, class Exec>
 Operator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain,
-                                           const TensorSpace<complex<Real>, Exec>& range,
-                                           const DftPlan& plan) {
+                                        const TensorSpace<complex<Real>, Exec>& range,
+                                        const DftPlan& plan) {
   using T = complex<Real>;
   if (!plan.is_halved) return dft(domain.complex_space(), range, plan) * complex_embedding(domain);
   // The transform to real entries counts the frequencies that are left out, and a transpose must
@@ -112,7 +112,8 @@ Operator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain,
       domain, range,
       [options = plan.unscaled(FourierSign::minus)](
           const Input<Real, Exec>& x, const Tensor<T, Exec>& out) { rfftn(x, out, options); },
-      [options = plan.unscaled(FourierSign::plus), shares = Tensor<T, Exec>(erased(range)->reciprocals(raw_of(counts)))](
+      [options = plan.unscaled(FourierSign::plus),
+       shares = Tensor<T, Exec>(erased(range)->reciprocals(raw_of(counts)))](
           const Input<T, Exec>& y, const Tensor<Real, Exec>& out) {
         const auto spectrum = empty<T, Exec>(y.shape());
         multiply_entries<T, Exec>(shares, Conjugated::no, y, spectrum);
@@ -131,16 +132,16 @@ auto axis_factors(const TensorSpace<T, Exec>& space, std::span<const FourierAxis
   const auto product = ones<T, Exec>(reduced_shape(space.shape(), others, keepdims));
   for (const FourierAxis& line : axes) {
     multiply_entries<T, Exec>(along_axis<T, Exec>(line.*factors, line.axis, space.rank()),
-                               Conjugated::no, product, product);
+                              Conjugated::no, product, product);
   }
   return multiplication(space, product);
 }
 
 template <class T, class Exec>
 Operator<T, Exec, complex<real_t<T>>> continuous_transform(const TensorSpace<T, Exec>& domain,
-                                                              DftPlan plan,
-                                                              std::span<const FourierAxis> axes,
-                                                              double exponent) {
+                                                           DftPlan plan,
+                                                           std::span<const FourierAxis> axes,
+                                                           double exponent) {
   using Complex = complex<real_t<T>>;
   if constexpr (!is_complex<T>) {
     const auto has_real_factors = [](const FourierAxis& line) {

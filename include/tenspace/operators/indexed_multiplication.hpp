@@ -10,9 +10,9 @@ namespace tenspace {
 /// repeat, and must not be negative. Matrices with the spaces' entry type are shared, not copied.
 template <Expression B, class T, class Exec>
 Operator<T, Exec> indexed_multiplication(const B& matrices,
-                                            const std::type_identity_t<Indices<Exec>>& columns,
-                                            const TensorSpace<T, Exec>& domain,
-                                            const TensorSpace<T, Exec>& range) {
+                                         const std::type_identity_t<Indices<Exec>>& columns,
+                                         const TensorSpace<T, Exec>& domain,
+                                         const TensorSpace<T, Exec>& range) {
   const char* const call = "indexed_multiplication";
   detail::require_whole_spaces(call, domain, range);
   const Shape& shape = matrices.shape();
@@ -34,8 +34,8 @@ Operator<T, Exec> indexed_multiplication(const B& matrices,
 /// The same into a space with weight 1.
 template <Expression B, class T, class Exec>
 Operator<T, Exec> indexed_multiplication(const B& matrices,
-                                            const std::type_identity_t<Indices<Exec>>& columns,
-                                            const TensorSpace<T, Exec>& domain) {
+                                         const std::type_identity_t<Indices<Exec>>& columns,
+                                         const TensorSpace<T, Exec>& domain) {
   detail::require_rank("indexed_multiplication (the domain)", 2, domain.shape());
   detail::require_rank("indexed_multiplication (the matrices)", 3, matrices.shape());
   const TensorSpace<T, Exec> range({matrices.shape()[0], domain.shape()[0], matrices.shape()[1]});

@@ -23,15 +23,19 @@ template <class Matrix, class T, class Exec>
 Operator<T, Exec> matrix_between(const Matrix& matrix, const TensorSpace<T, Exec>& domain,
                                  const TensorSpace<T, Exec>& range, std::optional<int> axis) {
   const auto product = [&](Op op) {
-    return tensor_map<T, T, Exec>([matrix, axis, op](const Input<T, Exec>& x, const Tensor<T, Exec>& y) {
-      Products<T, Exec>::multiply("matrix_operator", matrix, axis ? moveaxis(x, *axis, -1) : x.reshape(x.size()),
-                                  axis ? moveaxis(y, *axis, -1) : y.reshape(y.size()), matrix_by_vector, {T(1), T(0), op});
+    return tensor_map<T, T, Exec>([matrix, axis, op](const Input<T, Exec>& x,
+                                                     const Tensor<T, Exec>& y) {
+      Products<T, Exec>::multiply(
+          "matrix_operator", matrix, axis ? moveaxis(x, *axis, -1) : x.reshape(x.size()),
+          axis ? moveaxis(y, *axis, -1) : y.reshape(y.size()), matrix_by_vector, {T(1), T(0), op});
     });
   };
   OperatorFunctions functions{product(Op::none), product(Op::conj_transpose)};
   if constexpr (Expression<Matrix>) {
     functions.data = {raw_of(matrix)};
-    functions.inverse = [=]() -> OperatorHandle { return handle_of(matrix_between(Matrix(inv(matrix)), range, domain, axis)); };
+    functions.inverse = [=]() -> OperatorHandle {
+      return handle_of(matrix_between(Matrix(inv(matrix)), range, domain, axis));
+    };
   } else {
     functions.data = {raw_of(matrix.values())};
   }
@@ -55,7 +59,8 @@ auto matrix_operator(const M& matrix, const TensorSpace<T, Exec>& domain,
     detail::require_same_shape("matrix_operator (range size by domain size)",
                                {range.size(), domain.size()}, matrix.shape());
   }
-  return detail::matrix_between(detail::operand_as<T, Exec>(call, matrix), domain, range, options.axis);
+  return detail::matrix_between(detail::operand_as<T, Exec>(call, matrix), domain, range,
+                                options.axis);
 }
 
 /// X ↦ X A, on the last two axes. A stack of matrices broadcasts to the axes before those.

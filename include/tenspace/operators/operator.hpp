@@ -91,7 +91,9 @@ class Operator {
   }
 
   /// The operator norm where it is known in closed form; see also `operator_norm`.
-  std::optional<double> known_norm() const { return is_linear() ? node_->known_norm() : std::nullopt; }
+  std::optional<double> known_norm() const {
+    return is_linear() ? node_->known_norm() : std::nullopt;
+  }
 
  private:
   friend const detail::OperatorHandle& handle_of(const Operator& op) { return op.node_; }
@@ -113,7 +115,8 @@ concept Mapping = requires(const A& op) {
 
 /// `op`, whose `inverse()` is `inverse`.
 template <class From, class Exec, class To>
-Operator<From, Exec, To> with_inverse(const Operator<From, Exec, To>& op, const Operator<To, Exec, From>& inverse) {
+Operator<From, Exec, To> with_inverse(const Operator<From, Exec, To>& op,
+                                      const Operator<To, Exec, From>& inverse) {
   return Operator<From, Exec, To>(detail::with_inverse_of(handle_of(op), handle_of(inverse)));
 }
 

@@ -51,8 +51,11 @@ class OperatorNode : public std::enable_shared_from_this<OperatorNode> {
   virtual std::optional<double> known_norm() const { return {}; }
 
   /// `y = alpha A(x) + beta y`, with any aliasing. A `beta` of 0 does not read `y`.
-  void apply(complex<double> alpha, const RawTensor& x, complex<double> beta, const RawTensor& y) const;
-  void apply(const ErasedElement& x, const ErasedElement& y) const { apply(1, x.values, 0, y.values); }
+  void apply(complex<double> alpha, const RawTensor& x, complex<double> beta,
+             const RawTensor& y) const;
+  void apply(const ErasedElement& x, const ErasedElement& y) const {
+    apply(1, x.values, 0, y.values);
+  }
   ErasedElement operator()(const ErasedElement& x) const;
 
   bool is_linear() const { return linearity == Linearity::linear; }

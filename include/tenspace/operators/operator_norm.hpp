@@ -19,7 +19,8 @@ namespace detail {
 enum class Norms { known, estimated };
 
 /// The norm of x ↦ (A_0 x, A_1 x, ...).
-double norm_of_column(const std::vector<OperatorHandle>& column, const OperatorNormOptions& options = {});
+double norm_of_column(const std::vector<OperatorHandle>& column,
+                      const OperatorNormOptions& options = {});
 
 /// The norm of the linear part, if the operator is affine and it can be had in this way.
 std::optional<double> norm_by(Norms norms, const OperatorNode& op);

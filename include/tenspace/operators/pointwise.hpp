@@ -36,7 +36,8 @@ std::vector<double> component_weights(const char* call, const Structure<Real, Ex
 }
 
 /// v ↦ √(Σ c |v_j|²) at each point, without a derivative.
-OperatorHandle pointwise_length(const ErasedSpace::Handle& fields, const ErasedSpace::Handle& range, const std::vector<double>& c);
+OperatorHandle pointwise_length(const ErasedSpace::Handle& fields, const ErasedSpace::Handle& range,
+                                const std::vector<double>& c);
 
 /// Takes one more component into a q-norm, relative to the larger of the two.
 template <class Real>
@@ -80,11 +81,12 @@ struct NormSlope {
 /// v ↦ Σ c_j term(j)(v_j).
 template <class T, class Exec, class Term>
 Operator<T, Exec> sum_over_components(const TensorSpace<T, Exec>& space,
-                                         const std::vector<double>& c, const Term& term) {
+                                      const std::vector<double>& c, const Term& term) {
   std::vector<Block> blocks;
   for (Index k = 0; k < std::ssize(c); ++k) blocks.push_back({0, k, handle_of(c[k] * term(k))});
   const TensorSpace<T, Exec> range(std::in_place, structure_of(space)->component);
-  return Operator<T, Exec>(matrix_of({erased(space), std::ssize(c), true}, {erased(range), 1, false}, blocks));
+  return Operator<T, Exec>(
+      matrix_of({erased(space), std::ssize(c), true}, {erased(range), 1, false}, blocks));
 }
 
 }  // namespace detail
@@ -119,7 +121,8 @@ auto pointwise_norm(const TensorSpace<T, Exec>& space, const PointwiseNormOption
   const auto range = component.real_space();
   const auto length = detail::pointwise_length(detail::erased(space), detail::erased(range), c);
   const auto set_norms = [=](const detail::Input<T, Exec>& v, const Tensor<Real, Exec>& out) {
-    q == 2 ? length->apply(1, raw_of(v), 0, raw_of(out)) : out.assign(detail::pointwise_norms<T, Exec>(v, c, q));
+    q == 2 ? length->apply(1, raw_of(v), 0, raw_of(out))
+           : out.assign(detail::pointwise_norms<T, Exec>(v, c, q));
   };
   return nonlinear_operator(
       space, range, detail::on_slabs(set_norms), [=](const Element<T, Exec>& v) {

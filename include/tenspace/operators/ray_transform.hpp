@@ -1,8 +1,8 @@
 #pragma once
 
 #include <tenspace/array/views.hpp>
-#include <tenspace/operators/user_operator.hpp>
 #include <tenspace/operators/ray_geometry.hpp>
+#include <tenspace/operators/user_operator.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -47,25 +47,30 @@ Pixels pixels_of(const Structure<Real, Exec>& images) {
 /// Applies a real map to the stacks that are the real and the imaginary parts.
 template <class T, class Exec, class Map>
 void map_slices(const Input<T, Exec>& x, const Tensor<T, Exec>& y, const Map& map) {
-  const auto as_stack = [](const auto& array) { return array.rank() == 2 ? array(newaxis) : array; };
+  const auto as_stack = [](const auto& array) {
+    return array.rank() == 2 ? array(newaxis) : array;
+  };
   map(as_stack(x.real()), as_stack(y.real()));
   if constexpr (is_complex<T>) map(as_stack(x.imag()), as_stack(y.imag()));
 }
 
 }  // namespace detail
 
-/// The operator that `ray_transform` returns. It knows its geometry, for `filtered_back_projection`.
+/// The operator that `ray_transform` returns. It knows its geometry, for
+/// `filtered_back_projection`.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class RayTransform : public Operator<T, Exec> {
   using Projector = detail::Projector<real_t<T>, Exec>;
   using Values = detail::Input<T, Exec>;
 
  public:
-  RayTransform(const TensorSpace<T, Exec>& images, const TensorSpace<T, Exec>& sinograms, const Projector& projector)
+  RayTransform(const TensorSpace<T, Exec>& images, const TensorSpace<T, Exec>& sinograms,
+               const Projector& projector)
       : Operator<T, Exec>(linear_operator(
             images, sinograms,
             detail::on_slabs([projector](const Values& x, const Tensor<T, Exec>& y) {
-              detail::map_slices(x, y, [&](const auto& in, const auto& out) { projector.project(in, out); });
+              detail::map_slices(
+                  x, y, [&](const auto& in, const auto& out) { projector.project(in, out); });
             }),
             detail::on_slabs([projector](const Values& y, const Tensor<T, Exec>& x) {
               detail::map_slices(y, x, [&](const auto& in, const auto& out) {
@@ -75,7 +80,9 @@ class RayTransform : public Operator<T, Exec> {
         projector_(projector) {}
 
  private:
-  friend const Projector& projector_of(const RayTransform& transform) { return transform.projector_; }
+  friend const Projector& projector_of(const RayTransform& transform) {
+    return transform.projector_;
+  }
 
   Projector projector_;
 };

@@ -31,7 +31,8 @@ class StencilTerm {
 
  private:
   friend auto term_in(const TensorSpace<T, Exec>& space, const StencilTerm& term) {
-    return std::tuple(term.offset_, term.constant_, term.varying_ ? std::optional(term.varying_(space)) : std::nullopt);
+    return std::tuple(term.offset_, term.constant_,
+                      term.varying_ ? std::optional(term.varying_(space)) : std::nullopt);
   }
 
   std::vector<int> offset_;
@@ -52,20 +53,23 @@ struct ShiftedTerm {
   std::optional<RawTensor> varying = {};
 };
 
-OperatorHandle stencil_on(const ErasedSpace::Handle& space, const std::vector<ShiftedTerm>& terms, Pad pad);
+OperatorHandle stencil_on(const ErasedSpace::Handle& space, const std::vector<ShiftedTerm>& terms,
+                          Pad pad);
 
 }  // namespace detail
 
 /// x ↦ Σ c_k[i] x[i + offset_k], as in `stencil_operator(U, {{{0, 1}, c}, {{0, 0}, -1.0}})`. It has
-/// an exact adjoint, and fuses like the library's own. Offsets reach at most 8 entries, along at most
-/// the last three axes; beyond that it throws ValueError.
+/// an exact adjoint, and fuses like the library's own. Offsets reach at most 8 entries, along at
+/// most the last three axes; beyond that it throws ValueError.
 template <class T, class Exec>
-Operator<T, Exec> stencil_operator(const TensorSpace<T, Exec>& space,
-                                   const std::type_identity_t<std::vector<StencilTerm<T, Exec>>>& terms,
-                                   const StencilOptions& options = {}) {
+Operator<T, Exec> stencil_operator(
+    const TensorSpace<T, Exec>& space,
+    const std::type_identity_t<std::vector<StencilTerm<T, Exec>>>& terms,
+    const StencilOptions& options = {}) {
   structure_of(space)->require_axes("stencil_operator");
   std::vector<detail::ShiftedTerm> all;
-  for (const auto& term : terms) all.push_back(std::make_from_tuple<detail::ShiftedTerm>(term_in(space, term)));
+  for (const auto& term : terms)
+    all.push_back(std::make_from_tuple<detail::ShiftedTerm>(term_in(space, term)));
   return Operator<T, Exec>(detail::stencil_on(detail::erased(space), all, options.pad));
 }
 

@@ -24,7 +24,8 @@ struct OperatorFunctions {
   std::vector<RawTensor> data = {};
 };
 
-OperatorHandle operator_from(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range, OperatorFunctions functions);
+OperatorHandle operator_from(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range,
+                             OperatorFunctions functions);
 
 template <class In, class Out, class Exec, class F>
 TensorMap tensor_map(F function) {
@@ -64,15 +65,17 @@ Partition::Handle slabs_of(const char* call, const Domain& domain, const Range& 
   const Partition::Handle& from = structure_of(domain)->partition;
   const Partition::Handle& to = structure_of(range)->partition;
   if (from && to && from->ranks != to->ranks) {
-    throw SpaceError(std::string(call) + ": the domain and the range lie on different communicators");
+    throw SpaceError(std::string(call) +
+                     ": the domain and the range lie on different communicators");
   }
   return from ? from : to;
 }
 
 /// The map of a `function` between two spaces.
 template <class In, class Out, class Exec, class F>
-TensorMap user_map(const char* call, const Partition::Handle& slabs, const TensorSpace<In, Exec>& from,
-                   const TensorSpace<Out, Exec>& to, F function) {
+TensorMap user_map(const char* call, const Partition::Handle& slabs,
+                   const TensorSpace<In, Exec>& from, const TensorSpace<Out, Exec>& to,
+                   F function) {
   using Output = Tensor<Out, Exec>;
   if constexpr (std::invocable<F&, Input<In, Exec>, Output, const Slab&>) {
     const bool must_reduce = partition_of(from) != nullptr && has_whole_part(partition_of(to));
@@ -100,8 +103,9 @@ TensorMap user_map(const char* call, const Partition::Handle& slabs, const Tenso
 }
 
 template <class In, class Out, class Exec, class F>
-TensorMap user_map(const char* /*call*/, const Partition::Handle& /*slabs*/, const TensorSpace<In, Exec>& /*from*/,
-                   const TensorSpace<Out, Exec>& /*to*/, OnSlabs<F> own) {
+TensorMap user_map(const char* /*call*/, const Partition::Handle& /*slabs*/,
+                   const TensorSpace<In, Exec>& /*from*/, const TensorSpace<Out, Exec>& /*to*/,
+                   OnSlabs<F> own) {
   return tensor_map<In, Out, Exec>(std::move(own.function));
 }
 
@@ -112,8 +116,9 @@ TensorMap user_map(const char* /*call*/, const Partition::Handle& /*slabs*/, con
 /// The library adds the weights that make the adjoint exact. Each may take a Slab last,
 /// and must where a space is partitioned.
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
-Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
-                     Forward forward, ConjTranspose conj_transpose) {
+Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain,
+                                         const TensorSpace<To, Exec>& range, Forward forward,
+                                         ConjTranspose conj_transpose) {
   const char* const call = "linear_operator";
   const auto slabs = detail::slabs_of(call, domain, range);
   return Operator<From, Exec, To>(detail::operator_from(
@@ -125,16 +130,20 @@ Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain, 
 /// The operator of a user's own function `forward(x, out)`, which is as for `linear_operator`.
 /// `derivative(x)` gets an Element, and returns the linear operator A′(x).
 template <class From, class To, class Exec, class Forward, class Derivative = std::nullptr_t>
-Operator<From, Exec, To> nonlinear_operator(const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
-                        Forward forward, Derivative derivative = nullptr) {
+Operator<From, Exec, To> nonlinear_operator(const TensorSpace<From, Exec>& domain,
+                                            const TensorSpace<To, Exec>& range, Forward forward,
+                                            Derivative derivative = nullptr) {
   const char* const call = "nonlinear_operator";
-  detail::OperatorFunctions functions{detail::user_map(call, detail::slabs_of(call, domain, range), domain, range, std::move(forward))};
-  if (std::function<Operator<From, Exec, To>(const Element<From, Exec>&)> given = std::move(derivative)) {
+  detail::OperatorFunctions functions{detail::user_map(call, detail::slabs_of(call, domain, range),
+                                                       domain, range, std::move(forward))};
+  if (std::function<Operator<From, Exec, To>(const Element<From, Exec>&)> given =
+          std::move(derivative)) {
     functions.derivative = [given](const detail::ErasedElement& x) -> detail::OperatorHandle {
       return handle_of(given(detail::typed<From, Exec>(x)));
     };
   }
-  return Operator<From, Exec, To>(detail::operator_from(detail::erased(domain), detail::erased(range), std::move(functions)));
+  return Operator<From, Exec, To>(
+      detail::operator_from(detail::erased(domain), detail::erased(range), std::move(functions)));
 }
 
 }  // namespace tenspace

@@ -59,7 +59,7 @@ auto wavelet_matrix(const TensorSpace<T, Exec>& images, const WaveletOptions& op
 /// the coarsest scale down, where a skipped w_j is 0.
 template <class T, class Exec>
 Operator<T, Exec> wavelet_recomposition(const TensorSpace<T, Exec>& images,
-                                           const WaveletOptions& options = {}) {
+                                        const WaveletOptions& options = {}) {
   return detail::wavelet_matrix(images, options, detail::WaveletFilter::synthesis).conj_transpose();
 }
 
@@ -67,7 +67,7 @@ Operator<T, Exec> wavelet_recomposition(const TensorSpace<T, Exec>& images,
 /// keeps every plane, its `inverse()` is `wavelet_recomposition`, which gives x back.
 template <class T, class Exec>
 Operator<T, Exec> undecimated_wavelet(const TensorSpace<T, Exec>& images,
-                                         const WaveletOptions& options = {}) {
+                                      const WaveletOptions& options = {}) {
   const auto transform = detail::wavelet_matrix(images, options, detail::WaveletFilter::analysis);
   if (options.skipped > 0 || !options.keep_coarse) return transform;
   return with_inverse(transform, wavelet_recomposition(images, options));

@@ -25,15 +25,20 @@ struct AdmmOptions {
 
 namespace detail {
 
-SolverReport solve_by_admm(const ErasedElement& x, const FunctionalHandle& f, const FunctionalHandle& g, const OperatorHandle& op, const AdmmOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_admm(const ErasedElement& x, const FunctionalHandle& f,
+                           const FunctionalHandle& g, const OperatorHandle& op,
+                           const AdmmOptions& options, const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Minimises f(x) + g(L x) by the linearized alternating direction method of multipliers. Both
 /// functionals need a proximal, and L must be linear.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
-SolverReport linearized_admm(const Element<T, Exec>& x, const Functional<T, Exec>& f, const Functional<RangeT, Exec>& g, const Operator<T, Exec, RangeT>& op, const AdmmOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_admm(detail::erased(x), handle_of(f), handle_of(g), handle_of(op), options, detail::erased_callback<T, Exec>(callback));
+SolverReport linearized_admm(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                             const Functional<RangeT, Exec>& g, const Operator<T, Exec, RangeT>& op,
+                             const AdmmOptions& options = {}, Callback&& callback = {}) {
+  return detail::solve_by_admm(detail::erased(x), handle_of(f), handle_of(g), handle_of(op),
+                               options, detail::erased_callback<T, Exec>(callback));
 }
 
 }  // namespace tenspace

@@ -32,8 +32,9 @@ class Every {
   Callback callback_;
 };
 
-/// Has a solver call `callback` only after every `interval` iterations, and after its last. Those in
-/// between can then share passes over memory. Any callback with a member `interval()` is treated so.
+/// Has a solver call `callback` only after every `interval` iterations, and after its last. Those
+/// in between can then share passes over memory. Any callback with a member `interval()` is treated
+/// so.
 template <class Callback>
 Every<Callback> every(Index interval, Callback callback) {
   return {interval, std::move(callback)};
@@ -55,7 +56,8 @@ template <class T, class Exec, class Callback>
 ErasedCallback erased_callback([[maybe_unused]] Callback& callback) {
   ErasedCallback erased;
   if constexpr (!std::same_as<std::decay_t<Callback>, NoCallback>) {
-    constexpr bool may_stop = !std::is_void_v<std::invoke_result_t<Callback&, const Element<T, Exec>&, const Progress&>>;
+    constexpr bool may_stop =
+        !std::is_void_v<std::invoke_result_t<Callback&, const Element<T, Exec>&, const Progress&>>;
     erased.may_stop = may_stop;
     erased.call = [&callback](const ErasedElement& x, const Progress& progress) -> bool {
       const Element<T, Exec> iterate = typed<T, Exec>(x);

@@ -27,15 +27,23 @@ struct DouglasRachfordOptions {
 
 namespace detail {
 
-SolverReport solve_by_douglas_rachford(const ErasedElement& x, const FunctionalHandle& f, const std::vector<ErasedTerm>& terms, const DouglasRachfordOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_douglas_rachford(const ErasedElement& x, const FunctionalHandle& f,
+                                       const std::vector<ErasedTerm>& terms,
+                                       const DouglasRachfordOptions& options,
+                                       const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Minimises f(x) + Σ g_i(L_i x) by the primal-dual Douglas-Rachford method of Boţ and Hendrich:
 /// `douglas_rachford(x, f, {{g1, L1}, {g2, L2}})`.
 template <class T, class Exec, class RangeT = T, class Callback = detail::NoCallback>
-SolverReport douglas_rachford(const Element<T, Exec>& x, const Functional<T, Exec>& f, const std::vector<Term<T, Exec, RangeT>>& terms, const DouglasRachfordOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_douglas_rachford(detail::erased(x), handle_of(f), detail::erased_terms(terms), options, detail::erased_callback<T, Exec>(callback));
+SolverReport douglas_rachford(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                              const std::vector<Term<T, Exec, RangeT>>& terms,
+                              const DouglasRachfordOptions& options = {},
+                              Callback&& callback = {}) {
+  return detail::solve_by_douglas_rachford(detail::erased(x), handle_of(f),
+                                           detail::erased_terms(terms), options,
+                                           detail::erased_callback<T, Exec>(callback));
 }
 
 }  // namespace tenspace

@@ -25,15 +25,20 @@ struct FistaOptions {
 
 namespace detail {
 
-SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f, const FunctionalHandle& smooth, const FistaOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f,
+                            const FunctionalHandle& smooth, const FistaOptions& options,
+                            const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Minimises f(x) + smooth(x) by the accelerated proximal gradient method of Beck and Teboulle. f
 /// needs a proximal, and `smooth` a gradient.
 template <class T, class Exec, class Callback = detail::NoCallback>
-SolverReport fista(const Element<T, Exec>& x, const Functional<T, Exec>& f, const Functional<T, Exec>& smooth, const FistaOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_fista(detail::erased(x), handle_of(f), handle_of(smooth), options, detail::erased_callback<T, Exec>(callback));
+SolverReport fista(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                   const Functional<T, Exec>& smooth, const FistaOptions& options = {},
+                   Callback&& callback = {}) {
+  return detail::solve_by_fista(detail::erased(x), handle_of(f), handle_of(smooth), options,
+                                detail::erased_callback<T, Exec>(callback));
 }
 
 }  // namespace tenspace

@@ -20,21 +20,33 @@ struct LandweberOptions {
 namespace detail {
 
 /// The `constraint` may be null.
-SolverReport solve_by_landweber(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b, const FunctionalHandle& constraint, const LandweberOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_landweber(const ErasedElement& x, const OperatorHandle& op,
+                                const ErasedElement& b, const FunctionalHandle& constraint,
+                                const LandweberOptions& options, const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Minimises ‖A(x) - b‖ by steps along the gradient.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
-SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op, const std::type_identity_t<Element<RangeT, Exec>>& b, const LandweberOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_landweber(detail::erased(x), handle_of(op), detail::erased(b), nullptr, options, detail::erased_callback<T, Exec>(callback));
+SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,
+                       const std::type_identity_t<Element<RangeT, Exec>>& b,
+                       const LandweberOptions& options = {}, Callback&& callback = {}) {
+  return detail::solve_by_landweber(detail::erased(x), handle_of(op), detail::erased(b), nullptr,
+                                    options, detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises ‖A(x) - b‖ within a set, such as `nonnegativity(X)`, whose projection follows each step.
-template <class T, class Exec, class RangeT, Objective Constraint, class Callback = detail::NoCallback>
-SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op, const std::type_identity_t<Element<RangeT, Exec>>& b, const Constraint& constraint, const LandweberOptions& options = {}, Callback&& callback = {}) {
+/// Minimises ‖A(x) - b‖ within a set, such as `nonnegativity(X)`, whose projection follows each
+/// step.
+template <class T, class Exec, class RangeT, Objective Constraint,
+          class Callback = detail::NoCallback>
+SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,
+                       const std::type_identity_t<Element<RangeT, Exec>>& b,
+                       const Constraint& constraint, const LandweberOptions& options = {},
+                       Callback&& callback = {}) {
   const Functional<T, Exec>& set = constraint;
-  return detail::solve_by_landweber(detail::erased(x), handle_of(op), detail::erased(b), handle_of(set), options, detail::erased_callback<T, Exec>(callback));
+  return detail::solve_by_landweber(detail::erased(x), handle_of(op), detail::erased(b),
+                                    handle_of(set), options,
+                                    detail::erased_callback<T, Exec>(callback));
 }
 
 }  // namespace tenspace

@@ -25,20 +25,26 @@ struct LbfgsOptions {
 
 namespace detail {
 
-SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f, const OperatorHandle& first_inverse, const LbfgsOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
+                            const OperatorHandle& first_inverse, const LbfgsOptions& options,
+                            const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Minimises a smooth f by limited-memory BFGS. `first_inverse` is the guess at the inverse Hessian
 /// that the pairs correct, and is not rescaled.
 template <class T, class Exec, class Callback = detail::NoCallback>
-SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f, const Operator<T, Exec>& first_inverse, const LbfgsOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_lbfgs(detail::erased(x), handle_of(f), handle_of(first_inverse), options, detail::erased_callback<T, Exec>(callback));
+SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                   const Operator<T, Exec>& first_inverse, const LbfgsOptions& options = {},
+                   Callback&& callback = {}) {
+  return detail::solve_by_lbfgs(detail::erased(x), handle_of(f), handle_of(first_inverse), options,
+                                detail::erased_callback<T, Exec>(callback));
 }
 
 /// Minimises a smooth f by limited-memory BFGS, from the identity as the inverse Hessian.
 template <class T, class Exec, class Callback = detail::NoCallback>
-SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f, const LbfgsOptions& options = {}, Callback&& callback = {}) {
+SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                   const LbfgsOptions& options = {}, Callback&& callback = {}) {
   return lbfgs(x, f, identity(x.space()), options, callback);
 }
 

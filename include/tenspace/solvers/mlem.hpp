@@ -34,7 +34,8 @@ struct ErasedSubset {
   ErasedElement data;
 };
 
-SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubset>& subsets, const MlemOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubset>& subsets,
+                           const MlemOptions& options, const ErasedCallback& callback);
 
 }  // namespace detail
 
@@ -42,7 +43,8 @@ SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubse
 /// entry that a subset does not see keeps its value. Throws ValueError for a negative or NaN start
 /// or count.
 template <class T, class Exec, class Callback = detail::NoCallback>
-SolverReport mlem(const Element<T, Exec>& x, const std::vector<Subset<T, Exec>>& subsets, const MlemOptions& options = {}, Callback&& callback = {}) {
+SolverReport mlem(const Element<T, Exec>& x, const std::vector<Subset<T, Exec>>& subsets,
+                  const MlemOptions& options = {}, Callback&& callback = {}) {
   static_assert(std::floating_point<T>, "tenspace: mlem needs real spaces");
   const auto is_nonnegative = [](const Element<T, Exec>& values) {
     return detail::holds_everywhere("mlem", values.space(), values.local() >= T(0));
@@ -54,13 +56,15 @@ SolverReport mlem(const Element<T, Exec>& x, const std::vector<Subset<T, Exec>>&
     if (!is_nonnegative(data)) detail::refuse("mlem", "the data must not be negative or NaN");
     all.push_back({handle_of(op), detail::erased(data)});
   }
-  return detail::solve_by_mlem(detail::erased(x), all, options, detail::erased_callback<T, Exec>(callback));
+  return detail::solve_by_mlem(detail::erased(x), all, options,
+                               detail::erased_callback<T, Exec>(callback));
 }
 
 /// Repeats x ← x A*(b / A x) / A* 1, for an A without negative entries. An entry of x that is 0
 /// stays so.
 template <class T, class Exec, class Callback = detail::NoCallback>
-SolverReport mlem(const Element<T, Exec>& x, const Operator<T, Exec>& op, const Element<T, Exec>& b, const MlemOptions& options = {}, Callback&& callback = {}) {
+SolverReport mlem(const Element<T, Exec>& x, const Operator<T, Exec>& op, const Element<T, Exec>& b,
+                  const MlemOptions& options = {}, Callback&& callback = {}) {
   return mlem(x, std::vector<Subset<T, Exec>>{{op, b}}, options, callback);
 }
 

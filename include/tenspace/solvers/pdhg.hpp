@@ -37,21 +37,29 @@ struct PdhgOptions {
 
 namespace detail {
 
-SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f, const std::vector<ErasedTerm>& terms, const PdhgOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f,
+                           const std::vector<ErasedTerm>& terms, const PdhgOptions& options,
+                           const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock. Both
 /// functionals need a proximal.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
-SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f, const Functional<RangeT, Exec>& g, const Operator<T, Exec, RangeT>& op, const PdhgOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_pdhg(detail::erased(x), handle_of(f), {{handle_of(g), handle_of(op)}}, options, detail::erased_callback<T, Exec>(callback));
+SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                  const Functional<RangeT, Exec>& g, const Operator<T, Exec, RangeT>& op,
+                  const PdhgOptions& options = {}, Callback&& callback = {}) {
+  return detail::solve_by_pdhg(detail::erased(x), handle_of(f), {{handle_of(g), handle_of(op)}},
+                               options, detail::erased_callback<T, Exec>(callback));
 }
 
 /// Minimises f(x) + Σ g_i(L_i(x)): `pdhg(x, f, {{g1, L1}, {g2, L2}})`.
 template <class T, class Exec, class RangeT = T, class Callback = detail::NoCallback>
-SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f, const std::vector<Term<T, Exec, RangeT>>& terms, const PdhgOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_pdhg(detail::erased(x), handle_of(f), detail::erased_terms(terms), options, detail::erased_callback<T, Exec>(callback));
+SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f,
+                  const std::vector<Term<T, Exec, RangeT>>& terms, const PdhgOptions& options = {},
+                  Callback&& callback = {}) {
+  return detail::solve_by_pdhg(detail::erased(x), handle_of(f), detail::erased_terms(terms),
+                               options, detail::erased_callback<T, Exec>(callback));
 }
 
 }  // namespace tenspace

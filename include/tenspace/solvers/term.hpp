@@ -31,7 +31,8 @@ struct ErasedTerm {
 template <class T, class Exec, class RangeT>
 std::vector<ErasedTerm> erased_terms(const std::vector<Term<T, Exec, RangeT>>& terms) {
   std::vector<ErasedTerm> all;
-  for (const auto& [g, op, other] : terms) all.push_back({handle_of(g), handle_of(op), other ? handle_of(*other) : nullptr});
+  for (const auto& [g, op, other] : terms)
+    all.push_back({handle_of(g), handle_of(op), other ? handle_of(*other) : nullptr});
   return all;
 }
 

@@ -88,7 +88,9 @@ struct ErasedElement {
 
   ErasedElement copy() const;
   void assign(const ErasedElement& other) const;
-  ErasedElement part(Index index) const { return {space->part(index), space->part_of(values, index)}; }
+  ErasedElement part(Index index) const {
+    return {space->part(index), space->part_of(values, index)};
+  }
 
   /// Sets it to `a x + b y`. A term whose coefficient is 0 is not read.
   void lincomb(double a, const ErasedElement& x, double b, const ErasedElement& y) const {

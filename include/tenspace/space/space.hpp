@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tenspace/space/erased_space.hpp>
 #include <tenspace/space/custom_metric.hpp>
 #include <tenspace/space/derived_structure.hpp>
 #include <tenspace/space/element.hpp>
+#include <tenspace/space/erased_space.hpp>
 #include <tenspace/space/gather.hpp>
 #include <tenspace/space/grid.hpp>
 #include <tenspace/space/inner.hpp>

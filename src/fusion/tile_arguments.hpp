@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "fusion/leaves.hpp"
+
+namespace tenspace::detail::fusion {
+
+/// What a launch passes to the tile kernel. That kernel's speed is set by how little it spends on
+/// decoding, so the host decides all that it can.
+template <class Real>
+struct TileArguments {
+  TileArguments(const TileProgram& given, std::span<const double> values, double* of_tiles)
+      : program(given), totals(of_tiles), strides(given.ports[std::max(given.port_count - 1, 0)].strides),
+        inverse_step(((1 << 20) + given.step - 1) / given.step) {
+    std::ranges::transform(values, numbers.entries, [](double value) { return static_cast<Real>(value); });
+    for (int port = 0; port < given.port_count; ++port) {
+      const auto& own = given.ports[port].strides;
+      const Index jump = own[along] * given.step;
+      if (!std::ranges::equal(own.entries, strides.entries) || jump != static_cast<int>(jump)) odd_ports |= 1U << port;
+    }
+    jump = static_cast<int>(strides[along] * given.step);
+    for (const TileProgram::Stage& stage : std::span(given.stages.entries, given.stage_count)) {
+      clears_gaps |= given.guard > 0 && is_radial(stage.leaf, stage.inputs);
+    }
+  }
+
+  TileProgram program;
+  Vector<Real, TileProgram::max_numbers> numbers{};
+  double* totals;  ///< `max_totals` for each tile
+
+  Vector<Index, 4> strides;  ///< of most ports
+  int jump = 0;              ///< in those, from one entry of a run to the next
+  unsigned odd_ports = 0;    ///< the others, as bits
+
+  int inverse_step;  ///< 2^20 / `step`, rounded up
+  bool clears_gaps = false;
+};
+
+}  // namespace tenspace::detail::fusion

@@ -1,0 +1,103 @@
+#include "fusion/gpu_tiles.hpp"
+
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include <ucontext.h>
+
+#include "fusion/tile_engine.hpp"
+
+namespace tests {
+namespace {
+
+namespace fusion = tenspace::detail::fusion;
+using tenspace::Index;
+
+/// Threads as fibres on the calling thread.
+class Team {
+ public:
+  void run(int threads, const std::function<void(int)>& work) {
+    constexpr std::size_t stack_bytes = 1 << 15;
+    stacks_.resize(fusion::gpu_threads * stack_bytes);
+    contexts_.resize(threads);
+    work_ = &work;
+    for (int k = 0; k < threads; ++k) {
+      getcontext(&contexts_[k]);
+      contexts_[k].uc_stack = {stacks_.data() + k * stack_bytes, 0, stack_bytes};
+      contexts_[k].uc_link = k + 1 < threads ? &contexts_[k + 1] : &caller_;
+      makecontext(&contexts_[k], [] { own().start_next(); }, 0);
+    }
+    started_ = 0;
+    swapcontext(&caller_, contexts_.data());
+  }
+
+  void barrier(int thread) {
+    if (contexts_.size() > 1)
+      swapcontext(&contexts_[thread], &contexts_[(thread + 1) % contexts_.size()]);
+  }
+
+  static Team& own() {
+    thread_local Team team;
+    return team;
+  }
+
+ private:
+  void start_next() { (*work_)(started_++); }
+
+  std::vector<char> stacks_;
+  std::vector<ucontext_t> contexts_;
+  ucontext_t caller_{};
+  const std::function<void(int)>* work_ = nullptr;
+  int started_ = 0;
+};
+
+template <class Real, bool Marches>
+void run_tiles(const fusion::TileArguments<Real>& arguments) {
+  Team& team = Team::own();
+  for (Index tile = 0; tile < arguments.program.tile_count(); ++tile) {
+    // NaN shows any use of an entry that was never set.
+    std::vector<Real> scratch(arguments.program.scratch_bytes(sizeof(Real)) / sizeof(Real),
+                              std::numeric_limits<Real>::quiet_NaN());
+    team.run(arguments.program.threads(), [&](int thread) {
+      fusion::TileThread<Real, fusion::gpu_lanes<Real>, Marches>(arguments, scratch.data(), tile,
+                                                                 thread)
+          .run([&] { team.barrier(thread); }, tile);
+    });
+  }
+}
+
+template <class Real, class Exec>
+class FibreEngine final : public fusion::TileEngine<Real, Exec> {
+ public:
+  /// With few tiles wanted, a small volume has marches of several slices too.
+  FibreEngine() : fusion::TileEngine<Real, Exec>(fusion::gpu_tuning<Real>(4)) {}
+
+  static void exchange_with_chosen() {
+    static const FibreEngine own;
+    static const fusion::Engine* other = &own;
+    std::swap(other, fusion::chosen_engine<Real, Exec>());
+  }
+
+ private:
+  void run(const char* /*label*/, const fusion::TileProgram& program,
+           std::span<const double> numbers, double* totals) const override {
+    const fusion::TileArguments<Real> arguments(program, numbers, totals);
+    fusion::marches(program) ? run_tiles<Real, true>(arguments) : run_tiles<Real, false>(arguments);
+  }
+};
+
+void exchange_engines() {
+#define TESTS_EXCHANGE(Exec)                        \
+  FibreEngine<float, Exec>::exchange_with_chosen(); \
+  FibreEngine<double, Exec>::exchange_with_chosen();
+  TENSPACE_FOR_EACH_HOST_BACKEND(TESTS_EXCHANGE)
+#undef TESTS_EXCHANGE
+}
+
+}  // namespace
+
+GpuTilesOnHost::GpuTilesOnHost() { exchange_engines(); }
+GpuTilesOnHost::~GpuTilesOnHost() { exchange_engines(); }
+
+}  // namespace tests
