@@ -23,7 +23,7 @@ if(XTENSOR_INCLUDE_DIR AND XSIMD_INCLUDE_DIR)
 endif()
 
 add_executable(tenspace-bench
-  formulas.cpp arrays.cpp fft.cpp gemm.cpp harness.cpp imaging.cpp operators.cpp queues.cpp solvers.cpp sparse.cpp
+  formulas.cpp arrays.cpp fft.cpp gemm.cpp harness.cpp imaging.cpp operators.cpp queues.cpp solvers.cpp problems.cpp sparse.cpp
   streaming.cpp)
 target_link_libraries(tenspace-bench PRIVATE tenspace::tenspace tenspace-bench-peers benchmark::benchmark)
 if(Kokkos_ENABLE_CUDA)

@@ -1,23 +1,9 @@
-// The solvers, through their public calls. A step's time is that of a whole call, set-up and
-// residual checks included, over its iterations.
+// The solvers, through their public calls.
 
-#include "harness.hpp"
+#include "iterating.hpp"
 
 namespace perf {
 namespace {
-
-/// `solve(steps)` sets `x` afresh and iterates. One pass for each step would move `arrays` like it.
-template <class T, class Exec, class Solve>
-Workload iterating(const ts::Element<T, Exec>& x, int iterations, int arrays, const Solve& solve) {
-  const auto take = [=](ts::Index steps) {
-    const ts::SolverReport report = solve(steps);
-    if (report.iterations != steps) throw ts::Error("a solver " + to_string(report.stop_reason));
-  };
-  return {.run = [=] { take(iterations); },
-          .bytes = static_cast<double>(x.size()) * arrays * sizeof(T),
-          .repeats = iterations,
-          .sample = [=] { return take(sampled_steps), samples(x.tensor()); }};
-}
 
 /// Noise on a grid, and the pieces of the problems that denoise it.
 template <class T, class Exec>

@@ -8,9 +8,10 @@ from importlib import import_module
 from typing import Any
 
 from .cupy_cg import cupy_cg_forms
-from .formulas import FORMULAS, Formula, tv_step
+from .formulas import FORMULAS, Formula
 from .peer import Form, Peer
 from .results import Case
+from .steps import STEPS, Step
 from .values import DTYPES, SAMPLED_STEPS, Array, noise, samples
 
 Function = Callable[..., Any]
@@ -43,8 +44,9 @@ class Library:
         return function
 
     def forms(self, case: Case) -> Iterator[Form]:
-        if case.shape and case.work == "tv_step":
-            yield self.denoising(case)
+        # Without a compiler, the other steps are as far behind as that of plain TV.
+        if case.shape and case.work in STEPS and (self.compiler or case.work == "tv_step"):
+            yield self.stepping(case, STEPS[case.work])
         if not case.shape or not (formula := FORMULAS.get(case.work)):
             return
         arrays = [self.upload(array) for array in inputs_of(case, formula)]
@@ -56,16 +58,20 @@ class Library:
             fused = self.xp.fuse(self.prepared(formula.plain))
             yield form_of("cupy.fuse", fused, *arrays)
 
-    def denoising(self, case: Case) -> Form:
-        data = self.upload(noise(case.shape, DTYPES[case.entry_type], 0))
-        start = (data + 0, *(self.xp.zeros_like(data) for _ in case.shape))
-        step = partial(self.prepared(tv_step), data)
+    def stepping(self, case: Case, problem: Step) -> Form:
+        entries, rank = DTYPES[case.entry_type], len(case.shape)
+        data = [self.upload(noise(case.shape, entries, k)) for k in range(problem.data)]
+        start = tuple(
+            data[k] + 0 if k < problem.channels else self.xp.zeros_like(data[0])
+            for k in range(problem.planes(rank))
+        )
+        step = partial(self.prepared(problem.function), *data)
 
         def sample() -> tuple[float, ...]:
             state = start
             for _ in range(1 + SAMPLED_STEPS):  # the first is only the opening dual half step
                 state = step(*state)
-            return samples(state[0])
+            return samples(tuple(state[: problem.unknowns(rank)]))
 
         return Form("plain", partial(step, *step(*start)), sample)
 

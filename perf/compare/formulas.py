@@ -6,9 +6,6 @@ from typing import Any
 
 from .values import Array
 
-TAU = SIGMA = 0.25
-TV_WEIGHT = 0.1
-
 
 @dataclass(frozen=True)
 class Formula:
@@ -116,20 +113,6 @@ def wavelet(xp: Any, x: Array) -> tuple[Array, ...]:
         details.append(x - spline_smoothed(xp, coarse, 1 << scale))
         x = coarse
     return (*details, x)
-
-
-def tv_step(xp: Any, data: Array, x: Array, *dual: Array) -> tuple[Array, ...]:
-    """One PDHG step with constant step sizes, which spares the peers any scalar arguments."""
-    inflows = (y - shifted(xp, y, axis, -1) for axis, y in enumerate(dual))
-    x_next = (x + TAU * sum(inflows, data)) / (1 + TAU)
-    ahead = 2 * x_next - x
-    z = []
-    for axis, y in enumerate(dual):
-        ends = (ahead[(*(slice(None),) * axis, slice(start, None))] for start in (1, -1))
-        z.append(y + SIGMA * (xp.concatenate(list(ends), axis) - ahead))
-    length = xp.sqrt(sum((part * part for part in z[1:]), z[0] * z[0]))
-    shrink = TV_WEIGHT / xp.clip(length, TV_WEIGHT, None)
-    return (x_next, *(shrink * part for part in z))
 
 
 FORMULAS = {

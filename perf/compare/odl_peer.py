@@ -6,9 +6,10 @@ from importlib import import_module
 from typing import Any
 
 from .array_peers import form_of, inputs_of
-from .formulas import FORMULAS, SIGMA, TAU, TV_WEIGHT
+from .formulas import FORMULAS
 from .peer import Form, Peer
 from .results import Case
+from .steps import SIGMA, TAU, TV_WEIGHT
 from .values import DTYPES, SAMPLED_STEPS, Array, noise, samples
 
 ITERATIONS = 10

@@ -18,8 +18,6 @@ using Totals = std::array<double, max_totals>;
 struct Tuning {
   bool is_gpu;
   int entry_bytes;
-  int lanes;           ///< the entries of a thread's run
-  int max_threads;     ///< of a team
   int scratch_bytes;   ///< for a team
   int thread_bytes;    ///< what Kokkos takes of those for each thread
   int wanted_tiles;    ///< a march is cut short until there are this many

@@ -35,7 +35,7 @@ struct Kernel {
   /// All but the ports, and how the tiles cover the launch.
   TileProgram program{};
 
-  /// The share of a tile's entries that it keeps.
+  /// The share of a tile's entries that it keeps, or less if it is too narrow for a warp.
   double efficiency = 1;
 };
 

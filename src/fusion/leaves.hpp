@@ -1,7 +1,7 @@
 #pragma once
 
-// The pointwise functions of a program. Every local proximal and gradient is one of these between two
-// sums of taps.
+// The pointwise functions of a program. Every local proximal and gradient is one of these between
+// two sums of taps.
 
 #include <tenspace/backends/cuda_tiles.hpp>
 
@@ -28,6 +28,21 @@ inline constexpr auto safe_limit = static_cast<Real>(sizeof(Real) == 4 ? 0x1p50 
 template <class Real>
 using Group = Vector<Real, max_inputs>;
 
+template <int Inputs>
+inline constexpr int dot_products = Inputs == 2 ? 1 : 4;
+
+/// One entry's share of what `Leaf::dot` sums.
+template <int Inputs, int Count>
+TENSPACE_INLINE void add_dot_products(Vector<double, Count>& sums,
+                                      const Vector<double, Inputs>& v) {
+  if constexpr (Inputs == 2) {
+    add_product(sums[0], v[0], v[1]);
+  } else {
+    add_product(sums[0], v[0], v[0]);
+    repeat<3>([&](int k) TENSPACE_FLAT { add_product(sums[1 + k], v[k], v[2]); });
+  }
+}
+
 /// Whether the leaf works on the length of its inputs, through `RadialLeaf`.
 TENSPACE_INLINE bool is_radial(Leaf leaf, int inputs) {
   return inputs > 1 && (leaf == Leaf::shrink || leaf == Leaf::normalize || leaf == Leaf::length);
@@ -41,14 +56,16 @@ class RadialLeaf {
 
  public:
   /// `inner` is the factor of the vectors that are no longer than the floor.
-  TENSPACE_INLINE RadialLeaf(Leaf leaf, Real floor, Real step, Real inner) : leaf_(leaf), floor_(floor), step_(step), inner_(inner) {}
+  TENSPACE_INLINE RadialLeaf(Leaf leaf, Real floor, Real step, Real inner)
+      : leaf_(leaf), floor_(floor), step_(step), inner_(inner) {}
 
   /// Below a larger floor, a square may underflow without harm.
   TENSPACE_INLINE bool may_underflow() const { return floor_ < 1 / safe_limit<Real>; }
 
   /// Whether a sum of squares has left the range in which `factor` is right.
   TENSPACE_INLINE bool is_stray(Real square) const {
-    return either(square < (may_underflow() ? 1 / most : 0), square > (floor_ > safe_limit<Real> ? -1 : most));
+    return either(
+        square<(may_underflow() ? 1 / most : 0), square>(floor_ > safe_limit<Real> ? -1 : most));
   }
 
   /// What `shrink` or `normalize` multiplies the inputs by.
@@ -62,20 +79,26 @@ class RadialLeaf {
   TENSPACE_INLINE Group<Real> in_any_range(const Group<Real>& v) const {
     const auto square_of = [&](Real scale) TENSPACE_FLAT {
       Real square = 0;
-      repeat<max_inputs>([&](int k) TENSPACE_FLAT { add_product(square, scale * v[k], scale * v[k]); });
+      repeat<max_inputs>([&](int k)
+                             TENSPACE_FLAT { add_product(square, scale * v[k], scale * v[k]); });
       return square;
     };
     const Real square = square_of(1);
-    if (!is_stray(square)) return leaf_ == Leaf::length ? Group<Real>{{std::sqrt(square)}} : factor(square) * v;
+    if (!is_stray(square))
+      return leaf_ == Leaf::length ? Group<Real>{{std::sqrt(square)}} : factor(square) * v;
 
     constexpr auto shift = static_cast<Real>(sizeof(Real) == 4 ? 0x1p80 : 0x1p600);
-    const Real scale = square > safe_limit<Real> ? 1 / shift : square < 1 / safe_limit<Real> ? shift : 1;
+    const Real scale = square > safe_limit<Real>       ? 1 / shift
+                       : square < 1 / safe_limit<Real> ? shift
+                                                       : 1;
     const Real scaled = std::sqrt(square_of(scale));
     if (leaf_ == Leaf::length) return {{scaled / scale}};
     const bool is_inside = scaled / scale <= floor_;
     if (is_inside && floor_ == 0) return {};
     if (leaf_ == Leaf::shrink) return (is_inside ? inner_ : 1 - scale * step_ / scaled) * v;
-    return tabulate<max_inputs>([&](int k) TENSPACE_FLAT { return (is_inside ? v[k] : scale * v[k]) / (is_inside ? floor_ : scaled); });
+    return tabulate<max_inputs>([&](int k) TENSPACE_FLAT {
+      return (is_inside ? v[k] : scale * v[k]) / (is_inside ? floor_ : scaled);
+    });
   }
 
  private:
@@ -91,8 +114,8 @@ TENSPACE_INLINE Real clipped(Real x, Real lower, Real upper) {
   return x < lower ? lower : below;
 }
 
-// For any other leaf but `copy` and `dot`, these call `for_short` with its function of three entries,
-// or `for_long` if that is too long to repeat for each entry of a run.
+// For any other leaf but `copy` and `dot`, these call `for_short` with its function of three
+// entries, or `for_long` if that is too long to repeat for each entry of a run.
 
 template <class Real, class Short>
 TENSPACE_INLINE void with_unary_leaf(Leaf leaf, Real p, Real q, const Short& for_short) {
@@ -118,7 +141,8 @@ TENSPACE_INLINE void with_unary_leaf(Leaf leaf, Real p, Real q, const Short& for
 }
 
 template <class Real, class Short, class Long>
-TENSPACE_INLINE void with_binary_leaf(Leaf leaf, Real p, const Short& for_short, const Long& for_long) {
+TENSPACE_INLINE void with_binary_leaf(Leaf leaf, Real p, const Short& for_short,
+                                      const Long& for_long) {
   if (leaf == Leaf::quotient) {
     for_short([=](Real a, Real b, Real) TENSPACE_FLAT {
       const Real floored = b < p ? p : b;
@@ -137,9 +161,11 @@ TENSPACE_INLINE void with_binary_leaf(Leaf leaf, Real p, const Short& for_short,
 template <class Real, class Short>
 TENSPACE_INLINE void with_ternary_leaf(Leaf leaf, Real p, const Short& for_short) {
   if (leaf == Leaf::clip) {
-    for_short([](Real x, Real lower, Real upper) TENSPACE_FLAT { return clipped(x, lower, upper); });
+    for_short([](Real x, Real lower, Real upper)
+                  TENSPACE_FLAT { return clipped(x, lower, upper); });
   } else if (leaf == Leaf::excess) {
-    for_short([](Real x, Real lower, Real upper) TENSPACE_FLAT { return x - clipped(x, lower, upper); });
+    for_short([](Real x, Real lower, Real upper)
+                  TENSPACE_FLAT { return x - clipped(x, lower, upper); });
   } else if (leaf == Leaf::box_indicator) {
     for_short([=](Real x, Real lower, Real upper) TENSPACE_FLAT {
       const Real inside = clipped(x, lower, upper);
@@ -156,7 +182,8 @@ TENSPACE_INLINE void with_ternary_leaf(Leaf leaf, Real p, const Short& for_short
 }
 
 template <int Inputs, class Real, class Short, class Long>
-TENSPACE_INLINE void with_leaf(Leaf leaf, Real p, [[maybe_unused]] Real q, const Short& for_short, [[maybe_unused]] const Long& for_long) {
+TENSPACE_INLINE void with_leaf(Leaf leaf, Real p, [[maybe_unused]] Real q, const Short& for_short,
+                               [[maybe_unused]] const Long& for_long) {
   if constexpr (Inputs == 1) with_unary_leaf(leaf, p, q, for_short);
   if constexpr (Inputs == 2) with_binary_leaf(leaf, p, for_short, for_long);
   if constexpr (Inputs == 3) with_ternary_leaf(leaf, p, for_short);

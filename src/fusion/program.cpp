@@ -11,17 +11,20 @@ namespace tenspace::detail::fusion {
 namespace {
 
 /// With more iterations in a pass, their halos cost more arithmetic than they save traffic.
-const double efficiency_of_one_pass = getenv("T_EFF") ? atof(getenv("T_EFF")) : 0.68;
+constexpr double efficiency_of_one_pass = 0.62;
 
 RawTensor new_array(const Storage& storage) {
-  return storage.engine->allocate(storage.shape, storage.planes * storage.engine->tuning.entry_bytes);
+  return storage.engine->allocate(storage.shape,
+                                  storage.planes * storage.engine->tuning.entry_bytes);
 }
 
 ErasedElement element_at(const Call::Operand& operand, std::span<const RawTensor> memory) {
   const ErasedSpace& space = *operand.space;
   const RawTensor& all = memory[operand.address.storage];
   const Index bytes = operand.address.offset * space.type.bytes / (space.is_complex() ? 2 : 1);
-  return {operand.space, {all.buffer, all.data + bytes, space.type.bytes, space.held, row_major_strides(space.held)}};
+  return {
+      operand.space,
+      {all.buffer, all.data + bytes, space.type.bytes, space.held, row_major_strides(space.held)}};
 }
 
 void add_to(Totals& totals, const Totals& more) {
@@ -46,14 +49,18 @@ Program::Program(const char* call, const Definition& define) : call_(call) {
 
 std::optional<Program> Program::in_one_pass(const char* call, const Definition& define) {
   Dataflow flow = traced(define);
-  auto steps = flow.calls.empty() ? schedule_in_one_pass(flow, efficiency_of_one_pass) : std::nullopt;
+  auto steps =
+      flow.calls.empty() ? schedule_in_one_pass(flow, efficiency_of_one_pass) : std::nullopt;
   return steps ? std::optional(Program(call, std::move(flow), std::move(*steps))) : std::nullopt;
 }
 
 Program::Program(const char* call, Dataflow flow, std::vector<Step> steps)
-    : call_(call), storages_(std::move(flow.storages)), data_(std::move(flow.data)), steps_(std::move(steps)), touches_(storages_.size()) {
+    : call_(call),
+      storages_(std::move(flow.storages)),
+      data_(std::move(flow.data)),
+      steps_(std::move(steps)),
+      touches_(storages_.size()) {
   find_touches();
-  if (getenv("T_SHOW")) { for (const Step& step : steps_) if (const auto* k = std::get_if<Kernel>(&step)) { const auto& p = k->program; fprintf(stderr, "  %s: %d stages %d taps %d loads %d ports %d slots tile %dx%d kept %dx%d eff %.2f skew %d\n", call, p.stage_count, p.stages[p.stage_count-1].sums[p.stages[p.stage_count-1].inputs-1].end, p.load_count, (int)k->ports.size(), p.slot_count, p.columns, p.runs, p.axes[across].kept, p.axes[along].kept, k->efficiency, p.is_skewed); } else fprintf(stderr, "  call\n"); }
 }
 
 void Program::find_touches() {
@@ -73,22 +80,27 @@ void Program::find_touches() {
     const Index entries = kernel.grid.held().size();
     for (int k = 0; k < program.load_count; ++k) {
       const TileProgram::Halo& halo = program.loads[k].halo;
-      const bool has_halo = std::max(std::ranges::max(halo.before.entries), std::ranges::max(halo.after.entries)) > 0;
-      touch(kernel.ports[k].address, entries, has_halo ? std::nullopt : std::optional<int>(halo.lead));
+      const bool has_halo =
+          std::max(std::ranges::max(halo.before.entries), std::ranges::max(halo.after.entries)) > 0;
+      touch(kernel.ports[k].address, entries,
+            has_halo ? std::nullopt : std::optional<int>(halo.lead));
     }
     for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
       for (const auto port : std::span(stage.ports.entries, stage.outputs)) {
-        if (port != TileProgram::no_port) touch(kernel.ports[port].address, entries, stage.halo.lead);
+        if (port != TileProgram::no_port)
+          touch(kernel.ports[port].address, entries, stage.halo.lead);
       }
     }
-    if (program.has_totals && kernel.grid.partition) ranks_of_totals_ = kernel.grid.partition->ranks.get();
+    if (program.has_totals && kernel.grid.partition)
+      ranks_of_totals_ = kernel.grid.partition->ranks.get();
   }
 }
 
 bool Program::is_local() const { return kernel_count() == std::ssize(steps_); }
 
 int Program::kernel_count() const {
-  return static_cast<int>(std::ranges::count_if(steps_, [](const Step& step) { return std::holds_alternative<Kernel>(step); }));
+  return static_cast<int>(std::ranges::count_if(
+      steps_, [](const Step& step) { return std::holds_alternative<Kernel>(step); }));
 }
 
 // Each entry must have been read for the last time when it is written.
@@ -96,7 +108,8 @@ bool Program::may_overwrite(int output, int input) const {
   for (const Touch& write : touches_[output]) {
     for (const Touch& read : touches_[input]) {
       if (read.step < write.step || read.end <= write.begin || write.end <= read.begin) continue;
-      const bool is_in_place = read.step == write.step && read.begin == write.begin && read.lead && write.lead && *read.lead >= *write.lead;
+      const bool is_in_place = read.step == write.step && read.begin == write.begin && read.lead &&
+                               write.lead && *read.lead >= *write.lead;
       if (!is_in_place) return false;
     }
   }
@@ -107,14 +120,19 @@ bool Program::needs_own_memory(int storage, std::span<const RawTensor> memory) c
   const RawTensor& output = memory[storage];
   if (!output.is_contiguous()) return true;
   for (int other = 0; other < std::ssize(storages_); ++other) {
-    if (storages_[other].kind != Storage::Kind::input || !shares_memory(memory[other], output)) continue;
-    const bool is_same = memory[other].data == output.data && memory[other].entry_bytes == output.entry_bytes && memory[other].shape == output.shape;
+    if (storages_[other].kind != Storage::Kind::input || !shares_memory(memory[other], output))
+      continue;
+    const bool is_same = memory[other].data == output.data &&
+                         memory[other].entry_bytes == output.entry_bytes &&
+                         memory[other].shape == output.shape;
     if (!is_same || !may_overwrite(storage, other)) return true;
   }
-  return std::ranges::any_of(data_, [&](const auto& data) { return shares_memory(data.second, output); });
+  return std::ranges::any_of(data_,
+                             [&](const auto& data) { return shares_memory(data.second, output); });
 }
 
-Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs, std::span<const double> variables) const {
+Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
+                    std::span<const double> variables) const {
   const auto each_storage = [&](Storage::Kind kind, const auto& f) {
     for (int k = 0; k < std::ssize(storages_); ++k) {
       if (storages_[k].kind == kind) f(k, storages_[k]);
@@ -124,11 +142,13 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
   for (const auto& [engine, data] : data_) engine->acquire(data, Access::read);
 
   std::vector<RawTensor> memory(storages_.size());
-  each_storage(Storage::Kind::data, [&](int k, const Storage& storage) { memory[k] = storage.data; });
+  each_storage(Storage::Kind::data,
+               [&](int k, const Storage& storage) { memory[k] = storage.data; });
   each_storage(Storage::Kind::input, [&](int k, const Storage& storage) {
     memory[k] = inputs[storage.argument];
     if (touches_[k].empty()) return;
-    if (!memory[k].is_contiguous()) storage.engine->copy(inputs[storage.argument], memory[k] = new_array(storage));
+    if (!memory[k].is_contiguous())
+      storage.engine->copy(inputs[storage.argument], memory[k] = new_array(storage));
     storage.engine->acquire(memory[k], Access::read);
   });
   each_storage(Storage::Kind::output, [&](int k, const Storage& storage) {
@@ -143,10 +163,12 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
     each_storage(Storage::Kind::temporary, [&](int k, const Storage& storage) {
       if (touches_[k].empty()) return;
       if (touches_[k].back().step + 1 == step) memory[k] = {};
-      if (touches_[k].front().step == step) storage.engine->acquire(memory[k] = new_array(storage), Access::write);
+      if (touches_[k].front().step == step)
+        storage.engine->acquire(memory[k] = new_array(storage), Access::write);
     });
     if (const auto* const kernel = std::get_if<Kernel>(&steps_[step])) {
-      add_to(kernel->grid.partition ? of_slabs : of_wholes, launch(call_, *kernel, memory, variables));
+      add_to(kernel->grid.partition ? of_slabs : of_wholes,
+             launch(call_, *kernel, memory, variables));
       continue;
     }
     const auto& call = std::get<Call>(steps_[step]);
@@ -156,10 +178,12 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
   }
 
   each_storage(Storage::Kind::output, [&](int k, const Storage& storage) {
-    if (memory[k].data != outputs[storage.argument].data) storage.engine->copy(memory[k], outputs[storage.argument]);
+    if (memory[k].data != outputs[storage.argument].data)
+      storage.engine->copy(memory[k], outputs[storage.argument]);
   });
   if (ranks_of_totals_ != nullptr) {
-    of_slabs = ranks_of_totals_->all_joined(call_, of_slabs, [](Totals a, const Totals& b) { return add_to(a, b), a; });
+    of_slabs = ranks_of_totals_->all_joined(
+        call_, of_slabs, [](Totals a, const Totals& b) { return add_to(a, b), a; });
   }
   return add_to(of_wholes, of_slabs), of_wholes;
 }

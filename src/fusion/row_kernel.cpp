@@ -17,7 +17,9 @@ class RowKernel<Real>::Rows {
 
  public:
   Rows(const RowKernel& kernel, Index index)
-      : kernel_(kernel), program_(kernel.program_), numbers_(kernel.numbers_.data()),
+      : kernel_(kernel),
+        program_(kernel.program_),
+        numbers_(kernel.numbers_.data()),
         tile_(TilePlace::of<along, across>(program_, index)) {
     thread_local std::vector<CacheLine> lines;
     thread_local std::vector<View> views;
@@ -30,9 +32,11 @@ class RowKernel<Real>::Rows {
   }
 
   const std::array<double, max_totals>& run() {
-    for (int step = -program_.steps_before; step < tile_.kept<march>().end + program_.steps_after; ++step) {
+    for (int step = -program_.steps_before; step < tile_.kept<march>().end + program_.steps_after;
+         ++step) {
       for (int k = 0; k < program_.load_count; ++k) load(k, step + program_.loads[k].halo.lead);
-      for (const Program::Stage& stage : std::span(program_.stages.entries, program_.stage_count)) run_stage(stage, step + stage.halo.lead);
+      for (const Program::Stage& stage : std::span(program_.stages.entries, program_.stage_count))
+        run_stage(stage, step + stage.halo.lead);
       if (++rotation_ == program_.slot_count) rotation_ = 0;
     }
     return totals_;
@@ -59,19 +63,26 @@ class RowKernel<Real>::Rows {
 
   Real* own_row(int k) const { return scratch_ + program_.scratch_entries() + k * program_.pitch; }
 
-  int rotated(int slot) const { return slot + rotation_ - (slot + rotation_ < program_.slot_count ? 0 : program_.slot_count); }
+  int rotated(int slot) const {
+    return slot + rotation_ - (slot + rotation_ < program_.slot_count ? 0 : program_.slot_count);
+  }
 
   int slot_at(int offset) const { return rotated(offset / program_.slot_size); }
-  View in_scratch(int slot) const { return {scratch_ + slot * program_.slot_size + program_.guard, program_.pitch}; }
+  View in_scratch(int slot) const {
+    return {scratch_ + slot * program_.slot_size + program_.guard, program_.pitch};
+  }
 
   Real* address(const Program::Port& port, int row, int column, int slice) const {
-    return port.at<Real>(tile_.wrapped_index<along>(row) * port.strides[along] + tile_.wrapped_index<across>(column) * port.strides[across] +
-                         tile_.wrapped_index<march>(slice) * port.strides[march] + tile_.index<batch>(0) * port.strides[batch]);
+    return port.at<Real>(tile_.wrapped_index<along>(row) * port.strides[along] +
+                         tile_.wrapped_index<across>(column) * port.strides[across] +
+                         tile_.wrapped_index<march>(slice) * port.strides[march] +
+                         tile_.index<batch>(0) * port.strides[batch]);
   }
 
   View view_of(const Program::Port& port, const Span& rows, const Span& columns, int slice) const {
     const Index pitch = port.strides[across];
-    return {address(port, rows.begin, columns.begin, slice) - columns.begin * pitch - rows.begin, pitch};
+    return {address(port, rows.begin, columns.begin, slice) - columns.begin * pitch - rows.begin,
+            pitch};
   }
 
   void load(int k, int slice) {
@@ -82,19 +93,23 @@ class RowKernel<Real>::Rows {
     if (!tile_.needed<march>(halo).has(slice) || rows.size() <= 0 || columns.size() <= 0) return;
     const int slot = slot_at(program_.loads[k].slot);
     const Index stride = port.strides[along];
-    if (stride == 1 && !kernel_.is_overwritten_[k] && tile_.is_straight<along>(rows) && tile_.is_straight<across>(columns)) {
+    if (stride == 1 && !kernel_.is_overwritten_[k] && tile_.is_straight<along>(rows) &&
+        tile_.is_straight<across>(columns)) {
       views_[slot] = view_of(port, rows, columns, slice);
       return;
     }
 
     views_[slot] = in_scratch(slot);
-    const Span straight = tile_.is_straight<along>(rows) ? rows : rows.within(tile_.on_grid<along>());
+    const Span straight =
+        tile_.is_straight<along>(rows) ? rows : rows.within(tile_.on_grid<along>());
     for (int column = columns.begin; column < columns.end; ++column) {
       Real* const to = views_[slot].at(column);
       const auto source = [&](int row) { return address(port, row, column, slice); };
       copy_row(source(straight.begin), stride, straight.size(), to + straight.begin, 1);
-      for (int row = rows.begin; row < std::min(straight.begin, rows.end); ++row) to[row] = *source(row);
-      for (int row = std::max(straight.end, rows.begin); row < rows.end; ++row) to[row] = *source(row);
+      for (int row = rows.begin; row < std::min(straight.begin, rows.end); ++row)
+        to[row] = *source(row);
+      for (int row = std::max(straight.end, rows.begin); row < rows.end; ++row)
+        to[row] = *source(row);
     }
   }
 
@@ -116,12 +131,14 @@ class RowKernel<Real>::Rows {
     const Span columns = tile_.needed<across>(stage.halo);
     const Span kept_rows = tile_.kept<along>();
     const bool is_kept = tile_.kept<march>().has(slice);
-    const bool is_all_kept = is_kept && rows.size() == kept_rows.size() && columns.size() == tile_.kept<across>().size();
+    const bool is_all_kept =
+        is_kept && rows.size() == kept_rows.size() && columns.size() == tile_.kept<across>().size();
 
     std::array<View, max_inputs> targets{};
     std::array<const Program::Port*, max_inputs> copied_to{};
     for (int k = 0; k < stage.outputs; ++k) {
-      targets[k] = stage.slots[k] != Program::no_slot ? in_scratch(slot_at(stage.slots[k])) : View{own_row(max_inputs + k), 0};
+      targets[k] = stage.slots[k] != Program::no_slot ? in_scratch(slot_at(stage.slots[k]))
+                                                      : View{own_row(max_inputs + k), 0};
       if (stage.ports[k] == Program::no_port || !is_kept) continue;
       const Program::Port& port = program_.ports[stage.ports[k]];
       if (is_all_kept && port.strides[along] == 1) {
@@ -138,7 +155,8 @@ class RowKernel<Real>::Rows {
       for (int k = 0; k < stage.outputs; ++k) {
         if (copied_to[k] == nullptr || !tile_.kept<across>().has(column)) continue;
         Real* const to = address(*copied_to[k], kept_rows.begin, column, slice);
-        copy_row(outputs[k] + kept_rows.begin, 1, kept_rows.size(), to, copied_to[k]->strides[along]);
+        copy_row(outputs[k] + kept_rows.begin, 1, kept_rows.size(), to,
+                 copied_to[k]->strides[along]);
       }
     }
     for (int k = 0; k < stage.outputs; ++k) {
@@ -146,8 +164,10 @@ class RowKernel<Real>::Rows {
     }
   }
 
-  void run_row(const Program::Stage& stage, const Span& rows, int column, int slice, const std::array<Real*, max_inputs>& outputs) {
-    if (stage.leaf == Leaf::copy && !stage.has_gains) return add_up(stage, 0, rows, column, slice, outputs[0]);
+  void run_row(const Program::Stage& stage, const Span& rows, int column, int slice,
+               const std::array<Real*, max_inputs>& outputs) {
+    if (stage.leaf == Leaf::copy && !stage.has_gains)
+      return add_up(stage, 0, rows, column, slice, outputs[0]);
 
     std::array<const Real*, max_inputs> inputs{};
     for (int k = 0; k < stage.inputs; ++k) {
@@ -158,7 +178,8 @@ class RowKernel<Real>::Rows {
     }
     const Real* const numbers = numbers_ + stage.first_number;
     if (stage.leaf == Leaf::dot) {
-      totals_[static_cast<int>(numbers[0])] += Loops::dot(inputs[0], inputs[1], rows.begin, rows.end);
+      Loops::add_dots(stage.inputs, inputs, rows.begin, rows.end,
+                      &totals_[static_cast<int>(numbers[0])]);
     } else {
       Loops::apply(stage, numbers, inputs, rows.begin, rows.end, outputs);
     }
@@ -173,12 +194,15 @@ class RowKernel<Real>::Rows {
     const int index = stage.sums[k].begin;
     if (stage.sums[k].end != index + 1) return nullptr;
     const Program::Tap& tap = program_.taps[index];
-    const bool is_plain = tap.kind == TapKind::single && tap.boxes[0] == Program::whole_box && numbers_[index] == 1;
+    const bool is_plain =
+        tap.kind == TapKind::single && tap.boxes[0] == Program::whole_box && numbers_[index] == 1;
     return is_plain ? row_of(kernel_.sources_[index][0], column) : nullptr;
   }
 
-  /// The interior of the row is a vector loop, and the few entries at its ends test each tap's boxes.
-  void add_up(const Program::Stage& stage, int input, const Span& rows, int column, int slice, Real* out) const {
+  /// The interior of the row is a vector loop, and the few entries at its ends test each tap's
+  /// boxes.
+  void add_up(const Program::Stage& stage, int input, const Span& rows, int column, int slice,
+              Real* out) const {
     struct Read {
       const Real* row;
       Span holds;
@@ -194,11 +218,17 @@ class RowKernel<Real>::Rows {
       const Program::Tap& tap = program_.taps[first + t];
       for (int k = 0; k < 2; ++k) {
         const Program::Box& box = program_.boxes[tap.boxes[k]];
-        const bool holds = tap.boxes[k] == Program::whole_box || (tile_.in<across>(box).has(column) && tile_.in<march>(box).has(slice));
-        reads[t][k] = holds ? Read{row_of(kernel_.sources_[first + t][k], column), tile_.in<along>(box)} : Read{nullptr, {0, 0}};
+        const bool holds = tap.boxes[k] == Program::whole_box ||
+                           (tile_.in<across>(box).has(column) && tile_.in<march>(box).has(slice));
+        reads[t][k] =
+            holds ? Read{row_of(kernel_.sources_[first + t][k], column), tile_.in<along>(box)}
+                  : Read{nullptr, {0, 0}};
       }
-      const auto row = [&](int k) { return reads[t][k].holds.has(interior.begin) ? reads[t][k].row : own_row(zero_row); };
-      if (row(0) != own_row(zero_row) || row(1) != own_row(zero_row)) taps[inside++] = {numbers_[first + t], tap.kind, row(0), row(1)};
+      const auto row = [&](int k) {
+        return reads[t][k].holds.has(interior.begin) ? reads[t][k].row : own_row(zero_row);
+      };
+      if (row(0) != own_row(zero_row) || row(1) != own_row(zero_row))
+        taps[inside++] = {numbers_[first + t], tap.kind, row(0), row(1)};
     }
 
     const auto add_up_at = [&](int j) {
@@ -206,13 +236,17 @@ class RowKernel<Real>::Rows {
       for (int t = 0; t < count; ++t) {
         const auto value = [&](int k) { return reads[t][k].holds.has(j) ? reads[t][k].row[j] : 0; };
         const TapKind kind = program_.taps[first + t].kind;
-        add_product(sum, numbers_[first + t], kind == TapKind::single ? value(0) : kind == TapKind::difference ? value(0) - value(1) : value(0) * value(1));
+        add_product(sum, numbers_[first + t],
+                    kind == TapKind::single       ? value(0)
+                    : kind == TapKind::difference ? value(0) - value(1)
+                                                  : value(0) * value(1));
       }
       out[j] = sum;
     };
     const Span looped = interior.size() > 0 ? interior : Span{rows.end, rows.end};
     for (int j = rows.begin; j < looped.begin; ++j) add_up_at(j);
-    if (looped.size() > 0) Loops::add_up({taps.data(), inside}, looped.begin, looped.end, own_row(spare_row), out);
+    if (looped.size() > 0)
+      Loops::add_up({taps.data(), inside}, looped.begin, looped.end, own_row(spare_row), out);
     for (int j = looped.end; j < rows.end; ++j) add_up_at(j);
   }
 
@@ -227,11 +261,15 @@ class RowKernel<Real>::Rows {
 };
 
 template <class Real>
-RowKernel<Real>::RowKernel(const TileProgram& program, std::span<const double> numbers, double* totals) : program_(program), totals_(totals) {
-  std::ranges::transform(numbers, numbers_.begin(), [](double number) { return static_cast<Real>(number); });
+RowKernel<Real>::RowKernel(const TileProgram& program, std::span<const double> numbers,
+                           double* totals)
+    : program_(program), totals_(totals) {
+  std::ranges::transform(numbers, numbers_.begin(),
+                         [](double number) { return static_cast<Real>(number); });
   for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
     for (int tap = stage.sums[0].begin; tap < stage.sums[stage.inputs - 1].end; ++tap) {
-      sources_[tap] = {source_at(program.taps[tap].offsets[0]), source_at(program.taps[tap].offsets[1])};
+      sources_[tap] = {source_at(program.taps[tap].offsets[0]),
+                       source_at(program.taps[tap].offsets[1])};
     }
     for (const auto port : std::span(stage.ports.entries, stage.outputs)) {
       for (int load = 0; load < program.load_count && port != TileProgram::no_port; ++load) {
@@ -245,7 +283,8 @@ template <class Real>
 auto RowKernel<Real>::source_at(int offset) const -> Source {
   const TileProgram& program = program_;
   const int shift = offset % program.slot_size - program.guard;
-  const int column = (2 * shift + (shift < 0 ? -program.pitch : program.pitch)) / (2 * program.pitch);
+  const int column =
+      (2 * shift + (shift < 0 ? -program.pitch : program.pitch)) / (2 * program.pitch);
   return {offset / program.slot_size, column, shift - column * program.pitch};
 }
 

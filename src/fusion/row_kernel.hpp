@@ -7,9 +7,9 @@
 
 namespace tenspace::detail::fusion {
 
-/// A CPU's way to run a TileProgram: one thread takes a whole tile, and each sum or leaf is a vector
-/// loop over a row of it. Rows that lie straight in memory are read and written there, so the slots
-/// hold only what the program computes on its way.
+/// A CPU's way to run a TileProgram: one thread takes a whole tile, and each sum or leaf is a
+/// vector loop over a row of it. Rows that lie straight in memory are read and written there, so
+/// the slots hold only what the program computes on its way.
 template <class Real>
 class RowKernel {
  public:
@@ -34,7 +34,8 @@ class RowKernel {
   double* totals_;
   std::array<Real, TileProgram::max_numbers> numbers_;
   std::array<std::array<Source, 2>, TileProgram::max_taps> sources_;
-  std::array<bool, TileProgram::max_loads> is_overwritten_{};  // by the same launch, so that it needs a copy
+  std::array<bool, TileProgram::max_loads>
+      is_overwritten_{};  // by the same launch, so that it needs a copy
 };
 
 }  // namespace tenspace::detail::fusion

@@ -1,6 +1,6 @@
 #include "fusion/row_loops.hpp"
 
-#include <tenspace/backends/host.hpp>
+#include <numeric>
 
 #include "fusion/leaves.hpp"
 
@@ -22,7 +22,10 @@ void add_taps(const RowTap<Real>* given, int begin, int end, Real* out) {
     Real sum = 0;
     repeat<count>([&](int k) TENSPACE_FLAT {
       const Real a = taps[k].first[j];
-      add_product(sum, taps[k].coefficient, k < Singles ? a : k < Singles + Differences ? a - taps[k].second[j] : a * taps[k].second[j]);
+      add_product(sum, taps[k].coefficient,
+                  k < Singles                 ? a
+                  : k < Singles + Differences ? a - taps[k].second[j]
+                                              : a * taps[k].second[j]);
     });
     out[j] = sum;
   }
@@ -33,14 +36,16 @@ auto loop_for(int singles, int differences, int products) {
   constexpr int across_singles = most_singles + 1;
   constexpr int across_differences = most_differences + 1;
   static constexpr auto loops = []<int... K>(std::integer_sequence<int, K...>) {
-    return std::array{&add_taps<Real, K % across_singles, K / across_singles % across_differences, K / across_singles / across_differences>...};
-  }(std::make_integer_sequence<int, across_singles * across_differences * (most_products + 1)>{});
+    return std::array{&add_taps<Real, K % across_singles, K / across_singles % across_differences,
+                                K / across_singles / across_differences>...};
+  }(std::make_integer_sequence<int, across_singles * across_differences*(most_products + 1)>{});
   return loops[singles + across_singles * (differences + across_differences * products)];
 }
 
 template <class Real, int Count, bool IsLength>
-void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> gains, std::array<const Real*, max_inputs> in,
-                 int begin, int end, std::array<Real*, max_inputs> out) {
+void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> gains,
+                 std::array<const Real*, max_inputs> in, int begin, int end,
+                 std::array<Real*, max_inputs> out) {
   const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1], numbers[2]);
   bits_t<sizeof(Real)> strays = 0;
 #pragma omp simd reduction(| : strays)
@@ -56,21 +61,44 @@ void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> ga
     }
   }
   for (int j = begin; strays != 0 && j < end; ++j) {
-    const auto result = leaf.in_any_range({{in[0][j], in[1][j], Count > 2 ? in[2][j] : 0, Count > 3 ? in[3][j] : 0}});
+    const auto result = leaf.in_any_range(
+        {{in[0][j], in[1][j], Count > 2 ? in[2][j] : 0, Count > 3 ? in[3][j] : 0}});
     for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = result[k] * gains[k];
   }
 }
 
 template <class Real, class F>
-[[gnu::noinline]] void map_rows(F f, Real gain, const Real* a, const Real* b, const Real* c, int begin, int end, Real* out) {
+[[gnu::noinline]] void map_rows(F f, Real gain, const Real* a, const Real* b, const Real* c,
+                                int begin, int end, Real* out) {
 #pragma omp simd
   for (int j = begin; j < end; ++j) out[j] = f(a[j], b[j], c[j]) * gain;
+}
+
+template <int Inputs, class Real>
+void dot_rows(std::array<const Real*, max_inputs> in, int begin, int end, double* totals) {
+  constexpr int count = dot_products<Inputs>;
+  constexpr int lanes = 8;  // independent sums, which hide the latency of each
+  std::array<std::array<double, lanes>, count> partial{};
+  const auto add = [&](int j, int lane) TENSPACE_FLAT {
+    auto sums = tabulate<count>([&](int k) TENSPACE_FLAT { return partial[k][lane]; });
+    add_dot_products(sums, tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{in[k][j]}; }));
+    repeat<count>([&](int k) TENSPACE_FLAT { partial[k][lane] = sums[k]; });
+  };
+  int j = begin;
+  for (; j + lanes <= end; j += lanes) {
+#pragma omp simd
+    for (int lane = 0; lane < lanes; ++lane) add(j + lane, lane);
+  }
+  for (; j < end; ++j) add(j, 0);
+  for (int k = 0; k < count; ++k)
+    totals[k] += std::accumulate(partial[k].begin(), partial[k].end(), 0.0);
 }
 
 }  // namespace
 
 template <class Real>
-void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Real* spare, Real* out) {
+void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Real* spare,
+                            Real* out) {
   while (true) {
     std::size_t count = 0;
     const auto take = [&](TapKind kind, int most) {
@@ -81,7 +109,8 @@ void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Re
     const int singles = take(TapKind::single, most_singles);
     const int differences = take(TapKind::difference, most_differences);
     const int products = take(TapKind::product, most_products);
-    loop_for<Real>(singles, differences, products)(taps.data(), begin, end, count == taps.size() ? out : spare);
+    loop_for<Real>(singles, differences, products)(taps.data(), begin, end,
+                                                   count == taps.size() ? out : spare);
     if (count == taps.size()) return;
     taps = taps.subspan(count - 1);
     taps[0] = {1, TapKind::single, spare, spare};
@@ -89,40 +118,35 @@ void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Re
 }
 
 template <class Real>
-void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers, const std::array<const Real*, max_inputs>& inputs,
-                           int begin, int end, const std::array<Real*, max_inputs>& outputs) {
+void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers,
+                           const std::array<const Real*, max_inputs>& inputs, int begin, int end,
+                           const std::array<Real*, max_inputs>& outputs) {
   std::array<Real, max_inputs> gains{1, 1, 1, 1};
-  for (int k = 0; stage.has_gains && k < stage.outputs; ++k) gains[k] = numbers[TileProgram::Stage::first_gain + k];
+  for (int k = 0; stage.has_gains && k < stage.outputs; ++k)
+    gains[k] = numbers[TileProgram::Stage::first_gain + k];
   const auto over_entries = [&](const auto& f) {
-    map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0], inputs[stage.inputs > 2 ? 2 : 0], begin, end, outputs[0]);
+    map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0],
+             inputs[stage.inputs > 2 ? 2 : 0], begin, end, outputs[0]);
   };
   if (stage.leaf == Leaf::copy) return over_entries([](Real x, Real, Real) { return x; });
   if (!is_radial(stage.leaf, stage.inputs)) {
     if (stage.inputs == 1) return with_unary_leaf(stage.leaf, numbers[0], numbers[1], over_entries);
-    if (stage.inputs == 2) return with_binary_leaf(stage.leaf, numbers[0], over_entries, over_entries);
+    if (stage.inputs == 2)
+      return with_binary_leaf(stage.leaf, numbers[0], over_entries, over_entries);
     return with_ternary_leaf(stage.leaf, numbers[0], over_entries);
   }
 
-  static constexpr std::array loops{&radial_rows<Real, 2, false>, &radial_rows<Real, 3, false>, &radial_rows<Real, 4, false>,
-                                    &radial_rows<Real, 2, true>,  &radial_rows<Real, 3, true>,  &radial_rows<Real, 4, true>};
-  loops[stage.inputs - 2 + (stage.leaf == Leaf::length ? 3 : 0)](stage.leaf, numbers, gains, inputs, begin, end, outputs);
+  static constexpr std::array loops{&radial_rows<Real, 2, false>, &radial_rows<Real, 3, false>,
+                                    &radial_rows<Real, 4, false>, &radial_rows<Real, 2, true>,
+                                    &radial_rows<Real, 3, true>,  &radial_rows<Real, 4, true>};
+  loops[stage.inputs - 2 + (stage.leaf == Leaf::length ? 3 : 0)](stage.leaf, numbers, gains, inputs,
+                                                                 begin, end, outputs);
 }
 
 template <class Real>
-double RowLoops<Real>::dot(const Real* a, const Real* b, int begin, int end) {
-  // Independent sums hide the latency of each.
-  constexpr int lanes = host::reduce_lanes;
-  std::array<double, lanes> sums{};
-  int j = begin;
-  for (; j + lanes <= end; j += lanes) {
-#pragma omp simd
-    for (int k = 0; k < lanes; ++k) sums[k] += static_cast<double>(a[j + k]) * static_cast<double>(b[j + k]);
-  }
-  double total = 0;
-  for (; j < end; ++j) total += static_cast<double>(a[j]) * static_cast<double>(b[j]);
-#pragma omp simd reduction(+ : total)
-  for (int k = 0; k < lanes; ++k) total += sums[k];
-  return total;
+void RowLoops<Real>::add_dots(int count, const std::array<const Real*, max_inputs>& inputs,
+                              int begin, int end, double* totals) {
+  count == 2 ? dot_rows<2>(inputs, begin, end, totals) : dot_rows<3>(inputs, begin, end, totals);
 }
 
 template struct RowLoops<float>;

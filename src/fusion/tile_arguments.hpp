@@ -12,15 +12,16 @@ namespace tenspace::detail::fusion {
 template <class Real>
 struct TileArguments {
   TileArguments(const TileProgram& given, std::span<const double> values, double* of_tiles)
-      : program(given), totals(of_tiles), strides(given.ports[std::max(given.port_count - 1, 0)].strides),
+      : program(given),
+        totals(of_tiles),
+        strides(given.ports[std::max(given.port_count - 1, 0)].strides),
         inverse_step(((1 << 20) + given.step - 1) / given.step) {
-    std::ranges::transform(values, numbers.entries, [](double value) { return static_cast<Real>(value); });
+    std::ranges::transform(values, numbers.entries,
+                           [](double value) { return static_cast<Real>(value); });
     for (int port = 0; port < given.port_count; ++port) {
-      const auto& own = given.ports[port].strides;
-      const Index jump = own[along] * given.step;
-      if (!std::ranges::equal(own.entries, strides.entries) || jump != static_cast<int>(jump)) odd_ports |= 1U << port;
+      if (!std::ranges::equal(given.ports[port].strides.entries, strides.entries))
+        odd_ports |= 1U << port;
     }
-    jump = static_cast<int>(strides[along] * given.step);
     for (const TileProgram::Stage& stage : std::span(given.stages.entries, given.stage_count)) {
       clears_gaps |= given.guard > 0 && is_radial(stage.leaf, stage.inputs);
     }
@@ -31,7 +32,6 @@ struct TileArguments {
   double* totals;  ///< `max_totals` for each tile
 
   Vector<Index, 4> strides;  ///< of most ports
-  int jump = 0;              ///< in those, from one entry of a run to the next
   unsigned odd_ports = 0;    ///< the others, as bits
 
   int inverse_step;  ///< 2^20 / `step`, rounded up

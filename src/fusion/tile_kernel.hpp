@@ -13,17 +13,25 @@
 
 namespace tenspace::detail::fusion {
 
-/// One thread's work on a tile: a run of `Lanes` entries in one column.
-template <class Real, int Lanes, bool Marches>
+/// One thread's work on a tile: a run of entries in one column.
+template <class Real, GpuKernel Kind>
 class TileThread {
-  using Run = Vector<Real, Lanes>;
+  static constexpr bool marches = Kind != GpuKernel::flat;
+  static constexpr int run_length = gpu_run_bytes(Kind) / int{sizeof(Real)};
+
+  using Run = Vector<Real, run_length>;
   using Stage = TileProgram::Stage;
 
  public:
-  TENSPACE_INLINE TileThread(const TileArguments<Real>& arguments, Real* scratch, unsigned tile, int thread)
-      : arguments_(arguments), layout_(arguments.program), tile_(TilePlace::of<across, along>(layout_, tile)),
-        scratch_(scratch), thread_(thread), column_(thread & (layout_.columns - 1)) {
-    const int first = (thread >> layout_.column_bits) * Lanes;
+  TENSPACE_INLINE TileThread(const TileArguments<Real>& arguments, Real* scratch, unsigned tile,
+                             int thread)
+      : arguments_(arguments),
+        layout_(arguments.program),
+        tile_(TilePlace::of<across, along>(layout_, tile)),
+        scratch_(scratch),
+        thread_(thread),
+        column_(thread & (layout_.columns - 1)) {
+    const int first = (thread >> layout_.column_bits) * run_length;
     entries_ = scratch + column_ * layout_.pitch + first;
     row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
     kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
@@ -35,29 +43,33 @@ class TileThread {
   template <class Barrier>
   TENSPACE_INLINE void run(const Barrier& barrier, unsigned tile) {
     clear();
-    const int end = Marches ? tile_.kept<march>().end + layout_.steps_after : 1;
+    const int end = marches ? tile_.kept<march>().end + layout_.steps_after : 1;
     const Span slices = tile_.in<march>(layout_.interior);
-    const bool is_inside = covers(layout_.interior, {0, layout_.runs * Lanes * layout_.step + (layout_.is_skewed ? layout_.columns : 0)}, {0, layout_.columns});
+    const bool is_inside = covers(
+        layout_.interior,
+        {0, layout_.runs * run_length * layout_.step + (layout_.is_skewed ? layout_.columns : 0)},
+        {0, layout_.columns});
     const unsigned boxes_in_slice = is_inside ? 0 : boxes_around_run();
 
-    for (step_ = Marches ? -layout_.steps_before : 0;; ++step_) {
+    for (step_ = marches ? -layout_.steps_before : 0;; ++step_) {
       load_all();
-      const bool is_in_slices = slices.has(step_ + layout_.least_lead) && slices.has(step_ + layout_.most_lead);
+      const bool is_in_slices =
+          slices.has(step_ + layout_.least_lead) && slices.has(step_ + layout_.most_lead);
       is_inside_ = is_inside && is_in_slices;
       covering_boxes_ = (is_in_slices ? boxes_in_slice : 0) | 1U << TileLayout::whole_box;
       interpret(barrier);
-      if (!Marches || step_ + 1 == end) break;
+      if (!marches || step_ + 1 == end) break;
       barrier();
       rotation_ += layout_.slot_size;
       if (rotation_ == ring()) rotation_ = 0;
     }
-    if (layout_.has_totals) add_up_totals(barrier, tile);
+    if (marches && layout_.has_totals) add_up_totals(barrier, tile);
   }
 
  private:
   template <class F>
   TENSPACE_INLINE static void each_lane(const F& f) {
-    repeat<Lanes>(f);
+    repeat<run_length>(f);
   }
 
   TENSPACE_INLINE static bool has(unsigned lanes, int r) { return (lanes & 1U << r) != 0; }
@@ -65,13 +77,14 @@ class TileThread {
   /// The lanes that lie in these rows and columns, as bits.
   TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns) const {
     const auto lanes_before = [&](int row) TENSPACE_FLAT {
-      const int ahead = math::minimum(math::maximum(row - row_, 0), Lanes * layout_.step);
+      const int ahead = math::minimum(math::maximum(row - row_, 0), run_length * layout_.step);
       return (1U << ((ahead + layout_.step - 1) * arguments_.inverse_step >> 20)) - 1;
     };
     return columns.has(column_) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
   }
 
-  TENSPACE_INLINE bool covers(const TileLayout::Box& box, const Span& rows, const Span& columns) const {
+  TENSPACE_INLINE bool covers(const TileLayout::Box& box, const Span& rows,
+                              const Span& columns) const {
     return tile_.in<along>(box).covers(rows) && tile_.in<across>(box).covers(columns);
   }
 
@@ -81,54 +94,60 @@ class TileThread {
     TENSPACE_DO_NOT_UNROLL
     for (int k = 1; k < layout_.box_count; ++k) {
       const TileLayout::Box& box = layout_.boxes[k];
-      const bool holds = covers(box, rows_of_run(), {column_, column_ + 1}) && tile_.in<march>(box).covers(tile_.in<march>(layout_.interior));
+      const bool holds = covers(box, rows_of_run(), {column_, column_ + 1}) &&
+                         tile_.in<march>(box).covers(tile_.in<march>(layout_.interior));
       boxes |= holds ? 1U << k : 0;
     }
     return boxes;
   }
 
-  TENSPACE_INLINE Span rows_of_run() const { return {row_, row_ + (Lanes - 1) * layout_.step + 1}; }
+  TENSPACE_INLINE Span rows_of_run() const {
+    return {row_, row_ + (run_length - 1) * layout_.step + 1};
+  }
 
   TENSPACE_INLINE int ring() const { return layout_.slot_count * layout_.slot_size; }
 
   TENSPACE_INLINE Real* entries_at(int offset) const {
-    if constexpr (!Marches) return entries_ + offset;
+    if constexpr (!marches) return entries_ + offset;
     const unsigned rotated = offset + rotation_;
     return entries_ + math::minimum<unsigned>(rotated, rotated - ring());
   }
 
-  TENSPACE_INLINE int slice_of(int lead) const { return Marches ? step_ + lead : 0; }
+  TENSPACE_INLINE int slice_of(int lead) const { return marches ? step_ + lead : 0; }
 
   TENSPACE_INLINE Index offset_with(const Vector<Index, 4>& strides) const {
-    const Index in_slice = tile_.index<along>(row_) * strides[along] + tile_.wrapped_index<across>(column_) * strides[across] +
+    const Index in_slice = tile_.index<along>(row_) * strides[along] +
+                           tile_.wrapped_index<across>(column_) * strides[across] +
                            tile_.index<batch>(0) * strides[batch];
-    return Marches ? in_slice : in_slice + tile_.index<march>(0) * strides[march];
+    return marches ? in_slice : in_slice + tile_.index<march>(0) * strides[march];
   }
 
-  /// Calls `f(lane, address)` for the entries of this thread's run in a port.
-  template <class F>
-  TENSPACE_INLINE void each_address(int index, Index slice, const F& f) const {
+  /// Where this thread's run starts in a port.
+  TENSPACE_INLINE Real* address(int index, Index slice) const {
     const TileLayout::Port& port = layout_.ports[index];
-    if (has(arguments_.odd_ports, index)) {
-      Real* entry = port.at<Real>(offset_with(port.strides) + (Marches ? slice * port.strides[march] : 0));
-      each_lane([&, jump = port.strides[along] * layout_.step](int r) TENSPACE_FLAT { f(r, entry), entry += jump; });
-    } else {
-      Real* const first = port.at<Real>(offset_ + (Marches ? slice * arguments_.strides[march] : 0));
-      each_lane([&](int r) TENSPACE_FLAT { f(r, gpu::advanced(first, arguments_.jump, r)); });
-    }
+    const Index offset = has(arguments_.odd_ports, index) ? offset_with(port.strides) : offset_;
+    return port.at<Real>(marches ? offset + slice * port.strides[march] : offset);
+  }
+
+  /// From one entry of a run to the next.
+  TENSPACE_INLINE Index jump(int index) const {
+    return layout_.ports[index].strides[along] * layout_.step;
   }
 
   TENSPACE_INLINE double* totals(int which) const {
-    return reinterpret_cast<double*>(scratch_ + layout_.scratch_entries()) + which * layout_.threads();
+    return reinterpret_cast<double*>(scratch_ + layout_.scratch_entries()) +
+           which * layout_.threads();
   }
 
   /// The rim reads the gaps between slots. Its results are dropped, but stray numbers are slow.
   TENSPACE_INLINE void clear() const {
-    if (layout_.has_totals) repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
+    if (marches && layout_.has_totals)
+      repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
     if (!arguments_.clears_gaps) return;
     TENSPACE_DO_NOT_UNROLL
     for (int k = thread_; k < layout_.guard + layout_.columns; k += layout_.threads()) {
-      const int gap = k < layout_.guard ? k : layout_.guard + (k - layout_.guard + 1) * layout_.pitch - 1;
+      const int gap =
+          k < layout_.guard ? k : layout_.guard + (k - layout_.guard + 1) * layout_.pitch - 1;
       TENSPACE_DO_NOT_UNROLL
       for (int at = gap; at < ring() + layout_.guard; at += layout_.slot_size) scratch_[at] = 0;
     }
@@ -141,20 +160,19 @@ class TileThread {
     for (int k = 0; k < layout_.load_count; ++k) {
       const TileLayout::Load& load = layout_.loads[k];
       const int slice = slice_of(load.halo.lead);
-      if (Marches && !tile_.needed<march>(load.halo).has(slice)) continue;
+      if (marches && !tile_.needed<march>(load.halo).has(slice)) continue;
       const unsigned lanes = load.has_rim ? halo_lanes_ : kept_lanes_;
-      const Index at = Marches ? tile_.wrapped_index<march>(slice) : 0;
+      const Real* const from = address(k, marches ? tile_.wrapped_index<march>(slice) : 0);
       Real* const to = entries_at(load.slot);
       if (is_straight) {
-        each_address(k, at, [&](int r, const Real* from) TENSPACE_FLAT { gpu::start_copy(to + r, from, lanes & 1U << r); });
+        gpu::start_copies<run_length>(to, from, jump(k), lanes);
         continue;
       }
-      const TileLayout::Port& port = layout_.ports[k];
-      const Index first = offset_with(port.strides) + at * port.strides[march];
       TENSPACE_DO_NOT_UNROLL
-      for (int r = 0; r < Lanes; ++r) {
-        const Index rows = tile_.wrapped_index<along>(row_ + r * layout_.step) - tile_.index<along>(row_);
-        gpu::start_copy(to + r, port.at<Real>(first + rows * port.strides[along]), lanes & 1U << r);
+      for (int r = 0; r < run_length; ++r) {
+        const Index rows =
+            tile_.wrapped_index<along>(row_ + r * layout_.step) - tile_.index<along>(row_);
+        gpu::start_copies<1>(to + r, from + rows * layout_.ports[k].strides[along], 0, lanes >> r);
       }
     }
     gpu::finish_copies();
@@ -167,6 +185,11 @@ class TileThread {
     for (int index = 0; index < layout_.stage_count; ++index) {
       const Stage& stage = layout_.stages[index];
       if (stage.follows_barrier) barrier();
+      const int slice = slice_of(stage.halo.lead);
+      if (marches &&
+          !Span{-stage.halo.before[march], tile_.kept<march>().end + stage.halo.after[march]}.has(
+              slice))
+        continue;
       if (stage.inputs == 1) {
         run_stage<1>(stage);
       } else if (stage.inputs == 2) {
@@ -181,9 +204,10 @@ class TileThread {
 
   template <int Inputs>
   TENSPACE_INLINE void run_stage(const Stage& stage) const {
-    auto v = tabulate<Inputs>([&](int k) TENSPACE_FLAT { return add_up(stage.sums[k], stage.halo.lead); });
-    if constexpr (Inputs == 2) {
-      if (stage.leaf == Leaf::dot) return add_to_total(stage, v[0], v[1]);
+    auto v = tabulate<Inputs>([&](int k)
+                                  TENSPACE_FLAT { return add_up(stage.sums[k], stage.halo.lead); });
+    if constexpr (marches && (Inputs == 2 || Inputs == 3)) {
+      if (stage.leaf == Leaf::dot) return add_to_totals(stage, v);
     }
     if constexpr (Inputs > 1) {
       if (is_radial(stage.leaf, Inputs)) return finish_radial(stage, v);
@@ -194,7 +218,9 @@ class TileThread {
     }
   }
 
-  TENSPACE_INLINE Real number(const Stage& stage, int k) const { return arguments_.numbers[stage.first_number + k]; }
+  TENSPACE_INLINE Real number(const Stage& stage, int k) const {
+    return arguments_.numbers[stage.first_number + k];
+  }
 
   TENSPACE_INLINE Run add_up(const TileProgram::Sum& taps, int lead) const {
     Run sum{};
@@ -232,13 +258,15 @@ class TileThread {
 
   TENSPACE_INLINE unsigned lanes_in(int index, int lead) const {
     const TileLayout::Box& box = layout_.boxes[index];
-    return tile_.in<march>(box).has(slice_of(lead)) ? lanes_in(tile_.in<along>(box), tile_.in<across>(box)) : 0;
+    return tile_.in<march>(box).has(slice_of(lead))
+               ? lanes_in(tile_.in<along>(box), tile_.in<across>(box))
+               : 0;
   }
 
   template <bool TestsBoxes>
   TENSPACE_INLINE Run read(const TileProgram::Tap& tap, int k, int lead) const {
     const Real* const from = entries_at(tap.offsets[k]);
-    Run values = tabulate<Lanes>([&](int r) TENSPACE_FLAT { return from[r]; });
+    Run values = tabulate<run_length>([&](int r) TENSPACE_FLAT { return from[r]; });
     if (!TestsBoxes || has(covering_boxes_, tap.boxes[k])) return values;
     const unsigned lanes = lanes_in(tap.boxes[k], lead);
     each_lane([&](int r) TENSPACE_FLAT { values[r] = has(lanes, r) ? values[r] : 0; });
@@ -246,19 +274,20 @@ class TileThread {
   }
 
   TENSPACE_INLINE unsigned kept_lanes(int lead) const {
-    return !Marches || tile_.kept<march>().has(slice_of(lead)) ? kept_lanes_ : 0;
+    return !marches || tile_.kept<march>().has(slice_of(lead)) ? kept_lanes_ : 0;
   }
 
   /// Output `k` of a stage goes to its slot, its port or both.
   TENSPACE_INLINE void put(const Stage& stage, int k, Run values) const {
-    if (stage.has_gains) each_lane([&, gain = number(stage, Stage::first_gain + k)](int r) TENSPACE_FLAT { values[r] *= gain; });
+    if (stage.has_gains)
+      each_lane([&, gain = number(stage, Stage::first_gain + k)](int r)
+                    TENSPACE_FLAT { values[r] *= gain; });
     if (stage.slots[k] != TileLayout::no_slot) {
       each_lane([&, to = entries_at(stage.slots[k])](int r) TENSPACE_FLAT { to[r] = values[r]; });
     }
     if (stage.ports[k] == TileLayout::no_port) return;
-    const unsigned lanes = kept_lanes(stage.halo.lead);
-    each_address(stage.ports[k], tile_.index<march>(slice_of(stage.halo.lead)),
-                 [&](int r, Real* to) TENSPACE_FLAT { gpu::store_if(lanes & 1U << r, to, values[r]); });
+    Real* const to = address(stage.ports[k], tile_.index<march>(slice_of(stage.halo.lead)));
+    gpu::store_run(to, jump(stage.ports[k]), values, kept_lanes(stage.halo.lead));
   }
 
   /// Replaces each lane's entries by `f` of them, in a loop that holds one copy of `f`. The lanes
@@ -266,10 +295,13 @@ class TileThread {
   template <int Inputs, class F>
   TENSPACE_INLINE static void lane_by_lane(Vector<Run, Inputs>& v, const F& f) {
     TENSPACE_DO_NOT_UNROLL
-    for (int turn = 0; turn < Lanes; ++turn) {
-      const Group<Real> result = f(tabulate<max_inputs>([&](int k) TENSPACE_FLAT { return k < Inputs ? v[k % Inputs][0] : 0; }));
+    for (int turn = 0; turn < run_length; ++turn) {
+      const Group<Real> result = f(tabulate<max_inputs>(
+          [&](int k) TENSPACE_FLAT { return k < Inputs ? v[k % Inputs][0] : 0; }));
       repeat<Inputs>([&](int k) TENSPACE_FLAT {
-        each_lane([&](int r) TENSPACE_FLAT { v[k][r] = r + 1 < Lanes ? v[k][(r + 1) % Lanes] : result[k]; });
+        each_lane([&](int r) TENSPACE_FLAT {
+          v[k][r] = r + 1 < run_length ? v[k][(r + 1) % run_length] : result[k];
+        });
       });
     }
   }
@@ -278,11 +310,14 @@ class TileThread {
   TENSPACE_INLINE void finish_radial(const Stage& stage, Vector<Run, Inputs>& v) const {
     const RadialLeaf<Real> leaf(stage.leaf, number(stage, 0), number(stage, 1), number(stage, 2));
     Run squares{};
-    repeat<Inputs>([&](int k) TENSPACE_FLAT { each_lane([&](int r) TENSPACE_FLAT { add_product(squares[r], v[k][r], v[k][r]); }); });
+    repeat<Inputs>([&](int k) TENSPACE_FLAT {
+      each_lane([&](int r) TENSPACE_FLAT { add_product(squares[r], v[k][r], v[k][r]); });
+    });
     Real most = squares[0];
     each_lane([&](int r) TENSPACE_FLAT { most = std::fmax(most, squares[r]); });
     bool is_rare = either(stage.leaf == Leaf::length, leaf.is_stray(most));
-    if (leaf.may_underflow()) each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
+    if (leaf.may_underflow())
+      each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
 
     if (is_rare) {
       lane_by_lane(v, [&](const Group<Real>& x) TENSPACE_FLAT { return leaf.in_any_range(x); });
@@ -300,21 +335,28 @@ class TileThread {
   template <int Inputs>
   TENSPACE_INLINE void apply_leaf(const Stage& stage, Vector<Run, Inputs>& v) const {
     const auto for_short = [&](const auto& f) TENSPACE_FLAT {
-      each_lane([&](int r) TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
+      each_lane([&](int r)
+                    TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
     };
     const auto for_long = [&](const auto& f) TENSPACE_FLAT {
-      lane_by_lane(v, [&](const Group<Real>& x) TENSPACE_FLAT { return Group<Real>{{f(x[0], x[1], x[2])}}; });
+      lane_by_lane(v, [&](const Group<Real>& x)
+                          TENSPACE_FLAT { return Group<Real>{{f(x[0], x[1], x[2])}}; });
     };
     with_leaf<Inputs>(stage.leaf, number(stage, 0), number(stage, 1), for_short, for_long);
   }
 
-  TENSPACE_INLINE void add_to_total(const Stage& stage, const Run& a, const Run& b) const {
+  template <int Inputs>
+  TENSPACE_INLINE void add_to_totals(const Stage& stage, const Vector<Run, Inputs>& v) const {
     const unsigned lanes = kept_lanes(stage.halo.lead);
-    double total = 0;
+    Vector<double, dot_products<Inputs>> sums{};
     each_lane([&](int r) TENSPACE_FLAT {
-      if (has(lanes, r)) add_product<double>(total, a[r], b[r]);
+      if (has(lanes, r))
+        add_dot_products(sums,
+                         tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{v[k][r]}; }));
     });
-    totals(static_cast<int>(number(stage, 0)))[thread_] += total;
+    const auto first = static_cast<int>(number(stage, 0));
+    repeat<dot_products<Inputs>>([&](int k)
+                                     TENSPACE_FLAT { totals(first + k)[thread_] += sums[k]; });
   }
 
   /// In a fixed order, so that every run gives the same bits.
@@ -351,11 +393,5 @@ class TileThread {
   int step_ = 0;
   int rotation_ = 0;
 };
-
-/// Whether a launch needs the kernel that marches.
-inline bool marches(const TileLayout& layout) {
-  return layout.axes[march].kept > 1 || layout.halo.before[march] > 0 || layout.halo.after[march] > 0 ||
-         layout.least_lead != 0 || layout.most_lead != 0 || layout.steps_before != 0 || layout.steps_after != 0;
-}
 
 }  // namespace tenspace::detail::fusion

@@ -13,7 +13,9 @@ struct Span {
   int end;
 
   TENSPACE_INLINE bool has(int index) const { return both(index >= begin, index < end); }
-  TENSPACE_INLINE bool covers(const Span& other) const { return both(begin <= other.begin, end >= other.end); }
+  TENSPACE_INLINE bool covers(const Span& other) const {
+    return both(begin <= other.begin, end >= other.end);
+  }
   TENSPACE_INLINE int size() const { return end - begin; }
 
   TENSPACE_INLINE Span within(const Span& other) const {
@@ -93,7 +95,8 @@ class TilePlace {
     }
     origin_[R] = axis.corner + Index{own} * axis.kept;
     count_[R] = own + 1 < static_cast<unsigned>(axis.tiles) ? axis.kept : axis.last_kept;
-    folded_[R] = static_cast<int>(math::maximum(origin_[R] - axis.left_out, math::minimum<Index>(origin_[R], Program::fold_start)));
+    folded_[R] = static_cast<int>(math::maximum(
+        origin_[R] - axis.left_out, math::minimum<Index>(origin_[R], Program::fold_start)));
   }
 
   const Program& program_;

@@ -19,7 +19,7 @@ enum class Leaf : std::uint8_t {
   normalize,  ///< v / max(|v|, p), where 0 / 0 is 0
   length,     ///< |v|
   quotient,   ///< a / max(b, p), and 0 where that divisor is
-  dot,        ///< adds a b to the total with the index p
+  dot,        ///< adds a b, or else a a, a c, b c and c c, to the totals from the index p on
   // Of the point a, the data b and the step p.
   kl_prox,
   kl_dual_prox,
@@ -45,10 +45,20 @@ enum class TapKind : std::uint8_t { single, difference, product };
 inline constexpr int max_inputs = 4;
 inline constexpr int max_totals = 4;
 
-/// The axes of a kernel. A thread takes a run of entries `along` a column of a tile, and the columns
-/// lie side by side `across` it. A team steps its tile through the slices of the axis that it can `march` on.
-/// No tap reaches along the `batch`.
+/// The axes of a kernel. A thread takes a run of entries `along` a column of a tile, and the
+/// columns lie side by side `across` it. A team steps its tile through the slices of the axis that
+/// it can `march` on. No tap reaches along the `batch`.
 enum Role : std::uint8_t { along, across, march, batch };
+
+/// The forms of a GPU's kernel. Long runs repay the decoding of a tap best, but leave a team of
+/// many slots few threads.
+enum class GpuKernel : std::uint8_t { flat, marching, marching_in_short_runs };
+
+constexpr int gpu_run_bytes(GpuKernel kind) {
+  return kind == GpuKernel::marching_in_short_runs ? 32 : 64;
+}
+
+inline constexpr int gpu_max_threads = 128;
 
 /// How tiles lie on the grid and in scratch memory, and what they load.
 struct TileLayout {
@@ -70,9 +80,9 @@ struct TileLayout {
   struct Axis {
     Index extent;
     Index left_out;  ///< by the fold
-    Index corner;  ///< of the first tile
+    Index corner;    ///< of the first tile
     int tiles;
-    int kept;    ///< the entries that one tile stores
+    int kept;  ///< the entries that one tile stores
     int last_kept;
     int before;  ///< the halo before those
     Ends ends;   ///< what loads find beyond the extent: nothing, the other end, or memory
@@ -113,18 +123,21 @@ struct TileLayout {
   Box interior;  ///< where the other taps all hold, and no boundary tap does
   Halo halo;     ///< of all planes together
 
-  int columns;    ///< of a tile
+  int columns;      ///< of a tile
   int column_bits;  ///< on a GPU, they are two to this power
-  int runs;       ///< in a column
-  int pitch;      ///< from one column of a slot to the next
-  int guard;      ///< the entries between slots, which taps at a tile's rim may read
-  int slot_size;  ///< with its guard
+  int runs;         ///< in a column
+  int pitch;        ///< from one column of a slot to the next
+  int guard;        ///< the entries between slots, which taps at a tile's rim may read
+  int slot_size;    ///< with its guard
   int slot_count;
 
   /// A GPU's threads read a single line best side by side. Then the columns continue the axis
   /// `along`, and the entries of a run lie `step` apart.
   bool is_skewed;
   int step;
+
+  GpuKernel kernel;
+  int lanes;  ///< the entries of a run
 
   int steps_before;  ///< that a march takes beyond its kept slices
   int steps_after;
@@ -147,7 +160,9 @@ struct TileLayout {
   TENSPACE_INLINE int threads() const { return columns * runs; }
 
   /// Rounded up, so that what follows is aligned.
-  TENSPACE_INLINE int scratch_entries() const { return (slot_count * slot_size + guard + 15) & ~15; }
+  TENSPACE_INLINE int scratch_entries() const {
+    return (slot_count * slot_size + guard + 15) & ~15;
+  }
 
   int scratch_bytes(int entry_bytes) const {
     return scratch_entries() * entry_bytes +

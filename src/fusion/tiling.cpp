@@ -3,19 +3,29 @@
 #include <algorithm>
 #include <bit>
 
+#include <tenspace/backends/cuda.hpp>
+#include <tenspace/backends/host.hpp>
+
 namespace tenspace::detail::fusion {
 namespace {
 
 constexpr int warp = gpu::warp_size;
+constexpr int sector_bytes = 32;
 
 /// A GPU's threads share out a line this long by themselves.
 constexpr Index long_line = 512;
+
+/// With more slots, long runs would leave a GPU too few threads.
+constexpr int most_slots_for_long_runs = 9;
+
+/// A CPU's rows are multiples of a cache line.
+constexpr int cpu_lanes = 16;
 
 /// On a shorter axis a CPU's loops would not repay their start.
 constexpr Index short_line = 16;
 
 /// These keep a tile within the folded extent of the boxes, and a CPU's rows in its cache.
-const int most_rows = getenv("T_ROWS") ? atoi(getenv("T_ROWS")) : 4096;
+constexpr int most_rows = 4096;
 constexpr int most_columns = 64;
 constexpr int longest_march = 128;
 
@@ -28,11 +38,12 @@ struct Side {
   bool is_whole;
 };
 
-/// An axis that fits needs no halo. Otherwise tiles start at multiples of `unit` if that is cheap.
+/// An axis that fits needs no halo. Otherwise tiles start at multiples of `unit`, since a GPU
+/// takes up to twice as long to write sectors that two teams share.
 Side side_of(const Kernel::Axis& axis, int size, int before, int after, int unit) {
   if (size >= axis.extent && !axis.is_periodic && !axis.is_split) return {0, size, true};
   const int kept = size - before - after;
-  return {before, kept >= 7 * unit ? kept / unit * unit : kept, false};
+  return {before, size >= 4 * unit && kept >= unit ? kept / unit * unit : kept, false};
 }
 
 struct Candidate {
@@ -42,47 +53,57 @@ struct Candidate {
   Side across;
 };
 
-void set_layout(TileProgram& program, const Tuning& tuning, int columns, int runs, const std::array<int, 2>& reach) {
+void set_layout(TileProgram& program, const Tuning& tuning, int columns, int runs,
+                const std::array<int, 2>& reach) {
   // An odd pitch puts a warp's columns in different banks. A CPU's rows start on cache lines.
-  const int line = tuning.is_gpu ? 1 : tuning.lanes;
+  const int line = tuning.is_gpu ? 1 : program.lanes;
   program.columns = columns;
   program.column_bits = std::countr_zero(static_cast<unsigned>(columns));
   program.runs = runs;
-  program.pitch = runs * tuning.lanes + line;
+  program.pitch = runs * program.lanes + line;
   program.guard = static_cast<int>(rounded_up(reach[along] + reach[across] * program.pitch, line));
   program.slot_size = program.guard + columns * program.pitch;
 }
 
 /// Sets the layout too.
-bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs, const std::array<int, 2>& reach) {
+bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs,
+          const std::array<int, 2>& reach) {
   set_layout(program, tuning, columns, runs, reach);
-  return program.threads() <= tuning.max_threads &&
-         program.scratch_bytes(tuning.entry_bytes) + program.threads() * tuning.thread_bytes <= tuning.scratch_bytes;
+  return (!tuning.is_gpu || program.threads() <= gpu_max_threads) &&
+         program.scratch_bytes(tuning.entry_bytes) + program.threads() * tuning.thread_bytes <=
+             tuning.scratch_bytes;
 }
 
 /// The tile for which all of a GPU's teams together have the least to do.
-std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach) {
+std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& halo,
+                                      const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
   const Role sideways = program.is_skewed ? along : across;
-  const Kernel::Axis axis = program.is_skewed ? Kernel::Axis{.extent = Offset::endless} : kernel.axes[across];
-  const int sector = (getenv("T_SECTOR") ? atoi(getenv("T_SECTOR")) : 32) / tuning.entry_bytes;
+  const Kernel::Axis axis =
+      program.is_skewed ? Kernel::Axis{.extent = Offset::endless} : kernel.axes[across];
+  const int sector = sector_bytes / tuning.entry_bytes;
 
   std::optional<Candidate> best;
   double least_cost = 0;
-  for (int columns = 1; columns <= tuning.max_threads; columns *= 2) {
-    if (getenv("T_W") && columns != atoi(getenv("T_W")) && !program.is_skewed) continue;
+  for (int columns = 1; columns <= gpu_max_threads; columns *= 2) {
     const Side width = side_of(axis, columns, halo.before[sideways], halo.after[sideways], sector);
     for (int runs = 1; width.kept > 0 && fits(program, tuning, columns, runs, reach); ++runs) {
-      const int rows = runs * tuning.lanes;
+      const int rows = runs * program.lanes;
       const Side height = program.is_skewed ? Side{width.before, rows * width.kept, false}
-                                            : side_of(kernel.axes[along], rows, halo.before[along], halo.after[along], 1);
+                                            : side_of(kernel.axes[along], rows, halo.before[along],
+                                                      halo.after[along], 1);
       if (height.kept <= 0 || program.guard >= columns * program.pitch) continue;
 
-      // Narrow tiles use less of the memory that they touch, and each team has some work of its own.
-      const Index tiles = divide_up(kernel.axes[along].extent, height.kept) * (program.is_skewed ? 1 : divide_up(axis.extent, width.kept));
-      const double narrowness = width.is_whole ? 1 : 1 + 8.0 / (columns * tuning.entry_bytes) + (columns < warp ? 0.2 : 0);
-      const double cost = static_cast<double>(tiles * (rounded_up(program.threads(), warp) + 8)) * narrowness;
+      // Narrow tiles use less of the memory that they touch, and each team has some work of its
+      // own.
+      const Index tiles = divide_up(kernel.axes[along].extent, height.kept) *
+                          (program.is_skewed ? 1 : divide_up(axis.extent, width.kept));
+      const double narrowness =
+          width.is_whole ? 1
+                         : 1 + 16.0 / (columns * tuning.entry_bytes) + (columns < warp ? 0.2 : 0);
+      const double cost =
+          static_cast<double>(tiles * (rounded_up(program.threads(), warp) + 8)) * narrowness;
       if (!best || cost < least_cost) best = {columns, runs, height, width}, least_cost = cost;
       if (height.is_whole) break;
     }
@@ -92,23 +113,33 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
 }
 
 /// Rows as long as a CPU's cache allows, and then as many of them.
-std::optional<Candidate> tile_for_cpu(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach) {
+std::optional<Candidate> tile_for_cpu(Kernel& kernel, const TileProgram::Halo& halo,
+                                      const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
+  TileProgram& program = kernel.program;
   const auto rim = [&](Role role) { return halo.before[role] + halo.after[role]; };
   const auto size_for = [&](Role role, Index pieces) {
     const Kernel::Axis& axis = kernel.axes[role];
     const bool is_whole = pieces == 1 && !axis.is_periodic && !axis.is_split;
-    return static_cast<int>(divide_up(std::max<Index>(axis.extent, 1), pieces) + (is_whole ? 0 : rim(role)));
+    return static_cast<int>(divide_up(std::max<Index>(axis.extent, 1), pieces) +
+                            (is_whole ? 0 : rim(role)));
   };
 
-  for (Index longest = most_rows; longest >= tuning.lanes; longest /= 2) {
-    const auto runs = static_cast<int>(divide_up(size_for(along, divide_up(std::max<Index>(kernel.axes[along].extent, 1), longest)), tuning.lanes));
+  for (Index longest = most_rows; longest >= program.lanes; longest /= 2) {
+    const auto runs = static_cast<int>(divide_up(
+        size_for(along, divide_up(std::max<Index>(kernel.axes[along].extent, 1), longest)),
+        program.lanes));
     const int fewest = longest > 256 ? 4 * rim(across) + 1 : rim(across) + 1;
-    for (Index widest = most_columns; widest + rim(across) >= fewest && widest > 0; widest = widest * 3 / 4) {
-      const int columns = size_for(across, divide_up(std::max<Index>(kernel.axes[across].extent, 1), widest));
-      if (!fits(kernel.program, tuning, columns, runs, reach)) continue;
-      return Candidate{columns, runs, side_of(kernel.axes[along], runs * tuning.lanes, halo.before[along], halo.after[along], 1),
-                       side_of(kernel.axes[across], columns, halo.before[across], halo.after[across], 1)};
+    for (Index widest = most_columns; widest + rim(across) >= fewest && widest > 0;
+         widest = widest * 3 / 4) {
+      const int columns =
+          size_for(across, divide_up(std::max<Index>(kernel.axes[across].extent, 1), widest));
+      if (!fits(program, tuning, columns, runs, reach)) continue;
+      return Candidate{
+          columns, runs,
+          side_of(kernel.axes[along], runs * program.lanes, halo.before[along], halo.after[along],
+                  1),
+          side_of(kernel.axes[across], columns, halo.before[across], halo.after[across], 1)};
     }
   }
   return {};
@@ -130,13 +161,16 @@ bool assign_roles(Kernel& kernel) {
     rest.erase(rest.begin());
     std::ranges::sort(tiled, {}, &Axis::innermost);
   };
-  if (tiled.size() < max_shifted_axes && !kernel.axes.empty() && !kernel.axes[0].is_shifted) take_innermost();
+  if (tiled.size() < max_shifted_axes && !kernel.axes.empty() && !kernel.axes[0].is_shifted)
+    take_innermost();
   if (tiled.empty()) tiled.emplace_back();
-  kernel.program.is_skewed = is_gpu && tiled.size() == 1 && (rest.empty() || tiled[0].extent >= long_line);
+  kernel.program.is_skewed =
+      is_gpu && tiled.size() == 1 && (rest.empty() || tiled[0].extent >= long_line);
   if (tiled.size() == 1 && !kernel.program.is_skewed && !rest.empty()) take_innermost();
 
   if (is_gpu && tiled.size() > 1) std::swap(tiled[along], tiled[across]);
-  if (!is_gpu && tiled[along].extent < short_line) std::swap(tiled[along], *std::ranges::max_element(tiled, {}, &Axis::extent));
+  if (!is_gpu && tiled[along].extent < short_line)
+    std::swap(tiled[along], *std::ranges::max_element(tiled, {}, &Axis::extent));
   // A CPU marches through the rows of an image, which keeps the slots in its nearest cache.
   if (tiled.size() == 1 || (!is_gpu && tiled.size() == 2)) tiled.emplace(tiled.begin() + across);
 
@@ -150,7 +184,13 @@ bool assign_roles(Kernel& kernel) {
 bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
-  const auto found = tuning.is_gpu ? tile_for_gpu(kernel, halo, reach) : tile_for_cpu(kernel, halo, reach);
+  const bool marches = kernel.axes[march].is_shifted || program.has_totals;
+  program.kernel = program.slot_count > most_slots_for_long_runs ? GpuKernel::marching_in_short_runs
+                   : marches                                     ? GpuKernel::marching
+                                                                 : GpuKernel::flat;
+  program.lanes = tuning.is_gpu ? gpu_run_bytes(program.kernel) / tuning.entry_bytes : cpu_lanes;
+  const auto found =
+      tuning.is_gpu ? tile_for_gpu(kernel, halo, reach) : tile_for_cpu(kernel, halo, reach);
   if (!found) return false;
   const Candidate& best = *found;
   set_layout(program, tuning, best.columns, best.runs, reach);
@@ -160,7 +200,8 @@ bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array
     program.axes[role].kept = own.kept;
   }
   kernel.efficiency = 1.0 * best.across.kept / best.columns *
-                      (program.is_skewed ? 1 : 1.0 * best.along.kept / (best.runs * tuning.lanes));
+                      (program.is_skewed ? 1 : 1.0 * best.along.kept / (best.runs * program.lanes));
+  if (tuning.is_gpu && best.columns < warp && !best.across.is_whole) kernel.efficiency *= 0.75;
   return true;
 }
 
@@ -179,7 +220,7 @@ void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> range
   // Long marches spread the cost of their first steps, and short ones keep all processors busy.
   const Index slices = ranges[march].count();
   const Index extra = program.steps_before + program.steps_after;
-  const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * tuning.lanes);
+  const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
   const Index fewest = tuning.is_gpu ? std::max<Index>(extra / 2, 1) : std::max(chunk, 8 * extra);
   const Index most = tuning.is_gpu && extra == 0 && !program.has_totals ? 1 : longest_march;
   const Index depth = std::min(std::max(slices * others / tuning.wanted_tiles, fewest), most);

@@ -23,6 +23,6 @@ struct Range {
 };
 
 /// Sets where the tiles lie that together keep these entries of each Role's axis.
-void cover(TileLayout& layout, const Tuning& tuning, std::array<Range, 4> ranges);
+void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> ranges);
 
 }  // namespace tenspace::detail::fusion

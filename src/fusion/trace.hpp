@@ -24,7 +24,12 @@ class Trace {
   Number variable() { return Number::variable(variable_count_++); }
 
   /// Makes Re Σ a conj(b), in double precision, the next of a run's totals.
-  void total(const Field& a, const Field& b) { add_to_total(total_count_++, a, b); }
+  void total(const Field& a, const Field& b) { add_to_totals(total_count_++, {a, b}); }
+
+  /// The same for the four pairs (a, a), (a, c), (b, c) and (c, c), which reads each Field once.
+  void totals(const Field& a, const Field& b, const Field& c) {
+    add_to_totals(std::exchange(total_count_, total_count_ + 4), {a, b, c});
+  }
 
   /// Shares real or complex `values`, which broadcast to this rank's slab.
   Field data(const ErasedSpace& space, const RawTensor& values);
@@ -70,7 +75,7 @@ class Trace {
   std::optional<Stored> stored(const Field& x) const;
   void store(const Field& to, const Field& x);
   bool redirect_call(Address from, Address to, Index count);
-  void add_to_total(int index, const Field& a, const Field& b);
+  void add_to_totals(int index, const std::vector<Field>& fields);
 
   Dataflow flow_;
   int input_count_ = 0;

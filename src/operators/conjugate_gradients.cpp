@@ -41,11 +41,14 @@ Program ConjugateGradients::sums_program() const {
             const fusion::Number unit = trace.variable();
             const Field r = trace.input(space);
             const Field p = trace.input(space);
-            const Field Ap = held(op_->forward(p));
+            const Field Ap = op_->forward(p);
             if (!is_fused_) trace.output(space, Ap);
             if (!space.has_inner_product) return;
-            for (const auto& [a, b] : {std::pair(r, r), {p, Ap}, {r, Ap}, {Ap, Ap}})
+            if (space.weight_factors.empty()) return trace.totals(unit * r, unit * p, unit * Ap);
+            const Field kept = held(Ap);
+            for (const auto& [a, b] : {std::pair(r, r), {r, kept}, {p, kept}, {kept, kept}}) {
               trace.total(times_weights(space, unit * a), unit * b);
+            }
           }};
 }
 
@@ -90,8 +93,8 @@ bool ConjugateGradients::advance(State& state) const {
   auto sums = sums_.run(std::array{r.values, p.values}, {&workspace.values, is_fused_ ? 0U : 1U},
                         {&unit, 1});
   if (!space.has_inner_product)
-    sums = {r.dot(r), p.dot(workspace), r.dot(workspace), workspace.dot(workspace)};
-  const auto [rr, pAp, rAp, ApAp] = sums;
+    sums = {r.dot(r), r.dot(workspace), p.dot(workspace), workspace.dot(workspace)};
+  const auto [rr, rAp, pAp, ApAp] = sums;
   state.curvature = pAp;
   if (pAp == 0) return false;
 

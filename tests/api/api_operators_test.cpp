@@ -102,6 +102,11 @@ TEST(ApiOperators, Differences) {
   const auto G = ts::gradient(X);
   EXPECT_TRUE(has(at(ts::divergence(G.range(), {.method = backward}) * G, f), {3, 2, 2, -23}));
 
+  const std::vector<ts::StencilTerm<double>> terms{{{1}, 1}, {{0}, -1 * X.one()}};
+  EXPECT_TRUE(has(at(ts::stencil_operator(X, terms, ts::StencilOptions{.pad = ts::Pad::edge}), f),
+                  {3, 5, 7, 0}));
+  EXPECT_TRUE(has(at(ts::symmetrized_gradient(G.range()), f), {3, 5, 7, -16}));
+
   const auto curved = [&](ts::LaplacianBoundary boundary) {
     return at(ts::laplacian(X,
                             ts::LaplacianOptions{

@@ -37,6 +37,11 @@ TEST(ApiFunctionals, Interface) {
   EXPECT_EQ(value_at(ts::separable_sum(f, Erased(f)), {1, 2}), 5);
 }
 
+TEST(ApiFunctionals, CoupledChannels) {
+  const auto V = ts::power_space(Space({1}), {2, 2});
+  EXPECT_DOUBLE_EQ(value_at(ts::group_l1(V, {.component_axes = 2}), {1, 2, 2, 4}), 5);
+}
+
 TEST(ApiFunctionals, Values) {
   const Space X({2});
   const Space V = ts::power_space(Space({1}), 2);
@@ -191,9 +196,18 @@ TEST(ApiSolvers, WatchingAndResuming) {
   EXPECT_EQ(report.iterations, 2);
   EXPECT_EQ(report.residual, 0.5);
   EXPECT_EQ(report.stop_reason, ts::StopReason::callback);
-  EXPECT_FALSE(report.fused || state.is_empty());
+  EXPECT_TRUE(report.fused);
+  EXPECT_FALSE(state.is_empty());
   state.reset();
   EXPECT_TRUE(state.is_empty());
+
+  int calls = 0;
+  const auto count = [&](const auto& /*iterate*/, const ts::Progress& /*progress*/) { ++calls; };
+  ts::Every seldom = ts::every(4, count);
+  ts::landweber(X.zero(), ts::identity(X), X.one(), {.max_iterations = 9, .step = 0.5}, seldom);
+  EXPECT_EQ(calls, 3);
+  EXPECT_EQ(seldom.interval(), 4);
+  EXPECT_EQ(ts::ProgressBar::interval(), ts::when_convenient);
 
   using enum ts::StopReason;
   for (const auto reason : {iteration_limit, stalled, breakdown, diverged, not_finite}) {

@@ -22,6 +22,7 @@ BRIEF = {
     "lennard_jones": ["--steps", 5],
     "mri": ["--iterations", 5],
     "sparse_view_ct": ["--iterations", 5],
+    "tgv": ["--iterations", 5],
 }
 
 

@@ -3,6 +3,7 @@
 #include "reconstruction/mri.hpp"
 #include "reconstruction/source_extraction.hpp"
 #include "reconstruction/sparse_view_ct.hpp"
+#include "reconstruction/tgv.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -37,6 +38,17 @@ TYPED_TEST(ReconstructionExamples, DeblurringRestoresEdges) {
   const auto blurred = examples::blur(U.shape(), kernel)(truth).tensor();
   EXPECT_GT(error_of(blurred, truth.tensor()), 0.2);
   EXPECT_LT(error_of(examples::deblur(blurred, kernel, {1e-4, 500}), truth.tensor()), 0.02);
+}
+
+// A ramp costs nothing, so it is its own minimiser.
+TYPED_TEST(ReconstructionExamples, TgvKeepsARampAndRemovesItsNoise) {
+  USING_TYPES;
+  const auto U = ts::uniform_grid<T, Exec>({21, 25});
+  const auto ramp = U.element(0.02 * U.coordinate(0) + 0.01 * U.coordinate(1)).tensor();
+  EXPECT_LT(error_of(examples::denoise_by_tgv(ramp, 0.1, 1500), ramp), 1e-3);
+  const auto noisy = ts::eval(ramp + 0.1 * this->random(U.shape()));
+  EXPECT_LT(error_of(examples::denoise_by_tgv(noisy, 0.1, 1500), ramp),
+            0.2 * error_of(noisy, ramp));
 }
 
 TYPED_TEST(ReconstructionExamples, MriRecoversAComplexImageFromAThirdOfItsSpectrum) {

@@ -19,7 +19,7 @@ class Team {
  public:
   void run(int threads, const std::function<void(int)>& work) {
     constexpr std::size_t stack_bytes = 1 << 15;
-    stacks_.resize(fusion::gpu_threads * stack_bytes);
+    stacks_.resize(fusion::gpu_max_threads * stack_bytes);
     contexts_.resize(threads);
     work_ = &work;
     for (int k = 0; k < threads; ++k) {
@@ -52,7 +52,7 @@ class Team {
   int started_ = 0;
 };
 
-template <class Real, bool Marches>
+template <class Real, fusion::GpuKernel Kind>
 void run_tiles(const fusion::TileArguments<Real>& arguments) {
   Team& team = Team::own();
   for (Index tile = 0; tile < arguments.program.tile_count(); ++tile) {
@@ -60,8 +60,7 @@ void run_tiles(const fusion::TileArguments<Real>& arguments) {
     std::vector<Real> scratch(arguments.program.scratch_bytes(sizeof(Real)) / sizeof(Real),
                               std::numeric_limits<Real>::quiet_NaN());
     team.run(arguments.program.threads(), [&](int thread) {
-      fusion::TileThread<Real, fusion::gpu_lanes<Real>, Marches>(arguments, scratch.data(), tile,
-                                                                 thread)
+      fusion::TileThread<Real, Kind>(arguments, scratch.data(), tile, thread)
           .run([&] { team.barrier(thread); }, tile);
     });
   }
@@ -83,7 +82,8 @@ class FibreEngine final : public fusion::TileEngine<Real, Exec> {
   void run(const char* /*label*/, const fusion::TileProgram& program,
            std::span<const double> numbers, double* totals) const override {
     const fusion::TileArguments<Real> arguments(program, numbers, totals);
-    fusion::marches(program) ? run_tiles<Real, true>(arguments) : run_tiles<Real, false>(arguments);
+    fusion::with_kind(program.kernel,
+                      [&](auto kind) { run_tiles<Real, decltype(kind)::value>(arguments); });
   }
 };
 

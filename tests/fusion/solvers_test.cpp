@@ -12,16 +12,15 @@ using FusedTypes = ::testing::Types<OnDefault<float>, OnDefault<double>,
                                     OnDefault<ts::complex<float>>, OnDefault<ts::complex<double>>>;
 TYPED_SUITE(Fused, FusedTypes);
 
-enum class Solvers { pdhg, all };
-
-/// Odd, so that iterations are taken both in blocks and alone.
-constexpr int iterations = 7;
-constexpr double step = 0.125;
+enum class Coverage { pdhg, all };
 
 template <class Fixture, class Problem>
-void check_problem(Problems<Fixture>& table, const Problem& problem, double unit, Solvers solvers) {
+void check_problem(Problems<Fixture>& table, const Problem& problem, double unit,
+                   Coverage coverage) {
   using T = typename Fixture::T;
   using Exec = typename Fixture::Exec;
+  constexpr int iterations = 7;  // some in blocks, and some alone
+  constexpr double step = 0.125;
   const auto& f = problem.f;
   const auto& space = f.own.space();
   const auto start = table.data_in(space);
@@ -54,7 +53,7 @@ void check_problem(Problems<Fixture>& table, const Problem& problem, double unit
           return ts::pdhg(x, f.own, terms,
                           {.max_iterations = iterations, .tau = step, .sigma = step});
         });
-  if (solvers == Solvers::pdhg) return;
+  if (coverage == Coverage::pdhg) return;
 
   check("douglas_rachford", reference::douglas_rachford(x0, f.prox, exact_terms, step, iterations),
         [&](const auto& x) {
@@ -90,7 +89,7 @@ TYPED_TEST(Fused, EveryBoundaryRuleGivesTheReference) {
                                  ts::Shape(67, 35), ts::Shape(4, 3, 5)}) {
     Problems table(*this, shape);
     for (const auto& problem : table.of_every_boundary())
-      check_problem(table, problem, 1, Solvers::pdhg);
+      check_problem(table, problem, 1, Coverage::pdhg);
   }
 }
 
@@ -98,7 +97,7 @@ TYPED_TEST(Fused, EveryKindOfProblemGivesTheReferenceInEverySolver) {
   for (const ts::Shape& shape : {ts::Shape(37), ts::Shape(9, 7), ts::Shape(5, 4, 3)}) {
     Problems table(*this, shape);
     for (const auto& problem : table.of_every_kind())
-      check_problem(table, problem, 1, Solvers::all);
+      check_problem(table, problem, 1, Coverage::all);
   }
 }
 
@@ -110,7 +109,7 @@ TYPED_TEST(Fused, GridsOfSeveralTilesGiveTheReference) {
     Problems table(*this, shape);
     for (const auto& problem : table.of_every_kind()) {
       if (problem.f.own.space().size() <= 4 * shape.size())
-        check_problem(table, problem, 1, Solvers::pdhg);
+        check_problem(table, problem, 1, Coverage::pdhg);
     }
   }
 }
@@ -123,7 +122,7 @@ TYPED_TEST(Fused, LongAxesGiveTheReference) {
     Problems table(*this, shape);
     const auto problems = table.of_every_boundary();
     for (std::size_t k = 0; k < problems.size(); k += 5)
-      check_problem(table, problems[k], 1, Solvers::pdhg);
+      check_problem(table, problems[k], 1, Coverage::pdhg);
   }
 }
 
@@ -133,7 +132,7 @@ TYPED_TEST(Fused, DataNearTheEndsOfTheRangeGivesTheReference) {
   for (const double unit : {large, 1 / large / 16 * (1 << 20)}) {
     Problems table(*this, {9, 7}, unit);
     for (const auto& problem : table.of_every_kind())
-      check_problem(table, problem, unit, Solvers::pdhg);
+      check_problem(table, problem, unit, Coverage::pdhg);
   }
 }
 

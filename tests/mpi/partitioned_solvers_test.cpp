@@ -60,6 +60,53 @@ TEST(PartitionedSolvers, FusedStepsGiveTheSameIterates) {
   }
 }
 
+// Several iterations in a pass, and the blurs, reach beyond the next rank's slab.
+TEST(PartitionedSolvers, EveryKindOfLocalProblemGivesTheSameIterates) {
+  for (const ts::Shape& shape :
+       {ts::Shape(700), ts::Shape(3, 9), ts::Shape(41, 10), ts::Shape(7, 4, 5)}) {
+    expect_same_when_split(
+        with_random_weights(ts::uniform_grid<double>(shape)),
+        [](const Volume& U, Results& results) {
+          const auto solve = [&](const Erased& f, const std::vector<ts::Term<double>>& terms) {
+            const Field x = noise_in(f.space());
+            const auto report =
+                ts::pdhg(x, f, terms, {.max_iterations = 8, .tau = 0.05, .sigma = 0.05});
+            EXPECT_TRUE(report.fused);
+            results.add(x, report.residual);
+          };
+          const auto fit = [](const Volume& X) {
+            return ts::l2_squared(X).translated(ts::Generator(5).normal(X));
+          };
+          const auto G = ts::gradient(U, {.pad = Pad::symmetric});
+          const ts::Term<double> variation(0.1 * ts::group_l1(G.range()), G);
+
+          const auto taps = ts::full<double>(5, 0.2);
+          std::vector<int> offset(U.rank());
+          offset[0] = -3;
+          for (const Pad pad : {Pad::constant, Pad::reflect, Pad::periodic}) {
+            const auto blur = ts::separable_convolution(
+                U, std::vector<ts::Tensor<const double>>(U.rank(), taps), {pad});
+            solve(ts::nonnegativity(U), {{fit(U), blur}, variation});
+            solve(ts::l1(U),
+                  {{fit(U), ts::stencil_operator(U, {{offset, noise_in(U)}}, {pad})}, variation});
+          }
+
+          const auto colour =
+              ts::gradient(ts::power_space(U, 3), {.method = ts::Differencing::staggered});
+          solve(fit(colour.domain()),
+                {{ts::group_l1(colour.range(), {.component_axes = 2}), colour}});
+
+          const Volume P = ts::product_space({U, G.range()});
+          const auto v = ts::component_projection(P, 1);
+          const auto E = ts::symmetrized_gradient(G.range());
+          solve(ts::separable_sum(fit(U), ts::zero_functional(G.range())),
+                {{variation.g, G * ts::component_projection(P, 0) - v},
+                 {ts::group_l1(E.range()), E * v}});
+        },
+        solver_rounding);
+  }
+}
+
 TEST(PartitionedSolvers, TheOthersRunUnchanged) {
   expect_same_when_split(
       box_grid({6, 5}),

@@ -3,46 +3,59 @@
 // The instructions that the tile kernel takes from NVIDIA GPUs, and what stands for them elsewhere.
 
 #include <cmath>
-#include <cstddef>
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/shape.hpp>
+#include <tenspace/kernel/values.hpp>
 
 namespace tenspace::detail::gpu {
 
-/// Starts to copy an entry to shared memory, or 0 unless it `is_read`. From Ampere on that takes no
-/// register and no wait, so all of a tile's loads are in flight at once.
-template <class T>
-TENSPACE_INLINE void start_copy(T* shared, const T* global, unsigned is_read) {
+// The next two take a run of entries that lie `jump` apart in global memory, of which only those
+// with a bit in `lanes` exist. Written in C++, their addresses and tests are worked out once before
+// the kernel's loops, and then take more registers than there are.
+
+/// Starts to copy a run to shared memory, with 0 for the missing entries. From Ampere on that takes
+/// no register and no wait, so all of a tile's loads are in flight at once.
+template <int Count, class T>
+TENSPACE_INLINE void start_copies(T* shared, const T* global, Index jump, unsigned lanes) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   const auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
-  asm volatile(
-      "{ .reg .pred skip; setp.eq.u32 skip, %3, 0; cp.async.ca.shared.global [%0], [%1], %2, skip; "
-      "}" ::"r"(address),
-      "l"(global), "n"(sizeof(T)), "r"(is_read)
-      : "memory");
+  repeat<Count>([&](int r) TENSPACE_FLAT {
+    asm volatile(
+        "{ .reg .pred skip; .reg .b32 bit; and.b32 bit, %3, %4; setp.eq.u32 skip, bit, 0;"
+        "  cp.async.ca.shared.global [%1], [%0], %5, skip; add.s64 %0, %0, %2; }"
+        : "+l"(global)
+        : "r"(address + r * unsigned{sizeof(T)}), "l"(jump * Index{sizeof(T)}), "r"(lanes),
+          "r"(1U << r), "n"(sizeof(T))
+        : "memory");
+  });
 #else
-  *shared = is_read != 0 ? *global : 0;
+  repeat<Count>([&](int r)
+                    TENSPACE_FLAT { shared[r] = (lanes >> r & 1) != 0 ? global[r * jump] : 0; });
 #endif
 }
 
-/// Says that the address is in global memory, which a compiler cannot tell of an integer.
-template <class T>
-TENSPACE_INLINE void store_if(unsigned is_stored, T* global, T value) {
+template <class T, int Count>
+TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& values,
+                               unsigned lanes) {
+  repeat<Count>([&](int r) TENSPACE_FLAT {
 #ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(global));
-#endif
-  if (is_stored != 0) *global = value;
-}
-
-/// `first + count jump`, as one instruction. A compiler would rather work it out in 64 bits.
-template <class T>
-TENSPACE_INLINE T* advanced(T* first, int jump, int count) {
-#ifdef __CUDA_ARCH__
-  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(first) : "r"(jump), "r"(count * int{sizeof(T)}));
-  return first;
+#define TENSPACE_STORE(type, constraint)                                                 \
+  asm volatile(                                                                          \
+      "{ .reg .pred kept; .reg .b32 bit; and.b32 bit, %3, %4; setp.ne.u32 kept, bit, 0;" \
+      "  @kept st.global." type " [%0], %1; add.s64 %0, %0, %2; }"                       \
+      : "+l"(global)                                                                     \
+      : constraint(values[r]), "l"(jump * Index{sizeof(T)}), "r"(lanes), "r"(1U << r)    \
+      : "memory")
+    if constexpr (sizeof(T) == 4) {
+      TENSPACE_STORE("f32", "f");
+    } else {
+      TENSPACE_STORE("f64", "d");
+    }
+#undef TENSPACE_STORE
 #else
-  return first + std::ptrdiff_t{jump} * count;
+    if ((lanes >> r & 1) != 0) global[r * jump] = values[r];
 #endif
+  });
 }
 
 /// Waits for this thread's copies.
