@@ -116,6 +116,7 @@ class Lowering {
       }
       for (const Sum& sum : stage->inputs) taps += sum.size();
       numbers += numbers_of(*stage).size();
+      kernel_.most_inputs = std::max(kernel_.most_inputs, static_cast<int>(stage->inputs.size()));
       program_.has_totals |= stage->leaf == Leaf::dot;
       if (taps > TileProgram::max_taps || loads_.size() > TileProgram::max_loads) return false;
     }
@@ -425,37 +426,56 @@ class Lowering {
     }
   }
 
+  /// A tap's classes, in the order of `TileProgram::Sum`.
+  enum TapClass { single, difference, other, boundary };
+
+  struct LoweredTap {
+    TileProgram::Tap tap;
+    Number coefficient;
+    TapClass tap_class;
+  };
+
+  LoweredTap lowered(const Tap& tap, std::array<const Use*, 2> uses) {
+    const auto lags = [&](const Use* use) {
+      return kernel_.grid.engine->tuning.is_gpu && !program_.is_skewed && use->shift[along] != 0;
+    };
+    LoweredTap out{{{}, {}, tap.kind, true}, tap.coefficient, other};
+    if (!lags(uses[0]) && lags(uses[1])) {
+      std::swap(uses[0], uses[1]);
+      if (tap.kind == TapKind::difference) out.coefficient = -tap.coefficient;
+    }
+    out.tap.suits_packets = tap.kind == TapKind::single || !lags(uses[1]);
+    int inside = 0;
+    for (int j = 0; j < 2; ++j) {
+      out.tap.offsets[j] = offset_of(values_[uses[j]->value].slot - uses[j]->delay, uses[j]->shift);
+      out.tap.boxes[j] = static_cast<std::uint8_t>(uses[j]->box);
+      inside += contains(boxes_[uses[j]->box], interior_) ? 1 : 0;
+    }
+    if (inside == 1) program_.interior.end = program_.interior.begin;  // on a tiny grid
+    if (tap.kind != TapKind::product && !lags(uses[0]))
+      out.tap_class = tap.kind == TapKind::single ? single : difference;
+    if (inside < 2) out.tap_class = boundary;
+    return out;
+  }
+
   void write_taps(const Stage& stage, const std::vector<Use>& uses, TileProgram::Stage& out) {
     auto next = uses.begin();
     for (int k = 0; k < out.inputs; ++k) {
-      std::vector<std::pair<TileProgram::Tap, Number>> boundary;
-      const auto write = [&](const TileProgram::Tap& tap, const Number& coefficient) {
-        kernel_.numbers[tap_count_] = coefficient;
-        program_.taps[tap_count_++] = tap;
-      };
-      TileProgram::Sum& sum = out.sums[k];
-      sum.begin = sum.differences = sum.products = tap_count_;
+      std::vector<LoweredTap> taps;
       for (const Tap& tap : stage.inputs[k]) {
-        TileProgram::Tap lowered{.offsets = {}, .boxes = {}, .kind = tap.kind};
-        int inside = 0;
-        for (int j = 0; j < 2; ++j) {
-          const Use& use = j == 1 && tap.kind == TapKind::single ? next[-1] : *next++;
-          lowered.offsets[j] = offset_of(values_[use.value].slot - use.delay, use.shift);
-          lowered.boxes[j] = static_cast<std::uint8_t>(use.box);
-          inside += contains(boxes_[use.box], interior_) ? 1 : 0;
-        }
-        if (inside == 1) program_.interior.end = program_.interior.begin;  // on a tiny grid
-        if (inside < 2) {
-          boundary.emplace_back(lowered, tap.coefficient);
-          continue;
-        }
-        write(lowered, tap.coefficient);
-        if (tap.kind == TapKind::single) sum.differences = tap_count_;
-        if (tap.kind != TapKind::product) sum.products = tap_count_;
+        const Use* const first = &*next++;
+        taps.push_back(lowered(tap, {first, tap.kind == TapKind::single ? first : &*next++}));
       }
-      sum.boundary = tap_count_;
-      for (const auto& [tap, coefficient] : boundary) write(tap, coefficient);
-      sum.end = tap_count_;
+      const auto write = [&](TapClass wanted) {
+        for (const auto& [tap, coefficient, tap_class] : taps) {
+          if (tap_class != wanted) continue;
+          kernel_.numbers[tap_count_] = coefficient;
+          program_.taps[tap_count_++] = tap;
+        }
+        return tap_count_;
+      };
+      const std::uint8_t begin = tap_count_;
+      out.sums[k] = {begin, write(single), write(difference), write(other), write(boundary)};
     }
   }
 

@@ -31,6 +31,7 @@ struct Kernel {
 
   std::vector<Port> ports;  ///< the loads first
   std::vector<Number> numbers;
+  int most_inputs = 0;  ///< of a stage
 
   /// All but the ports, and how the tiles cover the launch.
   TileProgram program{};

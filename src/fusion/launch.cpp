@@ -1,6 +1,7 @@
 #include "fusion/launch.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <tenspace/core/layout.hpp>
 #include <tenspace/kernel/tasks.hpp>
@@ -41,11 +42,10 @@ class Launch {
 
     const int rank = partition_->ranks->rank();
     const Rows inside = inside_of(rank);
-    if (inside.count() == partition_->rows) return run_rows(inside, {}), totals_;
 
-    // Every rank goes through all the others' needs in one order, so that their messages match.
+    // Ranks go through each other's needs in one order, so that their messages match.
     std::vector<std::pair<Rows, Patches>> ends;
-    for (int peer = 0; peer < partition_->ranks->size(); ++peer) {
+    for (const int peer : ranks_within_reach()) {
       for (const Rows rows : {Rows{slab_of(peer).begin, inside_of(peer).begin},
                               Rows{inside_of(peer).end, slab_of(peer).end}}) {
         if (rows.count() == 0) continue;
@@ -55,9 +55,11 @@ class Launch {
         if (peer == rank) ends.emplace_back(rows, std::move(patches));
       }
     }
-    engine_.exchange(call_, *partition_->ranks, parcels_, [&] {
+    const auto run_inside = [&] {
       if (inside.count() > 0) run_rows(inside, {});
-    });
+    };
+    parcels_.empty() ? run_inside()
+                     : engine_.exchange(call_, *partition_->ranks, parcels_, run_inside);
     for (const auto& [rows, patches] : ends) run_rows(rows, patches);
     return totals_;
   }
@@ -67,6 +69,19 @@ class Launch {
   using Patches = std::vector<std::optional<Slab>>;
 
   Rows slab_of(int rank) const { return {partition_->starts[rank], partition_->starts[rank + 1]}; }
+
+  /// This one, and those that may send to it or receive from it.
+  std::set<int> ranks_within_reach() const {
+    const Rows own = slab_of(partition_->ranks->rank());
+    const int reach =
+        split_ < batch ? std::max(program_.halo.before[split_], program_.halo.after[split_]) : 0;
+    std::set<int> ranks{partition_->ranks->rank()};
+    for (int distance = 0; distance < reach; ++distance) {
+      for (const Index row : {own.begin - 1 - distance, own.end + distance})
+        ranks.insert(partition_->owner_of(folded_back(Pad::periodic, partition_->extent, row)));
+    }
+    return ranks;
+  }
 
   /// The rows that a load needs for these. Those of a periodic axis may lie beyond its ends.
   Rows needed(Rows rows, int load) const {

@@ -3,7 +3,7 @@
 // The pointwise functions of a program. Every local proximal and gradient is one of these between
 // two sums of taps.
 
-#include <tenspace/backends/cuda_tiles.hpp>
+#include <tenspace/backends/gpu_runs.hpp>
 
 #include "fusion/entropy.hpp"
 #include "fusion/tile_program.hpp"

@@ -50,7 +50,7 @@ Program::Program(const char* call, const Definition& define) : call_(call) {
 std::optional<Program> Program::in_one_pass(const char* call, const Definition& define) {
   Dataflow flow = traced(define);
   auto steps =
-      flow.calls.empty() ? schedule_in_one_pass(flow, efficiency_of_one_pass) : std::nullopt;
+      flow.calls.empty() ? schedule_in_one_pass(flow, std::getenv("EFF") ? std::atof(std::getenv("EFF")) : efficiency_of_one_pass) : std::nullopt;
   return steps ? std::optional(Program(call, std::move(flow), std::move(*steps))) : std::nullopt;
 }
 

@@ -15,6 +15,7 @@ struct TileArguments {
       : program(given),
         totals(of_tiles),
         strides(given.ports[std::max(given.port_count - 1, 0)].strides),
+        jump(jump_with(strides)),
         inverse_step(((1 << 20) + given.step - 1) / given.step) {
     std::ranges::transform(values, numbers.entries,
                            [](double value) { return static_cast<Real>(value); });
@@ -27,11 +28,17 @@ struct TileArguments {
     }
   }
 
+  /// The bytes from one entry of a run to the next.
+  TENSPACE_INLINE Index jump_with(const Vector<Index, 4>& own) const {
+    return own[along] * program.step * Index{sizeof(Real)};
+  }
+
   TileProgram program;
   Vector<Real, TileProgram::max_numbers> numbers{};
   double* totals;  ///< `max_totals` for each tile
 
   Vector<Index, 4> strides;  ///< of most ports
+  Index jump;
   unsigned odd_ports = 0;    ///< the others, as bits
 
   int inverse_step;  ///< 2^20 / `step`, rounded up

@@ -14,10 +14,6 @@
 
 namespace tenspace::detail::fusion {
 
-/// How many teams the registers of a processor must suffice for. With more they spill, and a reload
-/// waits behind the tile's loads.
-inline constexpr int gpu_resident_teams = 4;
-
 /// Every GPU from Volta on gives a team this much, less a few words for Kokkos.
 inline constexpr int gpu_scratch_bytes = 48 * 1024 - 128;
 
@@ -47,25 +43,24 @@ static_assert(sizeof(TileArguments<double>) <= 4096 - 192, "Kokkos needs the res
 
 /// nvcc must inline this into Kokkos's kernel, or each thread copies the arguments. It gives up at
 /// about twice the present size; `nvcc --resource-usage` then shows a stack frame of 4 KiB.
-template <class Real, GpuKernel Kind>
+template <class Real, int Form>
 struct TileTeams {
   TileArguments<Real> arguments;
 
   template <class Team>
   TENSPACE_INLINE void operator()(const Team& team) const {
-    auto* const scratch = static_cast<Real*>(team.team_shmem().get_shmem(0));
-    TileThread<Real, Kind> thread(arguments, scratch, team.league_rank(), team.team_rank());
+    void* const scratch = team.team_shmem().get_shmem_aligned(0, gpu::packet_bytes);
+    TileThread<Real, Form> thread(arguments, static_cast<Real*>(scratch), team.league_rank(),
+                                  team.team_rank());
     thread.run([&]() TENSPACE_FLAT { team.team_barrier(); }, team.league_rank());
   }
 };
 
-/// Calls `f` with the kind as a constant.
-template <class F>
-void with_kind(GpuKernel kind, const F& f) {
-  if (kind == GpuKernel::flat) f(std::integral_constant<GpuKernel, GpuKernel::flat>{});
-  if (kind == GpuKernel::marching) f(std::integral_constant<GpuKernel, GpuKernel::marching>{});
-  if (kind == GpuKernel::marching_in_short_runs)
-    f(std::integral_constant<GpuKernel, GpuKernel::marching_in_short_runs>{});
+/// Calls `f` with the index of a form as a constant.
+template <int Form = 0, class F>
+void with_form(int form, const F& f) {
+  if constexpr (Form < std::ssize(gpu_forms))
+    form == Form ? f(std::integral_constant<int, Form>{}) : with_form<Form + 1>(form, f);
 }
 
 template <class Real, class Exec>
@@ -122,20 +117,20 @@ class TileEngine : public Engine {
       host::run_chunks<Exec>(label, program.tile_count(),
                              RowKernel<Real>(program, numbers, totals));
     } else {
-      with_kind(program.kernel, [&](auto kind) {
-        run_teams<decltype(kind)::value>(label, program, numbers, totals);
+      with_form(program.form, [&](auto form) {
+        run_teams<decltype(form)::value>(label, program, numbers, totals);
       });
     }
   }
 
-  template <GpuKernel Kind>
+  template <int Form>
   static void run_teams(const char* label, const TileProgram& program,
                         std::span<const double> numbers, double* totals) {
-    using Bounds = Kokkos::LaunchBounds<gpu_max_threads, gpu_resident_teams>;
+    using Bounds = Kokkos::LaunchBounds<gpu_max_threads, gpu_forms[Form].resident_teams>;
     Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(
         current_exec<Exec>(), static_cast<int>(program.tile_count()), program.threads());
-    teams.set_scratch_size(0, Kokkos::PerTeam(program.scratch_bytes(sizeof(Real))));
-    Kokkos::parallel_for(label, teams, TileTeams<Real, Kind>{{program, numbers, totals}});
+    teams.set_scratch_size(0, Kokkos::PerTeam(program.scratch_bytes(sizeof(Real)) + gpu::packet_bytes));
+    Kokkos::parallel_for(label, teams, TileTeams<Real, Form>{{program, numbers, totals}});
   }
 };
 

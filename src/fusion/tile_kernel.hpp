@@ -2,22 +2,21 @@
 
 // A GPU's kernel for all local operators, proximals and solver steps. A team copies a tile of each
 // input plane to scratch memory, runs a program's stages there, and stores the entries whose
-// neighbours it had.
-//
-// In three dimensions the team marches through the slices of a volume. The slots then rotate by one
-// at each step, so a plane's earlier slices are found in the slots before its own.
+// neighbours it had. In three dimensions it marches through the slices of a volume.
 
 #include "fusion/leaves.hpp"
-#include "fusion/tile_arguments.hpp"
-#include "fusion/tile_place.hpp"
+#include "fusion/tile_run.hpp"
 
 namespace tenspace::detail::fusion {
 
-/// One thread's work on a tile: a run of entries in one column.
-template <class Real, GpuKernel Kind>
+/// One thread's work on a tile. `Form` is an index in `gpu_forms`.
+template <class Real, int Form>
 class TileThread {
-  static constexpr bool marches = Kind != GpuKernel::flat;
-  static constexpr int run_length = gpu_run_bytes(Kind) / int{sizeof(Real)};
+  static constexpr bool marches = gpu_forms[Form].marches;
+  static constexpr int most_inputs = gpu_forms[Form].inputs;
+  static constexpr bool may_have_totals = marches && most_inputs > 1;
+  static constexpr int run_length = TileRun<Real, Form>::lanes;
+  static constexpr int packet = TileRun<Real, Form>::packet;
 
   using Run = Vector<Real, run_length>;
   using Stage = TileProgram::Stage;
@@ -26,194 +25,120 @@ class TileThread {
   TENSPACE_INLINE TileThread(const TileArguments<Real>& arguments, Real* scratch, unsigned tile,
                              int thread)
       : arguments_(arguments),
-        layout_(arguments.program),
-        tile_(TilePlace::of<across, along>(layout_, tile)),
+        program_(arguments.program),
+        run_(arguments, scratch, tile, thread),
         scratch_(scratch),
-        thread_(thread),
-        column_(thread & (layout_.columns - 1)) {
-    const int first = (thread >> layout_.column_bits) * run_length;
-    entries_ = scratch + column_ * layout_.pitch + first;
-    row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
-    kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
-    halo_lanes_ = lanes_in(tile_.needed<along>(layout_.halo), tile_.needed<across>(layout_.halo));
-    offset_ = offset_with(arguments.strides);
-  }
+        thread_(thread) {}
 
   /// `barrier()` waits for the team.
   template <class Barrier>
   TENSPACE_INLINE void run(const Barrier& barrier, unsigned tile) {
-    clear();
-    const int end = marches ? tile_.kept<march>().end + layout_.steps_after : 1;
-    const Span slices = tile_.in<march>(layout_.interior);
-    const bool is_inside = covers(
-        layout_.interior,
-        {0, layout_.runs * run_length * layout_.step + (layout_.is_skewed ? layout_.columns : 0)},
-        {0, layout_.columns});
-    const unsigned boxes_in_slice = is_inside ? 0 : boxes_around_run();
-
-    for (step_ = marches ? -layout_.steps_before : 0;; ++step_) {
-      load_all();
-      const bool is_in_slices =
-          slices.has(step_ + layout_.least_lead) && slices.has(step_ + layout_.most_lead);
-      is_inside_ = is_inside && is_in_slices;
-      covering_boxes_ = (is_in_slices ? boxes_in_slice : 0) | 1U << TileLayout::whole_box;
-      interpret(barrier);
-      if (!marches || step_ + 1 == end) break;
-      barrier();
-      rotation_ += layout_.slot_size;
-      if (rotation_ == ring()) rotation_ = 0;
+    const bool has_totals = may_have_totals && program_.has_totals;
+    if (has_totals) repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
+    if constexpr (marches) {
+      march_through_slices(barrier);
+    } else {
+      run_.load(0, [] {});
+      interpret(barrier, find_cover());
     }
-    if (marches && layout_.has_totals) add_up_totals(barrier, tile);
+    if (has_totals) add_up_totals(barrier, tile);
   }
 
  private:
+  /// Where taps need no test of their boxes, in the interior's slices.
+  struct Cover {
+    bool of_tile;
+    unsigned boxes_of_run;  ///< as bits
+  };
+
   template <class F>
   TENSPACE_INLINE static void each_lane(const F& f) {
     repeat<run_length>(f);
   }
 
-  TENSPACE_INLINE static bool has(unsigned lanes, int r) { return (lanes & 1U << r) != 0; }
+  TENSPACE_INLINE static bool has(unsigned bits, int k) { return TileRun<Real, Form>::has(bits, k); }
 
-  /// The lanes that lie in these rows and columns, as bits.
-  TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns) const {
-    const auto lanes_before = [&](int row) TENSPACE_FLAT {
-      const int ahead = math::minimum(math::maximum(row - row_, 0), run_length * layout_.step);
-      return (1U << ((ahead + layout_.step - 1) * arguments_.inverse_step >> 20)) - 1;
-    };
-    return columns.has(column_) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
+  TENSPACE_INLINE const TilePlace& place() const { return run_.tile(); }
+  TENSPACE_INLINE int slice_of(const Stage& stage) const {
+    return marches ? step_ + stage.halo.lead : 0;
   }
 
-  TENSPACE_INLINE bool covers(const TileLayout::Box& box, const Span& rows,
-                              const Span& columns) const {
-    return tile_.in<along>(box).covers(rows) && tile_.in<across>(box).covers(columns);
-  }
-
-  /// As bits, the boxes that hold all of this thread's run in the interior's slices.
-  TENSPACE_INLINE unsigned boxes_around_run() const {
-    unsigned boxes = 0;
-    TENSPACE_DO_NOT_UNROLL
-    for (int k = 1; k < layout_.box_count; ++k) {
-      const TileLayout::Box& box = layout_.boxes[k];
-      const bool holds = covers(box, rows_of_run(), {column_, column_ + 1}) &&
-                         tile_.in<march>(box).covers(tile_.in<march>(layout_.interior));
-      boxes |= holds ? 1U << k : 0;
-    }
-    return boxes;
-  }
-
-  TENSPACE_INLINE Span rows_of_run() const {
-    return {row_, row_ + (run_length - 1) * layout_.step + 1};
-  }
-
-  TENSPACE_INLINE int ring() const { return layout_.slot_count * layout_.slot_size; }
-
-  TENSPACE_INLINE Real* entries_at(int offset) const {
-    if constexpr (!marches) return entries_ + offset;
-    const unsigned rotated = offset + rotation_;
-    return entries_ + math::minimum<unsigned>(rotated, rotated - ring());
-  }
-
-  TENSPACE_INLINE int slice_of(int lead) const { return marches ? step_ + lead : 0; }
-
-  TENSPACE_INLINE Index offset_with(const Vector<Index, 4>& strides) const {
-    const Index in_slice = tile_.index<along>(row_) * strides[along] +
-                           tile_.wrapped_index<across>(column_) * strides[across] +
-                           tile_.index<batch>(0) * strides[batch];
-    return marches ? in_slice : in_slice + tile_.index<march>(0) * strides[march];
-  }
-
-  /// Where this thread's run starts in a port.
-  TENSPACE_INLINE Real* address(int index, Index slice) const {
-    const TileLayout::Port& port = layout_.ports[index];
-    const Index offset = has(arguments_.odd_ports, index) ? offset_with(port.strides) : offset_;
-    return port.at<Real>(marches ? offset + slice * port.strides[march] : offset);
-  }
-
-  /// From one entry of a run to the next.
-  TENSPACE_INLINE Index jump(int index) const {
-    return layout_.ports[index].strides[along] * layout_.step;
+  TENSPACE_INLINE Span slices_of(const TileLayout::Box& box) const {
+    return place().template in<march>(box);
   }
 
   TENSPACE_INLINE double* totals(int which) const {
-    return reinterpret_cast<double*>(scratch_ + layout_.scratch_entries()) +
-           which * layout_.threads();
+    return reinterpret_cast<double*>(scratch_ + program_.scratch_entries()) +
+           which * program_.threads();
   }
 
-  /// The rim reads the gaps between slots. Its results are dropped, but stray numbers are slow.
-  TENSPACE_INLINE void clear() const {
-    if (marches && layout_.has_totals)
-      repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
-    if (!arguments_.clears_gaps) return;
+  TENSPACE_INLINE Cover find_cover() const {
+    if (run_.whole_tile_lies_in(program_.interior)) return {true, 0};
+    unsigned boxes = 0;
     TENSPACE_DO_NOT_UNROLL
-    for (int k = thread_; k < layout_.guard + layout_.columns; k += layout_.threads()) {
-      const int gap =
-          k < layout_.guard ? k : layout_.guard + (k - layout_.guard + 1) * layout_.pitch - 1;
-      TENSPACE_DO_NOT_UNROLL
-      for (int at = gap; at < ring() + layout_.guard; at += layout_.slot_size) scratch_[at] = 0;
+    for (int k = 1; k < program_.box_count; ++k) {
+      const TileLayout::Box& box = program_.boxes[k];
+      if (run_.lies_in(box) && slices_of(box).covers(slices_of(program_.interior)))
+        boxes |= 1U << k;
     }
+    return {false, boxes};
   }
 
-  /// Entries that are not needed become 0.
-  TENSPACE_INLINE void load_all() const {
-    const bool is_straight = tile_.is_straight<along>(rows_of_run());
-    TENSPACE_DO_NOT_UNROLL
-    for (int k = 0; k < layout_.load_count; ++k) {
-      const TileLayout::Load& load = layout_.loads[k];
-      const int slice = slice_of(load.halo.lead);
-      if (marches && !tile_.needed<march>(load.halo).has(slice)) continue;
-      const unsigned lanes = load.has_rim ? halo_lanes_ : kept_lanes_;
-      const Real* const from = address(k, marches ? tile_.wrapped_index<march>(slice) : 0);
-      Real* const to = entries_at(load.slot);
-      if (is_straight) {
-        gpu::start_copies<run_length>(to, from, jump(k), lanes);
-        continue;
-      }
-      TENSPACE_DO_NOT_UNROLL
-      for (int r = 0; r < run_length; ++r) {
-        const Index rows =
-            tile_.wrapped_index<along>(row_ + r * layout_.step) - tile_.index<along>(row_);
-        gpu::start_copies<1>(to + r, from + rows * layout_.ports[k].strides[along], 0, lanes >> r);
-      }
-    }
-    gpu::finish_copies();
-  }
-
-  /// Each number of inputs has code of its own, so that no more of them than that take registers.
+  /// Each step's loads are in flight during the step before.
   template <class Barrier>
-  TENSPACE_INLINE void interpret(const Barrier& barrier) const {
-    TENSPACE_DO_NOT_UNROLL
-    for (int index = 0; index < layout_.stage_count; ++index) {
-      const Stage& stage = layout_.stages[index];
-      if (stage.follows_barrier) barrier();
-      const int slice = slice_of(stage.halo.lead);
-      if (marches &&
-          !Span{-stage.halo.before[march], tile_.kept<march>().end + stage.halo.after[march]}.has(
-              slice))
-        continue;
-      if (stage.inputs == 1) {
-        run_stage<1>(stage);
-      } else if (stage.inputs == 2) {
-        run_stage<2>(stage);
-      } else if (stage.inputs == 3) {
-        run_stage<3>(stage);
-      } else {
-        run_stage<4>(stage);
-      }
+  TENSPACE_INLINE void march_through_slices(const Barrier& barrier) {
+    const Cover cover = find_cover();
+    const int end = place().template kept<march>().end + program_.steps_after;
+    for (step_ = -program_.steps_before - 1; step_ < end; ++step_) {
+      run_.load(step_ + 1, [&]() TENSPACE_FLAT {
+        if (step_ < -program_.steps_before) return;
+        interpret(barrier, cover);
+        barrier();
+        run_.rotate_slots();
+      });
     }
   }
 
+  template <class Barrier>
+  TENSPACE_INLINE void interpret(const Barrier& barrier, const Cover& cover) {
+    const Span slices = slices_of(program_.interior);
+    const bool is_in_slices =
+        slices.has(step_ + program_.least_lead) && slices.has(step_ + program_.most_lead);
+    is_inside_ = cover.of_tile && is_in_slices;
+    covering_boxes_ = (is_in_slices ? cover.boxes_of_run : 0) | 1U << TileLayout::whole_box;
+
+    TENSPACE_DO_NOT_UNROLL
+    for (int index = 0; index < program_.stage_count; ++index) {
+      const Stage& stage = program_.stages[index];
+      if (stage.follows_barrier) barrier();
+      const Span due{-stage.halo.before[march],
+                     place().template kept<march>().end + stage.halo.after[march]};
+      if (!marches || due.has(slice_of(stage))) run_stage<1>(stage, {add_up(stage, 0)});
+    }
+  }
+
+  /// Goes on from the first inputs. Each number of them has code of its own, so that no more than
+  /// that take registers.
   template <int Inputs>
-  TENSPACE_INLINE void run_stage(const Stage& stage) const {
-    auto v = tabulate<Inputs>([&](int k)
-                                  TENSPACE_FLAT { return add_up(stage.sums[k], stage.halo.lead); });
-    if constexpr (marches && (Inputs == 2 || Inputs == 3)) {
+  TENSPACE_INLINE void run_stage(const Stage& stage, Vector<Run, Inputs> v) const {
+    if constexpr (Inputs < most_inputs) {
+      if (stage.inputs > Inputs) {
+        return run_stage(stage, tabulate<Inputs + 1>([&](int k) TENSPACE_FLAT {
+                           return k < Inputs ? v[k % Inputs] : add_up(stage, Inputs);
+                         }));
+      }
+    }
+    if constexpr (may_have_totals && (Inputs == 2 || Inputs == 3)) {
       if (stage.leaf == Leaf::dot) return add_to_totals(stage, v);
     }
     if constexpr (Inputs > 1) {
       if (is_radial(stage.leaf, Inputs)) return finish_radial(stage, v);
     }
+    if constexpr (Inputs == 1) {
+      if (stage.leaf == Leaf::copy) return put(stage, 0, v[0]);
+    }
     if constexpr (Inputs < max_inputs) {
-      if (Inputs > 1 || stage.leaf != Leaf::copy) apply_leaf(stage, v);
+      apply_leaf(stage, v);
       put(stage, 0, v[0]);
     }
   }
@@ -222,31 +147,66 @@ class TileThread {
     return arguments_.numbers[stage.first_number + k];
   }
 
-  TENSPACE_INLINE Run add_up(const TileProgram::Sum& taps, int lead) const {
+  TENSPACE_INLINE Run add_up(const Stage& stage, int input) const {
+    const TileProgram::Sum& taps = stage.sums[input];
     Run sum{};
     int index = taps.begin;
-    const auto add_until = [&](int end, TapKind kind) TENSPACE_FLAT {
+    const auto add_aligned = [&](int end, TapKind kind) TENSPACE_FLAT {
       TENSPACE_DO_NOT_UNROLL
-      for (; index < end; ++index) add_tap<false>(sum, index, kind, lead);
+      for (; index < end; ++index) add_packets<0>(sum, index, kind);
     };
     if (is_inside_) {
-      add_until(taps.differences, TapKind::single);
-      add_until(taps.products, TapKind::difference);
-      add_until(taps.boundary, TapKind::product);
-    } else {
-      TENSPACE_DO_NOT_UNROLL
-      for (; index < taps.end; ++index) add_tap<true>(sum, index, layout_.taps[index].kind, lead);
+      add_aligned(taps.differences, TapKind::single);
+      add_aligned(taps.others, TapKind::difference);
+    }
+    TENSPACE_DO_NOT_UNROLL
+    for (const int end = is_inside_ ? taps.boundary : taps.end; index < end; ++index) {
+      const TileProgram::Tap& tap = program_.taps[index];
+      if (tap.suits_packets && (is_inside_ || both(is_covering(tap, 0), is_covering(tap, 1)))) {
+        add_lagging<packet - 1>(sum, index);
+      } else {
+        add_lanes(sum, index, slice_of(stage));
+      }
     }
     return sum;
   }
 
-  template <bool TestsBoxes>
-  TENSPACE_INLINE void add_tap(Run& sum, int index, TapKind kind, int lead) const {
-    const TileProgram::Tap& tap = layout_.taps[index];
-    const Real coefficient = arguments_.numbers[index];
-    Run x = read<TestsBoxes>(tap, 0, lead);
+  TENSPACE_INLINE bool is_covering(const TileProgram::Tap& tap, int k) const {
+    return has(covering_boxes_, tap.boxes[k]);
+  }
+
+  /// Registers cannot be indexed, so each lag of the first value has code of its own.
+  template <int Lag>
+  TENSPACE_INLINE void add_lagging(Run& sum, int index) const {
+    const TileProgram::Tap& tap = program_.taps[index];
+    if constexpr (Lag > 0) {
+      if (tap.offsets[0] % packet != Lag) return add_lagging<Lag - 1>(sum, index);
+    }
+    add_packets<Lag>(sum, index, tap.kind);
+  }
+
+  template <int Lag>
+  TENSPACE_INLINE void add_packets(Run& sum, int index, TapKind kind) const {
+    const TileProgram::Tap& tap = program_.taps[index];
+    add_tap(sum, arguments_.numbers[index], kind, run_.template read_packets<Lag>(tap.offsets[0]),
+            [&]() TENSPACE_FLAT { return run_.template read_packets<0>(tap.offsets[1]); });
+  }
+
+  TENSPACE_INLINE void add_lanes(Run& sum, int index, int slice) const {
+    const TileProgram::Tap& tap = program_.taps[index];
+    const auto lanes = tabulate<2>([&](int k) TENSPACE_FLAT {
+      return is_covering(tap, k) ? ~0U : run_.lanes_in(program_.boxes[tap.boxes[k]], slice);
+    });
+    if ((lanes[0] | lanes[1]) == 0) return;
+    add_tap(sum, arguments_.numbers[index], tap.kind, run_.read_lanes(tap.offsets[0], lanes[0]),
+            [&]() TENSPACE_FLAT { return run_.read_lanes(tap.offsets[1], lanes[1]); });
+  }
+
+  template <class Second>
+  TENSPACE_INLINE static void add_tap(Run& sum, Real coefficient, TapKind kind, Run x,
+                                      const Second& second) {
     if (kind != TapKind::single) {
-      const Run y = read<TestsBoxes>(tap, 1, lead);
+      const Run y = second();
       if (kind == TapKind::difference) {
         each_lane([&](int r) TENSPACE_FLAT { x[r] -= y[r]; });
       } else {
@@ -256,38 +216,13 @@ class TileThread {
     each_lane([&](int r) TENSPACE_FLAT { add_product(sum[r], coefficient, x[r]); });
   }
 
-  TENSPACE_INLINE unsigned lanes_in(int index, int lead) const {
-    const TileLayout::Box& box = layout_.boxes[index];
-    return tile_.in<march>(box).has(slice_of(lead))
-               ? lanes_in(tile_.in<along>(box), tile_.in<across>(box))
-               : 0;
-  }
-
-  template <bool TestsBoxes>
-  TENSPACE_INLINE Run read(const TileProgram::Tap& tap, int k, int lead) const {
-    const Real* const from = entries_at(tap.offsets[k]);
-    Run values = tabulate<run_length>([&](int r) TENSPACE_FLAT { return from[r]; });
-    if (!TestsBoxes || has(covering_boxes_, tap.boxes[k])) return values;
-    const unsigned lanes = lanes_in(tap.boxes[k], lead);
-    each_lane([&](int r) TENSPACE_FLAT { values[r] = has(lanes, r) ? values[r] : 0; });
-    return values;
-  }
-
-  TENSPACE_INLINE unsigned kept_lanes(int lead) const {
-    return !marches || tile_.kept<march>().has(slice_of(lead)) ? kept_lanes_ : 0;
-  }
-
   /// Output `k` of a stage goes to its slot, its port or both.
   TENSPACE_INLINE void put(const Stage& stage, int k, Run values) const {
     if (stage.has_gains)
       each_lane([&, gain = number(stage, Stage::first_gain + k)](int r)
                     TENSPACE_FLAT { values[r] *= gain; });
-    if (stage.slots[k] != TileLayout::no_slot) {
-      each_lane([&, to = entries_at(stage.slots[k])](int r) TENSPACE_FLAT { to[r] = values[r]; });
-    }
-    if (stage.ports[k] == TileLayout::no_port) return;
-    Real* const to = address(stage.ports[k], tile_.index<march>(slice_of(stage.halo.lead)));
-    gpu::store_run(to, jump(stage.ports[k]), values, kept_lanes(stage.halo.lead));
+    if (stage.slots[k] != TileLayout::no_slot) run_.write(stage.slots[k], values);
+    if (stage.ports[k] != TileLayout::no_port) run_.store(stage.ports[k], slice_of(stage), values);
   }
 
   /// Replaces each lane's entries by `f` of them, in a loop that holds one copy of `f`. The lanes
@@ -347,7 +282,7 @@ class TileThread {
 
   template <int Inputs>
   TENSPACE_INLINE void add_to_totals(const Stage& stage, const Vector<Run, Inputs>& v) const {
-    const unsigned lanes = kept_lanes(stage.halo.lead);
+    const unsigned lanes = run_.kept_lanes(slice_of(stage));
     Vector<double, dot_products<Inputs>> sums{};
     each_lane([&](int r) TENSPACE_FLAT {
       if (has(lanes, r))
@@ -363,7 +298,7 @@ class TileThread {
   template <class Barrier>
   TENSPACE_INLINE void add_up_totals(const Barrier& barrier, unsigned tile) const {
     constexpr int groups = 16;
-    const int threads = layout_.threads();
+    const int threads = program_.threads();
     barrier();
     for (int task = thread_; task < groups * max_totals; task += threads) {
       double* const own = totals(task / groups);
@@ -378,20 +313,13 @@ class TileThread {
   }
 
   const TileArguments<Real>& arguments_;
-  const TileProgram& layout_;
-  TilePlace tile_;
+  const TileProgram& program_;
+  TileRun<Real, Form> run_;
   Real* scratch_;
   int thread_;
-  int column_;
-  int row_;        // of its first entry
-  Real* entries_;  // of its run, before a slot's offset
-  Index offset_;   // of its first entry, in a port with the common strides
-  unsigned kept_lanes_;
-  unsigned halo_lanes_;
   unsigned covering_boxes_ = 0;  // as bits, those that need no test in this step
   bool is_inside_ = false;       // whether none does
   int step_ = 0;
-  int rotation_ = 0;
 };
 
 }  // namespace tenspace::detail::fusion

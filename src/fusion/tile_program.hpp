@@ -3,6 +3,7 @@
 // What the kernels interpret: loads into slots of scratch memory, and stages that each compute
 // `slots = leaf(sums of taps)`. It travels among a GPU kernel's arguments, which may take 4 KiB.
 
+#include <array>
 #include <cstdint>
 
 #include <tenspace/core/shape.hpp>
@@ -50,13 +51,27 @@ inline constexpr int max_totals = 4;
 /// it can `march` on. No tap reaches along the `batch`.
 enum Role : std::uint8_t { along, across, march, batch };
 
-/// The forms of a GPU's kernel. Long runs repay the decoding of a tap best, but leave a team of
-/// many slots few threads.
-enum class GpuKernel : std::uint8_t { flat, marching, marching_in_short_runs };
+/// How one compiled form of the GPU's kernel spends its registers.
+struct GpuForm {
+  bool marches;
+  int inputs;  ///< the most that a stage may have
+  int slots;   ///< the most that it suits
 
-constexpr int gpu_run_bytes(GpuKernel kind) {
-  return kind == GpuKernel::marching_in_short_runs ? 32 : 64;
-}
+  /// Long runs repay the decoding of a tap best, but leave a team of many slots few threads.
+  int run_bytes;
+
+  int loads_at_once;
+  int resident_teams;  ///< on one processor. With more, the registers would spill
+};
+
+/// A program takes the first that fits.
+inline constexpr std::array gpu_forms{
+    GpuForm{false, 1, 3, 64, 3, 6},
+    GpuForm{false, 3, 9, 64, 5, 4},
+    GpuForm{false, max_inputs, 255, 32, 8, 4},
+    GpuForm{true, 1, 9, 64, 3, 4},
+    GpuForm{true, max_inputs, 255, 32, 5, 4},
+};
 
 inline constexpr int gpu_max_threads = 128;
 
@@ -136,7 +151,7 @@ struct TileLayout {
   bool is_skewed;
   int step;
 
-  GpuKernel kernel;
+  int form;   ///< in `gpu_forms`
   int lanes;  ///< the entries of a run
 
   int steps_before;  ///< that a march takes beyond its kept slices
@@ -180,13 +195,15 @@ struct TileProgram : TileLayout {
     Vector<std::uint16_t, 2> offsets;
     Vector<std::uint8_t, 2> boxes;
     TapKind kind;
+    bool suits_packets;  ///< unless it has a second value that is shifted `along`
   };
 
-  /// Where its taps of each kind begin. The last are of any kind, and do not reach the interior.
+  /// Where its taps of each class begin. The singles and differences come first, but on a GPU not
+  /// those that are shifted `along`. The last do not reach the interior.
   struct Sum {
     std::uint8_t begin;
     std::uint8_t differences;
-    std::uint8_t products;
+    std::uint8_t others;
     std::uint8_t boundary;
     std::uint8_t end;
   };

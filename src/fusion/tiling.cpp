@@ -9,14 +9,12 @@
 namespace tenspace::detail::fusion {
 namespace {
 
+int knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
 constexpr int warp = gpu::warp_size;
 constexpr int sector_bytes = 32;
 
 /// A GPU's threads share out a line this long by themselves.
 constexpr Index long_line = 512;
-
-/// With more slots, long runs would leave a GPU too few threads.
-constexpr int most_slots_for_long_runs = 9;
 
 /// A CPU's rows are multiples of a cache line.
 constexpr int cpu_lanes = 16;
@@ -55,8 +53,9 @@ struct Candidate {
 
 void set_layout(TileProgram& program, const Tuning& tuning, int columns, int runs,
                 const std::array<int, 2>& reach) {
-  // An odd pitch puts a warp's columns in different banks. A CPU's rows start on cache lines.
-  const int line = tuning.is_gpu ? 1 : program.lanes;
+  // A pitch of an odd number of packets puts a warp's columns in different banks. A CPU's rows
+  // start on cache lines.
+  const int line = tuning.is_gpu ? gpu::packet_bytes / tuning.entry_bytes : program.lanes;
   program.columns = columns;
   program.column_bits = std::countr_zero(static_cast<unsigned>(columns));
   program.runs = runs;
@@ -164,6 +163,7 @@ bool assign_roles(Kernel& kernel) {
   if (tiled.size() < max_shifted_axes && !kernel.axes.empty() && !kernel.axes[0].is_shifted)
     take_innermost();
   if (tiled.empty()) tiled.emplace_back();
+  if (is_gpu && tiled.size() == 2 && knob("ROWS", 0)) { kernel.program.is_skewed = true; tiled.emplace(tiled.begin() + across); tiled.insert(tiled.end(), rest.begin(), rest.end()); tiled.resize(std::max<std::size_t>(tiled.size(), batch + 1)); kernel.axes = tiled; return true; }
   kernel.program.is_skewed =
       is_gpu && tiled.size() == 1 && (rest.empty() || tiled[0].extent >= long_line);
   if (tiled.size() == 1 && !kernel.program.is_skewed && !rest.empty()) take_innermost();
@@ -185,10 +185,14 @@ bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
   const bool marches = kernel.axes[march].is_shifted || program.has_totals;
-  program.kernel = program.slot_count > most_slots_for_long_runs ? GpuKernel::marching_in_short_runs
-                   : marches                                     ? GpuKernel::marching
-                                                                 : GpuKernel::flat;
-  program.lanes = tuning.is_gpu ? gpu_run_bytes(program.kernel) / tuning.entry_bytes : cpu_lanes;
+  const auto suits = [&](const GpuForm& form) {
+    return form.marches == marches && form.inputs >= kernel.most_inputs &&
+           form.slots >= program.slot_count && (form.run_bytes == 32 || program.slot_count <= knob("LONG", 99)) && (form.resident_teams==4 || knob("LIGHT",1));
+  };
+  const auto* const form = std::ranges::find_if(gpu_forms, suits);
+  if (form == gpu_forms.end()) return false;
+  program.form = static_cast<int>(form - gpu_forms.begin());
+  program.lanes = tuning.is_gpu ? form->run_bytes / tuning.entry_bytes : cpu_lanes;
   const auto found =
       tuning.is_gpu ? tile_for_gpu(kernel, halo, reach) : tile_for_cpu(kernel, halo, reach);
   if (!found) return false;
@@ -223,7 +227,7 @@ void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> range
   const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
   const Index fewest = tuning.is_gpu ? std::max<Index>(extra / 2, 1) : std::max(chunk, 8 * extra);
   const Index most = tuning.is_gpu && extra == 0 && !program.has_totals ? 1 : longest_march;
-  const Index depth = std::min(std::max(slices * others / tuning.wanted_tiles, fewest), most);
+  const Index depth = std::min(std::max(slices * others / knob("TILES", tuning.wanted_tiles), fewest), most);
   program.axes[march].kept = static_cast<int>(divide_up(slices, divide_up(slices, depth)));
   count_tiles(march);
 }

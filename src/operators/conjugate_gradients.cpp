@@ -14,6 +14,9 @@ constexpr const char* cg_call = "conjugate gradients";
 /// A predicted ‖r‖² that has fallen further than this has lost half its digits.
 constexpr double trusted_fall = 1e-8;
 
+/// Below this it is rounding alone, and a direction that took it in might cancel the residual.
+constexpr double complete_fall = 1e-13;
+
 bool is_local(const OperatorNode& op) {
   Trace trace;
   op.forward(trace.input(*op.domain));
@@ -102,7 +105,7 @@ bool ConjugateGradients::advance(State& state) const {
   const double next_rr = math::maximum(rr - alpha * (2 * rAp - alpha * ApAp), 0.0);
   update_.run(std::array{x.values, r.values, p.values, workspace.values},
               std::array{x.values, r.values, is_fused_ ? workspace.values : p.values},
-              std::array{alpha, next_rr / rr});
+              std::array{alpha, next_rr > complete_fall * rr ? next_rr / rr : 0});
   if (is_fused_) std::swap(state.direction, state.workspace);
   const double weight = space.has_inner_product ? space.weight : 1;
   state.residual_norm =

@@ -52,7 +52,7 @@ class Team {
   int started_ = 0;
 };
 
-template <class Real, fusion::GpuKernel Kind>
+template <class Real, int Form>
 void run_tiles(const fusion::TileArguments<Real>& arguments) {
   Team& team = Team::own();
   for (Index tile = 0; tile < arguments.program.tile_count(); ++tile) {
@@ -60,7 +60,7 @@ void run_tiles(const fusion::TileArguments<Real>& arguments) {
     std::vector<Real> scratch(arguments.program.scratch_bytes(sizeof(Real)) / sizeof(Real),
                               std::numeric_limits<Real>::quiet_NaN());
     team.run(arguments.program.threads(), [&](int thread) {
-      fusion::TileThread<Real, Kind>(arguments, scratch.data(), tile, thread)
+      fusion::TileThread<Real, Form>(arguments, scratch.data(), tile, thread)
           .run([&] { team.barrier(thread); }, tile);
     });
   }
@@ -82,8 +82,8 @@ class FibreEngine final : public fusion::TileEngine<Real, Exec> {
   void run(const char* /*label*/, const fusion::TileProgram& program,
            std::span<const double> numbers, double* totals) const override {
     const fusion::TileArguments<Real> arguments(program, numbers, totals);
-    fusion::with_kind(program.kernel,
-                      [&](auto kind) { run_tiles<Real, decltype(kind)::value>(arguments); });
+    fusion::with_form(program.form,
+                      [&](auto form) { run_tiles<Real, decltype(form)::value>(arguments); });
   }
 };
 

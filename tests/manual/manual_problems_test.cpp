@@ -139,6 +139,15 @@ TEST_F(ManualProblems, Channels) {
   EXPECT_TRUE(near(g(G(x)), std::hypot(0.3 * 10, 0.1 * 40)));
 }
 
+TEST_F(ManualProblems, Stencils) {
+  const auto U = ts::uniform_grid<float>({2, 2});
+  const auto speed = U.element({1, 2, 3, 4});
+
+  auto upwind = ts::stencil_operator(U, {{{0, 0}, speed}, {{0, -1}, -speed}, {{1, 0}, 0.5}},
+                                     {.pad = ts::Pad::periodic});
+  EXPECT_TRUE(equals(upwind(U.element({2, 4, 8, 16})), {2, 12, -23, 34}));
+}
+
 TEST_F(ManualProblems, OwnOperatorsAndFunctionals) {
   const Space X({2, 2});
   const Space Y({2});
@@ -204,6 +213,13 @@ TEST_F(ManualProblems, Solvers) {
   ts::pdhg(u, f, g, G, {.max_iterations = 200, .state = &state});
   ts::pdhg(u, f, g, G, {.max_iterations = 300, .state = &state});
   EXPECT_TRUE(all_close(values_of(u), values_of(at_once), 1e-6));
+
+  ::testing::internal::CaptureStdout();
+  auto show = [](const auto& x, const ts::Progress& progress) {
+    std::cout << progress.iteration << ": " << ts::norm(x) << '\n';
+  };
+  ts::pdhg(u, f, g, G, {.max_iterations = 250}, ts::every(100, show));  // after 100, 200 and 250
+  EXPECT_EQ(std::ranges::count(::testing::internal::GetCapturedStdout(), '\n'), 3);
 }
 
 }  // namespace

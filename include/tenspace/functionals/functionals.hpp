@@ -9,7 +9,6 @@
 #include <tenspace/functionals/functional.hpp>
 #include <tenspace/functionals/functional_node.hpp>
 #include <tenspace/functionals/huber.hpp>
-#include <tenspace/functionals/local.hpp>
 #include <tenspace/functionals/norms.hpp>
 #include <tenspace/functionals/nuclear.hpp>
 #include <tenspace/functionals/pointwise.hpp>

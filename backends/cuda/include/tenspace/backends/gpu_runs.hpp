@@ -1,0 +1,99 @@
+#pragma once
+
+// The instructions that the tile kernel takes from NVIDIA GPUs, and what stands for them elsewhere.
+
+#include <cmath>
+
+#include <tenspace/core/shape.hpp>
+#include <tenspace/kernel/values.hpp>
+
+namespace tenspace::detail::gpu {
+
+// The next two take a run of entries that lie `jump` bytes apart in global memory, of which only
+// those with a bit in `lanes` exist. Written in C++, their addresses and tests are worked out once
+// before the kernel's loops, and then take more registers than there are.
+
+#ifdef __CUDA_ARCH__
+#define TENSPACE_IF_LANE(instruction)                                                 \
+  "{ .reg .pred exists; .reg .b32 bit; and.b32 bit, %3, %4; setp.ne.u32 exists, bit, 0;" \
+  "  @exists " instruction "; add.s64 %0, %0, %2; }"
+#endif
+
+/// Leaves the values of the missing entries alone.
+template <class T, int Count>
+TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, Index jump,
+                              unsigned lanes) {
+  repeat<Count>([&](int r) TENSPACE_FLAT {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) {
+      asm volatile(TENSPACE_IF_LANE("ld.global.f32 %1, [%0]")
+                   : "+l"(global), "+f"(values[r])
+                   : "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "memory");
+    } else {
+      asm volatile(TENSPACE_IF_LANE("ld.global.f64 %1, [%0]")
+                   : "+l"(global), "+d"(values[r])
+                   : "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "memory");
+    }
+#else
+    if ((lanes >> r & 1) != 0) values[r] = global[r * jump / Index{sizeof(T)}];
+#endif
+  });
+}
+
+template <class T, int Count>
+TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& values,
+                               unsigned lanes) {
+  repeat<Count>([&](int r) TENSPACE_FLAT {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) {
+      asm volatile(TENSPACE_IF_LANE("st.global.f32 [%0], %1")
+                   : "+l"(global)
+                   : "f"(values[r]), "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "memory");
+    } else {
+      asm volatile(TENSPACE_IF_LANE("st.global.f64 [%0], %1")
+                   : "+l"(global)
+                   : "d"(values[r]), "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "memory");
+    }
+#else
+    if ((lanes >> r & 1) != 0) global[r * jump / Index{sizeof(T)}] = values[r];
+#endif
+  });
+}
+
+#undef TENSPACE_IF_LANE
+
+/// Otherwise nvcc adds up the parts of an address in shared memory again for each use.
+template <class T>
+TENSPACE_INLINE T* kept_in_register(T* shared) {
+#ifdef __CUDA_ARCH__
+  auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  asm volatile("" : "+r"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+#else
+  return shared;
+#endif
+}
+
+/// 1 / √x within 2 ulp, for a normal x.
+template <class Real>
+TENSPACE_INLINE Real reciprocal_root(Real x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else {
+    double root = 0;  // has 20 bits, which one step of Halley's method triples
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x));
+    const double error = fma(-x * root, root, 1.0);
+    return fma(fma(error, 0.375, 0.5), error * root, root);
+  }
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+}  // namespace tenspace::detail::gpu
