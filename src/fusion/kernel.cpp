@@ -302,41 +302,43 @@ class Lowering {
     return use.shift[along] != 0 || use.shift[across] != 0;
   }
 
-  void assign_slots() {
-    std::vector<int> free;
-    const auto assign = [&](Value& value) {
-      if (value.last_reader < 0) return;
-      if (value.depth > 0 || free.empty()) {
-        program_.slot_count += value.depth + 1;
-        value.slot = program_.slot_count - 1;
-      } else {
-        value.slot = free.back();
-        free.pop_back();
-      }
-    };
-    for (const Loaded& load : loads_) assign(values_[load.value]);
+  /// When a value needs its slot. Stage k reads at the time 2 k, and writes at 2 k + 1: so it may
+  /// overwrite what it reads for the last time, unless other threads read that too.
+  Range lifetime_of(int index) const {
+    const Value& value = values_[index];
+    const bool is_shared =
+        std::ranges::any_of(planned_[value.last_reader].uses, [&](const Use& use) {
+          return use.value == index && is_shifted_in_tile(use);
+        });
+    return {2 * value.writer + 1, 2 * value.last_reader + (is_shared ? 2 : 1)};
+  }
 
-    for (int k = 0; k < std::ssize(planned_); ++k) {
-      // A stage may overwrite what it reads for the last time, unless other threads read it too.
-      const std::vector<Use>& uses = planned_[k].uses;
-      const auto release = [&](bool is_shared) {
-        for (const Use& use : uses) {
-          Value& value = values_[use.value];
-          const auto shares = [&](const Use& other) {
-            return other.value == use.value && is_shifted_in_tile(other);
-          };
-          if (value.last_reader != k || value.depth > 0 ||
-              std::ranges::any_of(uses, shares) != is_shared)
-            continue;
-          free.push_back(value.slot);
-          value.last_reader = static_cast<int>(planned_.size());
-        }
-      };
-      release(false);
-      for (std::size_t j = 0; j < stages_[k].stage->outputs.size(); ++j)
-        assign(values_[planned_[k].first_value + j]);
-      release(true);
+  /// A plane's slices take neighbouring slots. Others may use the newest before it is written, and
+  /// the oldest once it has been read.
+  void assign_slots() {
+    constexpr Range always{-1, 2 * TileProgram::max_stages};
+    std::vector<Range> gaps;  // when each slot is free
+    std::vector<int> flat;
+    for (int index = 0; index < std::ssize(values_); ++index) {
+      Value& value = values_[index];
+      if (value.last_reader >= 0 && value.depth == 0) flat.push_back(index);
+      if (value.depth == 0) continue;
+      gaps.push_back({lifetime_of(index).end, always.end});
+      gaps.resize(gaps.size() + value.depth - 1, {0, 0});
+      gaps.push_back({always.begin, lifetime_of(index).begin});
+      value.slot = static_cast<int>(gaps.size()) - 1;
     }
+
+    std::ranges::stable_sort(flat, {}, [&](int index) { return values_[index].writer; });
+    for (const int index : flat) {
+      const Range life = lifetime_of(index);
+      auto gap = std::ranges::find_if(
+          gaps, [&](const Range& own) { return own.begin <= life.begin && life.end <= own.end; });
+      if (gap == gaps.end()) gap = gaps.insert(gap, always);
+      gap->begin = life.end;
+      values_[index].slot = static_cast<int>(gap - gaps.begin());
+    }
+    program_.slot_count = static_cast<int>(gaps.size());
   }
 
   void write_axes() {
@@ -397,11 +399,10 @@ class Lowering {
       TileProgram::Stage& out = program_.stages[program_.stage_count++];
       out.leaf = stage.leaf;
       out.inputs = static_cast<std::uint8_t>(stage.inputs.size());
-      out.outputs = static_cast<std::uint8_t>(stage.outputs.size());
+      out.first_tap = tap_count_;
       out.halo = halo;
       program_.least_lead = std::min<int>(program_.least_lead, halo.lead);
       program_.most_lead = std::max<int>(program_.most_lead, halo.lead);
-      out.has_gains = has_gains(stage);
       out.first_number = static_cast<std::uint8_t>(kernel_.numbers.size());
       for (const Number& number : numbers_of(stage)) kernel_.numbers.push_back(number);
       write_taps(stage, planned_[k].uses, out);
@@ -411,10 +412,11 @@ class Lowering {
       for (const Use& use : planned_[k].uses) {
         if (is_shifted_in_tile(use)) shared.push_back(values_[use.value].slot - use.delay);
       }
-      for (int j = 0; j < out.outputs; ++j) {
+      for (int j = 0; j < std::ssize(stage.outputs); ++j) {
         const int slot = values_[planned_[k].first_value + j].slot;
-        out.slots[j] = slot < 0 ? TileProgram::no_slot : offset_of(slot);
-        out.ports[j] = stages_[k].is_stored[j] ? port++ : TileProgram::no_port;
+        out.outputs[j] = {slot < 0 ? TileProgram::no_slot : offset_of(slot),
+                          stages_[k].is_stored[j] ? port++ : TileProgram::no_port,
+                          has_gains(stage)};
         if (slot >= 0) written.push_back(slot);
       }
       out.follows_barrier =
@@ -474,8 +476,7 @@ class Lowering {
         }
         return tap_count_;
       };
-      const std::uint8_t begin = tap_count_;
-      out.sums[k] = {begin, write(single), write(difference), write(other), write(boundary)};
+      out.sums[k] = {write(single), write(difference), write(other), write(boundary)};
     }
   }
 

@@ -132,7 +132,7 @@ TENSPACE_INLINE void with_unary_leaf(Leaf leaf, Real p, Real q, const Short& for
     });
   } else if (leaf == Leaf::normalize) {
     for_short([=](Real x, Real, Real) TENSPACE_FLAT {
-      const Real inside = x / divisor;
+      const Real inside = gpu::quotient(x, divisor);
       return std::fabs(x) > p ? std::copysign(Real(1), x) : inside;
     });
   } else {
@@ -146,7 +146,7 @@ TENSPACE_INLINE void with_binary_leaf(Leaf leaf, Real p, const Short& for_short,
   if (leaf == Leaf::quotient) {
     for_short([=](Real a, Real b, Real) TENSPACE_FLAT {
       const Real floored = b < p ? p : b;
-      const Real quotient = a / floored;
+      const Real quotient = gpu::quotient(a, floored);
       return floored == 0 ? 0 : quotient;
     });
   } else if (leaf == Leaf::kl_prox) {

@@ -86,9 +86,9 @@ void Program::find_touches() {
             has_halo ? std::nullopt : std::optional<int>(halo.lead));
     }
     for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
-      for (const auto port : std::span(stage.ports.entries, stage.outputs)) {
-        if (port != TileProgram::no_port)
-          touch(kernel.ports[port].address, entries, stage.halo.lead);
+      for (const TileProgram::Output& output : stage.outputs.entries) {
+        if (output.port != TileProgram::no_port)
+          touch(kernel.ports[output.port].address, entries, stage.halo.lead);
       }
     }
     if (program.has_totals && kernel.grid.partition)

@@ -136,11 +136,11 @@ class RowKernel<Real>::Rows {
 
     std::array<View, max_inputs> targets{};
     std::array<const Program::Port*, max_inputs> copied_to{};
-    for (int k = 0; k < stage.outputs; ++k) {
-      targets[k] = stage.slots[k] != Program::no_slot ? in_scratch(slot_at(stage.slots[k]))
+    for (int k = 0; k < stage.output_count(); ++k) {
+      targets[k] = stage.outputs[k].slot != Program::no_slot ? in_scratch(slot_at(stage.outputs[k].slot))
                                                       : View{own_row(max_inputs + k), 0};
-      if (stage.ports[k] == Program::no_port || !is_kept) continue;
-      const Program::Port& port = program_.ports[stage.ports[k]];
+      if (stage.outputs[k].port == Program::no_port || !is_kept) continue;
+      const Program::Port& port = program_.ports[stage.outputs[k].port];
       if (is_all_kept && port.strides[along] == 1) {
         targets[k] = view_of(port, rows, columns, slice);
       } else {
@@ -150,23 +150,23 @@ class RowKernel<Real>::Rows {
 
     for (int column = columns.begin; column < columns.end && rows.size() > 0; ++column) {
       std::array<Real*, max_inputs> outputs{};
-      for (int k = 0; k < stage.outputs; ++k) outputs[k] = targets[k].at(column);
+      for (int k = 0; k < stage.output_count(); ++k) outputs[k] = targets[k].at(column);
       run_row(stage, rows, column, slice, outputs);
-      for (int k = 0; k < stage.outputs; ++k) {
+      for (int k = 0; k < stage.output_count(); ++k) {
         if (copied_to[k] == nullptr || !tile_.kept<across>().has(column)) continue;
         Real* const to = address(*copied_to[k], kept_rows.begin, column, slice);
         copy_row(outputs[k] + kept_rows.begin, 1, kept_rows.size(), to,
                  copied_to[k]->strides[along]);
       }
     }
-    for (int k = 0; k < stage.outputs; ++k) {
-      if (stage.slots[k] != Program::no_slot) views_[slot_at(stage.slots[k])] = targets[k];
+    for (int k = 0; k < stage.output_count(); ++k) {
+      if (stage.outputs[k].slot != Program::no_slot) views_[slot_at(stage.outputs[k].slot)] = targets[k];
     }
   }
 
   void run_row(const Program::Stage& stage, const Span& rows, int column, int slice,
                const std::array<Real*, max_inputs>& outputs) {
-    if (stage.leaf == Leaf::copy && !stage.has_gains)
+    if (stage.leaf == Leaf::copy && !stage.outputs[0].has_gain)
       return add_up(stage, 0, rows, column, slice, outputs[0]);
 
     std::array<const Real*, max_inputs> inputs{};
@@ -191,7 +191,7 @@ class RowKernel<Real>::Rows {
 
   /// The row that an input is, unless it has to be computed.
   const Real* plain_input(const Program::Stage& stage, int k, int column) const {
-    const int index = stage.sums[k].begin;
+    const int index = stage.first_tap_of(k);
     if (stage.sums[k].end != index + 1) return nullptr;
     const Program::Tap& tap = program_.taps[index];
     const bool is_plain =
@@ -210,7 +210,7 @@ class RowKernel<Real>::Rows {
     std::array<std::array<Read, 2>, Program::max_taps> reads;
     std::array<RowTap<Real>, Program::max_taps> taps;
     const Span interior = rows.within(tile_.in<along>(program_.interior));
-    const int first = stage.sums[input].begin;
+    const int first = stage.first_tap_of(input);
     const int count = stage.sums[input].end - first;
 
     std::size_t inside = 0;
@@ -267,11 +267,11 @@ RowKernel<Real>::RowKernel(const TileProgram& program, std::span<const double> n
   std::ranges::transform(numbers, numbers_.begin(),
                          [](double number) { return static_cast<Real>(number); });
   for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
-    for (int tap = stage.sums[0].begin; tap < stage.sums[stage.inputs - 1].end; ++tap) {
+    for (int tap = stage.first_tap; tap < stage.sums[stage.inputs - 1].end; ++tap) {
       sources_[tap] = {source_at(program.taps[tap].offsets[0]),
                        source_at(program.taps[tap].offsets[1])};
     }
-    for (const auto port : std::span(stage.ports.entries, stage.outputs)) {
+    for (const auto [slot, port, has_gain] : stage.outputs.entries) {
       for (int load = 0; load < program.load_count && port != TileProgram::no_port; ++load) {
         is_overwritten_[load] |= program.ports[load].origin == program.ports[port].origin;
       }

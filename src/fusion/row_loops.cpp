@@ -62,7 +62,7 @@ void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> ga
   }
   for (int j = begin; strays != 0 && j < end; ++j) {
     const auto result = leaf.in_any_range(
-        {{in[0][j], in[1][j], Count > 2 ? in[2][j] : 0, Count > 3 ? in[3][j] : 0}});
+        tabulate<max_inputs>([&](int k) { return k < Count ? in[k][j] : 0; }));
     for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = result[k] * gains[k];
   }
 }
@@ -121,8 +121,9 @@ template <class Real>
 void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers,
                            const std::array<const Real*, max_inputs>& inputs, int begin, int end,
                            const std::array<Real*, max_inputs>& outputs) {
-  std::array<Real, max_inputs> gains{1, 1, 1, 1};
-  for (int k = 0; stage.has_gains && k < stage.outputs; ++k)
+  std::array<Real, max_inputs> gains{};
+  gains.fill(1);
+  for (int k = 0; k < stage.output_count() && stage.outputs[k].has_gain; ++k)
     gains[k] = numbers[TileProgram::Stage::first_gain + k];
   const auto over_entries = [&](const auto& f) {
     map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0],
@@ -136,11 +137,11 @@ void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers,
     return with_ternary_leaf(stage.leaf, numbers[0], over_entries);
   }
 
-  static constexpr std::array loops{&radial_rows<Real, 2, false>, &radial_rows<Real, 3, false>,
-                                    &radial_rows<Real, 4, false>, &radial_rows<Real, 2, true>,
-                                    &radial_rows<Real, 3, true>,  &radial_rows<Real, 4, true>};
-  loops[stage.inputs - 2 + (stage.leaf == Leaf::length ? 3 : 0)](stage.leaf, numbers, gains, inputs,
-                                                                 begin, end, outputs);
+  static constexpr auto loops = []<int... K>(std::integer_sequence<int, K...>) {
+    return std::array{std::pair(&radial_rows<Real, K + 2, false>, &radial_rows<Real, K + 2, true>)...};
+  }(std::make_integer_sequence<int, max_inputs - 1>{});
+  const auto [of_vector, of_length] = loops[stage.inputs - 2];
+  (stage.leaf == Leaf::length ? of_length : of_vector)(stage.leaf, numbers, gains, inputs, begin, end, outputs);
 }
 
 template <class Real>

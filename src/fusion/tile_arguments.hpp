@@ -7,6 +7,16 @@
 
 namespace tenspace::detail::fusion {
 
+/// Divides numbers below 2^12 by one of up to 2^8, with a product.
+class SmallDivisor {
+ public:
+  explicit SmallDivisor(int divisor) : inverse_(((1U << 20) + divisor - 1) / divisor) {}
+  TENSPACE_INLINE int operator()(int number) const { return static_cast<int>(number * inverse_ >> 20); }
+
+ private:
+  unsigned inverse_;
+};
+
 /// What a launch passes to the tile kernel. That kernel's speed is set by how little it spends on
 /// decoding, so the host decides all that it can.
 template <class Real>
@@ -16,7 +26,9 @@ struct TileArguments {
         totals(of_tiles),
         strides(given.ports[std::max(given.port_count - 1, 0)].strides),
         jump(jump_with(strides)),
-        inverse_step(((1 << 20) + given.step - 1) / given.step) {
+        ring(given.slot_count * given.slot_size),
+        per_step(given.step),
+        per_columns(given.columns) {
     std::ranges::transform(values, numbers.entries,
                            [](double value) { return static_cast<Real>(value); });
     for (int port = 0; port < given.port_count; ++port) {
@@ -41,7 +53,9 @@ struct TileArguments {
   Index jump;
   unsigned odd_ports = 0;    ///< the others, as bits
 
-  int inverse_step;  ///< 2^20 / `step`, rounded up
+  int ring;  ///< the entries of all slots
+  SmallDivisor per_step;
+  SmallDivisor per_columns;
   bool clears_gaps = false;
 };
 

@@ -14,12 +14,14 @@ template <class Real, int Form>
 class TileThread {
   static constexpr bool marches = gpu_forms[Form].marches;
   static constexpr int most_inputs = gpu_forms[Form].inputs;
-  static constexpr bool may_have_totals = marches && most_inputs > 1;
+  static constexpr bool may_have_totals = most_inputs > 1;
   static constexpr int run_length = TileRun<Real, Form>::lanes;
   static constexpr int packet = TileRun<Real, Form>::packet;
 
   using Run = Vector<Real, run_length>;
+  using Operation = TileProgram::Operation;
   using Stage = TileProgram::Stage;
+  using Sum = TileProgram::Sum;
 
  public:
   TENSPACE_INLINE TileThread(const TileArguments<Real>& arguments, Real* scratch, unsigned tile,
@@ -45,6 +47,10 @@ class TileThread {
   }
 
  private:
+  struct Term : TileProgram::Tap {
+    Real coefficient;
+  };
+
   /// Where taps need no test of their boxes, in the interior's slices.
   struct Cover {
     bool of_tile;
@@ -59,9 +65,6 @@ class TileThread {
   TENSPACE_INLINE static bool has(unsigned bits, int k) { return TileRun<Real, Form>::has(bits, k); }
 
   TENSPACE_INLINE const TilePlace& place() const { return run_.tile(); }
-  TENSPACE_INLINE int slice_of(const Stage& stage) const {
-    return marches ? step_ + stage.halo.lead : 0;
-  }
 
   TENSPACE_INLINE Span slices_of(const TileLayout::Box& box) const {
     return place().template in<march>(box);
@@ -107,99 +110,126 @@ class TileThread {
     is_inside_ = cover.of_tile && is_in_slices;
     covering_boxes_ = (is_in_slices ? cover.boxes_of_run : 0) | 1U << TileLayout::whole_box;
 
+    seek(0);
     TENSPACE_DO_NOT_UNROLL
     for (int index = 0; index < program_.stage_count; ++index) {
       const Stage& stage = program_.stages[index];
-      if (stage.follows_barrier) barrier();
+      const gpu::Prefetched taps(stage.sums[0]);
+      operation_ = gpu::Prefetched<Operation>(stage);
+      slice_ = marches ? step_ + stage.halo.lead : 0;
       const Span due{-stage.halo.before[march],
                      place().template kept<march>().end + stage.halo.after[march]};
-      if (!marches || due.has(slice_of(stage))) run_stage<1>(stage, {add_up(stage, 0)});
-    }
-  }
-
-  /// Goes on from the first inputs. Each number of them has code of its own, so that no more than
-  /// that take registers.
-  template <int Inputs>
-  TENSPACE_INLINE void run_stage(const Stage& stage, Vector<Run, Inputs> v) const {
-    if constexpr (Inputs < most_inputs) {
-      if (stage.inputs > Inputs) {
-        return run_stage(stage, tabulate<Inputs + 1>([&](int k) TENSPACE_FLAT {
-                           return k < Inputs ? v[k % Inputs] : add_up(stage, Inputs);
-                         }));
+      if (operation().follows_barrier) barrier();
+      if (!marches || due.has(slice_)) {
+        run_stage<0>(stage, *taps);
+      } else {
+        seek(stage.sums[operation().inputs - 1].end);
       }
     }
-    if constexpr (may_have_totals && (Inputs == 2 || Inputs == 3)) {
-      if (stage.leaf == Leaf::dot) return add_to_totals(stage, v);
+  }
+
+  /// Adds up one more input after the `known` ones. Each number of inputs has code of its own, so
+  /// that no more than that take registers.
+  template <int Input, class... Known>
+  TENSPACE_INLINE void run_stage(const Stage& stage, const Sum& taps, const Known&... known) {
+    if constexpr (Input + 1 < most_inputs) {
+      const gpu::Prefetched next(stage.sums[Input + 1]);
+      const Run sum = add_up(taps);
+      if (operation().inputs > Input + 1) return run_stage<Input + 1>(stage, *next, known..., sum);
+      finish<Input + 1>(stage, {known..., sum});
+    } else {
+      finish<Input + 1>(stage, {known..., add_up(taps)});
     }
-    if constexpr (Inputs > 1) {
-      if (is_radial(stage.leaf, Inputs)) return finish_radial(stage, v);
-    }
+  }
+
+  template <int Inputs>
+  TENSPACE_INLINE void finish(const Stage& stage, Vector<Run, Inputs> v) const {
+    const Leaf leaf = operation().leaf;
+    const auto outputs =
+        tabulate<Inputs>([&](int k) TENSPACE_FLAT { return gpu::Prefetched(stage.outputs[k]); });
     if constexpr (Inputs == 1) {
-      if (stage.leaf == Leaf::copy) return put(stage, 0, v[0]);
+      if (leaf == Leaf::copy) return put(*outputs[0], 0, v[0]);
+    } else if (is_radial(leaf, Inputs)) {
+      apply_radial_leaf(v);
+      return repeat<Inputs>([&](int k) TENSPACE_FLAT { put(*outputs[k], k, v[k]); });
     }
-    if constexpr (Inputs < max_inputs) {
-      apply_leaf(stage, v);
-      put(stage, 0, v[0]);
+    if constexpr (Inputs == 2 || Inputs == 3) {
+      if (leaf == Leaf::dot) return add_to_totals(v);
+    }
+    if constexpr (Inputs <= 3) {
+      apply_leaf(v);
+      put(*outputs[0], 0, v[0]);
     }
   }
 
-  TENSPACE_INLINE Real number(const Stage& stage, int k) const {
-    return arguments_.numbers[stage.first_number + k];
+  TENSPACE_INLINE Operation operation() const { return *operation_; }
+
+  TENSPACE_INLINE Real number(int k) const {
+    return arguments_.numbers[operation().first_number + k];
   }
 
-  TENSPACE_INLINE Run add_up(const Stage& stage, int input) const {
-    const TileProgram::Sum& taps = stage.sums[input];
+  TENSPACE_INLINE void seek(int index) {
+    next_index_ = index;
+    next_tap_ = gpu::Prefetched(program_.taps[index]);
+    next_coefficient_ = gpu::Prefetched(arguments_.numbers[index]);
+  }
+
+  /// The tap after it is on its way meanwhile.
+  TENSPACE_INLINE Term take_tap() {
+    const Term taken{*next_tap_, *next_coefficient_};
+    seek(next_index_ + 1);
+    return taken;
+  }
+
+  TENSPACE_INLINE Run add_up(const Sum& taps) {
     Run sum{};
-    int index = taps.begin;
     const auto add_aligned = [&](int end, TapKind kind) TENSPACE_FLAT {
       TENSPACE_DO_NOT_UNROLL
-      for (; index < end; ++index) add_packets<0>(sum, index, kind);
+      while (next_index_ < end) add_packets<0>(sum, take_tap(), kind);
     };
     if (is_inside_) {
-      add_aligned(taps.differences, TapKind::single);
-      add_aligned(taps.others, TapKind::difference);
+      add_aligned(taps.singles, TapKind::single);
+      add_aligned(taps.differences, TapKind::difference);
     }
     TENSPACE_DO_NOT_UNROLL
-    for (const int end = is_inside_ ? taps.boundary : taps.end; index < end; ++index) {
-      const TileProgram::Tap& tap = program_.taps[index];
-      if (tap.suits_packets && (is_inside_ || both(is_covering(tap, 0), is_covering(tap, 1)))) {
-        add_lagging<packet - 1>(sum, index);
+    for (const int end = is_inside_ ? taps.others : taps.end; next_index_ < end;) {
+      const Term term = take_tap();
+      if (term.suits_packets && (is_inside_ || both(is_covering(term, 0), is_covering(term, 1)))) {
+        add_lagging<packet - 1>(sum, term);
       } else {
-        add_lanes(sum, index, slice_of(stage));
+        add_lanes(sum, term);
       }
     }
+    if (next_index_ != taps.end) seek(taps.end);
     return sum;
   }
 
-  TENSPACE_INLINE bool is_covering(const TileProgram::Tap& tap, int k) const {
-    return has(covering_boxes_, tap.boxes[k]);
+  TENSPACE_INLINE bool is_covering(const Term& term, int k) const {
+    return has(covering_boxes_, term.boxes[k]);
   }
 
   /// Registers cannot be indexed, so each lag of the first value has code of its own.
   template <int Lag>
-  TENSPACE_INLINE void add_lagging(Run& sum, int index) const {
-    const TileProgram::Tap& tap = program_.taps[index];
+  TENSPACE_INLINE void add_lagging(Run& sum, const Term& term) const {
     if constexpr (Lag > 0) {
-      if (tap.offsets[0] % packet != Lag) return add_lagging<Lag - 1>(sum, index);
+      if (term.offsets[0] % packet != Lag) return add_lagging<Lag - 1>(sum, term);
     }
-    add_packets<Lag>(sum, index, tap.kind);
+    add_packets<Lag>(sum, term, term.kind);
   }
 
   template <int Lag>
-  TENSPACE_INLINE void add_packets(Run& sum, int index, TapKind kind) const {
-    const TileProgram::Tap& tap = program_.taps[index];
-    add_tap(sum, arguments_.numbers[index], kind, run_.template read_packets<Lag>(tap.offsets[0]),
-            [&]() TENSPACE_FLAT { return run_.template read_packets<0>(tap.offsets[1]); });
+  TENSPACE_INLINE void add_packets(Run& sum, const Term& term, TapKind kind) const {
+    add_tap(sum, term.coefficient, kind, run_.template read_packets<Lag>(term.offsets[0]),
+            [&]() TENSPACE_FLAT { return run_.template read_packets<0>(term.offsets[1]); });
   }
 
-  TENSPACE_INLINE void add_lanes(Run& sum, int index, int slice) const {
-    const TileProgram::Tap& tap = program_.taps[index];
+  TENSPACE_INLINE void add_lanes(Run& sum, const Term& term) const {
     const auto lanes = tabulate<2>([&](int k) TENSPACE_FLAT {
-      return is_covering(tap, k) ? ~0U : run_.lanes_in(program_.boxes[tap.boxes[k]], slice);
+      return is_covering(term, k) ? ~0U : run_.lanes_in(program_.boxes[term.boxes[k]], slice_);
     });
     if ((lanes[0] | lanes[1]) == 0) return;
-    add_tap(sum, arguments_.numbers[index], tap.kind, run_.read_lanes(tap.offsets[0], lanes[0]),
-            [&]() TENSPACE_FLAT { return run_.read_lanes(tap.offsets[1], lanes[1]); });
+    add_tap(sum, term.coefficient, term.kind, run_.read_lanes(term.offsets[0], lanes[0]),
+            [&]() TENSPACE_FLAT { return run_.read_lanes(term.offsets[1], lanes[1]); });
   }
 
   template <class Second>
@@ -217,12 +247,12 @@ class TileThread {
   }
 
   /// Output `k` of a stage goes to its slot, its port or both.
-  TENSPACE_INLINE void put(const Stage& stage, int k, Run values) const {
-    if (stage.has_gains)
-      each_lane([&, gain = number(stage, Stage::first_gain + k)](int r)
+  TENSPACE_INLINE void put(const TileProgram::Output& output, int k, Run values) const {
+    if (output.has_gain)
+      each_lane([&, gain = number(Operation::first_gain + k)](int r)
                     TENSPACE_FLAT { values[r] *= gain; });
-    if (stage.slots[k] != TileLayout::no_slot) run_.write(stage.slots[k], values);
-    if (stage.ports[k] != TileLayout::no_port) run_.store(stage.ports[k], slice_of(stage), values);
+    if (output.slot != TileLayout::no_slot) run_.write(output.slot, values);
+    if (output.port != TileLayout::no_port) run_.store(output.port, slice_, values);
   }
 
   /// Replaces each lane's entries by `f` of them, in a loop that holds one copy of `f`. The lanes
@@ -242,15 +272,15 @@ class TileThread {
   }
 
   template <int Inputs>
-  TENSPACE_INLINE void finish_radial(const Stage& stage, Vector<Run, Inputs>& v) const {
-    const RadialLeaf<Real> leaf(stage.leaf, number(stage, 0), number(stage, 1), number(stage, 2));
+  TENSPACE_INLINE void apply_radial_leaf(Vector<Run, Inputs>& v) const {
+    const RadialLeaf<Real> leaf(operation().leaf, number(0), number(1), number(2));
     Run squares{};
     repeat<Inputs>([&](int k) TENSPACE_FLAT {
       each_lane([&](int r) TENSPACE_FLAT { add_product(squares[r], v[k][r], v[k][r]); });
     });
     Real most = squares[0];
     each_lane([&](int r) TENSPACE_FLAT { most = std::fmax(most, squares[r]); });
-    bool is_rare = either(stage.leaf == Leaf::length, leaf.is_stray(most));
+    bool is_rare = either(operation().leaf == Leaf::length, leaf.is_stray(most));
     if (leaf.may_underflow())
       each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
 
@@ -262,13 +292,10 @@ class TileThread {
         repeat<Inputs>([&](int k) TENSPACE_FLAT { v[k][r] *= factor; });
       });
     }
-    repeat<Inputs>([&](int k) TENSPACE_FLAT {
-      if (k == 0 || stage.outputs > 1) put(stage, k, v[k]);
-    });
   }
 
   template <int Inputs>
-  TENSPACE_INLINE void apply_leaf(const Stage& stage, Vector<Run, Inputs>& v) const {
+  TENSPACE_INLINE void apply_leaf(Vector<Run, Inputs>& v) const {
     const auto for_short = [&](const auto& f) TENSPACE_FLAT {
       each_lane([&](int r)
                     TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
@@ -277,19 +304,19 @@ class TileThread {
       lane_by_lane(v, [&](const Group<Real>& x)
                           TENSPACE_FLAT { return Group<Real>{{f(x[0], x[1], x[2])}}; });
     };
-    with_leaf<Inputs>(stage.leaf, number(stage, 0), number(stage, 1), for_short, for_long);
+    with_leaf<Inputs>(operation().leaf, number(0), number(1), for_short, for_long);
   }
 
   template <int Inputs>
-  TENSPACE_INLINE void add_to_totals(const Stage& stage, const Vector<Run, Inputs>& v) const {
-    const unsigned lanes = run_.kept_lanes(slice_of(stage));
+  TENSPACE_INLINE void add_to_totals(const Vector<Run, Inputs>& v) const {
+    const unsigned lanes = run_.kept_lanes(slice_);
     Vector<double, dot_products<Inputs>> sums{};
     each_lane([&](int r) TENSPACE_FLAT {
       if (has(lanes, r))
         add_dot_products(sums,
                          tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{v[k][r]}; }));
     });
-    const auto first = static_cast<int>(number(stage, 0));
+    const auto first = static_cast<int>(number(0));
     repeat<dot_products<Inputs>>([&](int k)
                                      TENSPACE_FLAT { totals(first + k)[thread_] += sums[k]; });
   }
@@ -320,6 +347,11 @@ class TileThread {
   unsigned covering_boxes_ = 0;  // as bits, those that need no test in this step
   bool is_inside_ = false;       // whether none does
   int step_ = 0;
+  gpu::Prefetched<Operation> operation_;  // of the running stage
+  int slice_ = 0;          // likewise
+  gpu::Prefetched<TileProgram::Tap> next_tap_;
+  gpu::Prefetched<Real> next_coefficient_;
+  int next_index_ = 0;
 };
 
 }  // namespace tenspace::detail::fusion

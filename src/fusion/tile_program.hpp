@@ -39,11 +39,14 @@ enum class Leaf : std::uint8_t {
   box_support,
 };
 
+constexpr bool has_vector_value(Leaf leaf) { return leaf == Leaf::shrink || leaf == Leaf::normalize; }
+
 /// A tap is a coefficient times one value, or times the difference or the product of two. A
 /// difference is taken before it is scaled, so a constant has a derivative of exactly 0.
 enum class TapKind : std::uint8_t { single, difference, product };
 
-inline constexpr int max_inputs = 4;
+/// Enough for the gradient of a colour picture, or of a complex volume.
+inline constexpr int max_inputs = 6;
 inline constexpr int max_totals = 4;
 
 /// The axes of a kernel. A thread takes a run of entries `along` a column of a tile, and the
@@ -70,7 +73,8 @@ inline constexpr std::array gpu_forms{
     GpuForm{false, 3, 9, 64, 5, 4},
     GpuForm{false, max_inputs, 255, 32, 8, 4},
     GpuForm{true, 1, 9, 64, 3, 4},
-    GpuForm{true, max_inputs, 255, 32, 5, 4},
+    GpuForm{true, 3, 255, 32, 5, 4},
+    GpuForm{true, max_inputs, 255, 32, 3, 4},
 };
 
 inline constexpr int gpu_max_threads = 128;
@@ -139,7 +143,6 @@ struct TileLayout {
   Halo halo;     ///< of all planes together
 
   int columns;      ///< of a tile
-  int column_bits;  ///< on a GPU, they are two to this power
   int runs;         ///< in a column
   int pitch;        ///< from one column of a slot to the next
   int guard;        ///< the entries between slots, which taps at a tile's rim may read
@@ -186,46 +189,54 @@ struct TileLayout {
 };
 
 struct TileProgram : TileLayout {
-  static constexpr int max_taps = 76;
-  static constexpr int max_stages = 16;
+  static constexpr int max_taps = 75;
+  static constexpr int max_stages = 12;
   static constexpr int max_numbers = 104;
 
   /// Slots and offsets count entries of the scratch memory. A value is 0 outside its box.
-  struct alignas(4) Tap {
+  struct alignas(8) Tap {
     Vector<std::uint16_t, 2> offsets;
     Vector<std::uint8_t, 2> boxes;
     TapKind kind;
     bool suits_packets;  ///< unless it has a second value that is shifted `along`
   };
 
-  /// Where its taps of each class begin. The singles and differences come first, but on a GPU not
-  /// those that are shifted `along`. The last do not reach the interior.
-  struct Sum {
-    std::uint8_t begin;
-    std::uint8_t differences;
+  /// Where its taps of each class end. They follow those of the sum before.
+  struct alignas(4) Sum {
+    std::uint8_t singles;      ///< on a GPU, only those that are not shifted `along`
+    std::uint8_t differences;  ///< likewise
     std::uint8_t others;
-    std::uint8_t boundary;
-    std::uint8_t end;
+    std::uint8_t end;  ///< of those that do not reach the interior
   };
 
-  struct Stage {
-    /// Its numbers are p, q, the inner factor of a radial leaf, and then a gain for each output.
+  struct alignas(4) Output {
+    std::uint16_t slot = no_slot;
+    std::uint8_t port = no_port;
+    bool has_gain = false;
+  };
+
+  /// Its numbers are p, q, the inner factor of a radial leaf, and then a gain for each output.
+  struct alignas(4) Operation {
     static constexpr int first_gain = 3;
 
-    Vector<std::uint16_t, max_inputs> slots;
-    Vector<std::uint8_t, max_inputs> ports;
-    Vector<Sum, max_inputs> sums;
-    std::uint8_t first_number;
-    std::uint8_t inputs;
-    std::uint8_t outputs;
     Leaf leaf;
-    bool has_gains;
+    std::uint8_t inputs;
+    std::uint8_t first_number;
     bool follows_barrier;
+  };
+
+  struct Stage : Operation {
+    Vector<Sum, max_inputs> sums;
+    Vector<Output, max_inputs> outputs;
     Halo halo;
+    std::uint8_t first_tap;
+
+    int first_tap_of(int input) const { return input == 0 ? first_tap : sums[input - 1].end; }
+    int output_count() const { return leaf == Leaf::dot ? 0 : has_vector_value(leaf) ? inputs : 1; }
   };
 
   int stage_count;
-  Vector<Tap, max_taps> taps;
+  Vector<Tap, max_taps + 1> taps;  ///< a GPU reads one ahead
   Vector<Stage, max_stages> stages;
 };
 

@@ -31,8 +31,8 @@ class TileRun {
       : arguments_(arguments),
         layout_(arguments.program),
         tile_(TilePlace::of<across, along>(layout_, tile)),
-        column_(thread & (layout_.columns - 1)) {
-    const int first = (thread >> layout_.column_bits) * lanes;
+        column_(thread - arguments.per_columns(thread) * layout_.columns) {
+    const int first = arguments.per_columns(thread) * lanes;
     entries_ = gpu::kept_in_register(scratch + column_ * layout_.pitch + first);
     row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
     kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
@@ -99,11 +99,14 @@ class TileRun {
   /// which the first are in flight.
   template <class F>
   TENSPACE_INLINE void load(int step, const F& meanwhile) const {
+    const unsigned unusual = is_steady(step) ? arguments_.odd_ports : ~0U;
+    const Index usual_offset =
+        marches ? offset_ + tile_.index<march>(step) * arguments_.strides[march] : offset_;
     int first = 0;
     TENSPACE_DO_NOT_UNROLL
     do {
       const auto fetched =
-          tabulate<loads_at_once>([&](int k) TENSPACE_FLAT { return fetch(first + k, step); });
+          tabulate<loads_at_once>([&](int k) TENSPACE_FLAT { return fetch(first + k, step, unusual, usual_offset); });
       if (first == 0) meanwhile();
       repeat<loads_at_once>([&](int k) TENSPACE_FLAT {
         if (first + k < layout_.load_count) write(layout_.loads[first + k].slot, fetched[k]);
@@ -115,7 +118,7 @@ class TileRun {
 
   TENSPACE_INLINE void rotate_slots() {
     rotation_ += layout_.slot_size;
-    if (rotation_ == ring()) rotation_ = 0;
+    if (rotation_ == arguments_.ring) rotation_ = 0;
   }
 
  private:
@@ -130,17 +133,15 @@ class TileRun {
   TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns) const {
     const auto lanes_before = [&](int row) TENSPACE_FLAT {
       const int ahead = math::minimum(math::maximum(row - row_, 0), lanes * layout_.step);
-      return (1U << ((ahead + layout_.step - 1) * arguments_.inverse_step >> 20)) - 1;
+      return (1U << arguments_.per_step(ahead + layout_.step - 1)) - 1;
     };
     return columns.has(column_) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
   }
 
-  TENSPACE_INLINE int ring() const { return layout_.slot_count * layout_.slot_size; }
-
   TENSPACE_INLINE Real* entries_at(int offset) const {
     if constexpr (!marches) return entries_ + offset;
     const unsigned rotated = offset + rotation_;
-    return entries_ + math::minimum<unsigned>(rotated, rotated - ring());
+    return entries_ + math::minimum<unsigned>(rotated, rotated - arguments_.ring);
   }
 
   /// The rim reads the gaps between slots and columns. Its results are dropped, but stray numbers
@@ -151,7 +152,7 @@ class TileRun {
     for (int k = thread; k < guard + layout_.columns; k += layout_.threads()) {
       int at = k < guard ? k * packet : layout_.guard + (k - guard + 1) * layout_.pitch - packet;
       TENSPACE_DO_NOT_UNROLL
-      for (; at < ring() + layout_.guard; at += layout_.slot_size)
+      for (; at < arguments_.ring + layout_.guard; at += layout_.slot_size)
         *reinterpret_cast<Packet<Real, packet>*>(scratch + at) = {};
     }
   }
@@ -186,13 +187,23 @@ class TileRun {
         load, marches ? tile_.wrapped_index<march>(step + layout_.loads[load].halo.lead) : 0);
   }
 
-  /// Entries that are not needed are 0.
-  TENSPACE_INLINE Values fetch(int load, int step) const {
+  /// Whether all loads are due, and none wraps around the slices.
+  TENSPACE_INLINE bool is_steady(int step) const {
+    return !marches || (tile_.kept<march>().has(step) &&
+                        tile_.on_grid<march>().covers({step - layout_.halo.before[march], step + layout_.halo.lead + 1}));
+  }
+
+  /// Entries that are not needed are 0. The loads without a bit in `unusual` share an offset.
+  TENSPACE_INLINE Values fetch(int load, int step, unsigned unusual, Index usual_offset) const {
     Values values{};
-    if (load < layout_.load_count && is_due(load, step)) {
-      const Stretch from = source_of(load, step);
-      gpu::load_run(values, from.first, from.jump, wraps_ ? 0 : lanes_of(load));
+    if (load >= layout_.load_count) return values;
+    unsigned wanted = lanes_of(load);
+    Stretch from{layout_.ports[load].at<Real>(usual_offset + (marches ? layout_.loads[load].halo.lead * arguments_.strides[march] : 0)), arguments_.jump};
+    if (has(unusual, load)) {
+      from = source_of(load, step);
+      if (!is_due(load, step)) wanted = 0;
     }
+    gpu::load_run(values, from.first, from.jump, wraps_ ? 0 : wanted);
     return values;
   }
 

@@ -1,7 +1,6 @@
 #include "fusion/tiling.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <tenspace/backends/cuda.hpp>
 #include <tenspace/backends/host.hpp>
@@ -12,6 +11,9 @@ namespace {
 int knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
 constexpr int warp = gpu::warp_size;
 constexpr int sector_bytes = 32;
+
+/// Of an H100. On other GPUs the tiles that follow from it are just as right, if not the fastest.
+constexpr int processor_scratch_bytes = 228 * 1024;
 
 /// A GPU's threads share out a line this long by themselves.
 constexpr Index long_line = 512;
@@ -41,7 +43,7 @@ struct Side {
 Side side_of(const Kernel::Axis& axis, int size, int before, int after, int unit) {
   if (size >= axis.extent && !axis.is_periodic && !axis.is_split) return {0, size, true};
   const int kept = size - before - after;
-  return {before, size >= 4 * unit && kept >= unit ? kept / unit * unit : kept, false};
+  return {before, kept >= unit ? kept / unit * unit : kept, false};
 }
 
 struct Candidate {
@@ -57,7 +59,6 @@ void set_layout(TileProgram& program, const Tuning& tuning, int columns, int run
   // start on cache lines.
   const int line = tuning.is_gpu ? gpu::packet_bytes / tuning.entry_bytes : program.lanes;
   program.columns = columns;
-  program.column_bits = std::countr_zero(static_cast<unsigned>(columns));
   program.runs = runs;
   program.pitch = runs * program.lanes + line;
   program.guard = static_cast<int>(rounded_up(reach[along] + reach[across] * program.pitch, line));
@@ -73,6 +74,16 @@ bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs,
              tuning.scratch_bytes;
 }
 
+/// In arbitrary units, as a share of a processor's. A warp mostly waits for its own instructions, so
+/// what counts is how many are resident.
+double time_of_team(const TileProgram& program, const Tuning& tuning) {
+  const auto warps = static_cast<int>(divide_up(program.threads(), warp));
+  const int teams =
+      std::min(gpu_forms[program.form].resident_teams * gpu_max_threads / warp / warps,
+               processor_scratch_bytes / (program.scratch_bytes(tuning.entry_bytes) + 2048));
+  return warps * (1 + 1.0 * knob("WAIT", 48) / (warps * teams));
+}
+
 /// The tile for which all of a GPU's teams together have the least to do.
 std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& halo,
                                       const std::array<int, 2>& reach) {
@@ -85,7 +96,7 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
 
   std::optional<Candidate> best;
   double least_cost = 0;
-  for (int columns = 1; columns <= gpu_max_threads; columns *= 2) {
+  for (int columns = 1; columns <= gpu_max_threads; ++columns) {
     const Side width = side_of(axis, columns, halo.before[sideways], halo.after[sideways], sector);
     for (int runs = 1; width.kept > 0 && fits(program, tuning, columns, runs, reach); ++runs) {
       const int rows = runs * program.lanes;
@@ -94,15 +105,12 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
                                                       halo.after[along], 1);
       if (height.kept <= 0 || program.guard >= columns * program.pitch) continue;
 
-      // Narrow tiles use less of the memory that they touch, and each team has some work of its
-      // own.
       const Index tiles = divide_up(kernel.axes[along].extent, height.kept) *
                           (program.is_skewed ? 1 : divide_up(axis.extent, width.kept));
+      // Narrow tiles use less of the memory that they touch.
       const double narrowness =
-          width.is_whole ? 1
-                         : 1 + 16.0 / (columns * tuning.entry_bytes) + (columns < warp ? 0.2 : 0);
-      const double cost =
-          static_cast<double>(tiles * (rounded_up(program.threads(), warp) + 8)) * narrowness;
+          width.is_whole ? 1 : 1 + 1.0 * knob("NARROW", 40) / (width.kept * tuning.entry_bytes);
+      const double cost = static_cast<double>(tiles) * time_of_team(program, tuning) * narrowness;
       if (!best || cost < least_cost) best = {columns, runs, height, width}, least_cost = cost;
       if (height.is_whole) break;
     }
@@ -163,7 +171,6 @@ bool assign_roles(Kernel& kernel) {
   if (tiled.size() < max_shifted_axes && !kernel.axes.empty() && !kernel.axes[0].is_shifted)
     take_innermost();
   if (tiled.empty()) tiled.emplace_back();
-  if (is_gpu && tiled.size() == 2 && knob("ROWS", 0)) { kernel.program.is_skewed = true; tiled.emplace(tiled.begin() + across); tiled.insert(tiled.end(), rest.begin(), rest.end()); tiled.resize(std::max<std::size_t>(tiled.size(), batch + 1)); kernel.axes = tiled; return true; }
   kernel.program.is_skewed =
       is_gpu && tiled.size() == 1 && (rest.empty() || tiled[0].extent >= long_line);
   if (tiled.size() == 1 && !kernel.program.is_skewed && !rest.empty()) take_innermost();
@@ -184,7 +191,7 @@ bool assign_roles(Kernel& kernel) {
 bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
-  const bool marches = kernel.axes[march].is_shifted || program.has_totals;
+  const bool marches = kernel.axes[march].is_shifted;
   const auto suits = [&](const GpuForm& form) {
     return form.marches == marches && form.inputs >= kernel.most_inputs &&
            form.slots >= program.slot_count && (form.run_bytes == 32 || program.slot_count <= knob("LONG", 99)) && (form.resident_teams==4 || knob("LIGHT",1));
@@ -226,7 +233,7 @@ void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> range
   const Index extra = program.steps_before + program.steps_after;
   const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
   const Index fewest = tuning.is_gpu ? std::max<Index>(extra / 2, 1) : std::max(chunk, 8 * extra);
-  const Index most = tuning.is_gpu && extra == 0 && !program.has_totals ? 1 : longest_march;
+  const Index most = tuning.is_gpu && !gpu_forms[program.form].marches ? 1 : longest_march;
   const Index depth = std::min(std::max(slices * others / knob("TILES", tuning.wanted_tiles), fewest), most);
   program.axes[march].kept = static_cast<int>(divide_up(slices, divide_up(slices, depth)));
   count_tiles(march);

@@ -3,6 +3,7 @@
 // The instructions that the tile kernel takes from NVIDIA GPUs, and what stands for them elsewhere.
 
 #include <cmath>
+#include <cstring>
 
 #include <tenspace/core/shape.hpp>
 #include <tenspace/kernel/values.hpp>
@@ -66,6 +67,38 @@ TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& va
 
 #undef TENSPACE_IF_LANE
 
+/// A kernel's argument that is read now, in whole words, and unpacked when it is needed. Otherwise
+/// each member is read where it is used, and every branch of an interpreter waits for that.
+template <class T>
+class Prefetched {
+ public:
+  Prefetched() = default;
+
+  TENSPACE_INLINE explicit Prefetched(const T& argument) {
+#ifdef __CUDA_ARCH__
+    words_ = reinterpret_cast<const Words&>(argument);
+    repeat<count>([&](int k) TENSPACE_FLAT { asm volatile("" : "+r"(words_.each[k])); });
+#else
+    std::memcpy(&words_, &argument, sizeof(T));
+#endif
+  }
+
+  TENSPACE_INLINE T operator*() const {
+    T copy;
+    std::memcpy(static_cast<void*>(&copy), &words_, sizeof(T));
+    return copy;
+  }
+
+ private:
+  static constexpr int count = sizeof(T) / sizeof(unsigned);
+
+  struct alignas(T) Words {
+    Vector<unsigned, count> each;
+  };
+
+  Words words_{};
+};
+
 /// Otherwise nvcc adds up the parts of an address in shared memory again for each use.
 template <class T>
 TENSPACE_INLINE T* kept_in_register(T* shared) {
@@ -75,6 +108,27 @@ TENSPACE_INLINE T* kept_in_register(T* shared) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 #else
   return shared;
+#endif
+}
+
+/// a / b, rounded correctly in all but rare cases. A float's exact quotient would branch, and so
+/// take a run's entries one after the other.
+template <class Real>
+TENSPACE_INLINE Real quotient(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    const auto within_2_ulp = [b](float dividend) TENSPACE_FLAT {
+      asm("div.full.f32 %0, %0, %1;" : "+f"(dividend) : "f"(b));
+      return dividend;
+    };
+    const float rough = within_2_ulp(a);
+    const float corrected = rough + within_2_ulp(fmaf(-rough, b, a));
+    return corrected == corrected ? corrected : rough;
+  } else {
+    return a / b;
+  }
+#else
+  return a / b;
 #endif
 }
 
