@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fusion/slots.hpp"
 #include "fusion/tiling.hpp"
 
 namespace tenspace::detail::fusion {
@@ -63,7 +64,7 @@ class Lowering {
     if (!find_planes()) return {};
     find_axes();
     if (!assign_roles(kernel_) || !find_boxes() || !find_halos()) return {};
-    assign_slots();
+    find_slots();
     if (!choose_tile(kernel_, tile_need_.halo, reach_)) return {};
     write_axes();
     write_ports();
@@ -298,47 +299,27 @@ class Lowering {
     program_.steps_after = std::max(program_.steps_after, halo.after[march] - halo.lead);
   }
 
-  bool is_shifted_in_tile(const Use& use) const {
+  static bool is_shifted_in_tile(const Use& use) {
     return use.shift[along] != 0 || use.shift[across] != 0;
   }
 
-  /// When a value needs its slot. Stage k reads at the time 2 k, and writes at 2 k + 1: so it may
-  /// overwrite what it reads for the last time, unless other threads read that too.
-  Range lifetime_of(int index) const {
-    const Value& value = values_[index];
-    const bool is_shared =
-        std::ranges::any_of(planned_[value.last_reader].uses, [&](const Use& use) {
-          return use.value == index && is_shifted_in_tile(use);
-        });
-    return {2 * value.writer + 1, 2 * value.last_reader + (is_shared ? 2 : 1)};
-  }
-
-  /// A plane's slices take neighbouring slots. Others may use the newest before it is written, and
-  /// the oldest once it has been read.
-  void assign_slots() {
-    constexpr Range always{-1, 2 * TileProgram::max_stages};
-    std::vector<Range> gaps;  // when each slot is free
-    std::vector<int> flat;
-    for (int index = 0; index < std::ssize(values_); ++index) {
-      Value& value = values_[index];
-      if (value.last_reader >= 0 && value.depth == 0) flat.push_back(index);
-      if (value.depth == 0) continue;
-      gaps.push_back({lifetime_of(index).end, always.end});
-      gaps.resize(gaps.size() + value.depth - 1, {0, 0});
-      gaps.push_back({always.begin, lifetime_of(index).begin});
-      value.slot = static_cast<int>(gaps.size()) - 1;
+  /// Stage k reads at the time 2 k, and writes at 2 k + 1. So it may overwrite what it reads for
+  /// the last time, unless other threads read that too.
+  void find_slots() {
+    std::vector<Value*> kept;
+    std::vector<Lifetime> lifetimes;
+    for (Value& value : values_) {
+      if (value.last_reader < 0) continue;
+      const bool is_shared = std::ranges::any_of(
+          planned_[value.last_reader].uses,
+          [&](const Use& use) { return &values_[use.value] == &value && is_shifted_in_tile(use); });
+      kept.push_back(&value);
+      lifetimes.push_back(
+          {2 * value.writer + 1, 2 * value.last_reader + (is_shared ? 2 : 1), value.depth});
     }
-
-    std::ranges::stable_sort(flat, {}, [&](int index) { return values_[index].writer; });
-    for (const int index : flat) {
-      const Range life = lifetime_of(index);
-      auto gap = std::ranges::find_if(
-          gaps, [&](const Range& own) { return own.begin <= life.begin && life.end <= own.end; });
-      if (gap == gaps.end()) gap = gaps.insert(gap, always);
-      gap->begin = life.end;
-      values_[index].slot = static_cast<int>(gap - gaps.begin());
-    }
-    program_.slot_count = static_cast<int>(gaps.size());
+    const SlotAssignment assigned = assign_slots(lifetimes);
+    for (std::size_t k = 0; k < kept.size(); ++k) kept[k]->slot = assigned.slots[k];
+    program_.slot_count = assigned.count;
   }
 
   void write_axes() {

@@ -36,8 +36,10 @@ struct Kernel {
   /// All but the ports, and how the tiles cover the launch.
   TileProgram program{};
 
-  /// The share of a tile's entries that it keeps, or less if it is too narrow for a warp.
-  double efficiency = 1;
+  double efficiency = 1;  ///< the share of a tile's entries that it keeps
+
+  /// What the same work would take in these tiles, beside others on the same grid.
+  double cost = 1;
 };
 
 /// A stage, and which of its outputs go to memory.

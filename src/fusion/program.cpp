@@ -10,9 +10,6 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// With more iterations in a pass, their halos cost more arithmetic than they save traffic.
-constexpr double efficiency_of_one_pass = 0.62;
-
 RawTensor new_array(const Storage& storage) {
   return storage.engine->allocate(storage.shape,
                                   storage.planes * storage.engine->tuning.entry_bytes);
@@ -49,8 +46,7 @@ Program::Program(const char* call, const Definition& define) : call_(call) {
 
 std::optional<Program> Program::in_one_pass(const char* call, const Definition& define) {
   Dataflow flow = traced(define);
-  auto steps =
-      flow.calls.empty() ? schedule_in_one_pass(flow, std::getenv("EFF") ? std::atof(std::getenv("EFF")) : efficiency_of_one_pass) : std::nullopt;
+  auto steps = flow.calls.empty() ? schedule_in_one_pass(flow) : std::nullopt;
   return steps ? std::optional(Program(call, std::move(flow), std::move(*steps))) : std::nullopt;
 }
 
@@ -101,6 +97,14 @@ bool Program::is_local() const { return kernel_count() == std::ssize(steps_); }
 int Program::kernel_count() const {
   return static_cast<int>(std::ranges::count_if(
       steps_, [](const Step& step) { return std::holds_alternative<Kernel>(step); }));
+}
+
+double Program::cost_of_tiles() const {
+  double cost = 0;
+  for (const Step& step : steps_) {
+    if (const auto* const kernel = std::get_if<Kernel>(&step)) cost += kernel->cost;
+  }
+  return cost;
 }
 
 // Each entry must have been read for the last time when it is written.

@@ -17,7 +17,7 @@ class Program {
   /// `call` names it in errors and profiles.
   Program(const char* call, const Definition& define);
 
-  /// The same only if one pass over memory does all of it, and wastes little on halos.
+  /// The same only if one pass over memory does all of it.
   static std::optional<Program> in_one_pass(const char* call, const Definition& define);
 
   /// The arrays are this rank's slabs, in the order of the trace. They may have any strides, and
@@ -30,6 +30,9 @@ class Program {
   bool is_local() const;
 
   int kernel_count() const;
+
+  /// Grows with what its kernels waste on halos; see `Kernel::cost`.
+  double cost_of_tiles() const;
 
  private:
   /// When a step touches some entries of a storage.

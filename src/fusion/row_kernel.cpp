@@ -137,8 +137,9 @@ class RowKernel<Real>::Rows {
     std::array<View, max_inputs> targets{};
     std::array<const Program::Port*, max_inputs> copied_to{};
     for (int k = 0; k < stage.output_count(); ++k) {
-      targets[k] = stage.outputs[k].slot != Program::no_slot ? in_scratch(slot_at(stage.outputs[k].slot))
-                                                      : View{own_row(max_inputs + k), 0};
+      targets[k] = stage.outputs[k].slot != Program::no_slot
+                       ? in_scratch(slot_at(stage.outputs[k].slot))
+                       : View{own_row(max_inputs + k), 0};
       if (stage.outputs[k].port == Program::no_port || !is_kept) continue;
       const Program::Port& port = program_.ports[stage.outputs[k].port];
       if (is_all_kept && port.strides[along] == 1) {
@@ -160,7 +161,8 @@ class RowKernel<Real>::Rows {
       }
     }
     for (int k = 0; k < stage.output_count(); ++k) {
-      if (stage.outputs[k].slot != Program::no_slot) views_[slot_at(stage.outputs[k].slot)] = targets[k];
+      if (stage.outputs[k].slot != Program::no_slot)
+        views_[slot_at(stage.outputs[k].slot)] = targets[k];
     }
   }
 

@@ -61,8 +61,8 @@ void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> ga
     }
   }
   for (int j = begin; strays != 0 && j < end; ++j) {
-    const auto result = leaf.in_any_range(
-        tabulate<max_inputs>([&](int k) { return k < Count ? in[k][j] : 0; }));
+    const auto result =
+        leaf.in_any_range(tabulate<max_inputs>([&](int k) { return k < Count ? in[k][j] : 0; }));
     for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = result[k] * gains[k];
   }
 }
@@ -138,10 +138,12 @@ void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers,
   }
 
   static constexpr auto loops = []<int... K>(std::integer_sequence<int, K...>) {
-    return std::array{std::pair(&radial_rows<Real, K + 2, false>, &radial_rows<Real, K + 2, true>)...};
+    return std::array{
+        std::pair(&radial_rows<Real, K + 2, false>, &radial_rows<Real, K + 2, true>)...};
   }(std::make_integer_sequence<int, max_inputs - 1>{});
   const auto [of_vector, of_length] = loops[stage.inputs - 2];
-  (stage.leaf == Leaf::length ? of_length : of_vector)(stage.leaf, numbers, gains, inputs, begin, end, outputs);
+  (stage.leaf == Leaf::length ? of_length : of_vector)(stage.leaf, numbers, gains, inputs, begin,
+                                                       end, outputs);
 }
 
 template <class Real>

@@ -31,9 +31,9 @@ class Scheduler {
     return std::move(steps_);
   }
 
-  std::optional<std::vector<Step>> run_in_one_pass(double least_efficiency) {
+  std::optional<std::vector<Step>> run_in_one_pass() {
     for (const Group& group : groups()) {
-      if (group.level.passes > 0 || !emit_if_fits(group.roots, least_efficiency)) return {};
+      if (group.level.passes > 0 || !emit_if_fits(group.roots, efficiency_to_merge)) return {};
     }
     return std::move(steps_);
   }
@@ -231,8 +231,8 @@ class Scheduler {
 
 std::vector<Step> schedule(Dataflow& flow) { return Scheduler(flow).run(); }
 
-std::optional<std::vector<Step>> schedule_in_one_pass(Dataflow& flow, double least_efficiency) {
-  return Scheduler(flow).run_in_one_pass(least_efficiency);
+std::optional<std::vector<Step>> schedule_in_one_pass(Dataflow& flow) {
+  return Scheduler(flow).run_in_one_pass();
 }
 
 }  // namespace tenspace::detail::fusion

@@ -12,8 +12,7 @@ using Step = std::variant<Kernel, Call>;
 /// anew what it does not find in memory. Only stages too large for any tile leave temporaries.
 std::vector<Step> schedule(Dataflow& flow);
 
-/// The stages as one kernel for each grid, each of which keeps at least this share of its tiles, or
-/// else nothing. `flow` has no calls.
-std::optional<std::vector<Step>> schedule_in_one_pass(Dataflow& flow, double least_efficiency);
+/// The stages as one kernel for each grid, or else nothing. `flow` has no calls.
+std::optional<std::vector<Step>> schedule_in_one_pass(Dataflow& flow);
 
 }  // namespace tenspace::detail::fusion

@@ -11,7 +11,9 @@ namespace tenspace::detail::fusion {
 class SmallDivisor {
  public:
   explicit SmallDivisor(int divisor) : inverse_(((1U << 20) + divisor - 1) / divisor) {}
-  TENSPACE_INLINE int operator()(int number) const { return static_cast<int>(number * inverse_ >> 20); }
+  TENSPACE_INLINE int operator()(int number) const {
+    return static_cast<int>(number * inverse_ >> 20);
+  }
 
  private:
   unsigned inverse_;
@@ -51,7 +53,7 @@ struct TileArguments {
 
   Vector<Index, 4> strides;  ///< of most ports
   Index jump;
-  unsigned odd_ports = 0;    ///< the others, as bits
+  unsigned odd_ports = 0;  ///< the others, as bits
 
   int ring;  ///< the entries of all slots
   SmallDivisor per_step;

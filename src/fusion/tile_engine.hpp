@@ -129,7 +129,8 @@ class TileEngine : public Engine {
     using Bounds = Kokkos::LaunchBounds<gpu_max_threads, gpu_forms[Form].resident_teams>;
     Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(
         current_exec<Exec>(), static_cast<int>(program.tile_count()), program.threads());
-    teams.set_scratch_size(0, Kokkos::PerTeam(program.scratch_bytes(sizeof(Real)) + gpu::packet_bytes));
+    teams.set_scratch_size(
+        0, Kokkos::PerTeam(program.scratch_bytes(sizeof(Real)) + gpu::packet_bytes));
     Kokkos::parallel_for(label, teams, TileTeams<Real, Form>{{program, numbers, totals}});
   }
 };

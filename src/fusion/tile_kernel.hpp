@@ -62,7 +62,9 @@ class TileThread {
     repeat<run_length>(f);
   }
 
-  TENSPACE_INLINE static bool has(unsigned bits, int k) { return TileRun<Real, Form>::has(bits, k); }
+  TENSPACE_INLINE static bool has(unsigned bits, int k) {
+    return TileRun<Real, Form>::has(bits, k);
+  }
 
   TENSPACE_INLINE const TilePlace& place() const { return run_.tile(); }
 
@@ -110,35 +112,33 @@ class TileThread {
     is_inside_ = cover.of_tile && is_in_slices;
     covering_boxes_ = (is_in_slices ? cover.boxes_of_run : 0) | 1U << TileLayout::whole_box;
 
-    seek(0);
     TENSPACE_DO_NOT_UNROLL
     for (int index = 0; index < program_.stage_count; ++index) {
       const Stage& stage = program_.stages[index];
       const gpu::Prefetched taps(stage.sums[0]);
+      const int first_tap = stage.first_tap;
       operation_ = gpu::Prefetched<Operation>(stage);
       slice_ = marches ? step_ + stage.halo.lead : 0;
       const Span due{-stage.halo.before[march],
                      place().template kept<march>().end + stage.halo.after[march]};
       if (operation().follows_barrier) barrier();
-      if (!marches || due.has(slice_)) {
-        run_stage<0>(stage, *taps);
-      } else {
-        seek(stage.sums[operation().inputs - 1].end);
-      }
+      if (!marches || due.has(slice_)) run_stage<0>(stage, first_tap, *taps);
     }
   }
 
   /// Adds up one more input after the `known` ones. Each number of inputs has code of its own, so
   /// that no more than that take registers.
   template <int Input, class... Known>
-  TENSPACE_INLINE void run_stage(const Stage& stage, const Sum& taps, const Known&... known) {
+  TENSPACE_INLINE void run_stage(const Stage& stage, int first_tap, const Sum& taps,
+                                 const Known&... known) const {
     if constexpr (Input + 1 < most_inputs) {
       const gpu::Prefetched next(stage.sums[Input + 1]);
-      const Run sum = add_up(taps);
-      if (operation().inputs > Input + 1) return run_stage<Input + 1>(stage, *next, known..., sum);
+      const Run sum = add_up(first_tap, taps);
+      if (operation().inputs > Input + 1)
+        return run_stage<Input + 1>(stage, taps.end, *next, known..., sum);
       finish<Input + 1>(stage, {known..., sum});
     } else {
-      finish<Input + 1>(stage, {known..., add_up(taps)});
+      finish<Input + 1>(stage, {known..., add_up(first_tap, taps)});
     }
   }
 
@@ -168,39 +168,26 @@ class TileThread {
     return arguments_.numbers[operation().first_number + k];
   }
 
-  TENSPACE_INLINE void seek(int index) {
-    next_index_ = index;
-    next_tap_ = gpu::Prefetched(program_.taps[index]);
-    next_coefficient_ = gpu::Prefetched(arguments_.numbers[index]);
-  }
-
-  /// The tap after it is on its way meanwhile.
-  TENSPACE_INLINE Term take_tap() {
-    const Term taken{*next_tap_, *next_coefficient_};
-    seek(next_index_ + 1);
-    return taken;
-  }
-
-  TENSPACE_INLINE Run add_up(const Sum& taps) {
+  TENSPACE_INLINE Run add_up(int index, const Sum& taps) const {
     Run sum{};
     const auto add_aligned = [&](int end, TapKind kind) TENSPACE_FLAT {
       TENSPACE_DO_NOT_UNROLL
-      while (next_index_ < end) add_packets<0>(sum, take_tap(), kind);
+      for (; index < end; ++index)
+        add_packets<0>(sum, {program_.taps[index], arguments_.numbers[index]}, kind);
     };
     if (is_inside_) {
       add_aligned(taps.singles, TapKind::single);
       add_aligned(taps.differences, TapKind::difference);
     }
     TENSPACE_DO_NOT_UNROLL
-    for (const int end = is_inside_ ? taps.others : taps.end; next_index_ < end;) {
-      const Term term = take_tap();
+    for (const int end = is_inside_ ? taps.others : taps.end; index < end; ++index) {
+      const Term term{*gpu::Prefetched(program_.taps[index]), arguments_.numbers[index]};
       if (term.suits_packets && (is_inside_ || both(is_covering(term, 0), is_covering(term, 1)))) {
         add_lagging<packet - 1>(sum, term);
       } else {
         add_lanes(sum, term);
       }
     }
-    if (next_index_ != taps.end) seek(taps.end);
     return sum;
   }
 
@@ -348,10 +335,7 @@ class TileThread {
   bool is_inside_ = false;       // whether none does
   int step_ = 0;
   gpu::Prefetched<Operation> operation_;  // of the running stage
-  int slice_ = 0;          // likewise
-  gpu::Prefetched<TileProgram::Tap> next_tap_;
-  gpu::Prefetched<Real> next_coefficient_;
-  int next_index_ = 0;
+  int slice_ = 0;                         // likewise
 };
 
 }  // namespace tenspace::detail::fusion

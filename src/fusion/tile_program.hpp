@@ -39,7 +39,9 @@ enum class Leaf : std::uint8_t {
   box_support,
 };
 
-constexpr bool has_vector_value(Leaf leaf) { return leaf == Leaf::shrink || leaf == Leaf::normalize; }
+constexpr bool has_vector_value(Leaf leaf) {
+  return leaf == Leaf::shrink || leaf == Leaf::normalize;
+}
 
 /// A tap is a coefficient times one value, or times the difference or the product of two. A
 /// difference is taken before it is scaled, so a constant has a derivative of exactly 0.
@@ -67,14 +69,17 @@ struct GpuForm {
   int resident_teams;  ///< on one processor. With more, the registers would spill
 };
 
+inline constexpr int gpu_long_run = 64;
+inline constexpr int gpu_short_run = 32;
+
 /// A program takes the first that fits.
 inline constexpr std::array gpu_forms{
-    GpuForm{false, 1, 3, 64, 3, 6},
-    GpuForm{false, 3, 9, 64, 5, 4},
-    GpuForm{false, max_inputs, 255, 32, 8, 4},
-    GpuForm{true, 1, 9, 64, 3, 4},
-    GpuForm{true, 3, 255, 32, 5, 4},
-    GpuForm{true, max_inputs, 255, 32, 3, 4},
+    GpuForm{false, 1, 3, gpu_long_run, 3, 6},
+    GpuForm{false, 3, 9, gpu_long_run, 5, 4},
+    GpuForm{false, max_inputs, 255, gpu_short_run, 8, 4},
+    GpuForm{true, 1, 9, gpu_long_run, 3, 4},
+    GpuForm{true, 3, 255, gpu_short_run, 5, 4},
+    GpuForm{true, max_inputs, 255, gpu_short_run, 3, 4},
 };
 
 inline constexpr int gpu_max_threads = 128;
@@ -142,11 +147,11 @@ struct TileLayout {
   Box interior;  ///< where the other taps all hold, and no boundary tap does
   Halo halo;     ///< of all planes together
 
-  int columns;      ///< of a tile
-  int runs;         ///< in a column
-  int pitch;        ///< from one column of a slot to the next
-  int guard;        ///< the entries between slots, which taps at a tile's rim may read
-  int slot_size;    ///< with its guard
+  int columns;    ///< of a tile
+  int runs;       ///< in a column
+  int pitch;      ///< from one column of a slot to the next
+  int guard;      ///< the entries between slots, which taps at a tile's rim may read
+  int slot_size;  ///< with its guard
   int slot_count;
 
   /// A GPU's threads read a single line best side by side. Then the columns continue the axis
@@ -189,7 +194,7 @@ struct TileLayout {
 };
 
 struct TileProgram : TileLayout {
-  static constexpr int max_taps = 75;
+  static constexpr int max_taps = 76;
   static constexpr int max_stages = 12;
   static constexpr int max_numbers = 104;
 
@@ -236,7 +241,7 @@ struct TileProgram : TileLayout {
   };
 
   int stage_count;
-  Vector<Tap, max_taps + 1> taps;  ///< a GPU reads one ahead
+  Vector<Tap, max_taps> taps;
   Vector<Stage, max_stages> stages;
 };
 

@@ -105,8 +105,8 @@ class TileRun {
     int first = 0;
     TENSPACE_DO_NOT_UNROLL
     do {
-      const auto fetched =
-          tabulate<loads_at_once>([&](int k) TENSPACE_FLAT { return fetch(first + k, step, unusual, usual_offset); });
+      const auto fetched = tabulate<loads_at_once>(
+          [&](int k) TENSPACE_FLAT { return fetch(first + k, step, unusual, usual_offset); });
       if (first == 0) meanwhile();
       repeat<loads_at_once>([&](int k) TENSPACE_FLAT {
         if (first + k < layout_.load_count) write(layout_.loads[first + k].slot, fetched[k]);
@@ -190,7 +190,8 @@ class TileRun {
   /// Whether all loads are due, and none wraps around the slices.
   TENSPACE_INLINE bool is_steady(int step) const {
     return !marches || (tile_.kept<march>().has(step) &&
-                        tile_.on_grid<march>().covers({step - layout_.halo.before[march], step + layout_.halo.lead + 1}));
+                        tile_.on_grid<march>().covers(
+                            {step - layout_.halo.before[march], step + layout_.halo.lead + 1}));
   }
 
   /// Entries that are not needed are 0. The loads without a bit in `unusual` share an offset.
@@ -198,7 +199,10 @@ class TileRun {
     Values values{};
     if (load >= layout_.load_count) return values;
     unsigned wanted = lanes_of(load);
-    Stretch from{layout_.ports[load].at<Real>(usual_offset + (marches ? layout_.loads[load].halo.lead * arguments_.strides[march] : 0)), arguments_.jump};
+    Stretch from{layout_.ports[load].at<Real>(
+                     usual_offset +
+                     (marches ? layout_.loads[load].halo.lead * arguments_.strides[march] : 0)),
+                 arguments_.jump};
     if (has(unusual, load)) {
       from = source_of(load, step);
       if (!is_due(load, step)) wanted = 0;

@@ -8,7 +8,6 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-int knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
 constexpr int warp = gpu::warp_size;
 constexpr int sector_bytes = 32;
 
@@ -51,6 +50,7 @@ struct Candidate {
   int runs;
   Side along;
   Side across;
+  double cost = 0;  ///< on a GPU
 };
 
 void set_layout(TileProgram& program, const Tuning& tuning, int columns, int runs,
@@ -74,14 +74,18 @@ bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs,
              tuning.scratch_bytes;
 }
 
-/// In arbitrary units, as a share of a processor's. A warp mostly waits for its own instructions, so
-/// what counts is how many are resident.
+bool has_long_runs(const TileProgram& program) {
+  return gpu_forms[program.form].run_bytes == gpu_long_run;
+}
+
+/// In arbitrary units, as a share of a processor's. A warp mostly waits for its own instructions,
+/// so what counts is how many are resident.
 double time_of_team(const TileProgram& program, const Tuning& tuning) {
   const auto warps = static_cast<int>(divide_up(program.threads(), warp));
   const int teams =
       std::min(gpu_forms[program.form].resident_teams * gpu_max_threads / warp / warps,
                processor_scratch_bytes / (program.scratch_bytes(tuning.entry_bytes) + 2048));
-  return warps * (1 + 1.0 * knob("WAIT", 48) / (warps * teams));
+  return warps * (1 + 48.0 / (warps * teams)) * (has_long_runs(program) ? 1 : 0.7);
 }
 
 /// The tile for which all of a GPU's teams together have the least to do.
@@ -95,7 +99,6 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
   const int sector = sector_bytes / tuning.entry_bytes;
 
   std::optional<Candidate> best;
-  double least_cost = 0;
   for (int columns = 1; columns <= gpu_max_threads; ++columns) {
     const Side width = side_of(axis, columns, halo.before[sideways], halo.after[sideways], sector);
     for (int runs = 1; width.kept > 0 && fits(program, tuning, columns, runs, reach); ++runs) {
@@ -107,11 +110,13 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
 
       const Index tiles = divide_up(kernel.axes[along].extent, height.kept) *
                           (program.is_skewed ? 1 : divide_up(axis.extent, width.kept));
-      // Narrow tiles use less of the memory that they touch.
-      const double narrowness =
-          width.is_whole ? 1 : 1 + 1.0 * knob("NARROW", 40) / (width.kept * tuning.entry_bytes);
+      // Narrow tiles use less of the memory that they touch, which long runs are fast enough to
+      // feel.
+      const double narrowness = width.is_whole ? 1
+                                               : 1 + (has_long_runs(program) ? 80.0 : 12.0) /
+                                                         (width.kept * tuning.entry_bytes);
       const double cost = static_cast<double>(tiles) * time_of_team(program, tuning) * narrowness;
-      if (!best || cost < least_cost) best = {columns, runs, height, width}, least_cost = cost;
+      if (!best || cost < best->cost) best = {columns, runs, height, width, cost};
       if (height.is_whole) break;
     }
     if (width.is_whole && best) break;
@@ -194,7 +199,7 @@ bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array
   const bool marches = kernel.axes[march].is_shifted;
   const auto suits = [&](const GpuForm& form) {
     return form.marches == marches && form.inputs >= kernel.most_inputs &&
-           form.slots >= program.slot_count && (form.run_bytes == 32 || program.slot_count <= knob("LONG", 99)) && (form.resident_teams==4 || knob("LIGHT",1));
+           form.slots >= program.slot_count;
   };
   const auto* const form = std::ranges::find_if(gpu_forms, suits);
   if (form == gpu_forms.end()) return false;
@@ -212,7 +217,7 @@ bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array
   }
   kernel.efficiency = 1.0 * best.across.kept / best.columns *
                       (program.is_skewed ? 1 : 1.0 * best.along.kept / (best.runs * program.lanes));
-  if (tuning.is_gpu && best.columns < warp && !best.across.is_whole) kernel.efficiency *= 0.75;
+  kernel.cost = tuning.is_gpu ? best.cost : 1 / kernel.efficiency;
   return true;
 }
 
@@ -234,7 +239,7 @@ void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> range
   const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
   const Index fewest = tuning.is_gpu ? std::max<Index>(extra / 2, 1) : std::max(chunk, 8 * extra);
   const Index most = tuning.is_gpu && !gpu_forms[program.form].marches ? 1 : longest_march;
-  const Index depth = std::min(std::max(slices * others / knob("TILES", tuning.wanted_tiles), fewest), most);
+  const Index depth = std::min(std::max(slices * others / tuning.wanted_tiles, fewest), most);
   program.axes[march].kept = static_cast<int>(divide_up(slices, divide_up(slices, depth)));
   count_tiles(march);
 }

@@ -12,6 +12,9 @@ constexpr Index launch_bound_entries = 1 << 19;
 constexpr Index iterations_per_graph = 16;
 constexpr Index iterations_worth_a_graph = 256;
 
+/// A tile's loads and stores take about as long as this many iterations on it.
+constexpr double iterations_per_pass_over_memory = 1.5;
+
 std::vector<RawTensor> values_of(const std::vector<ErasedElement>& elements) {
   std::vector<RawTensor> all;
   for (const ErasedElement& element : elements) all.push_back(element.values);
@@ -61,12 +64,20 @@ void Recurrence::run(const fusion::Program& program, int count, Iterates& iterat
 }
 
 void Recurrence::choose_blocking(const Iterates& iterates, Index most) {
-  const int widest =
-      is_local() ? fusion::Engine::of(*iterates.now[0].space).tuning.max_iterations : 1;
-  for (block_size_ = static_cast<int>(std::min<Index>(widest, most)); block_size_ > 1;
-       --block_size_) {
-    blocked_ = fusion::Program::in_one_pass(solver_, definition(iterates, block_size_));
-    if (blocked_) return;
+  const ErasedSpace& space = *iterates.now[0].space;
+  const auto time_of = [](const fusion::Program& program, int count) {
+    return program.cost_of_tiles() * (count + iterations_per_pass_over_memory) / count;
+  };
+  const int widest = is_local() ? fusion::Engine::of(space).tuning.max_iterations : 1;
+  block_size_ = 1;
+  for (auto count = static_cast<int>(std::min<Index>(widest, most)); count > 1; --count) {
+    auto program = fusion::Program::in_one_pass(solver_, definition(iterates, count));
+    if (!program ||
+        time_of(*program, count) >= time_of(blocked_ ? *blocked_ : *single_, block_size_))
+      continue;
+    blocked_ = std::move(program);
+    block_size_ = count;
+    if (space.shape.size() <= launch_bound_entries) return;
   }
 }
 

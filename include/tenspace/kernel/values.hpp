@@ -125,17 +125,6 @@ TENSPACE_INLINE const T& member(const T& number) {
   return number;
 }
 
-/// Entry `k` of a Vector. A number stands for all components.
-template <class T, int N>
-TENSPACE_INLINE T component(const Vector<T, N>& vector, int k) {
-  return vector[k];
-}
-
-template <Scalar T>
-TENSPACE_INLINE T component(const T& number, int /*k*/) {
-  return number;
-}
-
 /// How many outputs a value fills.
 template <class Value>
 inline constexpr int member_count = 1;

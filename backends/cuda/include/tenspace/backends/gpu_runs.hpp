@@ -15,7 +15,7 @@ namespace tenspace::detail::gpu {
 // before the kernel's loops, and then take more registers than there are.
 
 #ifdef __CUDA_ARCH__
-#define TENSPACE_IF_LANE(instruction)                                                 \
+#define TENSPACE_IF_LANE(instruction)                                                    \
   "{ .reg .pred exists; .reg .b32 bit; and.b32 bit, %3, %4; setp.ne.u32 exists, bit, 0;" \
   "  @exists " instruction "; add.s64 %0, %0, %2; }"
 #endif
