@@ -53,6 +53,11 @@ Problem<T, Exec> problem_called(const std::string& name, const ts::Shape& shape)
   using Parts = Pieces<T, Exec>;
   const auto grid = ts::uniform_grid<T, Exec>(shape);
   if (name == "colour") return Parts{ts::power_space(grid, 3)}.denoising(3);
+  if (name == "coupled_colour") {
+    Parts parts{ts::power_space(grid, 3)};
+    parts.variation.g = 0.1 * ts::group_l1(parts.gradient.range(), {.component_axes = 2});
+    return parts.denoising(3);
+  }
   if (name == "weighted") return Parts{grid.with_weights(noise<T, Exec>(shape, 1))}.denoising(2);
 
   const Parts parts{grid};
@@ -66,11 +71,11 @@ Problem<T, Exec> problem_called(const std::string& name, const ts::Shape& shape)
     return parts.fitting(ts::separable_convolution(grid, kernels), HUGE_VAL);
   }
   const auto rays = ts::ray_transform(grid, ts::ParallelBeam{ts::even_angles(360)});
-  const auto scan = 1 / ts::operator_norm(rays) * rays;
-  return {
-      ts::nonnegativity(grid),
-      {{0.5 * ts::l2_squared(scan.range()).translated(scan(parts.data)), scan}, parts.variation},
-      parts.data};
+  const auto measured = rays.range().element(noise<T, Exec>(rays.range().shape(), 1));
+  const auto scan = 1 / std::sqrt(4 * static_cast<double>(shape[0])) * rays;  // of a norm below 1
+  return {ts::nonnegativity(grid),
+          {{0.5 * ts::l2_squared(rays.range()).translated(measured), scan}, parts.variation},
+          parts.data};
 }
 
 template <class T, class Exec>
@@ -108,6 +113,7 @@ void add_problem_benchmarks() {
         add_problem<float, Exec>(name, shape);
       }
     }
+    add_problem<float, Exec>("coupled_colour", {side, side});
     add_problem<double, Exec>("tv_box", {side, side});
     add_problem<float, Exec>("tv_ct", {512, 512});
   });

@@ -75,6 +75,7 @@ void add_solver_benchmarks() {
     add_pdhg<float, Exec>({cube - 1, cube - 1, cube - 1});
     add_pdhg<float, Exec>({48, 48, 48});
     add_pdhg<double, Exec>({side, side});
+    add_pdhg<ts::complex<float>, Exec>({side, side});
     add_fista<float, Exec>({side, side});
     add_fista<float, Exec>({cube, cube, cube});
     add_cg<float, Exec>({256, 256, 256});

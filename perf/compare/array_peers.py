@@ -10,8 +10,9 @@ from typing import Any
 from .cupy_cg import cupy_cg_forms
 from .formulas import FORMULAS, Formula
 from .peer import Form, Peer
+from .rays import Rays, sinogram_shape
 from .results import Case
-from .steps import STEPS, Step
+from .steps import STEPS, Step, coupled, tomography
 from .values import DTYPES, SAMPLED_STEPS, Array, noise, samples
 
 Function = Callable[..., Any]
@@ -44,9 +45,13 @@ class Library:
         return function
 
     def forms(self, case: Case) -> Iterator[Form]:
+        if case.work == "tv_step" and "complex" in case.entry_type:
+            yield self.complex_tv(case)
+        elif case.work == "tv_ct_step" and self.compiler:
+            yield self.tv_ct(case)
         # Without a compiler, the other steps are as far behind as that of plain TV.
-        if case.shape and case.work in STEPS and (self.compiler or case.work == "tv_step"):
-            yield self.stepping(case, STEPS[case.work])
+        elif case.shape and case.work in STEPS and (self.compiler or case.work == "tv_step"):
+            yield self.real_problem(case, STEPS[case.work])
         if not case.shape or not (formula := FORMULAS.get(case.work)):
             return
         arrays = [self.upload(array) for array in inputs_of(case, formula)]
@@ -58,20 +63,42 @@ class Library:
             fused = self.xp.fuse(self.prepared(formula.plain))
             yield form_of("cupy.fuse", fused, *arrays)
 
-    def stepping(self, case: Case, problem: Step) -> Form:
+    def real_problem(self, case: Case, problem: Step) -> Form:
         entries, rank = DTYPES[case.entry_type], len(case.shape)
         data = [self.upload(noise(case.shape, entries, k)) for k in range(problem.data)]
         start = tuple(
             data[k] + 0 if k < problem.channels else self.xp.zeros_like(data[0])
             for k in range(problem.planes(rank))
         )
-        step = partial(self.prepared(problem.function), *data)
+        count = problem.unknowns(rank)
+        return self.stepping(problem.function, data, start, lambda state: state[:count])
+
+    def complex_tv(self, case: Case) -> Form:
+        """On real and imaginary planes, since the compilers are slow with complex entries."""
+        values = noise(case.shape, DTYPES[case.entry_type], 0)
+        data = [self.upload(part.copy()) for part in (values.real, values.imag)]
+        duals = [self.xp.zeros_like(part) for part in data * len(case.shape)]
+        start = (data[0] + 0, data[1] + 0, *duals)
+        return self.stepping(coupled(2), data, start, lambda state: state[0] + 2 * state[1])
+
+    def tv_ct(self, case: Case) -> Form:
+        entries, side = DTYPES[case.entry_type], case.shape[0]
+        x = self.upload(noise(case.shape, entries, 0))
+        measured = self.upload(noise(sinogram_shape(side), entries, 1))
+        step = partial(tomography, Rays(self.xp, self.upload, side))
+        start = (x, *map(self.xp.zeros_like, (measured, x, x)))
+        return self.stepping(step, [measured], start, lambda state: state[0])
+
+    def stepping(
+        self, function: Function, data: list[Array], start: tuple[Array, ...], unknown: Function
+    ) -> Form:
+        step = partial(self.prepared(function), *data)
 
         def sample() -> tuple[float, ...]:
             state = start
             for _ in range(1 + SAMPLED_STEPS):  # the first is only the opening dual half step
                 state = step(*state)
-            return samples(tuple(state[: problem.unknowns(rank)]))
+            return samples(unknown(state))
 
         return Form("plain", partial(step, *step(*start)), sample)
 

@@ -4,11 +4,13 @@ Each field is a list of planes, which compiles to far better code than one stack
 sizes are constant, which spares the peers any scalar arguments.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from .formulas import shifted
+from .rays import Rays
 from .values import Array
 
 TAU = SIGMA = 0.25
@@ -84,6 +86,30 @@ def colour(xp: Any, *planes: Array) -> tuple[Array, ...]:
     return tuple(plane for group in zip(*steps, strict=True) for plane in group)
 
 
+def coupled(channels: int) -> Callable[..., tuple[Array, ...]]:
+    """TV with one length for the gradients of all channels."""
+
+    def step(xp: Any, *planes: Array) -> tuple[Array, ...]:
+        x_next, changes = [], []
+        for channel in range(channels):
+            data, x, *dual = planes[channel::channels]
+            x_next.append((x + TAU * (divergence(xp, dual) + data)) / (1 + TAU))
+            changes.append(gradient(xp, 2 * x_next[-1] - x))
+        by_axis = [plane for group in zip(*changes, strict=True) for plane in group]
+        return *x_next, *ascended(xp, planes[2 * channels :], by_axis)
+
+    return step
+
+
+def tomography(rays: Rays, xp: Any, data: Array, x: Array, *dual: Array) -> tuple[Array, ...]:
+    misfit, *field = dual
+    scale = 1 / math.sqrt(4 * rays.side)
+    x_next = xp.clip(x + TAU * (divergence(xp, field) - scale * rays.adjoint(misfit)), 0, None)
+    ahead = 2 * x_next - x
+    misfit = (misfit + SIGMA * (scale * rays.forward(ahead) - data)) / (1 + SIGMA)
+    return x_next, misfit, *ascended(xp, field, gradient(xp, ahead))
+
+
 def fitted(
     xp: Any, op: Callable[[Array], Array], upper: float | None, data: Array, state: Planes
 ) -> tuple[Array, ...]:
@@ -119,6 +145,9 @@ STEPS = {
     ),
     "weighted_step": Step(weighted, lambda rank: 1 + rank, data=2),
     "colour_step": Step(colour, lambda rank: 3 + 3 * rank, lambda _rank: 3, data=3, channels=3),
+    "coupled_colour_step": Step(
+        coupled(3), lambda rank: 3 + 3 * rank, lambda _rank: 3, data=3, channels=3
+    ),
     "tgv_step": Step(tgv, lambda rank: (1 + rank) ** 2, lambda rank: 1 + rank),
     "deblur_step": Step(
         lambda xp, data, *state: fitted(xp, lambda x: blurred(xp, x), None, data, state),
