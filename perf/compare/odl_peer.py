@@ -82,6 +82,8 @@ def odl_peers() -> Iterator[Peer]:
     odl = import_module("odl")
 
     def forms(case: Case) -> list[Form]:
+        if case.work == "tv_step" and "complex" in case.entry_type:
+            return []
         return [WORKS[case.work](odl, case)] if case.shape and case.work in WORKS else []
 
     yield Peer("ODL", "serial", forms)

@@ -19,7 +19,7 @@ def sinogram_shape(side: int) -> tuple[int, int]:
 
 
 def interval_of(xp: Any, place: Array, extent: int) -> tuple[Array, Array]:
-    """For a place that counts from the middle: the padded entry before it, and the way from there."""
+    """The padded entry before a place that counts from the middle, and the way from there."""
     padded = xp.clip(place + ((extent - 1) / 2 + MARGIN), 0, extent + MARGIN)
     left = xp.floor(padded)
     return xp.asarray(left, dtype=xp.int32), padded - left

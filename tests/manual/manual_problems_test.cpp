@@ -213,6 +213,14 @@ TEST_F(ManualProblems, Solvers) {
   ts::pdhg(u, f, g, G, {.max_iterations = 200, .state = &state});
   ts::pdhg(u, f, g, G, {.max_iterations = 300, .state = &state});
   EXPECT_TRUE(all_close(values_of(u), values_of(at_once), 1e-6));
+}
+
+TEST_F(ManualProblems, Callbacks) {
+  const auto U = ts::uniform_grid<float>({32, 32});
+  const auto u = ts::Generator(1).uniform(U);
+  const auto G = ts::gradient(U);
+  const auto f = 0.5 * ts::l2_squared(U).translated(u.copy());
+  const auto g = ts::group_l1(G.range());
 
   ::testing::internal::CaptureStdout();
   auto show = [](const auto& x, const ts::Progress& progress) {
