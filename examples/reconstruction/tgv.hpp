@@ -15,7 +15,7 @@ ts::Tensor<T, Exec> denoise_by_tgv(const ts::Tensor<T, Exec>& noisy, double weig
   if (!(weight > 0)) throw ts::ValueError("the weight must be positive");
   const auto U = ts::uniform_grid<T, Exec>(noisy.shape());
   const auto G = ts::gradient(U, {.pad = ts::Pad::order1});  // so that a ramp has no edge
-  const auto V = G.range();
+  const auto& V = G.range();
   const auto E = ts::symmetrized_gradient(
       V, {.method = ts::Differencing::backward, .pad = ts::Pad::symmetric});
 

@@ -65,7 +65,7 @@ class Huber final : public Radial {
   double value(const ErasedElement& x) const override {
     if (space->shape.size() == 0) return 0;
     return sum_over(points().get(), x, [&](const Field& v) {
-      const Field size = lengths(v);
+      Field size = lengths(v);
       if (gamma_ == 0) return size;
       return leaf_of(Leaf::normalize, {size}, gamma_) *
              (size - 0.5 * leaf_of(Leaf::clip, {size}, 0, gamma_));

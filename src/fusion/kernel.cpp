@@ -353,8 +353,8 @@ class Lowering {
                                      halo.after[across]}) > 0;
       for (const Role role : {along, across}) {
         if (!kernel_.grid.engine->tuning.is_gpu) break;  // whose threads keep only two masks
-        halo.before[role] = has_rim ? all.before[role] : 0;
-        halo.after[role] = has_rim ? all.after[role] : 0;
+        halo.before[role] = has_rim ? all.before[role] : std::int8_t{0};
+        halo.after[role] = has_rim ? all.after[role] : std::int8_t{0};
       }
       program_.loads[program_.load_count++] = {offset_of(values_[load.value].slot), halo, has_rim};
     }

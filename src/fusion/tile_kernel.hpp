@@ -74,7 +74,7 @@ class TileThread {
 
   TENSPACE_INLINE double* totals(int which) const {
     return reinterpret_cast<double*>(scratch_ + program_.scratch_entries()) +
-           which * program_.threads();
+           Index{which} * program_.threads();
   }
 
   TENSPACE_INLINE Cover find_cover() const {

@@ -15,7 +15,8 @@ auto at(const A& op, const Values& x) {
 
 TEST(ApiOperators, Interface) {
   const Space W = Space({2}).with_weights(list({1, 4}));
-  const ts::Operator A = ts::matrix_operator(square(), W, W, ts::MatrixOperatorOptions{.axis = 0});
+  const ts::Operator<double> A =
+      ts::matrix_operator(square(), W, W, ts::MatrixOperatorOptions{.axis = 0});
   EXPECT_TRUE(A.is_linear() && A.is_affine() && A.domain() == A.range());
   EXPECT_TRUE(has(at(A.adjoint(), {0, 1}), {12, 4}));
   EXPECT_TRUE(has(at(A.conj_transpose(), {0, 1}), {3, 4}));

@@ -20,7 +20,7 @@ auto prox_at(const F& f, const Values& x) {
 
 TEST(ApiFunctionals, Interface) {
   const Space X({1});
-  const ts::Functional f = ts::l2_squared(X);
+  const ts::Functional<double> f = ts::l2_squared(X);
   const auto x = X.element({3});
   EXPECT_TRUE(f.has_prox());
   EXPECT_TRUE(has(f.gradient(x), {6}));

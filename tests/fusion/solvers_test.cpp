@@ -115,9 +115,8 @@ TYPED_TEST(Fused, GridsOfSeveralTilesGiveTheReference) {
 }
 
 // Boxes count such an axis without its middle, and a CPU cuts it into several rows.
-TYPED_TEST(Fused, LongAxesGiveTheReference) {
-  USING_TYPES;
-  if (!std::same_as<T, float>) GTEST_SKIP() << "the places are the same for all types";
+using FusedFloats = Fused<OnDefault<float>>;
+TEST_F(FusedFloats, LongAxesGiveTheReference) {
   for (const ts::Shape& shape : {ts::Shape(17001), ts::Shape(16501, 2), ts::Shape(2, 16501)}) {
     Problems table(*this, shape);
     const auto problems = table.of_every_boundary();

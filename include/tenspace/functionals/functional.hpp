@@ -11,7 +11,7 @@ namespace tenspace {
 /// proximal and conjugate all refer to that space's own inner product, and throw ValueError where
 /// there is no formula. Arguments and outputs may overlap.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-class Functional {
+class AnyFunctional {
   static_assert(Floating<T>, "tenspace: a functional needs a floating space");
 
  public:
@@ -19,12 +19,12 @@ class Functional {
   using element_type = Element<T, Exec>;
   using real_type = real_t<T>;
 
-  explicit Functional(detail::FunctionalHandle node) : node_(std::move(node)) {}
+  explicit AnyFunctional(detail::FunctionalHandle node) : node_(std::move(node)) {}
 
   // There are no moves, which would leave a handle on nothing.
-  Functional(const Functional&) = default;
-  Functional& operator=(const Functional&) & = default;
-  ~Functional() = default;
+  AnyFunctional(const AnyFunctional&) = default;
+  AnyFunctional& operator=(const AnyFunctional&) & = default;
+  ~AnyFunctional() = default;
 
   /// The space that it is defined on.
   const space_type& space() const { return detail::typed<T, Exec>(*node_->space); }
@@ -71,26 +71,28 @@ class Functional {
   }
 
   /// f*(y) = sup over x of Re⟨x, y⟩ - f(x).
-  Functional conjugate() const { return Functional(node_->conjugate()); }
+  AnyFunctional conjugate() const { return AnyFunctional(node_->conjugate()); }
 
   /// x ↦ f(x - shift). An Element is shared, not copied.
   template <Expression X>
-  Functional translated(const X& shift) const {
-    return Functional(detail::translated_by(node_, entries_of("translated", shift)));
+  AnyFunctional translated(const X& shift) const {
+    return AnyFunctional(detail::translated_by(node_, entries_of("translated", shift)));
   }
 
   /// x ↦ f(x) + Re⟨x, slope⟩. An Element is shared, not copied.
   template <Expression X>
-  Functional tilted(const X& slope) const {
-    return Functional(detail::tilted_by(node_, entries_of("tilted", slope)));
+  AnyFunctional tilted(const X& slope) const {
+    return AnyFunctional(detail::tilted_by(node_, entries_of("tilted", slope)));
   }
 
   /// x ↦ f(scale x), for a scale other than 0.
-  Functional rescaled(double scale) const { return Functional(detail::rescaled_by(node_, scale)); }
+  AnyFunctional rescaled(double scale) const {
+    return AnyFunctional(detail::rescaled_by(node_, scale));
+  }
 
   /// x ↦ f(x) + factor ‖x‖², for a factor of at least 0. Unlike a sum, it keeps its proximal.
-  Functional plus_quadratic(double factor) const {
-    return Functional(detail::with_quadratic(node_, factor));
+  AnyFunctional plus_quadratic(double factor) const {
+    return AnyFunctional(detail::with_quadratic(node_, factor));
   }
 
   /// The largest γ known for which f - γ‖·‖²/2 is still convex.
@@ -101,19 +103,19 @@ class Functional {
   std::optional<double> lipschitz() const { return node_->lipschitz(detail::Norms::estimated); }
 
   /// x ↦ factor f(x), for a factor above 0.
-  friend Functional operator*(double factor, const Functional& f) {
-    return Functional(detail::multiple_of(f.node_, factor));
+  friend AnyFunctional operator*(double factor, const AnyFunctional& f) {
+    return AnyFunctional(detail::multiple_of(f.node_, factor));
   }
-  friend Functional operator*(const Functional& f, double factor) { return factor * f; }
+  friend AnyFunctional operator*(const AnyFunctional& f, double factor) { return factor * f; }
 
   /// x ↦ f(x) + constant, for a finite constant.
-  friend Functional operator+(const Functional& f, double constant) {
-    return Functional(detail::raised_by(f.node_, constant));
+  friend AnyFunctional operator+(const AnyFunctional& f, double constant) {
+    return AnyFunctional(detail::raised_by(f.node_, constant));
   }
-  friend Functional operator-(const Functional& f, double constant) { return f + -constant; }
+  friend AnyFunctional operator-(const AnyFunctional& f, double constant) { return f + -constant; }
 
  private:
-  friend const detail::FunctionalHandle& handle_of(const Functional& f) { return f.node_; }
+  friend const detail::FunctionalHandle& handle_of(const AnyFunctional& f) { return f.node_; }
 
   template <class X>
   detail::RawTensor entries_of(const char* call, const X& x) const {
@@ -123,9 +125,9 @@ class Functional {
   detail::FunctionalHandle node_;
 };
 
-/// Another name for `Functional`.
+/// The short name, in signatures.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-using AnyFunctional = Functional<T, Exec>;
+using Functional = AnyFunctional<T, Exec>;
 
 /// A `Functional` of any types.
 template <class F>

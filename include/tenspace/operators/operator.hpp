@@ -20,22 +20,22 @@ complex<double> coefficient_for(const Number& number) {
 
 /// A map from a space of `T`s to one of `RangeT`s. An immutable handle that is cheap to copy.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
-class Operator {
+class AnyOperator {
   static_assert(Floating<T> && Floating<RangeT>, "tenspace: an operator needs floating spaces");
 
   using Result = Element<RangeT, Exec>;
-  using Reversed = Operator<RangeT, Exec, T>;
+  using Reversed = AnyOperator<RangeT, Exec, T>;
 
  public:
   using domain_type = TensorSpace<T, Exec>;
   using range_type = TensorSpace<RangeT, Exec>;
 
-  explicit Operator(detail::OperatorHandle node) : node_(std::move(node)) {}
+  explicit AnyOperator(detail::OperatorHandle node) : node_(std::move(node)) {}
 
   // There are no moves, which would leave a handle on nothing.
-  Operator(const Operator&) = default;
-  Operator& operator=(const Operator&) & = default;
-  ~Operator() = default;
+  AnyOperator(const AnyOperator&) = default;
+  AnyOperator& operator=(const AnyOperator&) & = default;
+  ~AnyOperator() = default;
 
   /// The space of its arguments.
   const domain_type& domain() const { return detail::typed<T, Exec>(*node_->domain); }
@@ -85,9 +85,9 @@ class Operator {
 
   /// The linear operator A′(x). A linear operator is its own.
   template <Expression X>
-  Operator derivative(const X& x) const {
+  AnyOperator derivative(const X& x) const {
     const auto point = detail::erased(detail::argument_in("derivative", domain(), x));
-    return Operator(node_->derivative(&point));
+    return AnyOperator(node_->derivative(&point));
   }
 
   /// The operator norm where it is known in closed form; see also `operator_norm`.
@@ -96,14 +96,14 @@ class Operator {
   }
 
  private:
-  friend const detail::OperatorHandle& handle_of(const Operator& op) { return op.node_; }
+  friend const detail::OperatorHandle& handle_of(const AnyOperator& op) { return op.node_; }
 
   detail::OperatorHandle node_;
 };
 
-/// Another name for `Operator`.
+/// The short name, in signatures.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
-using AnyOperator = Operator<T, Exec, RangeT>;
+using Operator = AnyOperator<T, Exec, RangeT>;
 
 /// An `Operator` of any types, or what derives from one.
 template <class A>

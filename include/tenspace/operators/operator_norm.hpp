@@ -31,7 +31,7 @@ std::optional<double> norm_by(Norms norms, const OperatorNode& op);
 /// Throws ValueError unless A is linear.
 template <Mapping A>
 double operator_norm(const A& op, const OperatorNormOptions& options = {}) {
-  return detail::norm_of_column({handle_of(op)}, options);
+  return detail::norm_of_column(std::vector{handle_of(op)}, options);
 }
 
 }  // namespace tenspace
