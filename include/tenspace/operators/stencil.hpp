@@ -8,6 +8,15 @@
 #include <tenspace/operators/operator.hpp>
 
 namespace tenspace {
+namespace detail {
+
+struct ShiftedTerm {
+  std::vector<int> offset;
+  complex<double> constant;
+  std::optional<RawTensor> varying = {};
+};
+
+}  // namespace detail
 
 /// One term of a `stencil_operator`: a coefficient times the entry that lies `offset` further on
 /// along the last axes.
@@ -30,9 +39,9 @@ class StencilTerm {
         }) {}
 
  private:
-  friend auto term_in(const TensorSpace<T, Exec>& space, const StencilTerm& term) {
-    return std::tuple(term.offset_, term.constant_,
-                      term.varying_ ? std::optional(term.varying_(space)) : std::nullopt);
+  friend detail::ShiftedTerm term_in(const TensorSpace<T, Exec>& space, const StencilTerm& term) {
+    return {term.offset_, term.constant_,
+            term.varying_ ? std::optional(term.varying_(space)) : std::nullopt};
   }
 
   std::vector<int> offset_;
@@ -46,12 +55,6 @@ struct StencilOptions {
 };
 
 namespace detail {
-
-struct ShiftedTerm {
-  std::vector<int> offset;
-  complex<double> constant;
-  std::optional<RawTensor> varying = {};
-};
 
 OperatorHandle stencil_on(const ErasedSpace::Handle& space, const std::vector<ShiftedTerm>& terms,
                           Pad pad);
@@ -68,8 +71,7 @@ Operator<T, Exec> stencil_operator(
     const StencilOptions& options = {}) {
   structure_of(space)->require_axes("stencil_operator");
   std::vector<detail::ShiftedTerm> all;
-  for (const auto& term : terms)
-    all.push_back(std::make_from_tuple<detail::ShiftedTerm>(term_in(space, term)));
+  for (const auto& term : terms) all.push_back(term_in(space, term));
   return Operator<T, Exec>(detail::stencil_on(detail::erased(space), all, options.pad));
 }
 
