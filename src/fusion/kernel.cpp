@@ -65,6 +65,7 @@ class Lowering {
     find_axes();
     if (!assign_roles(kernel_) || !find_boxes() || !find_halos()) return {};
     find_slots();
+    count_work();
     if (!choose_tile(kernel_, tile_need_.halo, reach_)) return {};
     write_axes();
     write_ports();
@@ -101,6 +102,7 @@ class Lowering {
     std::map<Plane, int> known;
     std::vector<Plane> stores;
     std::size_t taps = 0;
+    std::size_t sums = 0;
     std::size_t numbers = 0;
     for (const auto& [stage, is_stored] : stages_) {
       std::vector<Use> uses;
@@ -116,6 +118,7 @@ class Lowering {
         if (is_stored[k]) stores.push_back(stage->outputs[k].plane);
       }
       for (const Sum& sum : stage->inputs) taps += sum.size();
+      sums += stage->inputs.size();
       numbers += numbers_of(*stage).size();
       kernel_.most_inputs = std::max(kernel_.most_inputs, static_cast<int>(stage->inputs.size()));
       program_.has_totals |= stage->leaf == Leaf::dot;
@@ -123,7 +126,7 @@ class Lowering {
     }
     for (const Plane& plane : stores) kernel_.ports.push_back({flow_.address_of(plane), {}, plane});
     kernel_.numbers.resize(taps);
-    return stages_.size() <= TileProgram::max_stages &&
+    return stages_.size() <= TileProgram::max_stages && sums <= TileProgram::max_sums &&
            kernel_.ports.size() <= TileProgram::max_ports &&
            taps + numbers <= TileProgram::max_numbers;
   }
@@ -209,6 +212,20 @@ class Lowering {
     return static_cast<std::int16_t>(index < TileProgram::fold_start ? index : index - left_out);
   }
 
+  /// A GPU loads zeros beyond the grid, so a box that only keeps a load's reads within it needs no
+  /// test, and more tiles lie in the interior. An axis that may fit a tile is better off without a
+  /// halo.
+  Range tested_range(const Use& use, const Offset& offset) {
+    Kernel::Axis& axis = kernel_.axes[role_of(offset)];
+    const bool may_fit_tile = role_of(offset) != march && axis.extent <= gpu_max_threads;
+    if (!kernel_.grid.engine->tuning.is_gpu || values_[use.value].writer >= 0 || axis.is_periodic ||
+        may_fit_tile)
+      return {offset.begin, offset.end};
+    axis.is_padded = true;
+    return {offset.begin + offset.shift <= 0 ? 0 : offset.begin,
+            offset.end + offset.shift >= axis.extent ? axis.extent : offset.end};
+  }
+
   bool find_boxes() {
     std::array<std::vector<Index>, 3> cuts;
     for (Planned& stage : planned_) {
@@ -218,9 +235,10 @@ class Lowering {
           const Role role = role_of(offset);
           use.shift[role] = offset.shift;
           if (!offset.is_bounded()) continue;
-          box.begin[role] = folded(role, offset.begin);
-          box.end[role] = folded(role, offset.end);
-          cuts[role].insert(cuts[role].end(), {offset.begin, offset.end});
+          const auto [begin, end] = tested_range(use, offset);
+          box.begin[role] = folded(role, begin);
+          box.end[role] = folded(role, end);
+          cuts[role].insert(cuts[role].end(), {begin, end});
         }
         use.box = static_cast<int>(
             std::find_if(boxes_.begin(), boxes_.end(), [&](const Box& own) { return own == box; }) -
@@ -322,6 +340,22 @@ class Lowering {
     program_.slot_count = assigned.count;
   }
 
+  void count_work() {
+    Kernel::Work& work = kernel_.work;
+    work.loads = static_cast<int>(loads_.size());
+    work.stores = static_cast<int>(kernel_.ports.size()) - work.loads;
+    for (std::size_t k = 0; k < planned_.size(); ++k) {
+      auto use = planned_[k].uses.begin();
+      for (const Sum& sum : stages_[k].stage->inputs) {
+        ++work.sums;
+        for (const Tap& tap : sum) {
+          work.taps += contains(boxes_[use->box], interior_) ? 1 : 0;
+          use += tap.kind == TapKind::single ? 1 : 2;
+        }
+      }
+    }
+  }
+
   void write_axes() {
     for (const Role role : {along, across, march, batch}) {
       const Kernel::Axis& own = kernel_.axes[role];
@@ -356,6 +390,7 @@ class Lowering {
         halo.before[role] = has_rim ? all.before[role] : std::int8_t{0};
         halo.after[role] = has_rim ? all.after[role] : std::int8_t{0};
       }
+      program_.leads[program_.load_count] = halo.lead;
       program_.loads[program_.load_count++] = {offset_of(values_[load.value].slot), halo, has_rim};
     }
   }
@@ -380,13 +415,13 @@ class Lowering {
       TileProgram::Stage& out = program_.stages[program_.stage_count++];
       out.leaf = stage.leaf;
       out.inputs = static_cast<std::uint8_t>(stage.inputs.size());
-      out.first_tap = tap_count_;
+      out.first_sum = sum_count_;
       out.halo = halo;
       program_.least_lead = std::min<int>(program_.least_lead, halo.lead);
       program_.most_lead = std::max<int>(program_.most_lead, halo.lead);
       out.first_number = static_cast<std::uint8_t>(kernel_.numbers.size());
       for (const Number& number : numbers_of(stage)) kernel_.numbers.push_back(number);
-      write_taps(stage, planned_[k].uses, out);
+      write_taps(stage, planned_[k].uses);
 
       std::vector<int> shared;
       std::vector<int> written;
@@ -395,9 +430,10 @@ class Lowering {
       }
       for (int j = 0; j < std::ssize(stage.outputs); ++j) {
         const int slot = values_[planned_[k].first_value + j].slot;
-        out.outputs[j] = {slot < 0 ? TileProgram::no_slot : offset_of(slot),
-                          stages_[k].is_stored[j] ? port++ : TileProgram::no_port,
-                          has_gains(stage)};
+        if (stages_[k].is_stored[j]) program_.leads[port] = halo.lead;
+        program_.outputs[out.first_sum + j] = {
+            slot < 0 ? TileProgram::no_slot : offset_of(slot),
+            stages_[k].is_stored[j] ? port++ : TileProgram::no_port, has_gains(stage)};
         if (slot >= 0) written.push_back(slot);
       }
       out.follows_barrier =
@@ -441,11 +477,11 @@ class Lowering {
     return out;
   }
 
-  void write_taps(const Stage& stage, const std::vector<Use>& uses, TileProgram::Stage& out) {
+  void write_taps(const Stage& stage, const std::vector<Use>& uses) {
     auto next = uses.begin();
-    for (int k = 0; k < out.inputs; ++k) {
+    for (const Sum& sum : stage.inputs) {
       std::vector<LoweredTap> taps;
-      for (const Tap& tap : stage.inputs[k]) {
+      for (const Tap& tap : sum) {
         const Use* const first = &*next++;
         taps.push_back(lowered(tap, {first, tap.kind == TapKind::single ? first : &*next++}));
       }
@@ -457,7 +493,8 @@ class Lowering {
         }
         return tap_count_;
       };
-      out.sums[k] = {write(single), write(difference), write(other), write(boundary)};
+      program_.sums[sum_count_++] = {write(single), write(difference), write(other),
+                                     write(boundary)};
     }
   }
 
@@ -478,6 +515,7 @@ class Lowering {
   Need tile_need_;
   std::array<int, 2> reach_{};
   std::uint8_t tap_count_ = 0;
+  std::uint8_t sum_count_ = 0;
 };
 
 }  // namespace

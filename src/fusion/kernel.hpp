@@ -15,13 +15,22 @@ struct Kernel {
     Index extent = 1;
     bool is_shifted = false;
     bool is_periodic = false;
-    bool is_split = false;  ///< over ranks
+    bool is_split = false;   ///< over ranks
+    bool is_padded = false;  ///< taps rely on the zeros that loads give beyond its ends
   };
 
   struct Port {
     Address address;
     std::vector<Index> strides;  ///< for each of `axes`
     Plane plane;
+  };
+
+  /// What it does for each entry of the interior.
+  struct Work {
+    int loads = 0;
+    int stores = 0;
+    int sums = 0;
+    int taps = 0;
   };
 
   Grid grid;
@@ -32,14 +41,13 @@ struct Kernel {
   std::vector<Port> ports;  ///< the loads first
   std::vector<Number> numbers;
   int most_inputs = 0;  ///< of a stage
+  Work work;
 
   /// All but the ports, and how the tiles cover the launch.
   TileProgram program{};
 
   double efficiency = 1;  ///< the share of a tile's entries that it keeps
-
-  /// What the same work would take in these tiles, beside others on the same grid.
-  double cost = 1;
+  double time = 0;        ///< see `estimated_time`
 };
 
 /// A stage, and which of its outputs go to memory.

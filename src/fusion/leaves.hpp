@@ -25,9 +25,6 @@ TENSPACE_INLINE void add_product(Real& total, Real a, Real b) {
 template <class Real>
 inline constexpr auto safe_limit = static_cast<Real>(sizeof(Real) == 4 ? 0x1p50 : 0x1p500);
 
-template <class Real>
-using Group = Vector<Real, max_inputs>;
-
 template <int Inputs>
 inline constexpr int dot_products = Inputs == 2 ? 1 : 4;
 
@@ -76,16 +73,16 @@ class RadialLeaf {
   }
 
   /// The outputs for any finite inputs: a power of two keeps their squares in range.
-  TENSPACE_INLINE Group<Real> in_any_range(const Group<Real>& v) const {
+  template <int Count>
+  TENSPACE_INLINE Vector<Real, Count> in_any_range(const Vector<Real, Count>& v) const {
     const auto square_of = [&](Real scale) TENSPACE_FLAT {
       Real square = 0;
-      repeat<max_inputs>([&](int k)
-                             TENSPACE_FLAT { add_product(square, scale * v[k], scale * v[k]); });
+      repeat<Count>([&](int k) TENSPACE_FLAT { add_product(square, scale * v[k], scale * v[k]); });
       return square;
     };
     const Real square = square_of(1);
     if (!is_stray(square))
-      return leaf_ == Leaf::length ? Group<Real>{{std::sqrt(square)}} : factor(square) * v;
+      return leaf_ == Leaf::length ? Vector<Real, Count>{{std::sqrt(square)}} : factor(square) * v;
 
     constexpr auto shift = static_cast<Real>(sizeof(Real) == 4 ? 0x1p80 : 0x1p600);
     const Real scale = square > safe_limit<Real>       ? 1 / shift
@@ -96,7 +93,7 @@ class RadialLeaf {
     const bool is_inside = scaled / scale <= floor_;
     if (is_inside && floor_ == 0) return {};
     if (leaf_ == Leaf::shrink) return (is_inside ? inner_ : 1 - scale * step_ / scaled) * v;
-    return tabulate<max_inputs>([&](int k) TENSPACE_FLAT {
+    return tabulate<Count>([&](int k) TENSPACE_FLAT {
       return (is_inside ? v[k] : scale * v[k]) / (is_inside ? floor_ : scaled);
     });
   }

@@ -74,18 +74,13 @@ void Program::find_touches() {
     const auto& kernel = std::get<Kernel>(steps_[step]);
     const TileProgram& program = kernel.program;
     const Index entries = kernel.grid.held().size();
-    for (int k = 0; k < program.load_count; ++k) {
-      const TileProgram::Halo& halo = program.loads[k].halo;
+    for (int k = 0; k < program.port_count; ++k) {
+      const TileProgram::Halo halo =
+          k < program.load_count ? program.loads[k].halo : TileProgram::Halo{};
       const bool has_halo =
           std::max(std::ranges::max(halo.before.entries), std::ranges::max(halo.after.entries)) > 0;
       touch(kernel.ports[k].address, entries,
-            has_halo ? std::nullopt : std::optional<int>(halo.lead));
-    }
-    for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
-      for (const TileProgram::Output& output : stage.outputs.entries) {
-        if (output.port != TileProgram::no_port)
-          touch(kernel.ports[output.port].address, entries, stage.halo.lead);
-      }
+            has_halo ? std::nullopt : std::optional<int>(program.leads[k]));
     }
     if (program.has_totals && kernel.grid.partition)
       ranks_of_totals_ = kernel.grid.partition->ranks.get();
@@ -99,12 +94,12 @@ int Program::kernel_count() const {
       steps_, [](const Step& step) { return std::holds_alternative<Kernel>(step); }));
 }
 
-double Program::cost_of_tiles() const {
-  double cost = 0;
+double Program::estimated_time() const {
+  double time = 0;
   for (const Step& step : steps_) {
-    if (const auto* const kernel = std::get_if<Kernel>(&step)) cost += kernel->cost;
+    if (const auto* const kernel = std::get_if<Kernel>(&step)) time += kernel->time;
   }
-  return cost;
+  return time;
 }
 
 // Each entry must have been read for the last time when it is written.

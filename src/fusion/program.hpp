@@ -31,8 +31,8 @@ class Program {
 
   int kernel_count() const;
 
-  /// Grows with what its kernels waste on halos; see `Kernel::cost`.
-  double cost_of_tiles() const;
+  /// Of its kernels.
+  double estimated_time() const;
 
  private:
   /// When a step touches some entries of a storage.

@@ -134,14 +134,14 @@ class RowKernel<Real>::Rows {
     const bool is_all_kept =
         is_kept && rows.size() == kept_rows.size() && columns.size() == tile_.kept<across>().size();
 
+    const Program::Output* const own = &program_.outputs[stage.first_sum];
     std::array<View, max_inputs> targets{};
     std::array<const Program::Port*, max_inputs> copied_to{};
     for (int k = 0; k < stage.output_count(); ++k) {
-      targets[k] = stage.outputs[k].slot != Program::no_slot
-                       ? in_scratch(slot_at(stage.outputs[k].slot))
-                       : View{own_row(max_inputs + k), 0};
-      if (stage.outputs[k].port == Program::no_port || !is_kept) continue;
-      const Program::Port& port = program_.ports[stage.outputs[k].port];
+      targets[k] = own[k].slot != Program::no_slot ? in_scratch(slot_at(own[k].slot))
+                                                   : View{own_row(max_inputs + k), 0};
+      if (own[k].port == Program::no_port || !is_kept) continue;
+      const Program::Port& port = program_.ports[own[k].port];
       if (is_all_kept && port.strides[along] == 1) {
         targets[k] = view_of(port, rows, columns, slice);
       } else {
@@ -161,14 +161,14 @@ class RowKernel<Real>::Rows {
       }
     }
     for (int k = 0; k < stage.output_count(); ++k) {
-      if (stage.outputs[k].slot != Program::no_slot)
-        views_[slot_at(stage.outputs[k].slot)] = targets[k];
+      if (own[k].slot != Program::no_slot) views_[slot_at(own[k].slot)] = targets[k];
     }
   }
 
   void run_row(const Program::Stage& stage, const Span& rows, int column, int slice,
                const std::array<Real*, max_inputs>& outputs) {
-    if (stage.leaf == Leaf::copy && !stage.outputs[0].has_gain)
+    const bool has_gains = program_.outputs[stage.first_sum].has_gain;
+    if (stage.leaf == Leaf::copy && !has_gains)
       return add_up(stage, 0, rows, column, slice, outputs[0]);
 
     std::array<const Real*, max_inputs> inputs{};
@@ -183,7 +183,7 @@ class RowKernel<Real>::Rows {
       Loops::add_dots(stage.inputs, inputs, rows.begin, rows.end,
                       &totals_[static_cast<int>(numbers[0])]);
     } else {
-      Loops::apply(stage, numbers, inputs, rows.begin, rows.end, outputs);
+      Loops::apply(stage, has_gains, numbers, inputs, rows.begin, rows.end, outputs);
     }
   }
 
@@ -193,8 +193,8 @@ class RowKernel<Real>::Rows {
 
   /// The row that an input is, unless it has to be computed.
   const Real* plain_input(const Program::Stage& stage, int k, int column) const {
-    const int index = stage.first_tap_of(k);
-    if (stage.sums[k].end != index + 1) return nullptr;
+    const int index = program_.first_tap_of(stage.first_sum + k);
+    if (program_.sums[stage.first_sum + k].end != index + 1) return nullptr;
     const Program::Tap& tap = program_.taps[index];
     const bool is_plain =
         tap.kind == TapKind::single && tap.boxes[0] == Program::whole_box && numbers_[index] == 1;
@@ -212,8 +212,8 @@ class RowKernel<Real>::Rows {
     std::array<std::array<Read, 2>, Program::max_taps> reads;
     std::array<RowTap<Real>, Program::max_taps> taps;
     const Span interior = rows.within(tile_.in<along>(program_.interior));
-    const int first = stage.first_tap_of(input);
-    const int count = stage.sums[input].end - first;
+    const int first = program_.first_tap_of(stage.first_sum + input);
+    const int count = program_.sums[stage.first_sum + input].end - first;
 
     std::size_t inside = 0;
     for (int t = 0; t < count; ++t) {
@@ -268,16 +268,13 @@ RowKernel<Real>::RowKernel(const TileProgram& program, std::span<const double> n
     : program_(program), totals_(totals) {
   std::ranges::transform(numbers, numbers_.begin(),
                          [](double number) { return static_cast<Real>(number); });
-  for (const TileProgram::Stage& stage : std::span(program.stages.entries, program.stage_count)) {
-    for (int tap = stage.first_tap; tap < stage.sums[stage.inputs - 1].end; ++tap) {
-      sources_[tap] = {source_at(program.taps[tap].offsets[0]),
-                       source_at(program.taps[tap].offsets[1])};
-    }
-    for (const auto [slot, port, has_gain] : stage.outputs.entries) {
-      for (int load = 0; load < program.load_count && port != TileProgram::no_port; ++load) {
-        is_overwritten_[load] |= program.ports[load].origin == program.ports[port].origin;
-      }
-    }
+  for (int tap = 0; tap < program.tap_count(); ++tap) {
+    sources_[tap] = {source_at(program.taps[tap].offsets[0]),
+                     source_at(program.taps[tap].offsets[1])};
+  }
+  for (int load = 0; load < program.load_count; ++load) {
+    for (int store = program.load_count; store < program.port_count; ++store)
+      is_overwritten_[load] |= program.ports[load].origin == program.ports[store].origin;
   }
 }
 

@@ -61,8 +61,7 @@ void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> ga
     }
   }
   for (int j = begin; strays != 0 && j < end; ++j) {
-    const auto result =
-        leaf.in_any_range(tabulate<max_inputs>([&](int k) { return k < Count ? in[k][j] : 0; }));
+    const auto result = leaf.in_any_range(tabulate<Count>([&](int k) { return in[k][j]; }));
     for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = result[k] * gains[k];
   }
 }
@@ -118,12 +117,12 @@ void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Re
 }
 
 template <class Real>
-void RowLoops<Real>::apply(const TileProgram::Stage& stage, const Real* numbers,
+void RowLoops<Real>::apply(const TileProgram::Stage& stage, bool has_gains, const Real* numbers,
                            const std::array<const Real*, max_inputs>& inputs, int begin, int end,
                            const std::array<Real*, max_inputs>& outputs) {
   std::array<Real, max_inputs> gains{};
   gains.fill(1);
-  for (int k = 0; k < stage.output_count() && stage.outputs[k].has_gain; ++k)
+  for (int k = 0; k < stage.output_count() && has_gains; ++k)
     gains[k] = numbers[TileProgram::Stage::first_gain + k];
   const auto over_entries = [&](const auto& f) {
     map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0],

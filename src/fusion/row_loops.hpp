@@ -25,7 +25,7 @@ struct RowLoops {
 
   /// Any leaf but `dot`, with its `numbers`. The outputs of a radial one must be apart from its
   /// inputs.
-  static void apply(const TileProgram::Stage& stage, const Real* numbers,
+  static void apply(const TileProgram::Stage& stage, bool has_gains, const Real* numbers,
                     const std::array<const Real*, max_inputs>& inputs, int begin, int end,
                     const std::array<Real*, max_inputs>& outputs);
 

@@ -9,10 +9,10 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// Below this share of a tile, two kernels are faster than one.
-constexpr double efficiency_to_merge = 0.5;
+/// A kernel that keeps this share of its tiles is faster than any two.
+constexpr double efficiency_beyond_doubt = 0.75;
 
-/// Below this, a pass through memory is.
+/// Below this, a pass through memory is worth its array.
 constexpr double efficiency_to_spill = 0.25;
 
 class Scheduler {
@@ -25,7 +25,7 @@ class Scheduler {
     std::size_t calls = 0;
     for (const Group& group : groups()) {
       while (calls < group.level.calls) steps_.emplace_back(flow_.calls[calls++]);
-      if (!emit_if_fits(group.roots, efficiency_to_merge)) emit_greedily(group.roots);
+      if (!emit_if_fits(group.roots, efficiency_beyond_doubt)) emit_greedily(group.roots);
     }
     while (calls < flow_.calls.size()) steps_.emplace_back(flow_.calls[calls++]);
     return std::move(steps_);
@@ -33,7 +33,7 @@ class Scheduler {
 
   std::optional<std::vector<Step>> run_in_one_pass() {
     for (const Group& group : groups()) {
-      if (group.level.passes > 0 || !emit_if_fits(group.roots, efficiency_to_merge)) return {};
+      if (group.level.passes > 0 || !emit_if_fits(group.roots, efficiency_to_spill)) return {};
     }
     return std::move(steps_);
   }
@@ -149,9 +149,13 @@ class Scheduler {
     return kernel && kernel->efficiency >= least_efficiency ? kernel : std::nullopt;
   }
 
-  void emit(Kernel kernel) {
+  void note_stores(const Kernel& kernel) {
     for (int k = kernel.program.load_count; k < std::ssize(kernel.ports); ++k)
       stored_.insert(kernel.ports[k].plane);
+  }
+
+  void emit(Kernel kernel) {
+    note_stores(kernel);
     steps_.emplace_back(std::move(kernel));
   }
 
@@ -161,15 +165,24 @@ class Scheduler {
     return kernel.has_value();
   }
 
+  /// Adds each root to the kernel so far, unless one of its own after that would be faster.
   void emit_greedily(const Roots& roots) {
     Roots pending;
     std::optional<Kernel> kernel;
     for (const int root : roots) {
       pending.push_back(root);
-      auto larger = kernel_for(pending, efficiency_to_merge);
-      if (!larger && kernel) {
-        emit(std::move(*kernel));
-        larger = kernel_for(pending = {root}, efficiency_to_merge);
+      auto larger = kernel_for(pending, efficiency_to_spill);
+      if (kernel) {
+        const std::set<Plane> stored_before = stored_;
+        note_stores(*kernel);
+        auto alone = kernel_for({root}, efficiency_to_spill);
+        if (larger && (!alone || larger->time <= kernel->time + alone->time)) {
+          stored_ = stored_before;
+        } else {
+          emit(std::move(*kernel));
+          larger = std::move(alone);
+          pending = {root};
+        }
       }
       kernel = std::move(larger);
       if (kernel) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "fusion/leaves.hpp"
 
@@ -34,8 +35,10 @@ struct TileArguments {
     std::ranges::transform(values, numbers.entries,
                            [](double value) { return static_cast<Real>(value); });
     for (int port = 0; port < given.port_count; ++port) {
-      if (!std::ranges::equal(given.ports[port].strides.entries, strides.entries))
+      const auto& [origin, own] = given.ports[port];
+      if (!std::ranges::equal(own.entries, strides.entries) || !std::in_range<std::uint32_t>(jump))
         odd_ports |= 1U << port;
+      origins[port] = origin + given.leads[port] * own[march] * sizeof(Real);
     }
     for (const TileProgram::Stage& stage : std::span(given.stages.entries, given.stage_count)) {
       clears_gaps |= given.guard > 0 && is_radial(stage.leaf, stage.inputs);
@@ -53,7 +56,9 @@ struct TileArguments {
 
   Vector<Index, 4> strides;  ///< of most ports
   Index jump;
-  unsigned odd_ports = 0;  ///< the others, as bits
+  unsigned odd_ports = 0;  ///< the others as bits, or all if `jump` needs over 32 bits
+
+  Vector<std::uintptr_t, TileProgram::max_ports> origins{};  ///< ahead by each port's lead
 
   int ring;  ///< the entries of all slots
   SmallDivisor per_step;

@@ -25,7 +25,7 @@ Tuning gpu_tuning(int wanted_tiles = 4096) {
           .scratch_bytes = gpu_scratch_bytes,
           .thread_bytes = sizeof(double),
           .wanted_tiles = wanted_tiles,
-          .max_iterations = 3};
+          .max_iterations = 4};
 }
 
 /// Its scratch memory is half of a core's second-level cache.
@@ -126,7 +126,9 @@ class TileEngine : public Engine {
   template <int Form>
   static void run_teams(const char* label, const TileProgram& program,
                         std::span<const double> numbers, double* totals) {
-    using Bounds = Kokkos::LaunchBounds<gpu_max_threads, gpu_forms[Form].resident_teams>;
+    // Only to bound the registers. Asked for resident teams, Kokkos would refuse the launch on a
+    // GPU whose scratch memory holds fewer.
+    using Bounds = Kokkos::LaunchBounds<gpu_max_threads * gpu_forms[Form].resident_teams, 1>;
     Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(
         current_exec<Exec>(), static_cast<int>(program.tile_count()), program.threads());
     teams.set_scratch_size(

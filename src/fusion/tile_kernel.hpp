@@ -40,7 +40,7 @@ class TileThread {
     if constexpr (marches) {
       march_through_slices(barrier);
     } else {
-      run_.load(0, [] {});
+      run_.load([] {});
       interpret(barrier, find_cover());
     }
     if (has_totals) add_up_totals(barrier, tile);
@@ -94,9 +94,9 @@ class TileThread {
   TENSPACE_INLINE void march_through_slices(const Barrier& barrier) {
     const Cover cover = find_cover();
     const int end = place().template kept<march>().end + program_.steps_after;
-    for (step_ = -program_.steps_before - 1; step_ < end; ++step_) {
-      run_.load(step_ + 1, [&]() TENSPACE_FLAT {
-        if (step_ < -program_.steps_before) return;
+    for (; run_.step() < end; run_.advance()) {
+      run_.load([&]() TENSPACE_FLAT {
+        if (run_.step() < -program_.steps_before) return;
         interpret(barrier, cover);
         barrier();
         run_.rotate_slots();
@@ -107,46 +107,60 @@ class TileThread {
   template <class Barrier>
   TENSPACE_INLINE void interpret(const Barrier& barrier, const Cover& cover) {
     const Span slices = slices_of(program_.interior);
-    const bool is_in_slices =
-        slices.has(step_ + program_.least_lead) && slices.has(step_ + program_.most_lead);
+    const bool is_in_slices = slices.has(run_.step() + program_.least_lead) &&
+                              slices.has(run_.step() + program_.most_lead);
     is_inside_ = cover.of_tile && is_in_slices;
     covering_boxes_ = (is_in_slices ? cover.boxes_of_run : 0) | 1U << TileLayout::whole_box;
 
+    first_sum_ = gpu::zero_of_thread();
     TENSPACE_DO_NOT_UNROLL
-    for (int index = 0; index < program_.stage_count; ++index) {
+    for (int index = 0; index < program_.stage_count; ++index, first_sum_ += operation().inputs) {
       const Stage& stage = program_.stages[index];
-      const gpu::Prefetched taps(stage.sums[0]);
-      const int first_tap = stage.first_tap;
+      const gpu::Prefetched taps(program_.sums[first_sum_]);
+      const int first_tap = program_.first_tap_of(first_sum_);
       operation_ = gpu::Prefetched<Operation>(stage);
-      slice_ = marches ? step_ + stage.halo.lead : 0;
+      slice_ = marches ? run_.step() + stage.halo.lead : 0;
       const Span due{-stage.halo.before[march],
                      place().template kept<march>().end + stage.halo.after[march]};
       if (operation().follows_barrier) barrier();
-      if (!marches || due.has(slice_)) run_stage<0>(stage, first_tap, *taps);
+      if (!marches || due.has(slice_)) run_stage(first_tap, *taps);
     }
   }
 
-  /// Adds up one more input after the `known` ones. Each number of inputs has code of its own, so
-  /// that no more than that take registers.
-  template <int Input, class... Known>
-  TENSPACE_INLINE void run_stage(const Stage& stage, int first_tap, const Sum& taps,
-                                 const Known&... known) const {
-    if constexpr (Input + 1 < most_inputs) {
-      const gpu::Prefetched next(stage.sums[Input + 1]);
-      const Run sum = add_up(first_tap, taps);
-      if (operation().inputs > Input + 1)
-        return run_stage<Input + 1>(stage, taps.end, *next, known..., sum);
-      finish<Input + 1>(stage, {known..., sum});
-    } else {
-      finish<Input + 1>(stage, {known..., add_up(first_tap, taps)});
+  /// One copy of `add_up` serves all inputs, so that the hot code stays in its cache.
+  TENSPACE_INLINE void run_stage(int first_tap, Sum taps) const {
+    Vector<Run, most_inputs> earlier;
+    gpu::leave_unset(earlier);
+    Run last{};
+    TENSPACE_DO_NOT_UNROLL
+    for (int input = 1;; ++input) {
+      const gpu::Prefetched next(program_.sums[first_sum_ + input]);
+      last = add_up(first_tap, taps);
+      if (most_inputs == 1 || input == operation().inputs) break;
+      repeat<most_inputs - 1>([&](int k) TENSPACE_FLAT {
+        if (input == k + 1) gpu::keep_branch(), earlier[k] = last;
+      });
+      first_tap = taps.end;
+      taps = *next;
     }
+    finish_with<1>(earlier, last);
+  }
+
+  /// Registers cannot be indexed, so each number of inputs has code of its own.
+  template <int Inputs>
+  TENSPACE_INLINE void finish_with(const Vector<Run, most_inputs>& earlier, const Run& last) const {
+    if constexpr (Inputs < most_inputs) {
+      if (operation().inputs > Inputs) return finish_with<Inputs + 1>(earlier, last);
+    }
+    finish(
+        tabulate<Inputs>([&](int k) TENSPACE_FLAT { return k + 1 < Inputs ? earlier[k] : last; }));
   }
 
   template <int Inputs>
-  TENSPACE_INLINE void finish(const Stage& stage, Vector<Run, Inputs> v) const {
+  TENSPACE_INLINE void finish(Vector<Run, Inputs> v) const {
     const Leaf leaf = operation().leaf;
-    const auto outputs =
-        tabulate<Inputs>([&](int k) TENSPACE_FLAT { return gpu::Prefetched(stage.outputs[k]); });
+    const auto outputs = tabulate<Inputs>(
+        [&](int k) TENSPACE_FLAT { return gpu::Prefetched(program_.outputs[first_sum_ + k]); });
     if constexpr (Inputs == 1) {
       if (leaf == Leaf::copy) return put(*outputs[0], 0, v[0]);
     } else if (is_radial(leaf, Inputs)) {
@@ -248,8 +262,8 @@ class TileThread {
   TENSPACE_INLINE static void lane_by_lane(Vector<Run, Inputs>& v, const F& f) {
     TENSPACE_DO_NOT_UNROLL
     for (int turn = 0; turn < run_length; ++turn) {
-      const Group<Real> result = f(tabulate<max_inputs>(
-          [&](int k) TENSPACE_FLAT { return k < Inputs ? v[k % Inputs][0] : 0; }));
+      const Vector<Real, Inputs> result =
+          f(tabulate<Inputs>([&](int k) TENSPACE_FLAT { return v[k][0]; }));
       repeat<Inputs>([&](int k) TENSPACE_FLAT {
         each_lane([&](int r) TENSPACE_FLAT {
           v[k][r] = r + 1 < run_length ? v[k][(r + 1) % run_length] : result[k];
@@ -272,7 +286,8 @@ class TileThread {
       each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
 
     if (is_rare) {
-      lane_by_lane(v, [&](const Group<Real>& x) TENSPACE_FLAT { return leaf.in_any_range(x); });
+      lane_by_lane(
+          v, [&](const Vector<Real, Inputs>& x) TENSPACE_FLAT { return leaf.in_any_range(x); });
     } else {
       each_lane([&](int r) TENSPACE_FLAT {
         const Real factor = leaf.factor(squares[r]);
@@ -288,8 +303,9 @@ class TileThread {
                     TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
     };
     const auto for_long = [&](const auto& f) TENSPACE_FLAT {
-      lane_by_lane(v, [&](const Group<Real>& x)
-                          TENSPACE_FLAT { return Group<Real>{{f(x[0], x[1], x[2])}}; });
+      lane_by_lane(v, [&](const Vector<Real, Inputs>& x) TENSPACE_FLAT {
+        return Vector<Real, Inputs>{{f(x[0], x[1 % Inputs], x[2 % Inputs])}};
+      });
     };
     with_leaf<Inputs>(operation().leaf, number(0), number(1), for_short, for_long);
   }
@@ -331,11 +347,11 @@ class TileThread {
   TileRun<Real, Form> run_;
   Real* scratch_;
   int thread_;
-  unsigned covering_boxes_ = 0;  // as bits, those that need no test in this step
-  bool is_inside_ = false;       // whether none does
-  int step_ = 0;
+  unsigned covering_boxes_ = 0;           // as bits, those that need no test in this step
+  bool is_inside_ = false;                // whether none does
   gpu::Prefetched<Operation> operation_;  // of the running stage
   int slice_ = 0;                         // likewise
+  int first_sum_ = 0;                     // likewise
 };
 
 }  // namespace tenspace::detail::fusion

@@ -47,8 +47,8 @@ constexpr bool has_vector_value(Leaf leaf) {
 /// difference is taken before it is scaled, so a constant has a derivative of exactly 0.
 enum class TapKind : std::uint8_t { single, difference, product };
 
-/// Enough for the gradient of a colour picture, or of a complex volume.
-inline constexpr int max_inputs = 6;
+/// Enough for the gradient of a vector field in three dimensions.
+inline constexpr int max_inputs = 9;
 inline constexpr int max_totals = 4;
 
 /// The axes of a kernel. A thread takes a run of entries `along` a column of a tile, and the
@@ -60,28 +60,28 @@ enum Role : std::uint8_t { along, across, march, batch };
 struct GpuForm {
   bool marches;
   int inputs;  ///< the most that a stage may have
-  int slots;   ///< the most that it suits
 
   /// Long runs repay the decoding of a tap best, but leave a team of many slots few threads.
   int run_bytes;
 
-  int loads_at_once;
-  int resident_teams;  ///< on one processor. With more, the registers would spill
+  int loads_at_once;   ///< any more wait for these
+  int resident_teams;  ///< that a processor's registers hold. With more, they would spill
 };
 
 inline constexpr int gpu_long_run = 64;
 inline constexpr int gpu_short_run = 32;
 
-/// A program takes the first that fits.
 inline constexpr std::array gpu_forms{
-    GpuForm{false, 1, 3, gpu_long_run, 3, 6},
-    GpuForm{false, 3, 9, gpu_long_run, 5, 4},
-    GpuForm{false, max_inputs, 255, gpu_short_run, 8, 4},
-    GpuForm{true, 1, 9, gpu_long_run, 3, 4},
-    GpuForm{true, 3, 255, gpu_short_run, 5, 4},
-    GpuForm{true, max_inputs, 255, gpu_short_run, 3, 4},
+    GpuForm{false, 1, gpu_long_run, 3, 6},
+    GpuForm{false, 3, gpu_long_run, 5, 4},
+    GpuForm{false, 6, gpu_short_run, 7, 4},
+    GpuForm{false, max_inputs, gpu_short_run, 10, 3},
+    GpuForm{true, 1, gpu_long_run, 3, 4},
+    GpuForm{true, 3, gpu_short_run, 5, 4},
+    GpuForm{true, max_inputs, gpu_short_run, 6, 2},
 };
 
+inline constexpr int gpu_sector_bytes = 32;
 inline constexpr int gpu_max_threads = 128;
 
 /// How tiles lie on the grid and in scratch memory, and what they load.
@@ -173,6 +173,7 @@ struct TileLayout {
   bool has_totals;
 
   Vector<Port, max_ports> ports;
+  Vector<std::int8_t, max_ports> leads;  ///< of the load, or of the stage that stores
   Vector<Box, max_boxes> boxes;
   Vector<Load, max_loads> loads;
 
@@ -195,7 +196,8 @@ struct TileLayout {
 
 struct TileProgram : TileLayout {
   static constexpr int max_taps = 76;
-  static constexpr int max_stages = 12;
+  static constexpr int max_stages = 16;
+  static constexpr int max_sums = 32;
   static constexpr int max_numbers = 104;
 
   /// Slots and offsets count entries of the scratch memory. A value is 0 outside its box.
@@ -231,18 +233,23 @@ struct TileProgram : TileLayout {
   };
 
   struct Stage : Operation {
-    Vector<Sum, max_inputs> sums;
-    Vector<Output, max_inputs> outputs;
     Halo halo;
-    std::uint8_t first_tap;
+    std::uint8_t first_sum;  ///< also the index of its first output
 
-    int first_tap_of(int input) const { return input == 0 ? first_tap : sums[input - 1].end; }
     int output_count() const { return leaf == Leaf::dot ? 0 : has_vector_value(leaf) ? inputs : 1; }
   };
 
   int stage_count;
   Vector<Tap, max_taps> taps;
   Vector<Stage, max_stages> stages;
+  Vector<Sum, max_sums + 1> sums;  ///< the last is only ever prefetched
+  Vector<Output, max_sums> outputs;
+
+  TENSPACE_INLINE int first_tap_of(int sum) const { return sum == 0 ? 0 : sums[sum - 1].end; }
+
+  int tap_count() const {
+    return first_tap_of(stages[stage_count - 1].first_sum + stages[stage_count - 1].inputs);
+  }
 };
 
 }  // namespace tenspace::detail::fusion

@@ -31,20 +31,29 @@ class TileRun {
       : arguments_(arguments),
         layout_(arguments.program),
         tile_(TilePlace::of<across, along>(layout_, tile)),
-        column_(thread - arguments.per_columns(thread) * layout_.columns) {
+        column_(thread - arguments.per_columns(thread) * layout_.columns),
+        step_(marches ? -layout_.steps_before - 1 : 0) {
     const int first = arguments.per_columns(thread) * lanes;
     entries_ = gpu::kept_in_register(scratch + column_ * layout_.pitch + first);
     row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
     kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
     halo_lanes_ = lanes_in(tile_.needed<along>(layout_.halo), tile_.needed<across>(layout_.halo));
     wraps_ = !tile_.is_straight<along>(rows());
-    offset_ = offset_with(arguments.strides);
+    position_ = position_with(arguments.strides);
     if (arguments.clears_gaps) clear_gaps(scratch, thread);
   }
 
   TENSPACE_INLINE static bool has(unsigned bits, int k) { return (bits & 1U << k) != 0; }
 
   TENSPACE_INLINE const TilePlace& tile() const { return tile_; }
+
+  /// Of the march. Before its first, only loads are due.
+  TENSPACE_INLINE int step() const { return marches ? step_ : 0; }
+
+  TENSPACE_INLINE void advance() {
+    ++step_;
+    position_ += arguments_.strides[march] * Index{sizeof(Real)};
+  }
 
   /// As bits, the lanes that the tile keeps of a slice.
   TENSPACE_INLINE unsigned kept_lanes(int slice) const {
@@ -91,29 +100,48 @@ class TileRun {
   }
 
   TENSPACE_INLINE void store(int port, int slice, const Values& values) const {
-    const Stretch to = stretch_of(port, tile_.index<march>(slice));
-    gpu::store_run(to.first, to.jump, values, kept_lanes(slice));
+    Index position = position_;
+    Index jump = arguments_.jump;
+    if (has(arguments_.odd_ports, port)) {
+      const Vector<Index, 4>& strides = layout_.ports[port].strides;
+      position = position_with(strides), jump = arguments_.jump_with(strides);
+    }
+    gpu::store_run(address(port, position), jump, values, kept_lanes(slice));
   }
 
-  /// Fills the slots of the loads for a step of the march, but only after `meanwhile()`, during
-  /// which the first are in flight.
+  /// Fills the slots of the loads, for a march those of its next step, but only after
+  /// `meanwhile()`, during which the first are in flight. Entries that are not needed are 0.
   template <class F>
-  TENSPACE_INLINE void load(int step, const F& meanwhile) const {
-    const unsigned unusual = is_steady(step) ? arguments_.odd_ports : ~0U;
-    const Index usual_offset =
-        marches ? offset_ + tile_.index<march>(step) * arguments_.strides[march] : offset_;
+  TENSPACE_INLINE void load(const F& meanwhile) const {
+    const int step = marches ? step_ + 1 : 0;
+    const unsigned due = due_loads(step);
+    const bool wraps = wraps_ || (marches && !tile_.is_straight<march>(slices_of_loads(step)));
+    const unsigned late = due & (wraps ? ~0U : arguments_.odd_ports);
+    const Index position =
+        position_ + (marches ? arguments_.strides[march] * Index{sizeof(Real)} : 0);
     int first = 0;
     TENSPACE_DO_NOT_UNROLL
     do {
-      const auto fetched = tabulate<loads_at_once>(
-          [&](int k) TENSPACE_FLAT { return fetch(first + k, step, unusual, usual_offset); });
+      const auto fetched = tabulate<loads_at_once>([&](int k) TENSPACE_FLAT {
+        Values values{};
+        if (first + k < layout_.load_count) {
+          gpu::load_run(values, address(first + k, position),
+                        static_cast<std::uint32_t>(arguments_.jump),
+                        has(due & ~late, first + k) ? lanes_of(first + k) : 0);
+        }
+        return values;
+      });
       if (first == 0) meanwhile();
       repeat<loads_at_once>([&](int k) TENSPACE_FLAT {
         if (first + k < layout_.load_count) write(layout_.loads[first + k].slot, fetched[k]);
       });
       first += loads_at_once;
     } while (first < layout_.load_count);
-    if (wraps_) load_around_the_end(step);
+
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = 0; late >> k != 0; ++k) {
+      if (has(late, k)) write(layout_.loads[k].slot, fetch_anyhow(k, step));
+    }
   }
 
   TENSPACE_INLINE void rotate_slots() {
@@ -122,19 +150,14 @@ class TileRun {
   }
 
  private:
-  /// A run in global memory.
-  struct Stretch {
-    Real* first;
-    Index jump;  ///< in bytes
-  };
-
   TENSPACE_INLINE Span rows() const { return {row_, row_ + (lanes - 1) * layout_.step + 1}; }
 
+  TENSPACE_INLINE unsigned lanes_before(int row) const {
+    const int ahead = math::minimum(math::maximum(row - row_, 0), lanes * layout_.step);
+    return (1U << arguments_.per_step(ahead + layout_.step - 1)) - 1;
+  }
+
   TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns) const {
-    const auto lanes_before = [&](int row) TENSPACE_FLAT {
-      const int ahead = math::minimum(math::maximum(row - row_, 0), lanes * layout_.step);
-      return (1U << arguments_.per_step(ahead + layout_.step - 1)) - 1;
-    };
     return columns.has(column_) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
   }
 
@@ -157,80 +180,68 @@ class TileRun {
     }
   }
 
-  TENSPACE_INLINE Index offset_with(const Vector<Index, 4>& strides) const {
-    const Index in_slice = tile_.index<along>(row_) * strides[along] +
-                           tile_.wrapped_index<across>(column_) * strides[across] +
-                           tile_.index<batch>(0) * strides[batch];
-    return marches ? in_slice : in_slice + tile_.index<march>(0) * strides[march];
+  /// In bytes from an origin.
+  TENSPACE_INLINE Index position_with(const Vector<Index, 4>& strides) const {
+    return Index{sizeof(Real)} *
+           (tile_.index<along>(row_) * strides[along] +
+            tile_.wrapped_index<across>(column_) * strides[across] +
+            tile_.index<march>(step()) * strides[march] + tile_.index<batch>(0) * strides[batch]);
   }
 
-  TENSPACE_INLINE Stretch stretch_of(int index, Index slice) const {
-    const TileLayout::Port& port = layout_.ports[index];
-    Index offset = offset_;
-    Index jump = arguments_.jump;
-    if (has(arguments_.odd_ports, index))
-      offset = offset_with(port.strides), jump = arguments_.jump_with(port.strides);
-    return {port.at<Real>(marches ? offset + slice * port.strides[march] : offset), jump};
+  TENSPACE_INLINE Real* address(int port, Index position) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a slab does not hold the grid's origin
+    return reinterpret_cast<Real*>(arguments_.origins[port] + position);
   }
 
-  TENSPACE_INLINE bool is_due(int load, int step) const {
-    const TileLayout::Halo& halo = layout_.loads[load].halo;
-    return !marches || tile_.needed<march>(halo).has(step + halo.lead);
+  TENSPACE_INLINE Span slices_of_loads(int step) const {
+    return {step - layout_.halo.before[march], step + layout_.halo.lead + 1};
+  }
+
+  /// As bits. All are due but near the ends of a march.
+  TENSPACE_INLINE unsigned due_loads(int step) const {
+    unsigned due = (1U << layout_.load_count) - 1;
+    const bool is_steady = !marches || (tile_.kept<march>().has(step) &&
+                                        tile_.on_grid<march>().covers(slices_of_loads(step)));
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = 0; !is_steady && k < layout_.load_count; ++k) {
+      const TileLayout::Halo& halo = layout_.loads[k].halo;
+      if (!tile_.needed<march>(halo).has(step + halo.lead)) due -= 1U << k;
+    }
+    return due;
   }
 
   TENSPACE_INLINE unsigned lanes_of(int load) const {
     return layout_.loads[load].has_rim ? halo_lanes_ : kept_lanes_;
   }
 
-  TENSPACE_INLINE Stretch source_of(int load, int step) const {
-    return stretch_of(
-        load, marches ? tile_.wrapped_index<march>(step + layout_.loads[load].halo.lead) : 0);
-  }
-
-  /// Whether all loads are due, and none wraps around the slices.
-  TENSPACE_INLINE bool is_steady(int step) const {
-    return !marches || (tile_.kept<march>().has(step) &&
-                        tile_.on_grid<march>().covers(
-                            {step - layout_.halo.before[march], step + layout_.halo.lead + 1}));
-  }
-
-  /// Entries that are not needed are 0. The loads without a bit in `unusual` share an offset.
-  TENSPACE_INLINE Values fetch(int load, int step, unsigned unusual, Index usual_offset) const {
+  /// For any strides. Around the end of a periodic axis, a run comes in several pieces.
+  TENSPACE_INLINE Values fetch_anyhow(int load, int step) const {
+    const TileLayout::Port& port = layout_.ports[load];
+    const Index slice = tile_.wrapped_index<march>(step + layout_.leads[load]);
+    const Index column = tile_.wrapped_index<across>(column_) * port.strides[across] +
+                         slice * port.strides[march] + tile_.index<batch>(0) * port.strides[batch];
+    const Index extent = layout_.axes[along].extent;
     Values values{};
-    if (load >= layout_.load_count) return values;
-    unsigned wanted = lanes_of(load);
-    Stretch from{layout_.ports[load].at<Real>(
-                     usual_offset +
-                     (marches ? layout_.loads[load].halo.lead * arguments_.strides[march] : 0)),
-                 arguments_.jump};
-    if (has(unusual, load)) {
-      from = source_of(load, step);
-      if (!is_due(load, step)) wanted = 0;
-    }
-    gpu::load_run(values, from.first, from.jump, wraps_ ? 0 : wanted);
-    return values;
-  }
-
-  TENSPACE_INLINE void load_around_the_end(int step) const {
+    Index row = tile_.wrapped_index<along>(row_);
     TENSPACE_DO_NOT_UNROLL
-    for (int load = 0; load < layout_.load_count; ++load) {
-      if (!is_due(load, step)) continue;
-      const Real* const from = source_of(load, step).first;
-      write(layout_.loads[load].slot, tabulate<lanes>([&](int r) TENSPACE_FLAT {
-              const Index rows =
-                  tile_.wrapped_index<along>(row_ + r * layout_.step) - tile_.index<along>(row_);
-              return has(lanes_of(load), r) ? from[rows * layout_.ports[load].strides[along]] : 0;
-            }));
+    for (unsigned left = lanes_of(load); left != 0; row -= extent) {
+      const auto to_end = static_cast<int>(math::minimum<Index>(extent - row, rows().size()));
+      const unsigned piece = wraps_ ? left & lanes_before(row_ + to_end) : left;
+      gpu::load_run(values, port.at<Real>(column + row * port.strides[along]),
+                    arguments_.jump_with(port.strides), piece);
+      left -= piece;
     }
+    return values;
   }
 
   const TileArguments<Real>& arguments_;
   const TileLayout& layout_;
   TilePlace tile_;
   int column_;
-  int row_;        // of its first entry
-  Real* entries_;  // before a slot's offset
-  Index offset_;   // of its first entry, in a port with the common strides
+  int step_;
+  int row_;         // of its first entry
+  Real* entries_;   // before a slot's offset
+  Index position_;  // of its first entry, in a port with the common strides
   unsigned kept_lanes_;
   unsigned halo_lanes_;
   bool wraps_;  // around the end of a periodic axis

@@ -1,18 +1,17 @@
 #include "fusion/tiling.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <tenspace/backends/cuda.hpp>
 #include <tenspace/backends/host.hpp>
+
+#include "fusion/cost.hpp"
 
 namespace tenspace::detail::fusion {
 namespace {
 
 constexpr int warp = gpu::warp_size;
-constexpr int sector_bytes = 32;
-
-/// Of an H100. On other GPUs the tiles that follow from it are just as right, if not the fastest.
-constexpr int processor_scratch_bytes = 228 * 1024;
 
 /// A GPU's threads share out a line this long by themselves.
 constexpr Index long_line = 512;
@@ -40,7 +39,8 @@ struct Side {
 /// An axis that fits needs no halo. Otherwise tiles start at multiples of `unit`, since a GPU
 /// takes up to twice as long to write sectors that two teams share.
 Side side_of(const Kernel::Axis& axis, int size, int before, int after, int unit) {
-  if (size >= axis.extent && !axis.is_periodic && !axis.is_split) return {0, size, true};
+  if (size >= axis.extent && !axis.is_periodic && !axis.is_split && !axis.is_padded)
+    return {0, size, true};
   const int kept = size - before - after;
   return {before, kept >= unit ? kept / unit * unit : kept, false};
 }
@@ -50,7 +50,7 @@ struct Candidate {
   int runs;
   Side along;
   Side across;
-  double cost = 0;  ///< on a GPU
+  int form = 0;  ///< on a GPU
 };
 
 void set_layout(TileProgram& program, const Tuning& tuning, int columns, int runs,
@@ -70,25 +70,29 @@ bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs,
           const std::array<int, 2>& reach) {
   set_layout(program, tuning, columns, runs, reach);
   return (!tuning.is_gpu || program.threads() <= gpu_max_threads) &&
-         program.scratch_bytes(tuning.entry_bytes) + program.threads() * tuning.thread_bytes <=
+         program.scratch_bytes(tuning.entry_bytes) +
+                 rounded_up(program.threads(), warp) * tuning.thread_bytes <=
              tuning.scratch_bytes;
 }
 
-bool has_long_runs(const TileProgram& program) {
-  return gpu_forms[program.form].run_bytes == gpu_long_run;
+void take(Kernel& kernel, const Candidate& tile) {
+  TileProgram& program = kernel.program;
+  program.step = program.is_skewed ? tile.across.kept : 1;
+  for (const auto& [role, own] : {std::pair(along, tile.along), std::pair(across, tile.across)}) {
+    program.axes[role].before = own.before;
+    program.axes[role].kept = own.kept;
+  }
+  kernel.efficiency = 1.0 * tile.across.kept / tile.columns *
+                      (program.is_skewed ? 1 : 1.0 * tile.along.kept / (tile.runs * program.lanes));
+  kernel.time = estimated_time(kernel);
 }
 
-/// In arbitrary units, as a share of a processor's. A warp mostly waits for its own instructions,
-/// so what counts is how many are resident.
-double time_of_team(const TileProgram& program, const Tuning& tuning) {
-  const auto warps = static_cast<int>(divide_up(program.threads(), warp));
-  const int teams =
-      std::min(gpu_forms[program.form].resident_teams * gpu_max_threads / warp / warps,
-               processor_scratch_bytes / (program.scratch_bytes(tuning.entry_bytes) + 2048));
-  return warps * (1 + 48.0 / (warps * teams)) * (has_long_runs(program) ? 1 : 0.7);
+void set_form(TileProgram& program, const Tuning& tuning, int form) {
+  program.form = form;
+  program.lanes = tuning.is_gpu ? gpu_forms[form].run_bytes / tuning.entry_bytes : cpu_lanes;
 }
 
-/// The tile for which all of a GPU's teams together have the least to do.
+/// The form and the tile that promise the shortest time.
 std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& halo,
                                       const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
@@ -96,30 +100,34 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
   const Role sideways = program.is_skewed ? along : across;
   const Kernel::Axis axis =
       program.is_skewed ? Kernel::Axis{.extent = Offset::endless} : kernel.axes[across];
-  const int sector = sector_bytes / tuning.entry_bytes;
 
   std::optional<Candidate> best;
-  for (int columns = 1; columns <= gpu_max_threads; ++columns) {
-    const Side width = side_of(axis, columns, halo.before[sideways], halo.after[sideways], sector);
-    for (int runs = 1; width.kept > 0 && fits(program, tuning, columns, runs, reach); ++runs) {
+  double least_time = HUGE_VAL;
+  const auto try_columns = [&](int columns, const Side& width) {
+    for (int runs = 1; fits(program, tuning, columns, runs, reach); ++runs) {
       const int rows = runs * program.lanes;
       const Side height = program.is_skewed ? Side{width.before, rows * width.kept, false}
                                             : side_of(kernel.axes[along], rows, halo.before[along],
                                                       halo.after[along], 1);
       if (height.kept <= 0 || program.guard >= columns * program.pitch) continue;
-
-      const Index tiles = divide_up(kernel.axes[along].extent, height.kept) *
-                          (program.is_skewed ? 1 : divide_up(axis.extent, width.kept));
-      // Narrow tiles use less of the memory that they touch, which long runs are fast enough to
-      // feel.
-      const double narrowness = width.is_whole ? 1
-                                               : 1 + (has_long_runs(program) ? 80.0 : 12.0) /
-                                                         (width.kept * tuning.entry_bytes);
-      const double cost = static_cast<double>(tiles) * time_of_team(program, tuning) * narrowness;
-      if (!best || cost < best->cost) best = {columns, runs, height, width, cost};
-      if (height.is_whole) break;
+      const Candidate tile{columns, runs, height, width, program.form};
+      take(kernel, tile);
+      if (kernel.time < least_time) best = tile, least_time = kernel.time;
+      if (height.is_whole) return;
     }
-    if (width.is_whole && best) break;
+  };
+
+  for (int form = 0; form < std::ssize(gpu_forms); ++form) {
+    if (gpu_forms[form].marches != kernel.axes[march].is_shifted ||
+        gpu_forms[form].inputs < kernel.most_inputs)
+      continue;
+    set_form(program, tuning, form);
+    for (int columns = 1, kept = 0; columns <= gpu_max_threads; ++columns) {
+      const Side width = side_of(axis, columns, halo.before[sideways], halo.after[sideways],
+                                 gpu_sector_bytes / tuning.entry_bytes);
+      if (width.kept > kept) try_columns(columns, width), kept = width.kept;
+      if (width.is_whole && best) break;
+    }
   }
   return best;
 }
@@ -129,6 +137,7 @@ std::optional<Candidate> tile_for_cpu(Kernel& kernel, const TileProgram::Halo& h
                                       const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
+  set_form(program, tuning, 0);
   const auto rim = [&](Role role) { return halo.before[role] + halo.after[role]; };
   const auto size_for = [&](Role role, Index pieces) {
     const Kernel::Axis& axis = kernel.axes[role];
@@ -195,30 +204,25 @@ bool assign_roles(Kernel& kernel) {
 
 bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
-  TileProgram& program = kernel.program;
-  const bool marches = kernel.axes[march].is_shifted;
-  const auto suits = [&](const GpuForm& form) {
-    return form.marches == marches && form.inputs >= kernel.most_inputs &&
-           form.slots >= program.slot_count;
-  };
-  const auto* const form = std::ranges::find_if(gpu_forms, suits);
-  if (form == gpu_forms.end()) return false;
-  program.form = static_cast<int>(form - gpu_forms.begin());
-  program.lanes = tuning.is_gpu ? form->run_bytes / tuning.entry_bytes : cpu_lanes;
-  const auto found =
+  const auto best =
       tuning.is_gpu ? tile_for_gpu(kernel, halo, reach) : tile_for_cpu(kernel, halo, reach);
-  if (!found) return false;
-  const Candidate& best = *found;
-  set_layout(program, tuning, best.columns, best.runs, reach);
-  program.step = program.is_skewed ? best.across.kept : 1;
-  for (const auto& [role, own] : {std::pair(along, best.along), std::pair(across, best.across)}) {
-    program.axes[role].before = own.before;
-    program.axes[role].kept = own.kept;
-  }
-  kernel.efficiency = 1.0 * best.across.kept / best.columns *
-                      (program.is_skewed ? 1 : 1.0 * best.along.kept / (best.runs * program.lanes));
-  kernel.cost = tuning.is_gpu ? best.cost : 1 / kernel.efficiency;
+  if (!best) return false;
+  set_form(kernel.program, tuning, best->form);
+  set_layout(kernel.program, tuning, best->columns, best->runs, reach);
+  take(kernel, *best);
   return true;
+}
+
+// Long marches spread the cost of their first steps. Short ones keep all processors busy, and a
+// GPU's neighbouring teams in step, so that their parts of a line meet in the cache.
+int march_length(const TileLayout& program, const Tuning& tuning, Index slices, Index tiles) {
+  const Index extra = program.steps_before + program.steps_after;
+  const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
+  const Index fewest = tuning.is_gpu ? extra / 2 : std::max(chunk, 8 * extra);
+  const Index most = tuning.is_gpu ? std::min<Index>(14 * extra, longest_march) : longest_march;
+  const Index length =
+      std::max<Index>(std::min(std::max(slices * tiles / tuning.wanted_tiles, fewest), most), 1);
+  return static_cast<int>(divide_up(slices, divide_up(slices, length)));
 }
 
 void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> ranges) {
@@ -233,14 +237,7 @@ void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> range
   program.axes[batch].kept = 1;
   const Index others = Index{count_tiles(along)} * count_tiles(across) * count_tiles(batch);
 
-  // Long marches spread the cost of their first steps, and short ones keep all processors busy.
-  const Index slices = ranges[march].count();
-  const Index extra = program.steps_before + program.steps_after;
-  const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
-  const Index fewest = tuning.is_gpu ? std::max<Index>(extra / 2, 1) : std::max(chunk, 8 * extra);
-  const Index most = tuning.is_gpu && !gpu_forms[program.form].marches ? 1 : longest_march;
-  const Index depth = std::min(std::max(slices * others / tuning.wanted_tiles, fewest), most);
-  program.axes[march].kept = static_cast<int>(divide_up(slices, divide_up(slices, depth)));
+  program.axes[march].kept = march_length(program, tuning, ranges[march].count(), others);
   count_tiles(march);
 }
 

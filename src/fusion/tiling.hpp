@@ -22,6 +22,9 @@ struct Range {
   Index count() const { return end - begin; }
 };
 
+/// How many of the slices one team keeps, if each slice has so many tiles.
+int march_length(const TileLayout& program, const Tuning& tuning, Index slices, Index tiles);
+
 /// Sets where the tiles lie that together keep these entries of each Role's axis.
 void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> ranges);
 

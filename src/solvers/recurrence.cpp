@@ -12,9 +12,6 @@ constexpr Index launch_bound_entries = 1 << 19;
 constexpr Index iterations_per_graph = 16;
 constexpr Index iterations_worth_a_graph = 256;
 
-/// A tile's loads and stores take about as long as this many iterations on it.
-constexpr double iterations_per_pass_over_memory = 1.5;
-
 std::vector<RawTensor> values_of(const std::vector<ErasedElement>& elements) {
   std::vector<RawTensor> all;
   for (const ErasedElement& element : elements) all.push_back(element.values);
@@ -66,7 +63,7 @@ void Recurrence::run(const fusion::Program& program, int count, Iterates& iterat
 void Recurrence::choose_blocking(const Iterates& iterates, Index most) {
   const ErasedSpace& space = *iterates.now[0].space;
   const auto time_of = [](const fusion::Program& program, int count) {
-    return program.cost_of_tiles() * (count + iterations_per_pass_over_memory) / count;
+    return program.estimated_time() / count;
   };
   const int widest = is_local() ? fusion::Engine::of(space).tuning.max_iterations : 1;
   block_size_ = 1;

@@ -85,8 +85,9 @@ void check_problem(Problems<Fixture>& table, const Problem& problem, double unit
 }
 
 TYPED_TEST(Fused, EveryBoundaryRuleGivesTheReference) {
-  for (const ts::Shape& shape : {ts::Shape(1), ts::Shape(3), ts::Shape(2, 1), ts::Shape(5, 3),
-                                 ts::Shape(67, 35), ts::Shape(4, 3, 5)}) {
+  for (const ts::Shape& shape :
+       {ts::Shape(1), ts::Shape(3), ts::Shape(2, 1), ts::Shape(5, 3), ts::Shape(67, 35),
+        ts::Shape(131, 3), ts::Shape(3, 133), ts::Shape(4, 3, 5)}) {
     Problems table(*this, shape);
     for (const auto& problem : table.of_every_boundary())
       check_problem(table, problem, 1, Coverage::pdhg);
@@ -105,7 +106,7 @@ TYPED_TEST(Fused, GridsOfSeveralTilesGiveTheReference) {
   USING_TYPES;
   if (!ts::detail::OneOf<T, float, ts::complex<double>> && ts::detail::is_host<Exec>)
     GTEST_SKIP() << "the other two types have the same tiles";
-  for (const ts::Shape& shape : {ts::Shape(4201), ts::Shape(41, 67), ts::Shape(5, 19, 35)}) {
+  for (const ts::Shape& shape : {ts::Shape(4201), ts::Shape(41, 131), ts::Shape(5, 19, 35)}) {
     Problems table(*this, shape);
     for (const auto& problem : table.of_every_kind()) {
       if (problem.f.own.space().size() <= 4 * shape.size())

@@ -10,7 +10,7 @@
 
 namespace tenspace::detail::gpu {
 
-// The next two take a run of entries that lie `jump` bytes apart in global memory, of which only
+// The next three take a run of entries that lie `jump` bytes apart in global memory, of which only
 // those with a bit in `lanes` exist. Written in C++, their addresses and tests are worked out once
 // before the kernel's loops, and then take more registers than there are.
 
@@ -18,6 +18,12 @@ namespace tenspace::detail::gpu {
 #define TENSPACE_IF_LANE(instruction)                                                    \
   "{ .reg .pred exists; .reg .b32 bit; and.b32 bit, %3, %4; setp.ne.u32 exists, bit, 0;" \
   "  @exists " instruction "; add.s64 %0, %0, %2; }"
+
+// One instruction for the address. Of a `mad.wide`, ptxas would make three.
+#define TENSPACE_IF_NEAR_LANE(instruction)                                                 \
+  "{ .reg .pred exists; .reg .b32 low, high; .reg .b64 at; and.b32 low, %3, %4;"           \
+  "  setp.ne.u32 exists, low, 0; mov.b64 {low, high}, %1; mad.lo.cc.u32 low, %2, %5, low;" \
+  "  madc.hi.u32 high, %2, %5, high; mov.b64 at, {low, high}; @exists " instruction " %0, [at]; }"
 #endif
 
 /// Leaves the values of the missing entries alone.
@@ -43,6 +49,29 @@ TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, Index j
   });
 }
 
+/// The same in fewer instructions.
+template <class T, int Count>
+TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, std::uint32_t jump,
+                              unsigned lanes) {
+#ifdef __CUDA_ARCH__
+  repeat<Count>([&](int r) TENSPACE_FLAT {
+    if constexpr (sizeof(T) == 4) {
+      asm volatile(TENSPACE_IF_NEAR_LANE("ld.global.f32")
+                   : "+f"(values[r])
+                   : "l"(global), "r"(jump), "r"(lanes), "r"(1U << r), "r"(r)
+                   : "memory");
+    } else {
+      asm volatile(TENSPACE_IF_NEAR_LANE("ld.global.f64")
+                   : "+d"(values[r])
+                   : "l"(global), "r"(jump), "r"(lanes), "r"(1U << r), "r"(r)
+                   : "memory");
+    }
+  });
+#else
+  load_run(values, global, Index{jump}, lanes);
+#endif
+}
+
 template <class T, int Count>
 TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& values,
                                unsigned lanes) {
@@ -66,6 +95,35 @@ TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& va
 }
 
 #undef TENSPACE_IF_LANE
+#undef TENSPACE_IF_NEAR_LANE
+
+/// For values that are set before they are read, though no compiler can tell. A GPU is spared the
+/// clearing.
+template <class T>
+TENSPACE_INLINE void leave_unset([[maybe_unused]] T& values) {
+#ifndef __CUDA_ARCH__
+  values = {};
+#endif
+}
+
+/// A 0 that ptxas takes for each thread's own. It would read a table at an index that a whole warp
+/// shares through a smaller cache, which costs an interpreter a sixth of its speed.
+TENSPACE_INLINE int zero_of_thread() {
+  int zero = 0;
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .b32 own, below; mov.u32 own, %%lanemask_eq; mov.u32 below, %%lanemask_lt; and.b32 "
+      "%0, own, below; }"
+      : "=r"(zero));
+#endif
+  return zero;
+}
+
+/// Otherwise nvcc turns the branch that this stands in into a selection of each value.
+TENSPACE_INLINE void keep_branch() {
+#ifdef __CUDA_ARCH__
+  asm volatile("");
+#endif
+}
 
 /// A kernel's argument that is read now, in whole words, and unpacked when it is needed. Otherwise
 /// each member is read where it is used, and every branch of an interpreter waits for that.

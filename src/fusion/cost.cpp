@@ -1,0 +1,107 @@
+#include "fusion/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <tenspace/backends/cuda.hpp>
+
+#include "fusion/tiling.hpp"
+
+namespace tenspace::detail::fusion {
+namespace {
+
+constexpr int processors = 132;
+constexpr int schedulers = 4;  // in each processor
+constexpr int processor_scratch_bytes = 228 * 1024;
+constexpr double cycles_per_microsecond = 1980;
+constexpr double bytes_per_microsecond = 3.3e6;
+constexpr double launch_microseconds = 6;
+
+/// A kernel has a team for each tile, which may go through several slices.
+struct League {
+  double tiles;
+  double steps;
+};
+
+League league_of(const Kernel& kernel) {
+  const TileProgram& program = kernel.program;
+  Index tiles = 1;
+  for (int axis = 0; axis < std::ssize(kernel.axes); ++axis) {
+    const bool is_tiled = axis == along || (axis == across && !program.is_skewed);
+    if (axis != march)
+      tiles *= divide_up(kernel.axes[axis].extent, is_tiled ? program.axes[axis].kept : 1);
+  }
+  const Index slices = kernel.axes[march].extent;
+  const int length = march_length(program, kernel.grid.engine->tuning, slices, tiles);
+  return {static_cast<double>(tiles * divide_up(slices, length)),
+          length + 0.5 * (program.steps_before + program.steps_after)};  // which do only a part
+}
+
+/// Of one warp on one tile, from counts in a profiler. Decoding costs the same for any run.
+double instructions(const Kernel& kernel) {
+  const auto [loads, stores, sums, taps] = kernel.work;
+  const GpuForm& form = gpu_forms[kernel.program.form];
+  const int decoding = (form.marches ? 200 : 350) + 25 * (loads + stores) + 100 * sums + 16 * taps;
+  const int on_short_run = 32 * (loads + stores) + 25 * sums + 14 * taps;
+  return decoding + on_short_run * form.run_bytes / double{gpu_short_run};
+}
+
+/// What one tile moves. Each row costs part of a line more, and a sector that two teams write is
+/// read first.
+double bytes(const Kernel& kernel) {
+  const TileProgram& program = kernel.program;
+  const int entry = kernel.grid.engine->tuning.entry_bytes;
+  const auto rows = static_cast<double>(
+      std::min<Index>(Index{program.runs} * program.lanes, kernel.axes[along].extent));
+  const double kept_rows = std::min<double>(program.axes[along].kept, rows);
+
+  const Index side = program.axes[across].kept;
+  const Index width = program.is_skewed ? 2 * side : kernel.axes[across].extent;
+  const bool is_cut = side < width;
+  const bool splits_sectors = std::gcd(side, width) * entry % gpu_sector_bytes != 0;
+  const double kept = static_cast<double>(width) / static_cast<double>(divide_up(width, side));
+  const double loaded =
+      (kept + static_cast<double>(program.columns - side)) * entry + (is_cut ? 40 : 0);
+  const double stored = kept * entry + (!is_cut ? 0 : splits_sectors ? 256 : 16);
+  return kernel.work.loads * rows * loaded + kernel.work.stores * kept_rows * stored;
+}
+
+double time_on_gpu(const Kernel& kernel) {
+  const TileProgram& program = kernel.program;
+  const auto [tiles, steps] = league_of(kernel);
+  const auto warps = static_cast<int>(divide_up(program.threads(), gpu::warp_size));
+  const int scratch = program.scratch_bytes(kernel.grid.engine->tuning.entry_bytes) + 2048;
+  const int teams =
+      std::min(gpu_forms[program.form].resident_teams * gpu_max_threads / gpu::warp_size / warps,
+               processor_scratch_bytes / scratch);
+
+  // A warp mostly waits for its own instructions, so what counts is how many are resident.
+  const double resident = warps * std::min<double>(teams, std::ceil(tiles / processors));
+  const double cycles_per_instruction = (resident + 12) / schedulers;
+  const double filled = tiles * warps / (processors * resident);
+  const double rounds = filled < 2 ? std::ceil(filled) : filled;  // later ones drift apart
+  const double computing =
+      rounds * steps * instructions(kernel) * cycles_per_instruction / cycles_per_microsecond;
+  const double moving = tiles * steps * bytes(kernel) / bytes_per_microsecond;
+
+  // The two overlap, though not fully.
+  const auto fourth_power = [](double x) { return x * x * x * x; };
+  return launch_microseconds + std::sqrt(std::sqrt(fourth_power(computing) + fourth_power(moving)));
+}
+
+double time_on_cpu(const Kernel& kernel) {
+  const auto [loads, stores, sums, taps] = kernel.work;
+  const double bytes = static_cast<double>(kernel.grid.shape.size()) *
+                       kernel.grid.engine->tuning.entry_bytes / kernel.efficiency;
+  return 1 + 1.2e-5 * bytes * (3 * (loads + stores) + 2 * sums + taps);
+}
+
+}  // namespace
+
+double estimated_time(const Kernel& kernel) {
+  if (kernel.grid.shape.size() == 0) return 0;
+  return kernel.grid.engine->tuning.is_gpu ? time_on_gpu(kernel) : time_on_cpu(kernel);
+}
+
+}  // namespace tenspace::detail::fusion
