@@ -21,21 +21,12 @@ class RowKernel {
  private:
   class Rows;
 
-  /// A tap's offset, taken apart.
-  struct Source {
-    int slot;
-    int column;
-    int row;
-  };
-
-  Source source_at(int offset) const;
-
   const TileProgram& program_;
   double* totals_;
   std::array<Real, TileProgram::max_numbers> numbers_;
-  std::array<std::array<Source, 2>, TileProgram::max_taps> sources_;
-  std::array<bool, TileProgram::max_loads>
-      is_overwritten_{};  // by the same launch, so that it needs a copy
+
+  // By the same launch, so that a load needs a copy.
+  std::array<bool, TileProgram::max_loads> is_overwritten_{};
 };
 
 }  // namespace tenspace::detail::fusion

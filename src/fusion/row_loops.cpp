@@ -7,45 +7,15 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// The taps of each kind that one loop takes. More would not find registers for their pointers.
-constexpr int most_singles = 5;
-constexpr int most_differences = 3;
-constexpr int most_products = 1;
-
-template <class Real, int Singles, int Differences, int Products>
-void add_taps(const RowTap<Real>* given, int begin, int end, Real* out) {
-  constexpr int count = Singles + Differences + Products;
-  std::array<RowTap<Real>, count> taps;  // which no store can change
-  for (int k = 0; k < count; ++k) taps[k] = given[k];
-#pragma omp simd
-  for (int j = begin; j < end; ++j) {
-    Real sum = 0;
-    repeat<count>([&](int k) TENSPACE_FLAT {
-      const Real a = taps[k].first[j];
-      add_product(sum, taps[k].coefficient,
-                  k < Singles                 ? a
-                  : k < Singles + Differences ? a - taps[k].second[j]
-                                              : a * taps[k].second[j]);
-    });
-    out[j] = sum;
-  }
-}
-
-template <class Real>
-auto loop_for(int singles, int differences, int products) {
-  constexpr int across_singles = most_singles + 1;
-  constexpr int across_differences = most_differences + 1;
-  static constexpr auto loops = []<int... K>(std::integer_sequence<int, K...>) {
-    return std::array{&add_taps<Real, K % across_singles, K / across_singles % across_differences,
-                                K / across_singles / across_differences>...};
-  }(std::make_integer_sequence<int, across_singles * across_differences*(most_products + 1)>{});
-  return loops[singles + across_singles * (differences + across_differences * products)];
-}
-
 template <class Real, int Count, bool IsLength>
-void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> gains,
-                 std::array<const Real*, max_inputs> in, int begin, int end,
-                 std::array<Real*, max_inputs> out) {
+void radial_rows(Leaf kind, const Real* numbers, const Real* given_gains, const Real* const* inputs,
+                 int begin, int end, Real* const* outputs) {
+  // Copies, which no store can change.
+  constexpr int results = IsLength ? 1 : Count;
+  const auto in = tabulate<Count>([&](int k) { return inputs[k]; });
+  const auto out = tabulate<results>([&](int k) { return outputs[k]; });
+  const auto gains =
+      tabulate<results>([&](int k) { return given_gains != nullptr ? given_gains[k] : 1; });
   const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1], numbers[2]);
   bits_t<sizeof(Real)> strays = 0;
 #pragma omp simd reduction(| : strays)
@@ -62,7 +32,7 @@ void radial_rows(Leaf kind, const Real* numbers, std::array<Real, max_inputs> ga
   }
   for (int j = begin; strays != 0 && j < end; ++j) {
     const auto result = leaf.in_any_range(tabulate<Count>([&](int k) { return in[k][j]; }));
-    for (int k = 0; k < (IsLength ? 1 : Count); ++k) out[k][j] = result[k] * gains[k];
+    for (int k = 0; k < results; ++k) out[k][j] = result[k] * gains[k];
   }
 }
 
@@ -74,7 +44,7 @@ template <class Real, class F>
 }
 
 template <int Inputs, class Real>
-void dot_rows(std::array<const Real*, max_inputs> in, int begin, int end, double* totals) {
+void dot_rows(const Real* const* in, int begin, int end, double* totals) {
   constexpr int count = dot_products<Inputs>;
   constexpr int lanes = 8;  // independent sums, which hide the latency of each
   std::array<std::array<double, lanes>, count> partial{};
@@ -96,36 +66,11 @@ void dot_rows(std::array<const Real*, max_inputs> in, int begin, int end, double
 }  // namespace
 
 template <class Real>
-void RowLoops<Real>::add_up(std::span<RowTap<Real>> taps, int begin, int end, Real* spare,
-                            Real* out) {
-  while (true) {
-    std::size_t count = 0;
-    const auto take = [&](TapKind kind, int most) {
-      int taken = 0;
-      for (; taken < most && count < taps.size() && taps[count].kind == kind; ++taken) ++count;
-      return taken;
-    };
-    const int singles = take(TapKind::single, most_singles);
-    const int differences = take(TapKind::difference, most_differences);
-    const int products = take(TapKind::product, most_products);
-    loop_for<Real>(singles, differences, products)(taps.data(), begin, end,
-                                                   count == taps.size() ? out : spare);
-    if (count == taps.size()) return;
-    taps = taps.subspan(count - 1);
-    taps[0] = {1, TapKind::single, spare, spare};
-  }
-}
-
-template <class Real>
 void RowLoops<Real>::apply(const TileProgram::Stage& stage, bool has_gains, const Real* numbers,
-                           const std::array<const Real*, max_inputs>& inputs, int begin, int end,
-                           const std::array<Real*, max_inputs>& outputs) {
-  std::array<Real, max_inputs> gains{};
-  gains.fill(1);
-  for (int k = 0; k < stage.output_count() && has_gains; ++k)
-    gains[k] = numbers[TileProgram::Stage::first_gain + k];
+                           const Real* const* inputs, int begin, int end, Real* const* outputs) {
+  const Real* const gains = has_gains ? numbers + TileProgram::Stage::first_gain : nullptr;
   const auto over_entries = [&](const auto& f) {
-    map_rows(f, gains[0], inputs[0], inputs[stage.inputs > 1 ? 1 : 0],
+    map_rows(f, has_gains ? gains[0] : 1, inputs[0], inputs[stage.inputs > 1 ? 1 : 0],
              inputs[stage.inputs > 2 ? 2 : 0], begin, end, outputs[0]);
   };
   if (stage.leaf == Leaf::copy) return over_entries([](Real x, Real, Real) { return x; });
@@ -146,8 +91,8 @@ void RowLoops<Real>::apply(const TileProgram::Stage& stage, bool has_gains, cons
 }
 
 template <class Real>
-void RowLoops<Real>::add_dots(int count, const std::array<const Real*, max_inputs>& inputs,
-                              int begin, int end, double* totals) {
+void RowLoops<Real>::add_dots(int count, const Real* const* inputs, int begin, int end,
+                              double* totals) {
   count == 2 ? dot_rows<2>(inputs, begin, end, totals) : dot_rows<3>(inputs, begin, end, totals);
 }
 

@@ -247,8 +247,8 @@ struct TileProgram : TileLayout {
 
   TENSPACE_INLINE int first_tap_of(int sum) const { return sum == 0 ? 0 : sums[sum - 1].end; }
 
-  int tap_count() const {
-    return first_tap_of(stages[stage_count - 1].first_sum + stages[stage_count - 1].inputs);
+  int sum_count() const {
+    return stages[stage_count - 1].first_sum + stages[stage_count - 1].inputs;
   }
 };
 
