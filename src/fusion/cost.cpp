@@ -16,6 +16,8 @@ constexpr int schedulers = 4;  // in each processor
 constexpr int processor_scratch_bytes = 228 * 1024;
 constexpr double cycles_per_microsecond = 1980;
 constexpr double bytes_per_microsecond = 3.3e6;
+constexpr double stall_cycles =
+    3000;  // of a march's step, for each batch of loads not yet in flight
 constexpr double launch_microseconds = 6;
 
 /// A kernel has a team for each tile, which may go through several slices.
@@ -63,26 +65,27 @@ double bytes(const Kernel& kernel) {
   const double kept = static_cast<double>(width) / static_cast<double>(divide_up(width, side));
   const double loaded =
       (kept + static_cast<double>(program.columns - side)) * entry + (is_cut ? 40 : 0);
-  const double stored = kept * entry + (!is_cut ? 0 : splits_sectors ? 256 : 16);
+  const double stored = kept * entry + (!is_cut ? 0 : splits_sectors ? 256 : 40);
   return kernel.work.loads * rows * loaded + kernel.work.stores * kept_rows * stored;
 }
 
 double time_on_gpu(const Kernel& kernel) {
   const TileProgram& program = kernel.program;
+  const GpuForm& form = gpu_forms[program.form];
   const auto [tiles, steps] = league_of(kernel);
   const auto warps = static_cast<int>(divide_up(program.threads(), gpu::warp_size));
   const int scratch = program.scratch_bytes(kernel.grid.engine->tuning.entry_bytes) + 2048;
-  const int teams =
-      std::min(gpu_forms[program.form].resident_teams * gpu_max_threads / gpu::warp_size / warps,
-               processor_scratch_bytes / scratch);
+  const int teams = std::min(form.resident_teams * gpu_max_threads / gpu::warp_size / warps,
+                             processor_scratch_bytes / scratch);
 
   // A warp mostly waits for its own instructions, so what counts is how many are resident.
   const double resident = warps * std::min<double>(teams, std::ceil(tiles / processors));
   const double cycles_per_instruction = (resident + 12) / schedulers;
   const double filled = tiles * warps / (processors * resident);
   const double rounds = filled < 2 ? std::ceil(filled) : filled;  // later ones drift apart
-  const double computing =
-      rounds * steps * instructions(kernel) * cycles_per_instruction / cycles_per_microsecond;
+  const int stalls = form.marches ? std::max(kernel.work.loads - 1, 0) / form.loads_at_once : 0;
+  const double cycles = instructions(kernel) * cycles_per_instruction + stall_cycles * stalls;
+  const double computing = rounds * steps * cycles / cycles_per_microsecond;
   const double moving = tiles * steps * bytes(kernel) / bytes_per_microsecond;
 
   // The two overlap, though not fully.

@@ -77,6 +77,10 @@ Field shared(const Field& x);
 
 Field applied(const Stencil& stencil, const Field& x);
 
+/// The same, but under a lone difference a product such as a weighted flux is formed at both
+/// points, which spares its plane.
+Field applied_to_flux(const Stencil& stencil, const Field& x);
+
 /// A leaf with one output, of real Fields.
 Field leaf_of(Leaf leaf, const std::vector<Field>& inputs, const Number& p = 0,
               const Number& q = 0);

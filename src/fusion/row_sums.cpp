@@ -10,7 +10,9 @@ namespace {
 /// The taps of each kind that one loop takes. More would not find registers for their pointers.
 constexpr int most_singles = 5;
 constexpr int most_differences(int singles) { return singles > 1 ? 3 : 6; }
-constexpr int most_products(int differences) { return differences > 3 ? 0 : 1; }
+constexpr int most_products(int singles, int differences) {
+  return differences > 3 ? 0 : differences > 0 || singles > 1 ? 1 : 6;
+}
 
 template <class Real, int Singles, int Differences, int Products>
 void add_taps(const TapLoop<Real>& loop, const RowView<Real>* views, int column, Real* out) {
@@ -66,13 +68,14 @@ auto loop_for(int singles, int differences, int products) {
     constexpr int differences =
         std::min(K / across_singles % across_differences, most_differences(singles));
     return &add_taps<Real, singles, differences,
-                     std::min(K / across_singles / across_differences, most_products(differences))>;
+                     std::min(K / across_singles / across_differences,
+                              most_products(singles, differences))>;
   };
   static constexpr auto loops =
       []<int... K>(auto at, std::integer_sequence<int, K...>) {
         return std::array{at(std::integral_constant<int, K>{})...};
-      }(loop_at, std::make_integer_sequence<int, across_singles *
-                                                     across_differences*(most_products(0) + 1)>{});
+      }(loop_at, std::make_integer_sequence<int, across_singles * across_differences*(
+                                                                      most_products(0, 0) + 1)>{});
   return loops[singles + across_singles * (differences + across_differences * products)];
 }
 
@@ -144,7 +147,7 @@ void RowSums<Real>::add_loops(std::span<Tap> taps, const Span& rows) {
     };
     const int singles = take(TapKind::single, most_singles);
     const int differences = take(TapKind::difference, most_differences(singles));
-    const int products = take(TapKind::product, most_products(differences));
+    const int products = take(TapKind::product, most_products(singles, differences));
     loops_.push_back(
         {loop_for<Real>(singles, differences, products), rows, count < taps.size(), {}});
     std::ranges::copy(taps.first(count), loops_.back().taps.begin());

@@ -196,8 +196,11 @@ class TileThread {
     TENSPACE_DO_NOT_UNROLL
     for (const int end = is_inside_ ? taps.others : taps.end; index < end; ++index) {
       const Term term{*gpu::Prefetched(program_.taps[index]), arguments_.numbers[index]};
-      if (term.suits_packets && (is_inside_ || both(is_covering(term, 0), is_covering(term, 1)))) {
-        add_lagging<packet - 1>(sum, term);
+      const bool is_covered = is_inside_ || both(is_covering(term, 0), is_covering(term, 1));
+      if (term.suits_packets && is_covered) {
+        add_lagging<packet - 1, false>(sum, term);
+      } else if (is_covered && lags_together(term)) {
+        add_lagging<packet - 1, true>(sum, term);
       } else {
         add_lanes(sum, term);
       }
@@ -209,19 +212,25 @@ class TileThread {
     return has(covering_boxes_, term.boxes[k]);
   }
 
-  /// Registers cannot be indexed, so each lag of the first value has code of its own.
-  template <int Lag>
-  TENSPACE_INLINE void add_lagging(Run& sum, const Term& term) const {
-    if constexpr (Lag > 0) {
-      if (term.offsets[0] % packet != Lag) return add_lagging<Lag - 1>(sum, term);
-    }
-    add_packets<Lag>(sum, term, term.kind);
+  /// As the factors of a shifted product do. The wider forms have no registers to spare for it.
+  TENSPACE_INLINE static bool lags_together(const Term& term) {
+    return most_inputs <= 3 && term.kind == TapKind::product &&
+           (term.offsets[0] - term.offsets[1]) % packet == 0;
   }
 
-  template <int Lag>
+  /// Registers cannot be indexed, so each lag of the first value has code of its own.
+  template <int Lag, bool Together>
+  TENSPACE_INLINE void add_lagging(Run& sum, const Term& term) const {
+    if constexpr (Lag > 0) {
+      if (term.offsets[0] % packet != Lag) return add_lagging<Lag - 1, Together>(sum, term);
+    }
+    add_packets<Lag, Together ? Lag : 0>(sum, term, Together ? TapKind::product : term.kind);
+  }
+
+  template <int Lag, int SecondLag = 0>
   TENSPACE_INLINE void add_packets(Run& sum, const Term& term, TapKind kind) const {
     add_tap(sum, term.coefficient, kind, run_.template read_packets<Lag>(term.offsets[0]),
-            [&]() TENSPACE_FLAT { return run_.template read_packets<0>(term.offsets[1]); });
+            [&]() TENSPACE_FLAT { return run_.template read_packets<SecondLag>(term.offsets[1]); });
   }
 
   TENSPACE_INLINE void add_lanes(Run& sum, const Term& term) const {

@@ -72,13 +72,10 @@ inline constexpr int gpu_long_run = 64;
 inline constexpr int gpu_short_run = 32;
 
 inline constexpr std::array gpu_forms{
-    GpuForm{false, 1, gpu_long_run, 3, 6},
-    GpuForm{false, 3, gpu_long_run, 5, 4},
-    GpuForm{false, 6, gpu_short_run, 7, 4},
-    GpuForm{false, max_inputs, gpu_short_run, 10, 3},
-    GpuForm{true, 1, gpu_long_run, 3, 4},
-    GpuForm{true, 3, gpu_short_run, 5, 4},
-    GpuForm{true, max_inputs, gpu_short_run, 6, 2},
+    GpuForm{false, 1, gpu_long_run, 3, 6},  GpuForm{false, 3, gpu_long_run, 5, 4},
+    GpuForm{false, 6, gpu_short_run, 7, 4}, GpuForm{false, max_inputs, gpu_short_run, 10, 3},
+    GpuForm{true, 1, gpu_long_run, 3, 4},   GpuForm{true, 3, gpu_short_run, 5, 4},
+    GpuForm{true, 3, gpu_short_run, 9, 3},  GpuForm{true, max_inputs, gpu_short_run, 12, 2},
 };
 
 inline constexpr int gpu_sector_bytes = 32;

@@ -78,7 +78,7 @@ class Differences final : public OperatorNode {
         scheme_.arrangement == (is_transposed ? Arrangement::stacked : Arrangement::gathered);
     const bool gives_field = scheme_.arrangement != Arrangement::summed && !takes_field;
     const auto apply_to = [&](const Field& values, const Stencil& stencil) {
-      return applied(is_transposed ? stencil.transposed() : stencil, values);
+      return applied_to_flux(is_transposed ? stencil.transposed() : stencil, values);
     };
     const auto weighted = [&](const Field& values) {
       return scheme_.channel_weights
@@ -86,7 +86,7 @@ class Differences final : public OperatorNode {
                  : values;
     };
 
-    const Field all = shared(x);
+    const Field all = takes_field ? x : shared(x);
     Field sum = x.trace().zero(*scheme_.scalars);
     std::vector<Field> components;
     for (Index axis = 0; axis < std::ssize(scheme_.axes); ++axis) {
