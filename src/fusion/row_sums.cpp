@@ -71,11 +71,12 @@ auto loop_for(int singles, int differences, int products) {
                      std::min(K / across_singles / across_differences,
                               most_products(singles, differences))>;
   };
-  static constexpr auto loops =
-      []<int... K>(auto at, std::integer_sequence<int, K...>) {
-        return std::array{at(std::integral_constant<int, K>{})...};
-      }(loop_at, std::make_integer_sequence<int, across_singles * across_differences*(
-                                                                      most_products(0, 0) + 1)>{});
+  constexpr int count = across_singles * across_differences * (most_products(0, 0) + 1);
+  // The type is spelled out: deducing it from so many elements exceeds Clang's nesting limit.
+  using Loops = std::array<decltype(&add_taps<Real, 0, 0, 0>), count>;
+  static constexpr auto loops = []<int... K>(auto at, std::integer_sequence<int, K...>) {
+    return Loops{at(std::integral_constant<int, K>{})...};
+  }(loop_at, std::make_integer_sequence<int, count>{});
   return loops[singles + across_singles * (differences + across_differences * products)];
 }
 
