@@ -31,6 +31,13 @@ if(Kokkos_ENABLE_CUDA)
   target_link_libraries(tenspace-bench PRIVATE CUDA::cublas CUDA::cufft CUDA::cusparse)
 endif()
 
+# These count iterations and evaluations, not time.
+foreach(program steps lbfgs)
+  add_executable(tenspace-count-${program} ${program}.cpp)
+  target_include_directories(tenspace-count-${program} PRIVATE ../tests)
+  target_link_libraries(tenspace-count-${program} PRIVATE tenspace::tenspace)
+endforeach()
+
 # The README's example, for timing the compiler.
 file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
 string(REGEX MATCH "```cpp\n([^`]*)```" unused "${readme}")

@@ -1,6 +1,8 @@
 // Removes noise from a picture, a signal or a volume by total variation.
 
 #include <chrono>
+#include <cmath>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
 
@@ -8,6 +10,7 @@
 
 #include <tenspace/tenspace.hpp>
 
+#include "checkpoints.hpp"
 #include "job.hpp"
 
 namespace ts = tenspace;
@@ -18,32 +21,41 @@ struct Settings {
   std::string input;
   std::string output;
   double weight = 0.1;
-  ts::Index iterations = 500;
+  double tolerance = 1e-5;
+  ts::Index iterations = 100000;
+  std::string checkpoint;
   std::string backend{ts::Backend<Kokkos::DefaultExecutionSpace>::name()};
   std::string precision = "float";
   bool is_alone = false;
 };
 
 struct Outcome {
-  double energy = 0;
+  ts::SolverReport report;
   std::chrono::duration<double> time{};
 };
 
-/// Replaces b by the x that minimises ½ Σ (x - b)² + weight Σ |∇x|, and adds that sum to `outcome`.
+/// Replaces b by the x that minimises ½ Σ (x - b)² + weight Σ |∇x|.
 template <class T, class Exec>
-void denoise(const ts::Element<T, Exec>& x, const Settings& settings, Outcome& outcome) {
+Outcome denoise(const programs::Job& job, const ts::Element<T, Exec>& x, const Settings& settings) {
   const auto start = std::chrono::steady_clock::now();
   const auto G = ts::gradient(x.space(), {.pad = ts::Pad::symmetric});
   const auto f = 0.5 * ts::l2_squared(x.space()).translated(x.copy());
   const auto g = settings.weight * ts::group_l1(G.range());
 
-  const auto report =
-      ts::pdhg(x, f, g, G, {.max_iterations = settings.iterations}, ts::ProgressBar("denoising"));
-  if (report.stop_reason == ts::StopReason::not_finite) {
-    throw ts::ValueError("the input has NaN, infinity, or values too large for this precision");
-  }
-  outcome.energy += f(x) + g(G(x));
-  outcome.time += std::chrono::steady_clock::now() - start;
+  const auto solve = [&](ts::Index iterations, ts::SolverState* state, auto&& callback) {
+    auto report = ts::pdhg(
+        x, f, g, G, {.max_iterations = iterations, .tolerance = settings.tolerance, .state = state},
+        callback);
+    if (report.stop_reason == ts::StopReason::not_finite ||
+        std::isnan(report.objective.value_or(0)))
+      throw ts::ValueError("the input has NaN, infinity, or values too large for this precision");
+    return report;
+  };
+  ts::SolverReport report = settings.checkpoint.empty()
+                                ? solve(settings.iterations, nullptr, ts::ProgressBar("denoising"))
+                                : programs::solve_with_checkpoints(job, settings.checkpoint, x,
+                                                                   settings.iterations, solve);
+  return {std::move(report), std::chrono::steady_clock::now() - start};
 }
 
 /// No rank holds more of it than its slab.
@@ -51,8 +63,7 @@ template <class T, class Exec>
 Outcome denoise_volume(const programs::Job& job, const Settings& settings, const ts::Shape& shape) {
   if (job.is_first()) ts::check_can_save(settings.output, shape);
   const auto x = ts::load_npy(settings.input, job.spread(ts::uniform_grid<T, Exec>(shape)));
-  Outcome outcome;
-  denoise(x, settings, outcome);
+  Outcome outcome = denoise(job, x, settings);
   ts::save_npy(settings.output, x);
   return outcome;
 }
@@ -62,12 +73,12 @@ template <class T, class Exec>
 Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
   const auto image = ts::load_image<T, Exec>(settings.input);
   if (job.is_first()) ts::check_can_save(settings.output, image);
-  Outcome outcome;
-  for (const auto& plane : image.planes()) {
-    const auto x = job.spread(ts::uniform_grid<T, Exec>(plane.shape())).element(plane);
-    denoise(x, settings, outcome);
-    plane.assign(ts::all_gather(x));
-  }
+  const auto planes = image.planes();
+  const auto grid = job.spread(ts::uniform_grid<T, Exec>(planes[0].shape()));
+  const auto x = ts::power_space(grid, std::ssize(planes)).empty();
+  for (ts::Index k = 0; k < std::ssize(planes); ++k) x.part(k).assign(grid.element(planes[k]));
+  Outcome outcome = denoise(job, planes.size() == 1 ? x.part(0) : x, settings);
+  for (ts::Index k = 0; k < std::ssize(planes); ++k) planes[k].assign(ts::all_gather(x.part(k)));
   if (const ts::Index clipped = job.is_first() ? ts::save_image(settings.output, image) : 0;
       clipped > 0) {
     std::cerr << "tenspace-denoise: warning: " << clipped
@@ -83,21 +94,43 @@ Outcome denoise_file(const programs::Job& job, const Settings& settings) {
                                                : denoise_picture<T, Exec>(job, settings);
 }
 
+void print(const Outcome& outcome, const Settings& settings) {
+  const ts::SolverReport& report = outcome.report;
+  std::cout << "energy " << std::setprecision(7) << report.objective.value_or(0) << " in "
+            << std::setprecision(3) << outcome.time.count() << " s (" << settings.backend << ", "
+            << settings.precision << ")";
+  if (report.gap) std::cout << ", gap " << *report.gap;
+  std::cout << " after " << report.iterations << " iterations\n";
+
+  if (settings.tolerance == 0 || report.stop_reason == ts::StopReason::converged) return;
+  const bool has_stalled = report.stop_reason == ts::StopReason::stalled;
+  std::cerr << "tenspace-denoise: warning: stopped short of the tolerance " << settings.tolerance
+            << ", at " << std::setprecision(2) << report.residual << "; "
+            << (!has_stalled                    ? "allow more --iterations"
+                : settings.precision == "float" ? "it stalled, so try --precision double"
+                                                : "it stalled, since the precision is used up")
+            << '\n';
+}
+
 void run(const programs::Job& job, const Settings& settings) {
   if (!(settings.weight >= 1e-30 && settings.weight <= 1e30)) {
     throw ts::ValueError("--weight must be positive, from 1e-30 to 1e30");
   }
   if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
+  if (!(settings.tolerance >= 0 && settings.tolerance < 1))
+    throw ts::ValueError("--tolerance must be at least 0, and below 1");
+  if (!settings.checkpoint.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(settings.checkpoint)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(settings.output))) {
+    throw ts::ValueError("--checkpoint must be another file than OUT");
+  }
 
   Outcome outcome;
   ts::with_backend(settings.backend, [&]<class Exec>(ts::Backend<Exec>) {
     outcome = settings.precision == "float" ? denoise_file<float, Exec>(job, settings)
                                             : denoise_file<double, Exec>(job, settings);
   });
-  if (!job.is_first()) return;
-  std::cout << "energy " << std::setprecision(7) << outcome.energy << " in " << std::setprecision(3)
-            << outcome.time.count() << " s (" << settings.backend << ", " << settings.precision
-            << ")\n";
+  if (job.is_first()) print(outcome, settings);
 }
 
 std::string arguments_as_text(int argc, char** argv) {
@@ -119,7 +152,12 @@ int main(int argc, char** argv) try {
   app.add_option("IN", settings.input, "A PNG, or a .npy file with 1 to 3 axes")->required();
   app.add_option("OUT", settings.output, "The result, named .png or .npy")->required();
   app.add_option("--weight", settings.weight, "More gives a smoother result");
-  app.add_option("--iterations", settings.iterations, "Steps of the solver");
+  app.add_option("--tolerance", settings.tolerance,
+                 "The share of the energy that may be above its least; 0 runs all iterations");
+  app.add_option("--iterations", settings.iterations,
+                 "The most steps of the solver, with those in the checkpoint");
+  app.add_option("--checkpoint", settings.checkpoint,
+                 "A file to resume from, and to save to at intervals, at the end and on SIGTERM");
   app.add_option("--backend", settings.backend, "serial, openmp or cuda");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
   app.add_flag("--no-mpi", settings.is_alone,

@@ -13,6 +13,13 @@ class Job {
   }
 
   bool is_first() const { return !ranks_ || ranks_->rank() == 0; }
+  bool is_true_anywhere(bool condition) const {
+    if (!ranks_) return condition;
+    const auto votes =
+        spread(tenspace::TensorSpace<double, tenspace::Host>({ranks_->size()})).empty();
+    votes.local().assign(condition ? 1 : 0);
+    return tenspace::norm(votes) > 0;
+  }
   void together(const std::function<void()>& work) const {
     ranks_ ? ranks_->together(work) : work();
   }
@@ -31,6 +38,7 @@ class Job {
   explicit Job(bool /*is_alone*/ = false) {}
 
   static bool is_first() { return true; }
+  static bool is_true_anywhere(bool condition) { return condition; }
   static void together(const std::function<void()>& work) { work(); }
   static void require_same(const std::string& /*settings*/) {}
 

@@ -37,7 +37,9 @@ add_tests(operator PLAIN
   channels_test.cpp ray_test.cpp wavelet_test.cpp)
 add_tests(fusion fusion/reference.cpp fusion/gpu_tiles.cpp PLAIN fusion/solvers_test.cpp fusion/programs_test.cpp)
 add_tests(functional PLAIN proximal_test.cpp functionals_test.cpp projections_test.cpp)
-add_tests(solver PLAIN every_solver_test.cpp solvers_test.cpp pdhg_test.cpp)
+add_tests(solver PLAIN
+  every_solver_test.cpp solvers_test.cpp pdhg_test.cpp solvers/units_test.cpp solvers/hard_cases_test.cpp
+  solvers/models_test.cpp solvers/state_test.cpp)
 add_tests(example PLAIN
   examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
   manual/manual_problems_test.cpp manual/manual_arrays_test.cpp)

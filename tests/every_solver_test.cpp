@@ -42,7 +42,10 @@ void check_solver(const char* name, const ts::Element<T, Exec>& truth, double to
   const auto report = run(solve, x, {20000, tolerance});
   EXPECT_EQ(report.stop_reason, ts::StopReason::converged);
   EXPECT_LE(report.residual, tolerance);
-  EXPECT_LE(ts::dist(x, truth), 20 * tolerance * ts::norm(truth));
+  // A solver that has a gap stops on it, and each objective that has one grows at least as ‖x‖².
+  EXPECT_LE(ts::dist(x, truth),
+            std::max(20 * tolerance * ts::norm(truth), std::sqrt(report.gap.value_or(0))));
+  EXPECT_LE(report.gap.value_or(0), tolerance * report.objective.value_or(0));
 
   const auto five = X.one();
   EXPECT_EQ(run(solve, five, {5}).stop_reason, ts::StopReason::iteration_limit);

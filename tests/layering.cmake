@@ -1,12 +1,9 @@
 # A folder includes only the folders before it, and vendor libraries are named only in backends/.
 cmake_minimum_required(VERSION 3.25)
 
-set(layers core kernel array linalg space fusion operators functionals solvers distributed)
+set(layers core kernel array linalg io space fusion operators functionals solvers distributed)
 set(allowed backends)
-foreach(layer IN LISTS layers ITEMS io)
-  if(layer STREQUAL io)
-    set(allowed backends core kernel array linalg)
-  endif()
+foreach(layer IN LISTS layers)
   list(APPEND allowed ${layer})
   file(GLOB files "${ROOT}/include/tenspace/${layer}/*" "${ROOT}/src/${layer}/*")
   if(NOT files)

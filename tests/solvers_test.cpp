@@ -120,13 +120,13 @@ TYPED_TEST(Solvers, RefuseStepsBeyondTheirBounds) {
   EXPECT_ERROR(ts::fista(x, f, g * L, {.step = 0.2}), ValueError, "at most 1 / L = 0.125");
   EXPECT_ERROR(ts::fista(x, f, g * L, {.step = 0.3, .momentum = false}), ValueError,
                "2 / L = 0.25");
-  EXPECT_ERROR(ts::fista(x, g, f), ValueError, "give a step");
   EXPECT_ERROR(ts::linearized_admm(x, f, g, L, {.tau = 1, .sigma = 2}), ValueError,
                "sigma / |L|^2 = 0.5");
   EXPECT_ERROR(ts::douglas_rachford(x, f, {{g, L}}, {.tau = 1, .sigma = {1}}), ValueError,
                "below 4");
   EXPECT_ERROR(ts::douglas_rachford(x, f, {{g, L}}, {.relaxation = 2}), ValueError, "relaxation");
-  EXPECT_ERROR(ts::douglas_rachford(x, f + g, {{g, L}}), ValueError, "f has no known proximal");
+  EXPECT_ERROR(ts::douglas_rachford(x, f + f, {{g, L}}, {.tau = 0.1}), ValueError,
+               "f has no known proximal");
   EXPECT_ERROR(ts::mlem(X.element({1, -1}), A, b), ValueError, "start");
   EXPECT_ERROR(ts::mlem(x, A, X.element({1, -1})), ValueError, "data");
   EXPECT_ERROR(ts::cg(x, A, x), ValueError, "shares memory");
@@ -147,7 +147,7 @@ TYPED_TEST(Solvers, SayTruthfullyWhyTheyStopped) {
   EXPECT_EQ(ts::landweber(X.zero(), A, b, {.step = 0.5}).stop_reason, diverged);
   EXPECT_EQ(ts::fista(X.zero(), f, g * A, {.step = 0.5}).stop_reason, diverged);
   EXPECT_EQ(ts::cg(X.zero(), ts::zero_operator(X, X), b).stop_reason, breakdown);
-  EXPECT_EQ(ts::landweber(X.one(), A, b, {.step = 1e-30}).stop_reason, iteration_limit);
+  EXPECT_EQ(ts::landweber(X.one(), A, b, {.step = 1e-30}).stop_reason, stalled);
   EXPECT_EQ(ts::lbfgs(X.element({-1, -1}), ts::kullback_leibler(X) + ts::l2_squared(X)).stop_reason,
             not_finite);
   const auto faint = X.one();

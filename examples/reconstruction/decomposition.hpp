@@ -97,11 +97,8 @@ Decomposition<T, Exec> decompose(const ts::Tensor<T, Exec>& d,
     calm_steps = is_calm ? calm_steps + 1 : 0;
     return calm_steps < 3;
   };
-  const double tau = 0.1;
-  const double sigma = 1 / ((model.lambda ? 13 : 12) * tau);  // ‖∇‖² < 12 in three axes
   const auto x = P.zero();
-  ts::pdhg(x, misfit, terms, {.max_iterations = model.max_iterations, .tau = tau, .sigma = sigma},
-           goes_on);
+  ts::pdhg(x, misfit, terms, {.max_iterations = model.max_iterations}, goes_on);
 
   const auto smooth = x.part(1).tensor();
   const auto sparse = model.lambda ? x.part(2).tensor() : ts::zeros_like(d);

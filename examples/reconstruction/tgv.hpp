@@ -30,7 +30,7 @@ ts::Tensor<T, Exec> denoise_by_tgv(const ts::Tensor<T, Exec>& noisy, double weig
       ts::separable_sum(0.5 * ts::l2_squared(U).translated(data), ts::zero_functional(V));
   ts::pdhg(x, fit,
            {{weight * ts::group_l1(V), G * u - v}, {2 * weight * ts::group_l1(E.range()), E * v}},
-           {.max_iterations = iterations, .tau = 0.03}, ts::ProgressBar());
+           {.max_iterations = iterations}, ts::ProgressBar());
   return x.part(0).tensor().copy();
 }
 

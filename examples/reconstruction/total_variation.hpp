@@ -20,13 +20,11 @@ void fit_with_total_variation(const ts::Element<T, Exec>& x, const ts::AnyOperat
                               const Regularisation& options) {
   if (!(options.weight > 0)) throw ts::ValueError("the weight must be positive");
   const auto G = ts::gradient(x.space(), {.pad = options.pad});
-  const double balance =
-      ts::operator_norm(A) / ts::operator_norm(G);  // so that one step suits both
-  if (!std::isnormal(balance))
+  if (!(ts::operator_norm(A, {.max_applications = 2}) > 0) || x.size() < 2)
     throw ts::ValueError("nothing was measured, or there is only one pixel");
   const auto misfit = 0.5 * ts::l2_squared(A.range()).translated(data);
-  const auto variation = options.weight / balance * ts::group_l1(G.range());
-  const auto report = ts::pdhg(x, constraint, {{misfit, A}, {variation, balance * G}},
+  const auto variation = options.weight * ts::group_l1(G.range());
+  const auto report = ts::pdhg(x, constraint, {{misfit, A}, {variation, G}},
                                {.max_iterations = options.iterations}, ts::ProgressBar());
   if (report.stop_reason == ts::StopReason::not_finite)
     throw ts::ValueError("the data are not finite");

@@ -44,6 +44,10 @@ class CalledFunctional final : public FunctionalNode {
   }
 
   bool has_prox() const override { return static_cast<bool>(functions_->prox); }
+  bool has_value() const override { return static_cast<bool>(functions_->value); }
+  bool has_conjugate_value() const override {
+    return static_cast<bool>(functions_->conjugate_value);
+  }
   double strong_convexity() const override { return functions_->strong_convexity; }
 
   std::optional<double> lipschitz(Norms norms) const override {

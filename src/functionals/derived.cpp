@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <tenspace/functionals/functional_node.hpp>
+#include <tenspace/functionals/norms.hpp>
 
 #include "fusion/trace.hpp"
 
@@ -12,13 +12,19 @@ namespace {
 using fusion::Field;
 using fusion::Number;
 
-/// By default it has the curvature of the inner functional.
+/// A box with anything added is no box.
+Form unless_box(Form form) { return form == Form::box ? Form::entrywise : form; }
+
+/// By default it has the form and the curvature of the inner functional.
 class Derived : public FunctionalNode {
  public:
   explicit Derived(const Handle& f, const std::vector<RawTensor>& own = {})
       : FunctionalNode(f->space, all_data(own, f->data)), f_(f) {}
 
   bool has_prox() const override { return f_->has_prox(); }
+  bool has_value() const override { return f_->has_value(); }
+  Form form() const override { return f_->form(); }
+  Field centre(const Field& origin) const override { return f_->centre(origin); }
   double strong_convexity() const override { return f_->strong_convexity(); }
   std::optional<double> lipschitz(Norms norms) const override { return f_->lipschitz(norms); }
 
@@ -52,6 +58,9 @@ class Translated final : public Derived {
     return f_->gradient(x - x.trace().data(*space, data[0]));
   }
   Handle conjugate() const override { return tilted_by(f_->conjugate(), data[0]); }
+  Field centre(const Field& origin) const override {
+    return f_->centre(origin) + origin.trace().data(*space, data[0]);
+  }
 };
 
 /// f(x) + Re⟨x, b⟩.
@@ -71,6 +80,13 @@ class Tilted final : public Derived {
     return f_->gradient(x) + x.trace().data(*space, data[0]);
   }
   Handle conjugate() const override { return translated_by(f_->conjugate(), data[0]); }
+  Form form() const override { return unless_box(f_->form()); }
+
+  Field centre(const Field& origin) const override {
+    const double convexity = strong_convexity();
+    if (convexity == 0) return f_->centre(origin);
+    return f_->centre(origin) - origin.trace().data(*space, data[0]) / convexity;
+  }
 };
 
 /// factor f(scale x), a family that is closed under conjugation.
@@ -97,6 +113,15 @@ class Rescaled final : public Derived {
     return std::make_shared<Rescaled>(f_->conjugate(), factor_, 1 / (factor_ * scale_));
   }
 
+  Field centre(const Field& origin) const override { return f_->centre(origin) / scale_; }
+
+  std::vector<Summand> summands() const override {
+    if (has_prox() || scale_ != 1) return Derived::summands();
+    std::vector<Summand> all = f_->summands();
+    for (Summand& summand : all) summand.g = multiple_of(summand.g, factor_);
+    return all;
+  }
+
   double strong_convexity() const override { return curvature() * f_->strong_convexity(); }
 
   std::optional<double> lipschitz(Norms norms) const override {
@@ -120,6 +145,12 @@ class Raised final : public Derived {
   Field prox(const Number& step, const Field& x) const override { return f_->prox(step, x); }
   Field gradient(const Field& x) const override { return f_->gradient(x); }
   Handle conjugate() const override { return raised_by(f_->conjugate(), -constant_); }
+
+  std::vector<Summand> summands() const override {
+    std::vector<Summand> all = f_->summands();
+    all[0].g = raised_by(all[0].g, constant_);
+    return all;
+  }
 
  private:
   double constant_;
@@ -156,6 +187,10 @@ class PlusQuadratic final : public Derived {
     return factor_ == 0 ? f_->conjugate()->gradient(y) : f_->prox(0.5 / factor_, 0.5 / factor_ * y);
   }
 
+  bool has_conjugate_value() const override {
+    return factor_ == 0 ? f_->conjugate()->has_value() : has_prox() && has_value();
+  }
+  Form form() const override { return unless_box(f_->form()); }
   double strong_convexity() const override { return f_->strong_convexity() + 2 * factor_; }
 
   std::optional<double> lipschitz(Norms norms) const override {
@@ -178,7 +213,8 @@ FunctionalHandle tilted_by(const FunctionalHandle& f, const RawTensor& slope) {
 }
 
 FunctionalHandle multiple_of(const FunctionalHandle& f, double factor) {
-  require_positive("scaling a functional", "the factor", factor);
+  require_within("scaling a functional", "the factor", factor, 0, HUGE_VAL);
+  if (factor == 0) return squared_norm_on("scaling a functional", f->space, 0);
   return std::make_shared<Rescaled>(f, factor, 1);
 }
 

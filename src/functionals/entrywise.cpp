@@ -65,6 +65,8 @@ class BoxFunctional final : public WithData {
   Handle conjugate() const override {
     return std::make_shared<BoxFunctional>(space, given_, !is_dual_);
   }
+  Form form() const override { return is_dual_ ? Form::entrywise : Form::box; }
+  Field centre(const Field& origin) const override { return is_dual_ ? origin : prox(1, origin); }
 };
 
 struct EntropyLeaves {
@@ -79,8 +81,8 @@ class EntropyFunctional final : public WithData {
       : WithData(on, {datum}, is_dual), kind_(kind) {}
 
   double value(const ErasedElement& x) const override {
-    return sum_over(space.get(), x,
-                    [&](const Field& own) { return leaf_of(leaves().value, with_data(own)); });
+    const double plain = sum_at(x);
+    return plain == HUGE_VAL && !is_dual_ ? sum_despite_rounding(x) : plain;
   }
 
   Field prox(const Number& step, const Field& x) const override {
@@ -92,8 +94,28 @@ class EntropyFunctional final : public WithData {
   Handle conjugate() const override {
     return std::make_shared<EntropyFunctional>(space, given_[0], kind_, !is_dual_);
   }
+  Form form() const override { return Form::entrywise; }
+  Field centre(const Field& origin) const override { return with_data(origin)[is_dual_ ? 0 : 1]; }
 
  private:
+  double sum_at(const ErasedElement& x) const {
+    return sum_over(space.get(), x,
+                    [&](const Field& own) { return leaf_of(leaves().value, with_data(own)); });
+  }
+
+  /// An FFT leaves noise of either sign in faint entries, in proportion to the brightest. Negative
+  /// entries of that size count by their modulus, and show that a 0 is noise too.
+  double sum_despite_rounding(const ErasedElement& x) const {
+    const ErasedElement mended = ErasedElement::empty(space);
+    box_on(space, -HUGE_VAL, 0.0)->apply_prox(1, x.values, mended.values);
+    const double noise = space->largest_modulus(mended.values);
+    const double slack = slack_in_epsilons * space->epsilon() * space->largest_modulus(x.values);
+    if (!(noise > 0 && noise <= slack)) return HUGE_VAL;
+    mended.lincomb(1, x, -2, mended);
+    box_on(space, noise / slack_in_epsilons, HUGE_VAL)->apply_prox(1, mended.values, mended.values);
+    return sum_at(mended);
+  }
+
   EntropyLeaves leaves() const {
     using enum Leaf;
     if (kind_ == Entropy::kullback_leibler) {

@@ -24,6 +24,7 @@ class Conjugate final : public FunctionalNode {
   Field gradient(const Field& y) const override { return f_->conjugate_gradient(y); }
   Handle conjugate() const override { return f_; }
   bool has_prox() const override { return f_->has_prox(); }
+  bool has_value() const override { return f_->has_conjugate_value(); }
 
   std::optional<double> lipschitz(Norms /*norms*/) const override {
     const double convexity = f_->strong_convexity();
@@ -76,6 +77,8 @@ Field FunctionalNode::conjugate_prox(const Number& step, const Field& y) const {
   const Field own = shared(y);
   return own - step * prox(1 / step, own / step);
 }
+
+Field FunctionalNode::centre(const Field& origin) const { return origin; }
 
 void FunctionalNode::apply_prox(double step, const RawTensor& x, const RawTensor& out) const {
   require_positive("prox", "the step", step);

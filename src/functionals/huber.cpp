@@ -17,6 +17,8 @@ class Radial : public FunctionalNode {
   Radial(const ErasedSpace::Handle& on, double gamma, int component_axes)
       : FunctionalNode(on), gamma_(gamma), component_axes_(component_axes) {}
 
+  Form form() const override { return component_axes_ == 0 ? Form::entrywise : Form::general; }
+
  protected:
   /// The space of one component, if there are any.
   ErasedSpace::Handle points() const {

@@ -33,6 +33,8 @@ class SquaredNorm final : public FunctionalNode {
   }
   Field conjugate_prox(const Number& /*step*/, const Field& y) const override { return 0 * y; }
 
+  bool has_conjugate_value() const override { return true; }
+  Form form() const override { return Form::quadratic; }
   double strong_convexity() const override { return 2 * coefficient_; }
   std::optional<double> lipschitz(Norms /*norms*/) const override { return 2 * coefficient_; }
 

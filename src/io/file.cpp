@@ -32,6 +32,11 @@ InputFile::InputFile(fs::path path) : path_(std::move(path)) {
   if (bytes_left_ == 0) fail("the file is empty");
 }
 
+void InputFile::seek(std::ptrdiff_t position) {
+  bytes_left_ += bytes_read() - position;
+  if (std::fseek(file_.get(), position, SEEK_SET) != 0) fail(last_error());
+}
+
 void InputFile::read(void* into, std::size_t bytes) {
   if (bytes > bytes_left_ || std::fread(into, 1, bytes, file_.get()) != bytes) {
     fail(std::ferror(file_.get()) != 0 ? last_error() : "the file is cut short");
@@ -74,6 +79,11 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(const void* from, std::size_t bytes) {
   if (bytes > 0 && std::fwrite(from, 1, bytes, file_.get()) != bytes) fail(last_error());
+}
+
+void OutputFile::catch_up() {
+  if (std::fflush(file_.get()) != 0 || std::fseek(file_.get(), 0, SEEK_END) != 0)
+    fail(last_error());
 }
 
 void OutputFile::commit() {

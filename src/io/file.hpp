@@ -24,6 +24,9 @@ class InputFile {
   std::size_t bytes_left() const { return bytes_left_; }
   std::ptrdiff_t bytes_read() const { return std::ftell(file_.get()); }
 
+  /// To a position within the file.
+  void seek(std::ptrdiff_t position);
+
   /// Throws if the file ends first.
   void read(void* into, std::size_t bytes);
 
@@ -50,6 +53,9 @@ class OutputFile {
 
   void write(const void* from, std::size_t bytes);
   void commit();
+
+  /// Makes what has been written readable, and goes to the end of what others have.
+  void catch_up();
 
   /// The new file until then.
   const std::filesystem::path& partial() const { return partial_; }

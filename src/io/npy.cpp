@@ -6,7 +6,7 @@
 #include <tenspace/io/npy.hpp>
 
 #include "core/message.hpp"
-#include "io/npy_header.hpp"
+#include "io/npy_records.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -71,42 +71,6 @@ void swap_bytes(EntryType type, std::span<char> bytes) {
     std::ranges::reverse(bytes.subspan(at, part));
 }
 
-/// The header of a file that has all its entries.
-NpyHeader checked_header(InputFile& file) {
-  NpyHeader header = read_npy_header(file);
-  const auto count = static_cast<std::size_t>(header.shape.size());
-  if (count > file.bytes_left() / header.type.bytes) {
-    file.fail(message("the file is cut short: shape ", header.shape, " needs ", count,
-                      " entries, and it has ", file.bytes_left() / header.type.bytes));
-  }
-  return header;
-}
-
-/// Where a rank's slab lies among the entries of a file: in `count` runs of one length.
-struct FileRuns {
-  FileRuns(const Shape& shape, bool is_fortran_order, const Partition* partition)
-      : length(shape.size()) {
-    if (partition == nullptr || length == 0) return;
-    const int axis = partition->axis_in(shape);
-    Index row = 1;
-    for (int other = 0; other < shape.rank(); ++other) {
-      if (other != axis) ((other > axis) != is_fortran_order ? row : count) *= shape[other];
-    }
-    length = partition->rows * row;
-    first_ = partition->offset() * row;
-    stride_ = partition->extent * row;
-  }
-
-  Index start(Index run) const { return first_ + run * stride_; }
-
-  Index count = 1;
-  Index length;
-
- private:
-  Index first_ = 0;
-  Index stride_ = 0;
-};
-
 RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
                        const Partition* partition) {
   if (header.type.kind == Kind::complex && type.kind != Kind::complex) {
@@ -135,32 +99,6 @@ RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
   return array;
 }
 
-/// Rank 0 makes the new file, and puts it in place once all have written to it.
-void write_slabs(const std::filesystem::path& path, const RawTensor& slab, EntryType type,
-                 const Shape& shape, const Partition& partition) {
-  const char* const call = "save_npy";
-  const Ranks& ranks = *partition.ranks;
-  partition.require_slabs(call);
-  const std::string header = format_npy_header(type, shape);
-  ranks.require_same(call, message('\'', path.string(), "' of shape ", shape, " with ", type.bytes,
-                                   "-byte entries"));
-  std::optional<OutputFile> output;
-  if (ranks.rank() == 0) output.emplace(path);
-  const std::string partial = ranks.text_of(call, 0, output ? output->partial().string() : "");
-  ranks.together(call, [&] {
-    const auto shared = ranks.open(partial, Access::write, path);
-    if (output) shared->write(0, header);
-    const FileRuns runs(shape, false, &partition);
-    const auto bytes = static_cast<std::size_t>(runs.length * type.bytes);
-    for (Index run = 0; run < runs.count; ++run) {
-      shared->write(std::ssize(header) + runs.start(run) * type.bytes,
-                    {slab.entries<char>() + run * bytes, bytes});
-    }
-    shared->flush();
-  });
-  if (output) output->commit();
-}
-
 }  // namespace
 
 RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
@@ -185,13 +123,7 @@ RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shap
 
 void write_npy(const std::filesystem::path& path, const RawTensor& held, EntryType type,
                const Shape& shape, const Partition* partition) {
-  acquire<Host>(held, Access::read);
-  if (partition != nullptr) return write_slabs(path, held, type, shape, *partition);
-  OutputFile file(path);
-  const std::string header = format_npy_header(type, shape);
-  file.write(header.data(), header.size());
-  file.write(held.data, shape.size() * type.bytes);
-  file.commit();
+  write_npy_records("save_npy", path, "", {{type, shape, partition, [&] { return held; }}});
 }
 
 }  // namespace tenspace::detail

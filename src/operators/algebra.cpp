@@ -21,6 +21,7 @@ class Scaling final : public OperatorNode {
     return scaled(factor_.real(), -factor_.imag(), y);
   }
   std::optional<double> known_norm() const override { return math::absolute(factor_); }
+  bool is_diagonal() const override { return true; }
 
   Handle inverse() const override {
     if (factor_ == 0) refuse("inverse", "the operator has a factor of 0");
@@ -50,6 +51,7 @@ class Multiplication final : public OperatorNode {
     return conjugated(y.trace().data(*domain, data[0])) * y;
   }
   std::optional<double> known_norm() const override { return domain->largest_modulus(data[0]); }
+  bool is_diagonal() const override { return true; }
 
   Handle inverse() const override {
     RawTensor reciprocals;
@@ -72,6 +74,7 @@ class Translation final : public OperatorNode {
   }
 
   Handle inverse() const override { return translation_by({domain, data[0]}, -sign_); }
+  bool is_diagonal() const override { return true; }
 
  private:
   Handle linearized(const ErasedElement* /*x*/) const override { return scaling_by(domain, 1); }
@@ -118,6 +121,10 @@ class OperatorPair : public OperatorNode {
                      all_data(a->data, b->data)),
         a_(a),
         b_(b) {}
+
+  bool is_diagonal() const override {
+    return is_affine() && a_->is_diagonal() && b_->is_diagonal();
+  }
 
  protected:
   Handle a_;

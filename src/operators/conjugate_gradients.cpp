@@ -82,10 +82,11 @@ void ConjugateGradients::restart(State& state) const {
   set_residual(state.residual, *op_, state.x, b_);
   state.residual_norm = state.residual.norm();
   state.direction.assign(state.residual);
+  state.spread = 1;
 }
 
-bool ConjugateGradients::advance(State& state) const {
-  const auto& [x, r, p, workspace, residual_norm, curvature] = state;
+bool ConjugateGradients::advance(State& state, double flat) const {
+  const auto& [x, r, p, workspace, residual_norm, curvature, spread, largest] = state;
   const ErasedSpace& space = *b_.space;
 
   // A power of two keeps the squares of doubles in range. Those of floats are summed as doubles.
@@ -99,23 +100,22 @@ bool ConjugateGradients::advance(State& state) const {
     sums = {r.dot(r), r.dot(workspace), p.dot(workspace), workspace.dot(workspace)};
   const auto [rr, rAp, pAp, ApAp] = sums;
   state.curvature = pAp;
-  if (pAp == 0) return false;
+  const double quotient = std::abs(pAp) / rr / spread;
+  if (pAp == 0 || quotient < flat * largest) return false;
+  state.largest = std::max(largest, quotient);
 
   const double alpha = rr / pAp;
   const double next_rr = math::maximum(rr - alpha * (2 * rAp - alpha * ApAp), 0.0);
+  const double beta = next_rr > complete_fall * rr ? next_rr / rr : 0;
+  state.spread = 1 + beta * spread;
   update_.run(std::array{x.values, r.values, p.values, workspace.values},
               std::array{x.values, r.values, is_fused_ ? workspace.values : p.values},
-              std::array{alpha, next_rr > complete_fall * rr ? next_rr / rr : 0});
+              std::array{alpha, beta});
   if (is_fused_) std::swap(state.direction, state.workspace);
   const double weight = space.has_inner_product ? space.weight : 1;
   state.residual_norm =
       next_rr > trusted_fall * rr ? std::sqrt(weight) * std::sqrt(next_rr) / unit : r.norm();
   return true;
-}
-
-double ConjugateGradients::true_residual(const State& state) const {
-  set_residual(state.workspace, *op_, state.x, b_);
-  return state.workspace.norm();
 }
 
 ErasedElement solve_positive(const char* call, const OperatorHandle& op, const ErasedElement& b) {

@@ -21,6 +21,8 @@ class ConjugateGradients {
     ErasedElement workspace;
     double residual_norm = 0;
     double curvature = 0;  ///< has the sign of ⟨p, A p⟩ for the last direction p
+    double spread = 1;     ///< ‖p‖² / ‖r‖²
+    double largest = 0;    ///< the largest ⟨p, A p⟩ / ‖p‖² so far, which is at most ‖A‖
   };
 
   ConjugateGradients(OperatorHandle op, ErasedElement b);
@@ -28,11 +30,9 @@ class ConjugateGradients {
   State start(const ErasedElement& x) const;
   void restart(State& state) const;
 
-  /// Returns false, and takes no step, if A has no curvature along the direction.
-  bool advance(State& state) const;
-
-  /// ‖b - A x‖, which leaves the iteration as it is.
-  double true_residual(const State& state) const;
+  /// Returns false, and takes no step, if the curvature of A along the direction is no more than
+  /// the share `flat` of the largest.
+  bool advance(State& state, double flat = 0) const;
 
   bool is_fused() const { return is_fused_; }
 

@@ -1,71 +1,75 @@
-#include <cmath>
-
 #include <tenspace/solvers/admm.hpp>
 
-#include "solvers/recurrence.hpp"
-#include "solvers/steps.hpp"
+#include "solvers/primal_dual.hpp"
 
 namespace tenspace::detail {
 namespace {
 
 constexpr const char* admm = "linearized_admm";
 
-struct AdmmState {
-  Iterates iterates;  ///< x, the scaled dual u, and w = L x - z + u, which stands for z
-  StepPair steps{};
-};
-
-class Admm final : public RecurrenceWith<AdmmState> {
+/// In terms of the multipliers y = u / σ, which keep their meaning when σ changes. Its arrays are
+/// x, each y, and each y + (L x - z) / σ, which stands for z. Its dual steps are the 1 / σ.
+class Admm final : public PrimalDual {
  public:
-  Admm(FunctionalHandle f, FunctionalHandle g, OperatorHandle op, const AdmmOptions& options)
-      : RecurrenceWith(admm, options.max_iterations),
-        f_(std::move(f)),
-        g_(std::move(g)),
-        op_(std::move(op)),
-        options_(options) {}
-
-  void start(const ErasedElement& x) override {
-    state_.steps = admm_steps(options_.tau, options_.sigma,
-                              norm_for_steps({op_}, x, options_.tau && options_.sigma));
-    state_.iterates = Iterates({x, ErasedElement::zero(op_->range), (*op_)(x)});
+  Admm(const ErasedElement& x, const FunctionalHandle& f, const std::vector<ErasedTerm>& terms,
+       const AdmmOptions& options)
+      : PrimalDual(admm, x, f, terms, options) {
+    refuse_convolutions();
+    require_linear();
   }
 
-  // L x - z is the change in u, and the change in z is L Δx + w - u, with the w of before. The
-  // previous arrays are not needed again, so they hold these.
-  double residual() const override {
-    const auto& [now, previous] = state_.iterates;
-    const double of_x = state_.iterates.change(0) / state_.steps.tau;
-    const double of_u = state_.iterates.change(1);
-    previous[0].lincomb(1, now[0], -1, previous[0]);
-    op_->apply(1, previous[0].values, 1, previous[2].values);
-    return std::hypot(of_x, std::hypot(of_u, previous[2].distance(now[1])) / state_.steps.sigma);
+  void start(const ErasedElement& x, const std::vector<ErasedElement>& duals) override {
+    if (!has_given_steps()) {
+      choose_steps(x, step_margin);
+    } else if (given_sigmas_.size() > 1) {
+      auto sigmas = for_each_term(admm, given_sigmas_, term_count());
+      for (double& sigma : sigmas) sigma = 1 / sigma;
+      set_steps(listed_steps(admm, given_tau_, sigmas, norms_for_given_steps(x)));
+    } else {
+      set_steps(admm_steps(given_tau_, given_sigma(), norm_for_given_steps(x), term_count()));
+    }
+
+    // The textbook's z = 0 would throw a good start away, so it is only for a user's own steps.
+    std::vector<ErasedElement> all = first_point(x, duals);
+    for (std::size_t i = 0; i < term_count(); ++i) {
+      all.push_back(all[1 + i].copy());
+      if (has_given_steps() && duals.empty())
+        problem_.terms[i].op->apply(steps_.sigmas[i], x.values, 0, all.back().values);
+    }
+    iterates_ = Iterates(all);
+    if (!has_given_steps()) start_adapting();
   }
 
  private:
-  Fields step(const Fields& now) const override {
-    require_duals(admm, {&state_.iterates.now[1], 1}, {op_});
-    const auto [tau, sigma] = state_.steps;
-    const Field x = held(f_->prox(tau, now[0] - tau / sigma * op_->adjoint(now[2])));
-    const Field shifted = held(now[1] + op_->forward(x));
-    const Field u = held(shifted - g_->prox(sigma, shifted));
-    return {x, u, u + (u - now[1])};
+  std::vector<ErasedSpace::Handle> spaces() const override {
+    std::vector<ErasedSpace::Handle> all = PrimalDual::spaces();
+    for (const ErasedTerm& term : problem_.terms) all.push_back(term.op->range);
+    return all;
   }
 
-  FunctionalHandle f_;
-  FunctionalHandle g_;
-  OperatorHandle op_;
-  const AdmmOptions& options_;
+  Fields step(const Fields& now) const override {
+    const auto [tau, sigmas] = step_numbers(now[0].trace());
+    Field moved = now[0];
+    for (std::size_t i = 0; i < term_count(); ++i)
+      moved = moved - tau * problem_.terms[i].op->adjoint(now[1 + term_count() + i]);
+    Fields next{held(problem_.f->prox(tau, moved))};
+
+    for (std::size_t i = 0; i < term_count(); ++i) {
+      const Field ascended = now[1 + i] + sigmas[i] * problem_.terms[i].op->forward(next[0]);
+      next.push_back(held(problem_.conjugates[i]->prox(sigmas[i], ascended)));
+    }
+    for (std::size_t i = 1; i <= term_count(); ++i) next.push_back(2 * next[i] - now[i]);
+    return next;
+  }
 };
 
 }  // namespace
 
 SolverReport solve_by_admm(const ErasedElement& x, const FunctionalHandle& f,
-                           const FunctionalHandle& g, const OperatorHandle& op,
-                           const AdmmOptions& options, const ErasedCallback& callback) {
-  check_composite(admm, x, *f, *g, *op);
-  op->require_linear(admm);
-  Admm method(f, g, op, options);
-  return iterate(admm, method, x, partition_of_problem(x, {op}), stopping_of(options), callback);
+                           const std::vector<ErasedTerm>& terms, const AdmmOptions& options,
+                           const ErasedCallback& callback) {
+  Admm method(x, f, terms, options);
+  return iterate(admm, method, x, method.ranks(x), stopping_of(options), callback);
 }
 
 }  // namespace tenspace::detail

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <tenspace/solvers/cg.hpp>
 
 #include "operators/conjugate_gradients.hpp"
@@ -6,110 +8,158 @@
 namespace tenspace::detail {
 namespace {
 
-class Cg final : public MethodWith<ConjugateGradients::State> {
+/// Below this many roundings of the operator's norm, a curvature or a gain is that of a null space.
+constexpr double null_roundings = 8;
+
+class EquationMethod : public Method {
  public:
-  Cg(const OperatorHandle& op, const ErasedElement& b) : recurrence_(op, b), b_(b) {}
+  EquationMethod(OperatorHandle op, ErasedElement b) : op_(std::move(op)), b_(std::move(b)) {}
 
-  void start(const ErasedElement& x) override { state_ = recurrence_.start(x); }
+  bool checks_always() const final { return true; }
+  bool solves_equation() const final { return true; }
+
+ protected:
+  /// What a residual is measured against: the right side or, if that is 0, the first residual.
+  void set_scale(double right_side, double residual) {
+    scale_ = right_side == 0 ? residual : right_side;
+  }
+
+  /// Whether rounding errors may be all that is left of a residual.
+  bool is_small(double residual) const {
+    return residual <= std::sqrt(b_.space->epsilon()) * scale_;
+  }
+
+  ErasedElement residual_at(const ErasedElement& x) const {
+    ErasedElement residual = ErasedElement::empty(b_.space);
+    set_residual(residual, *op_, x, b_);
+    return residual;
+  }
+
+  OperatorHandle op_;
+  ErasedElement b_;
+  double scale_ = 0;
+};
+
+class Cg final : public EquationMethod {
+ public:
+  Cg(const OperatorHandle& op, const ErasedElement& b)
+      : EquationMethod(op, b), recurrence_(op, b) {}
+
+  void start(const ErasedElement& x, const std::vector<ErasedElement>& /*duals*/) override {
+    state_ = recurrence_.start(x);
+    set_scale(b_.norm(), state_.residual_norm);
+    is_close_ = is_small(state_.residual_norm);
+    if (is_close_ && scale_ > 0) state_.largest = scale_ / x.norm();  // since b is about A x
+  }
+
+  void transfer(Archive& archive) override {
+    auto& [x, r, p, workspace, residual_norm, curvature, spread, largest] = state_;
+    archive(scale_, is_close_, residual_norm, spread, largest);
+    for (ErasedElement* array : {&x, &r, &p}) archive.array(*array, b_.space);
+    if (archive.is_reading()) workspace = ErasedElement::empty(b_.space);
+  }
+
   const ErasedElement& iterate() const override { return state_.x; }
+
+  // What rounding has put into the null space of a singular A cannot be removed. A step that tried
+  // would be of any length.
   Outcome advance(Index /*most*/) override {
-    return recurrence_.advance(state_) ? Outcome(1) : StopReason::breakdown;
-  }
-  double residual() const override { return state_.residual_norm; }
-
-  std::optional<double> reference() const override {
-    const double size = b_.norm();
-    return size == 0 ? residual() : size;
+    if (!recurrence_.advance(state_, is_close_ ? null_roundings * b_.space->epsilon() : 0))
+      return is_close_ ? StopReason::stalled : StopReason::breakdown;
+    is_close_ = is_close_ || is_small(state_.residual_norm);
+    return 1;
   }
 
-  bool has_first_residual() const override { return true; }
-  bool updates_residual() const override { return true; }
+  Motion motion() const override { return {state_.residual_norm, scale_}; }
+  std::optional<double> merit(const ErasedElement& x) const override {
+    return residual_at(x).norm();
+  }
   void restart() override { recurrence_.restart(state_); }
-  double true_residual() const override { return recurrence_.true_residual(state_); }
   bool is_fused() const override { return recurrence_.is_fused(); }
 
  private:
   ConjugateGradients recurrence_;
-  ErasedElement b_;
+  ConjugateGradients::State state_;
+  bool is_close_ = false;
 };
 
-struct CgnState {
-  ErasedElement x;
-  ErasedElement descent;  ///< A* of the residual
-  ErasedElement direction;
-  ErasedElement residual;
-  ErasedElement Ap;
-  double descent_norm = 0;
-};
-
-class Cgn final : public MethodWith<CgnState> {
+class Cgn final : public EquationMethod {
   using Field = fusion::Field;
 
  public:
-  Cgn(OperatorHandle op, ErasedElement b)
-      : op_(std::move(op)),
-        adjoint_(adjoint_of(op_)),
-        b_(std::move(b)),
+  Cgn(const OperatorHandle& op, const ErasedElement& b)
+      : EquationMethod(op, b),
+        adjoint_(adjoint_of(op)),
+        Ap_(ErasedElement::empty(b.space)),
         next_direction_("cgn", [&](fusion::Trace& trace) {
-          const Field x = trace.input(*op_->domain);
-          const Field p = trace.input(*op_->domain);
-          trace.output(*op_->domain, x + trace.variable() * p);
-          trace.output(*op_->domain, trace.input(*op_->domain) + trace.variable() * p);
+          const Field x = trace.input(*op->domain);
+          const Field p = trace.input(*op->domain);
+          trace.output(*op->domain, x + trace.variable() * p);
+          trace.output(*op->domain, trace.input(*op->domain) + trace.variable() * p);
         }) {}
 
-  void start(const ErasedElement& x) override {
-    const auto empty = ErasedElement::empty;
-    state_ = {x, empty(x.space), empty(x.space), empty(b_.space), empty(b_.space)};
+  void start(const ErasedElement& x, const std::vector<ErasedElement>& /*duals*/) override {
+    x_ = x;
+    descent_ = (*adjoint_)(b_);
+    const double right_side = descent_.norm();
+    norm_ = relative(right_side, b_.norm());
+    p_ = ErasedElement::empty(x.space);
+    r_ = ErasedElement::empty(b_.space);
     restart();
+    set_scale(right_side, descent_norm_);
+  }
+
+  void transfer(Archive& archive) override {
+    archive(scale_, descent_norm_, norm_);
+    for (ErasedElement* array : {&x_, &descent_, &p_}) archive.array(*array, op_->domain);
+    archive.array(r_, op_->range);
   }
 
   void restart() override {
-    set_residual(state_.residual, *op_, state_.x, b_);
-    adjoint_->apply(state_.residual, state_.descent);
-    state_.direction.assign(state_.descent);
-    state_.descent_norm = state_.descent.norm();
+    set_residual(r_, *op_, x_, b_);
+    adjoint_->apply(r_, descent_);
+    p_.assign(descent_);
+    descent_norm_ = descent_.norm();
   }
 
-  const ErasedElement& iterate() const override { return state_.x; }
+  const ErasedElement& iterate() const override { return x_; }
 
   Outcome advance(Index /*most*/) override {
-    auto& [x, descent, p, r, Ap, descent_norm] = state_;
-    require_duals("cgn", {&r, 1}, {op_});
-    op_->apply(p, Ap);
-    const double gain = Ap.norm();
+    // Then A* r is only the rounding of that product, which may point into the null space of A.
+    if (is_small(descent_norm_) &&
+        descent_norm_ <= null_roundings * b_.space->epsilon() * norm_ * r_.norm())
+      return StopReason::stalled;
+    op_->apply(p_, Ap_);
+    const double gain = Ap_.norm();
     if (gain == 0) return StopReason::breakdown;
+    norm_ = std::max(norm_, gain / descent_norm_);
 
     // In exact arithmetic this product is ‖descent‖², but that would diverge once rounding
     // dominates.
-    const double alpha = descent.dot(p) / gain / gain;
-    r.lincomb(1, r, -alpha, Ap);
-    adjoint_->apply(r, descent);
-    const double before = std::exchange(descent_norm, descent.norm());
-    next_direction_.run(std::array{x.values, p.values, descent.values},
-                        std::array{x.values, p.values},
-                        std::array{alpha, math::square(descent_norm / before)});
+    const double alpha = descent_.dot(p_) / gain / gain;
+    r_.lincomb(1, r_, -alpha, Ap_);
+    adjoint_->apply(r_, descent_);
+    const double before = std::exchange(descent_norm_, descent_.norm());
+    next_direction_.run(std::array{x_.values, p_.values, descent_.values},
+                        std::array{x_.values, p_.values},
+                        std::array{alpha, math::square(descent_norm_ / before)});
     return 1;
   }
 
-  double residual() const override { return state_.descent_norm; }
-
-  std::optional<double> reference() const override {
-    const double size = (*adjoint_)(b_).norm();
-    return size == 0 ? residual() : size;
-  }
-
-  bool has_first_residual() const override { return true; }
-  bool updates_residual() const override { return true; }
-
-  double true_residual() const override {
-    set_residual(state_.Ap, *op_, state_.x, b_);
-    return (*adjoint_)(state_.Ap).norm();
+  Motion motion() const override { return {descent_norm_, scale_}; }
+  std::optional<double> merit(const ErasedElement& x) const override {
+    return (*adjoint_)(residual_at(x)).norm();
   }
 
  private:
-  OperatorHandle op_;
   OperatorHandle adjoint_;
-  ErasedElement b_;
+  ErasedElement x_;
+  ErasedElement r_;
+  ErasedElement descent_;  // A* r
+  ErasedElement p_;
+  ErasedElement Ap_;
+  double descent_norm_ = 0;
+  double norm_ = 0;  // of A, from below
   fusion::Program next_direction_;
 };
 

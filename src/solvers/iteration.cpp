@@ -1,109 +1,143 @@
 #include "solvers/iteration.hpp"
 
-#include <string_view>
-
 #include <tenspace/core/layout.hpp>
 
-#include "solvers/monitor.hpp"
+#include "core/message.hpp"
+#include "solvers/best_iterate.hpp"
+#include "solvers/excess.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-/// What a SolverState holds.
-struct SavedRun {
-  std::string_view solver;
-  ErasedElement x;
-  std::any state;
-  std::optional<double> reference;
-  double residual;
-};
-
 class SolverLoop {
  public:
-  SolverLoop(const char* solver, Method& method, const Partition* ranks, const Stopping& stopping,
-             const ErasedCallback& callback)
+  SolverLoop(const char* solver, Method& method, const ErasedElement& x, const Partition* ranks,
+             const Stopping& stopping, const ErasedCallback& callback)
       : solver_(solver),
         method_(method),
+        x_(x),
         ranks_(ranks),
         kept_(stopping.state),
+        has_tolerance_(stopping.tolerance > 0),
         callback_(callback),
-        monitor_(solver, stopping.max_iterations, stopping.tolerance, stopping.check_every) {
+        monitor_(solver, method, x.space->epsilon(), stopping) {
     require_within(solver, "the callback's interval", static_cast<double>(callback.interval), 0,
                    HUGE_VAL);
   }
 
-  SolverReport run(const ErasedElement& x) {
-    require_writable(solver_, x.values);
-    kept_ == nullptr || kept_->is_empty() ? start(x) : resume(x);
-    monitor_.may_diverge = !method_.descends();
+  SolverReport run() {
+    require_writable(solver_, x_.values);
+    kept_ == nullptr || kept_->is_empty() ? start({}) : resume(*saved_in(*kept_));
+    if (kept_ != nullptr) kept_->reset();  // so that an exception cannot leave half a state
     try {
       iterate_until_stopped();
+      const ErasedElement& result = conclude();
+      x_.assign(result);
+      if (kept_ != nullptr) save(result);
     } catch (...) {
-      x.assign(method_.iterate());
+      x_.assign(method_.iterate());
       throw;
     }
-    x.assign(method_.iterate());
-
-    SolverReport report = monitor_.report;
-    if (method_.updates_residual() && report.stop_reason != StopReason::converged) {
-      report.residual = relative(method_.true_residual(), monitor_.reference.value_or(0));
-    }
-    if (kept_ != nullptr)
-      saved_in(*kept_) =
-          SavedRun{solver_, method_.iterate(), method_.save(), monitor_.reference, report.residual};
-    return report;
+    return std::move(monitor_.report);
   }
 
  private:
-  void start(const ErasedElement& x) {
+  void start(const std::vector<ErasedElement>& duals) {
+    monitor_.start_over();
+    best_ = {};
     // A state that is kept must not share its iterate with the caller.
-    method_.start(kept_ == nullptr && x.values.is_contiguous() ? x : x.copy());
-    monitor_.reference = method_.reference();
+    method_.start(kept_ == nullptr && x_.values.is_contiguous() ? x_ : x_.copy(), duals);
+    if (!method_.descends()) best_.reserve(x_.space);
+    if (method_.first_candidate() == 0) {
+      const auto objective = method_.merit(method_.iterate());
+      best_.consider(method_.iterate(), objective.value_or(HUGE_VAL), {.objective = objective});
+    }
   }
 
-  /// Leaves the kept state empty, so that an exception cannot leave half of one.
-  void resume(const ErasedElement& x) {
-    auto& saved = std::any_cast<SavedRun&>(saved_in(*kept_));
-    if (saved.solver != solver_ || !saved.x.space->has_type_of(*x.space)) {
-      refuse(solver_, "the state is from another solver or entry type");
-    }
-    require_fit(solver_, "the state and x", *saved.x.space, *x.space);
-    if (saved.x.distance(x) != 0) {
+  void resume(Snapshot& saved) {
+    if (saved.solver.empty()) return start(duals_in(saved));
+    if (saved.solver != solver_) refuse(solver_, "the state is from another solver or entry type");
+    if (saved.array(solver_, 0, x_.space).distance(x_) != 0) {
       refuse(solver_,
              "x is not what the state's last call left; reset() the state to start afresh");
     }
-    monitor_.reference = saved.reference;
-    monitor_.report.residual = saved.residual;
-    method_.resume(std::move(saved.state));
-    kept_->reset();
+    Archive archive(solver_, saved, Archive::reading);
+    std::optional<double> merit;
+    transfer(archive, merit);
+    if (!is_same_merit(merit, method_.merit(method_.iterate()))) return start(duals_in(saved));
+    if (!method_.descends() && !best_.x().space) best_.reserve(x_.space);
+
+    // A run that had ended at a scheduled check ends there again, unless the tolerance is new.
+    if (!method_.checks_always() && monitor_.is_checked() && monitor_.is_scheduled() &&
+        std::isfinite(merit.value_or(HUGE_VAL))) {
+      judge(Motion(monitor_.latest_motion()));
+    }
+  }
+
+  /// Whether the problem is the same, as far as its value at one point shows on any backend.
+  bool is_same_merit(std::optional<double> before, std::optional<double> now) const {
+    if (before == now || !before || !now) return before == now;
+    return std::abs(*before - *now) <=
+           64 * x_.space->epsilon() * std::min(std::abs(*before), std::abs(*now));
+  }
+
+  std::vector<ErasedElement> duals_in(Snapshot& saved) const {
+    const std::vector<ErasedSpace::Handle> spaces = method_.dual_spaces();
+    if (saved.dual_count != std::ssize(spaces)) {
+      throw ValueError(message(solver_, ": the state has ", saved.dual_count,
+                               " dual variables, and the problem ", spaces.size()));
+    }
+    std::vector<ErasedElement> duals;
+    for (const ErasedSpace::Handle& space : spaces)
+      duals.push_back(saved.array(solver_, 1 + std::ssize(duals), space).copy());
+    return duals;
+  }
+
+  void save(const ErasedElement& result) {
+    auto saved = std::make_unique<Snapshot>(Snapshot{solver_, monitor_.iterations()});
+    saved->arrays = method_.duals();
+    saved->dual_count = std::ssize(saved->arrays);
+    saved->arrays.insert(saved->arrays.begin(), result);
+    Archive archive(solver_, *saved, Archive::writing);
+    std::optional<double> merit = last_merit();
+    transfer(archive, merit);
+    saved_in(*kept_) = std::move(saved);
+  }
+
+  void transfer(Archive& archive, std::optional<double>& merit) {
+    archive(merit);
+    monitor_.transfer(archive);
+    best_.transfer(archive, x_.space);
+    method_.transfer(archive);
   }
 
   void iterate_until_stopped() {
-    if (method_.has_first_residual()) check();
-    monitor_.stop_at_limit();
+    if (method_.checks_always()) check();
+    if (monitor_.is_at_limit()) monitor_.stop(StopReason::iteration_limit);
     while (monitor_.is_running()) {
       const Method::Outcome outcome = method_.advance(unwatched_ahead());
       if (const auto* const obstacle = std::get_if<StopReason>(&outcome))
-        return monitor_.stop(*obstacle);
+        return monitor_.meet_obstacle(*obstacle);
       monitor_.count_iterations(std::get<Index>(outcome));
       monitor_.report.fused = method_.is_fused();
 
-      const bool is_checked = monitor_.is_check_due();
-      if (is_checked) check();
-      monitor_.stop_at_limit();
+      if (monitor_.is_scheduled() || monitor_.is_at_limit()) check();
+      if (monitor_.is_at_limit()) monitor_.stop(StopReason::iteration_limit);
       if (is_callback_due(std::get<Index>(outcome)) && !notify()) {
-        if (!is_checked) check();
         monitor_.stop(StopReason::callback);
+        if (!monitor_.is_checked()) check();
       }
     }
   }
 
-  /// How many iterations may be taken at once. One after which the residual may be needed is taken
+  /// How many iterations may be taken at once. One after which a check may be needed is taken
   /// alone, since that compares two neighbouring iterates.
   Index unwatched_ahead() const {
     Index most = monitor_.unchecked_ahead();
-    if (callback_.call && callback_.interval != when_convenient) {
-      const Index until_call = callback_.interval - monitor_.report.iterations % callback_.interval;
+    if (callback_.call && (callback_.interval != when_convenient || callback_.may_stop)) {
+      const Index interval =
+          callback_.interval != when_convenient ? callback_.interval : method_.check_interval();
+      const Index until_call = interval - monitor_.report.iterations % interval;
       most = std::min(most, until_call - (callback_.may_stop ? 1 : 0));
     }
     return std::max<Index>(most, 1);
@@ -121,22 +155,105 @@ class SolverLoop {
     return !callback_.may_stop || holds_on_every_rank("a solver's callback", ranks_, goes_on);
   }
 
-  void check() {
-    const double residual = method_.residual();
-    if (!method_.updates_residual() ||
-        !monitor_.needs_confirming(residual, method_.iterate().space->epsilon())) {
-      return monitor_.check(residual);
+  void check() { method_.solves_equation() ? check_equation() : judge(method_.motion()); }
+
+  void judge(const Motion& motion) {
+    const bool is_candidate = monitor_.iterations() >= method_.first_candidate();
+    // Without a tolerance, the first check only takes the measure of the steps.
+    const bool needs_objective = is_candidate || has_tolerance_ || motion.length == 0 ||
+                                 monitor_.is_at_limit() || method_.checks_always();
+    monitor_.check(motion, needs_objective ? appraise(motion) : Appraisal{.is_local = true});
+
+    const bool is_the_end = kept_ == nullptr && (monitor_.is_at_limit() || !monitor_.is_running());
+    if (is_candidate && monitor_.is_scheduled() && !is_the_end) {
+      best_.consider(method_.iterate(), monitor_.latest().objective.value_or(HUGE_VAL),
+                     monitor_.latest());
     }
-    method_.restart();
-    monitor_.confirm(method_.residual());
+  }
+
+  Appraisal appraise(const Motion& motion) const {
+    Appraisal appraisal = method_.appraise();
+    const bool may_vanish =
+        appraisal.objective && (appraisal.excess == 0 || appraisal.excess > 0.1);
+    if (may_vanish && motion.length <= negligible_error * motion.scale &&
+        is_negligible(*appraisal.objective, method_)) {
+      return {appraisal.objective, appraisal.gap};
+    }
+    return appraisal;
+  }
+
+  /// The residual of conjugate gradients need not fall. But once it is small, a rise can mean that
+  /// rounding has led into a null space, so x is copied whenever it has halved.
+  void check_equation() {
+    // A resumed run has had its confirmation.
+    const bool confirms = !monitor_.is_checked() && monitor_.needs_confirming(method_.motion());
+    if (confirms) method_.restart();
+    const Motion motion = method_.motion();
+    monitor_.check(motion, {});
+    if (confirms) monitor_.confirm(), best_.review(method_);
+    if (motion.length <= std::sqrt(x_.space->epsilon()) * motion.scale &&
+        motion.length < best_.merit() / 2 && monitor_.is_running()) {
+      best_.consider(method_.iterate(), motion.length, monitor_.latest());
+    }
+  }
+
+  std::optional<double> last_merit() const {
+    const std::optional<double> known = monitor_.latest().objective;
+    return monitor_.is_checked() && known ? known : method_.merit(method_.iterate());
+  }
+
+  /// Completes the report, and returns the iterate that it describes.
+  const ErasedElement& conclude() {
+    SolverReport& report = monitor_.report;
+    const SolverCheck& last = monitor_.latest();
+    const bool has_converged = report.stop_reason == StopReason::converged;
+    report.residual = last.residual;
+    if (method_.solves_equation() && has_converged) return method_.iterate();
+
+    const std::optional<double> merit = last_merit();
+    if (const std::optional<double> better = better_merit(merit.value_or(HUGE_VAL))) {
+      describe(better, has_converged ? last : best_.check());
+      return best_.x();
+    }
+    describe(merit, last);
+    return method_.iterate();
+  }
+
+  /// That of the best iterate, if it is to be returned in place of the last.
+  std::optional<double> better_merit(double last) const {
+    const SolverReport& report = monitor_.report;
+    // A callback that stops has chosen the iterate that it saw, and a call without a step leaves x.
+    if (report.stop_reason == StopReason::callback) return {};
+    if (report.iterations == 0 && x_.distance(method_.iterate()) == 0) return {};
+    if (report.stop_reason == StopReason::not_finite) last = math::not_a_number<double>;
+    if (!best_.beats(last)) return {};
+    BestIterate reviewed = best_;
+    reviewed.review(method_);
+    return reviewed.beats(last) ? std::optional(reviewed.merit()) : std::nullopt;
+  }
+
+  /// Reports a result of this merit, with the bound on the least objective that `check` found.
+  void describe(std::optional<double> merit, const SolverCheck& check) {
+    SolverReport& report = monitor_.report;
+    if (method_.solves_equation()) {
+      report.residual = relative(merit.value_or(0), monitor_.latest_motion().scale);
+      return;
+    }
+    report.residual = check.residual;
+    report.objective = merit;
+    if (merit && check.objective && check.gap)
+      report.gap = std::max(*check.gap + (*merit - *check.objective), 0.0);
   }
 
   const char* solver_;
   Method& method_;
+  const ErasedElement& x_;
   const Partition* ranks_;
   SolverState* kept_;
+  bool has_tolerance_;
   const ErasedCallback& callback_;
   Monitor monitor_;
+  BestIterate best_;
 };
 
 }  // namespace
@@ -146,7 +263,7 @@ SolverReport iterate(const char* solver, Method& method, const ErasedElement& x,
                      const ErasedCallback& callback) {
   SolverReport report;
   together(solver, ranks,
-           [&] { report = SolverLoop(solver, method, ranks, stopping, callback).run(x); });
+           [&] { report = SolverLoop(solver, method, x, ranks, stopping, callback).run(); });
   return report;
 }
 

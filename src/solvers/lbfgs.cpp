@@ -3,10 +3,15 @@
 
 #include <tenspace/solvers/lbfgs.hpp>
 
+#include "solvers/excess.hpp"
 #include "solvers/iteration.hpp"
+#include "solvers/line_search.hpp"
 
 namespace tenspace::detail {
 namespace {
+
+/// So many iterations without a new low of f or of its gradient mean that only rounding is left.
+constexpr Index most_idle_iterations = 20;
 
 struct CurvaturePair {
   ErasedElement step;
@@ -14,108 +19,174 @@ struct CurvaturePair {
   double curvature = 0;
 };
 
-struct LbfgsState {
-  ErasedElement x;
-  ErasedElement gradient;
-  ErasedElement trial;
-  std::optional<double> fixed_step;
-  double value = 0;                      ///< only where the line search needs it
-  std::deque<CurvaturePair> pairs = {};  ///< the newest first
-  std::vector<CurvaturePair> unused = {};
-};
-
-class Lbfgs final : public MethodWith<LbfgsState> {
+class Lbfgs final : public Method {
  public:
   Lbfgs(FunctionalHandle f, OperatorHandle first_inverse, const LbfgsOptions& options)
-      : f_(std::move(f)), first_inverse_(std::move(first_inverse)), options_(options) {}
-
-  void start(const ErasedElement& x) override {
-    state_ = {x, ErasedElement::empty(x.space), ErasedElement::empty(x.space), options_.step};
-    f_->apply_gradient(x.values, state_.gradient.values);
-    if (!options_.step) state_.value = f_->value(x);
-    for (Index k = 0; k <= std::min(options_.memory, options_.max_iterations); ++k) add_unused();
+      : f_(std::move(f)), first_inverse_(std::move(first_inverse)), options_(options) {
+    for (ErasedElement* array : {&trial_, &direction_}) *array = ErasedElement::empty(f_->space);
   }
 
-  const ErasedElement& iterate() const override { return state_.x; }
+  void start(const ErasedElement& x, const std::vector<ErasedElement>& /*duals*/) override {
+    x_ = x;
+    fixed_step_ = options_.step;
+    gradient_ = ErasedElement::empty(x.space);
+    f_->apply_gradient(x.values, gradient_.values);
+    value_ = fixed_step_ && !f_->has_value() ? std::nullopt : std::optional(f_->value(x));
+    least_slope_ = gradient_.norm();
+    scaling_ = first_scaling();
+    idle_ = 0;
+    pairs_.clear();
+    prepare();
+  }
+
+  void transfer(Archive& archive) override {
+    archive(fixed_step_, value_, scaling_, least_slope_, idle_);
+    archive.require(fixed_step_ || value_);
+    archive.array(x_, f_->space);
+    archive.array(gradient_, f_->space);
+    archive.length(pairs_);
+    for (CurvaturePair& pair : pairs_) {
+      archive(pair.curvature);
+      archive.array(pair.step, f_->space);
+      archive.array(pair.change, f_->space);
+    }
+    if (archive.is_reading()) prepare();
+  }
+
+  const ErasedElement& iterate() const override { return x_; }
 
   Outcome advance(Index /*most*/) override {
-    if (state_.unused.empty()) add_unused();
-    CurvaturePair& pair = state_.unused.back();
-    find_direction(pair.step);
-    if (!search_line(pair.step)) return StopReason::stalled;
-    pair.step.lincomb(1, state_.trial, -1, state_.x);
+    if (idle_ >= most_idle_iterations) return StopReason::stalled;
+    if (unused_.empty()) add_unused();
+    CurvaturePair& pair = unused_.back();
+    const std::optional<double> before = value_;
+    if (!find_trial(pair.change)) return StopReason::stalled;
+    pair.step.lincomb(1, trial_, -1, x_);
     if (pair.step.norm() == 0) return StopReason::stalled;
 
-    f_->apply_gradient(state_.trial.values, pair.change.values);
-    state_.gradient.lincomb(1, pair.change, -1, state_.gradient);
-    std::swap(pair.change, state_.gradient);
-    std::swap(state_.x, state_.trial);
+    gradient_.lincomb(1, pair.change, -1, gradient_);
+    std::swap(pair.change, gradient_);
+    std::swap(x_, trial_);
+    const double slope = gradient_.norm();
+    idle_ = fixed_step_ || value_ < before || slope < least_slope_ ? 0 : idle_ + 1;
+    least_slope_ = std::min(least_slope_, slope);
     remember();
+    find_direction();
     return 1;
   }
 
-  double residual() const override {
-    return std::isfinite(state_.value) ? state_.gradient.norm() : math::not_a_number<double>;
+  Motion motion() const override {
+    const double length =
+        std::isfinite(value_.value_or(0)) ? direction_.norm() : math::not_a_number<double>;
+    return {length, std::max(x_.norm(), length)};
   }
-  std::optional<double> reference() const override { return residual(); }
-  bool has_first_residual() const override { return true; }
-  bool descends() const override { return !state_.fixed_step; }
+
+  // The model predicts a fall, but knows only the directions that it has tried. Along any other,
+  // the slope could act over the length of x, unless it is no more than the rounding of x explains.
+  Appraisal appraise() const override {
+    if (!value_) return {.is_local = true};
+    const double size = x_.norm();
+    const double slope = std::max(gradient_.norm() - f_->space->epsilon() * size / scaling_, 0.0);
+    return {value_,
+            {},
+            std::max(share_of(std::abs(direction_.dot(gradient_)), *value_),
+                     math::square(share_of(slope * size, *value_)))};
+  }
+
+  std::optional<double> merit(const ErasedElement& x) const override {
+    return f_->has_value() ? std::optional(f_->value(x)) : std::nullopt;
+  }
+  bool checks_always() const override { return true; }
+  bool descends() const override { return !fixed_step_; }
 
  private:
+  void prepare() {
+    while (std::ssize(unused_) + std::ssize(pairs_) <=
+           std::min(options_.memory, options_.max_iterations))
+      add_unused();
+    find_direction();
+  }
+
   void add_unused() {
-    state_.unused.push_back({ErasedElement::empty(f_->space), ErasedElement::empty(f_->space)});
+    unused_.push_back({ErasedElement::empty(f_->space), ErasedElement::empty(f_->space)});
+  }
+
+  /// That of a step which would bring a square to 0, but moves x by its own length at most.
+  double first_scaling() const {
+    const double by_value = 2 * std::abs(value_.value_or(0)) / least_slope_ / least_slope_;
+    const double by_size = x_.norm() / least_slope_;
+    for (const double guess : {std::min(by_value, by_size), by_value, by_size, 1 / least_slope_}) {
+      if (std::isnormal(guess)) return guess;
+    }
+    return 1;
   }
 
   /// The two-loop recursion for -H ∇f.
-  void find_direction(const ErasedElement& direction) const {
-    direction.lincomb(-1, state_.gradient, 0, state_.gradient);
+  void find_direction() const {
+    direction_.lincomb(-1, gradient_, 0, gradient_);
     std::vector<double> alphas;
-    for (const CurvaturePair& pair : state_.pairs) {
-      alphas.push_back(pair.step.dot(direction) / pair.curvature);
-      direction.lincomb(1, direction, -alphas.back(), pair.change);
+    for (const CurvaturePair& pair : pairs_) {
+      alphas.push_back(pair.step.dot(direction_) / pair.curvature);
+      direction_.lincomb(1, direction_, -alphas.back(), pair.change);
     }
-    first_inverse_->apply(direction, direction);
+    if (first_inverse_) {
+      first_inverse_->apply(direction_, direction_);
+    } else if (!fixed_step_) {
+      direction_.lincomb(scaling_, direction_, 0, direction_);
+    }
     for (std::size_t k = alphas.size(); k-- > 0;) {
-      const CurvaturePair& pair = state_.pairs[k];
-      direction.lincomb(1, direction, alphas[k] - pair.change.dot(direction) / pair.curvature,
-                        pair.step);
+      const CurvaturePair& pair = pairs_[k];
+      direction_.lincomb(1, direction_, alphas[k] - pair.change.dot(direction_) / pair.curvature,
+                         pair.step);
     }
   }
 
-  /// Sets `trial` to the next iterate, or returns false.
-  bool search_line(const ErasedElement& direction) {
-    const double slope = std::abs(direction.dot(state_.gradient));
-    const int most_halvings = f_->space->epsilon() == math::epsilon<float> ? 17 : 47;
-    for (int halvings = 0; slope != 0 && halvings <= most_halvings; ++halvings) {
-      const double length = state_.fixed_step.value_or(std::ldexp(1, -halvings));
-      state_.trial.lincomb(1, state_.x, length, direction);
-      if (state_.fixed_step) return true;
-      const double value = f_->value(state_.trial);
-      if (value <= state_.value - 0.01 * length * slope) {
-        state_.value = value;
-        return true;
-      }
-    }
-    return false;
+  /// Sets `trial_` to the next iterate and `gradient` to its gradient, or returns false.
+  bool find_trial(const ErasedElement& gradient) {
+    const auto evaluate = [&](double length) {
+      trial_.lincomb(1, x_, length, direction_);
+      const double value = value_ ? f_->value(trial_) : 0;
+      if (!std::isfinite(value) && !fixed_step_) return LinePoint{length, HUGE_VAL, HUGE_VAL};
+      f_->apply_gradient(trial_.values, gradient.values);
+      return LinePoint{length, value, gradient.dot(direction_)};
+    };
+    const LinePoint origin{0, value_.value_or(0), gradient_.dot(direction_)};
+    if (!fixed_step_ && !(origin.slope < 0)) return false;
+    const double noise = 8 * f_->space->epsilon() * std::abs(origin.value);
+    const auto found = fixed_step_ ? evaluate(*fixed_step_) : search_line(evaluate, origin, noise);
+    if (found && value_) value_ = found->value;
+    return found.has_value();
   }
 
   /// Keeps the last unused pair if it curves upwards. One without curvature clears the memory.
   void remember() {
-    CurvaturePair& pair = state_.unused.back();
+    CurvaturePair& pair = unused_.back();
     pair.curvature = pair.change.dot(pair.step);
-    const double noise = f_->space->epsilon() * pair.change.norm() * pair.step.norm();
+    const double change = pair.change.norm();
+    const double noise = f_->space->epsilon() * change * pair.step.norm();
     const Index kept = std::abs(pair.curvature) <= noise ? 0 : options_.memory;
     if (pair.curvature > noise) {
-      state_.pairs.push_front(pair);
-      state_.unused.pop_back();
+      scaling_ = pair.curvature / change / change;
+      pairs_.push_front(pair);
+      unused_.pop_back();
     }
-    for (; std::ssize(state_.pairs) > kept; state_.pairs.pop_back())
-      state_.unused.push_back(state_.pairs.back());
+    for (; std::ssize(pairs_) > kept; pairs_.pop_back()) unused_.push_back(pairs_.back());
   }
 
   FunctionalHandle f_;
   OperatorHandle first_inverse_;
   const LbfgsOptions& options_;
+  std::optional<double> fixed_step_;
+  ErasedElement x_;
+  ErasedElement gradient_;
+  ErasedElement direction_;
+  ErasedElement trial_;
+  std::optional<double> value_;
+  double scaling_ = 1;  // the inverse Hessian, as one number
+  double least_slope_ = 0;
+  Index idle_ = 0;
+  std::deque<CurvaturePair> pairs_;  // the newest first
+  std::vector<CurvaturePair> unused_;
 };
 
 }  // namespace
@@ -125,10 +196,13 @@ SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
                             const ErasedCallback& callback) {
   const char* const solver = "lbfgs";
   require_fit(solver, "f and x", *f->space, *x.space);
-  require_fit(solver, "the operator's domain and x", *first_inverse->domain, *x.space);
-  require_fit(solver, "the operator's range and x", *first_inverse->range, *x.space);
-  first_inverse->require_linear(solver);
-  require_apart(solver, x, all_data(f->data, first_inverse->data));
+  require_apart(solver, x, f->data);
+  if (first_inverse) {
+    require_fit(solver, "the operator's domain and x", *first_inverse->domain, *x.space);
+    require_fit(solver, "the operator's range and x", *first_inverse->range, *x.space);
+    first_inverse->require_linear(solver);
+    require_apart(solver, x, first_inverse->data);
+  }
   require_within(solver, "memory", static_cast<double>(options.memory), 0, HUGE_VAL);
   require_positive(solver, "the step", options.step.value_or(1));
   Lbfgs method(f, first_inverse, options);

@@ -2,140 +2,114 @@
 
 #include <tenspace/solvers/pdhg.hpp>
 
-#include "solvers/recurrence.hpp"
-#include "solvers/steps.hpp"
+#include "solvers/primal_dual.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-struct PdhgSteps {
-  double tau;
-  double theta;
-  double sigma;
-};
-
-/// The step sizes of each iteration.
-class PdhgSchedule {
+class Pdhg final : public PrimalDual {
  public:
-  PdhgSchedule() = default;
-
-  /// `norm` is ‖L‖, and may be absent if both steps are given. Throws ValueError.
-  PdhgSchedule(const PdhgOptions& options, std::optional<double> norm, double convexity_of_f);
-
-  /// Before the first `advance`, `sigma` is that of the dual half step that opens the iteration.
-  const PdhgSteps& steps() const { return steps_; }
-  const PdhgSteps& advance();
-  bool is_constant() const { return primal_convexity_ == 0 && dual_convexity_ == 0; }
-
- private:
-  PdhgSteps steps_{};
-  double next_tau_ = 0;
-  double primal_convexity_ = 0;
-  double dual_convexity_ = 0;
-};
-
-PdhgSchedule::PdhgSchedule(const PdhgOptions& options, std::optional<double> norm,
-                           double convexity_of_f)
-    : primal_convexity_(
-          options.primal_convexity.value_or(options.dual_convexity ? 0 : convexity_of_f)),
-      dual_convexity_(options.dual_convexity.value_or(0)) {
-  require_within("pdhg", "theta", options.theta, 0, 1);
-  require_within("pdhg", "primal_convexity", primal_convexity_, 0, HUGE_VAL);
-  require_within("pdhg", "dual_convexity", dual_convexity_, 0, HUGE_VAL);
-  if (primal_convexity_ > 0 && dual_convexity_ > 0) {
-    refuse("pdhg", "give primal_convexity or dual_convexity, not both");
-  }
-  const auto [tau, sigma] = pdhg_steps(options.tau, options.sigma, norm);
-  steps_ = {tau, options.theta, sigma};
-  next_tau_ = tau;
-}
-
-const PdhgSteps& PdhgSchedule::advance() {
-  auto& [tau, theta, sigma] = steps_;
-  tau = next_tau_;
-  if (primal_convexity_ > 0) {
-    theta = 1 / std::sqrt(1 + 2 * primal_convexity_ * tau);
-    next_tau_ *= theta;
-    sigma /= theta;
-  } else if (dual_convexity_ > 0) {
-    theta = 1 / std::sqrt(1 + 2 * dual_convexity_ * sigma);
-    sigma *= theta;
-    next_tau_ /= theta;
-  }
-  return steps_;
-}
-
-struct PdhgState {
-  Iterates iterates;  ///< x, and a y for each term
-  PdhgSchedule schedule;
-};
-
-class Pdhg final : public RecurrenceWith<PdhgState> {
- public:
-  Pdhg(FunctionalHandle f, std::vector<ErasedTerm> terms, const PdhgOptions& options)
-      : RecurrenceWith("pdhg", options.max_iterations),
-        f_(std::move(f)),
-        terms_(std::move(terms)),
-        options_(options) {
-    for (ErasedTerm& term : terms_) term.g = term.g->conjugate();
+  Pdhg(const ErasedElement& x, const FunctionalHandle& f, const std::vector<ErasedTerm>& terms,
+       const PdhgOptions& options)
+      : PrimalDual("pdhg", x, f, terms, options), options_(options) {
+    refuse_convolutions();
   }
 
-  void start(const ErasedElement& x) override {
-    const auto norm = norm_for_steps(operators_of(terms_), x, options_.tau && options_.sigma);
-    state_.schedule = {options_, norm, f_->strong_convexity()};
-    const double sigma = state_.schedule.steps().sigma;
-    std::vector<ErasedElement> start{x};
-    for (const ErasedTerm& term : terms_) {  // the dual half step, from y = 0
-      const auto define = [&](fusion::Trace& trace) {
-        trace.output(*term.op->range,
-                     term.g->prox(sigma, sigma * term.op->forward(trace.input(*x.space))));
-      };
-      start.push_back(ErasedElement::empty(term.op->range));
-      fusion::Program("pdhg", define).run({&x.values, 1}, {&start.back().values, 1});
+  void start(const ErasedElement& x, const std::vector<ErasedElement>& duals) override {
+    start_acceleration();
+    if (!has_given_steps()) {
+      choose_steps(x, step_margin);
+      if (is_accelerated()) lengthen_first_step();
+    } else if (given_sigmas_.size() > 1) {
+      const auto sigmas = for_each_term(solver_, given_sigmas_, term_count());
+      set_steps(listed_steps(solver_, given_tau_, sigmas, norms_for_given_steps(x)));
+    } else {
+      set_steps(pdhg_steps(given_tau_, given_sigma(), norm_for_given_steps(x), term_count()));
     }
-    state_.iterates = Iterates(start);
+    do_steps_vary_ = do_steps_vary_ || is_accelerated();
+    next_tau_ = steps_.tau;
+
+    const std::vector<ErasedElement> point = first_point(x, duals);
+    for (std::size_t i = 0; i < term_count(); ++i) {  // the dual half step
+      const RawTensor& y = point[1 + i].values;
+      problem_.terms[i].op->apply(steps_.sigmas[i], x.values, 1, y);
+      problem_.conjugates[i]->apply_prox(steps_.sigmas[i], y, y);
+    }
+    iterates_ = Iterates(point);
+    if (!has_given_steps() && !is_accelerated()) start_adapting();
   }
 
-  double residual() const override {
-    const PdhgSteps& steps = state_.schedule.steps();
-    double total = state_.iterates.change(0) / steps.tau;
-    for (std::size_t i = 0; i < terms_.size(); ++i)
-      total = std::hypot(total, state_.iterates.change(1 + i) / steps.sigma);
-    return total;
+  void transfer(Archive& archive) override {
+    PrimalDual::transfer(archive);
+    archive(theta_, next_tau_, primal_convexity_, dual_convexity_);
   }
+
+  Index check_interval() const override { return 50; }
 
  private:
+  bool is_accelerated() const { return primal_convexity_ > 0 || dual_convexity_ > 0; }
+
+  void start_acceleration() {
+    const bool takes_own = has_given_steps() && !options_.dual_convexity;
+    theta_ = options_.theta;
+    primal_convexity_ =
+        options_.primal_convexity.value_or(takes_own ? problem_.f->strong_convexity() : 0);
+    dual_convexity_ = options_.dual_convexity.value_or(0);
+    require_within(solver_, "theta", theta_, 0, 1);
+    require_within(solver_, "primal_convexity", primal_convexity_, 0, HUGE_VAL);
+    require_within(solver_, "dual_convexity", dual_convexity_, 0, HUGE_VAL);
+    if (primal_convexity_ > 0 && dual_convexity_ > 0)
+      refuse(solver_, "give primal_convexity or dual_convexity, not both");
+  }
+
+  /// Acceleration only ever shortens one of the steps, and soon mends one that is too long.
+  void lengthen_first_step() {
+    const double factor = primal_convexity_ > 0
+                              ? std::max(1 / (primal_convexity_ * steps_.tau), 1.0)
+                              : std::min(dual_convexity_ * std::ranges::min(steps_.sigmas), 1.0);
+    steps_.tau *= factor;
+    for (double& sigma : steps_.sigmas) sigma /= factor;
+  }
+
   Fields step(const Fields& now) const override {
-    require_duals("pdhg", std::span(state_.iterates.now).subspan(1), operators_of(terms_));
     const Field& x = now[0];
-    const auto number = [&](double value) {
-      return state_.schedule.is_constant() ? value : x.trace().variable();
-    };
-    const fusion::Number tau = number(state_.schedule.steps().tau);
-    const fusion::Number theta = number(state_.schedule.steps().theta);
-    const fusion::Number sigma = number(state_.schedule.steps().sigma);
+    const auto [tau, sigmas] = step_numbers(x.trace());
+    const fusion::Number theta = is_accelerated() ? x.trace().variable() : theta_;
 
     Field moved = x;
-    for (std::size_t i = 0; i < terms_.size(); ++i)
-      moved = moved - tau * terms_[i].op->adjoint_derivative(x, now[1 + i]);
-    Fields next{held(f_->prox(tau, moved))};
+    for (std::size_t i = 0; i < term_count(); ++i)
+      moved = moved - tau * problem_.terms[i].op->adjoint_derivative(x, now[1 + i]);
+    Fields next{held(problem_.f->prox(tau, moved))};
 
     const Field extrapolated = held(-theta * x + (1 + theta) * next[0]);
-    for (std::size_t i = 0; i < terms_.size(); ++i) {
-      next.push_back(
-          terms_[i].g->prox(sigma, now[1 + i] + sigma * terms_[i].op->forward(extrapolated)));
+    for (std::size_t i = 0; i < term_count(); ++i) {
+      const Field ascended = now[1 + i] + sigmas[i] * problem_.terms[i].op->forward(extrapolated);
+      next.push_back(problem_.conjugates[i]->prox(sigmas[i], ascended));
     }
     return next;
   }
 
   void next_variables(std::vector<double>& variables) override {
-    const auto [tau, theta, sigma] = state_.schedule.advance();
-    if (!state_.schedule.is_constant()) variables.insert(variables.end(), {tau, theta, sigma});
+    if (is_accelerated()) accelerate();
+    PrimalDual::next_variables(variables);
+    if (is_accelerated()) variables.push_back(theta_);
   }
 
-  FunctionalHandle f_;
-  std::vector<ErasedTerm> terms_;  // with the conjugates of the functionals
+  /// Algorithm 2 of Chambolle and Pock, or its mirror image.
+  void accelerate() {
+    steps_.tau = next_tau_;
+    theta_ = 1 / std::sqrt(1 + 2 * primal_convexity_ * steps_.tau +
+                           2 * dual_convexity_ * std::ranges::min(steps_.sigmas));
+    const double shrinkage = primal_convexity_ > 0 ? theta_ : 1 / theta_;
+    next_tau_ *= shrinkage;
+    for (double& sigma : steps_.sigmas) sigma /= shrinkage;
+  }
+
   const PdhgOptions& options_;
+  double theta_ = 1;
+  double next_tau_ = 0;
+  double primal_convexity_ = 0;
+  double dual_convexity_ = 0;
 };
 
 }  // namespace
@@ -143,14 +117,8 @@ class Pdhg final : public RecurrenceWith<PdhgState> {
 SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f,
                            const std::vector<ErasedTerm>& terms, const PdhgOptions& options,
                            const ErasedCallback& callback) {
-  if (terms.empty()) refuse("pdhg", "needs at least one term");
-  for (const ErasedTerm& term : terms) {
-    if (term.convolved_with) refuse("pdhg", "only douglas_rachford takes convolved_with");
-    check_composite("pdhg", x, *f, *term.g, *term.op);
-  }
-  Pdhg method(f, terms, options);
-  return iterate("pdhg", method, x, partition_of_problem(x, operators_of(terms)),
-                 stopping_of(options), callback);
+  Pdhg method(x, f, terms, options);
+  return iterate("pdhg", method, x, method.ranks(x), stopping_of(options), callback);
 }
 
 }  // namespace tenspace::detail

@@ -16,33 +16,11 @@ void require_fit(const char* solver, const char* things, const ErasedSpace& firs
     first.require_equal(message(solver, " (", things, ')').c_str(), second);
 }
 
-void check_composite(const char* solver, const ErasedElement& x, const FunctionalNode& f,
-                     const FunctionalNode& g, const OperatorNode& op) {
-  require_fit(solver, "the operator's domain and x", *op.domain, *x.space);
-  require_fit(solver, "the operator's domain and f", *op.domain, *f.space);
-  require_fit(solver, "the operator's range and g", *op.range, *g.space);
-  require_apart(solver, x, all_data(all_data(f.data, g.data), op.data));
-  if (!f.has_prox()) refuse(solver, "f has no known proximal");
-  if (!g.has_prox()) refuse(solver, "g has no known proximal");
-}
-
 void check_equation(const char* solver, const ErasedElement& x, const OperatorNode& op,
                     const ErasedElement& b) {
   require_fit(solver, "the operator's domain and x", *op.domain, *x.space);
   require_fit(solver, "the operator's range and the data", *op.range, *b.space);
   require_apart(solver, x, all_data(op.data, {b.values}));
-}
-
-void require_duals(const char* solver, std::span<const ErasedElement> duals,
-                   const std::vector<OperatorHandle>& operators) {
-  require_same_shape(message(solver, " (the terms of the state)").c_str(), operators.size(),
-                     duals.size());
-  for (std::size_t k = 0; k < duals.size(); ++k) {
-    if (!duals[k].space->has_type_of(*operators[k]->range))
-      refuse(solver, "the state is from another solver or entry type");
-    require_fit(solver, "the state and the operator's range", *duals[k].space,
-                *operators[k]->range);
-  }
 }
 
 std::optional<double> norm_for_steps(std::vector<OperatorHandle> column, const ErasedElement& x,

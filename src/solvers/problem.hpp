@@ -13,17 +13,9 @@ void require_apart(const char* solver, const ErasedElement& x, const std::vector
 void require_fit(const char* solver, const char* things, const ErasedSpace& first,
                  const ErasedSpace& second);
 
-/// The checks of a problem f(x) + g(L x).
-void check_composite(const char* solver, const ErasedElement& x, const FunctionalNode& f,
-                     const FunctionalNode& g, const OperatorNode& op);
-
 /// The checks of a problem A(x) = b.
 void check_equation(const char* solver, const ErasedElement& x, const OperatorNode& op,
                     const ErasedElement& b);
-
-/// Throws unless a state's dual variables lie in the ranges of these operators, one in each.
-void require_duals(const char* solver, std::span<const ErasedElement> duals,
-                   const std::vector<OperatorHandle>& operators);
 
 /// The norm of these operators in a column, which steps are chosen by, or only checked by if they
 /// are all given. A nonlinear operator stands in with its derivative at the start.

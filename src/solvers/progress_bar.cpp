@@ -1,3 +1,4 @@
+#include <iomanip>
 #include <iostream>
 #include <utility>
 
@@ -31,7 +32,8 @@ void ProgressBar::draw(const Progress& progress) {
   const Index filled = width * progress.iteration / progress.max_iterations;
   std::cerr << detail::message(erase_line, label_, " [", std::string(filled, '#'),
                                std::string(width - filled, '.'), "] ", progress.iteration, '/',
-                               progress.max_iterations)
+                               progress.max_iterations, ", residual ", std::setprecision(2),
+                               progress.residual)
             << std::flush;
 }
 

@@ -24,51 +24,59 @@ Iterates::Iterates(std::vector<ErasedElement> start) : now(std::move(start)) {
   for (const ErasedElement& element : now) previous.push_back(ErasedElement::empty(element.space));
 }
 
-Index Recurrence::take_iterations(Iterates& iterates, Index most) {
-  if (!single_) single_.emplace(solver_, definition(iterates, 1));
-  if (most > 1 && block_size_ == 0) choose_blocking(iterates, most);
+Index Recurrence::take_iterations(Index allowed, Index usual) {
+  if (!single_) single_.emplace(solver_, definition(1));
+  if (usual > 1 && block_size_ == 0) choose_blocking(usual);
 
-  if (blocked_ && most >= block_size_) return run(*blocked_, block_size_, iterates), block_size_;
-  if (!suits_graph(iterates, most)) return run(*single_, 1, iterates), 1;
+  if (blocked_ && allowed >= block_size_) return run(*blocked_, block_size_), block_size_;
+  if (!suits_graph(allowed)) return run(*single_, 1), 1;
 
-  std::function<void()>& graph = graphs_[iterates.now[0].values.data];
+  std::function<void()>& graph = graphs_[iterates_.now[0].values.data];
   if (!graph) {
-    graph = fusion::Engine::of(*iterates.now[0].space).recorded([&] {
-      for (Index k = 0; k < iterations_per_graph; ++k) run(*single_, 1, iterates);
+    graph = fusion::Engine::of(*iterates_.now[0].space).recorded([&] {
+      for (Index k = 0; k < iterations_per_graph; ++k) run(*single_, 1);
     });
   }
   graph();
   return iterations_per_graph;
 }
 
-fusion::Program::Definition Recurrence::definition(const Iterates& iterates, int count) const {
-  return [this, &iterates, count](fusion::Trace& trace) {
+void Recurrence::transfer_iterates(Archive& archive,
+                                   const std::vector<ErasedSpace::Handle>& spaces) {
+  archive.arrays(iterates_.now, spaces);
+  if (archive.is_reading()) iterates_ = Iterates(iterates_.now);
+}
+
+fusion::Program::Definition Recurrence::definition(int count) const {
+  return [this, count](fusion::Trace& trace) {
     Fields fields;
-    for (const ErasedElement& element : iterates.now) fields.push_back(trace.input(*element.space));
+    for (const ErasedElement& element : iterates_.now)
+      fields.push_back(trace.input(*element.space));
     for (int iteration = 0; iteration < count; ++iteration) {
       fields = step(fields);
       for (Field& field : fields) field = held(field);  // so they round as if they were stored
     }
-    for (std::size_t k = 0; k < fields.size(); ++k) trace.output(*iterates.now[k].space, fields[k]);
+    for (std::size_t k = 0; k < fields.size(); ++k)
+      trace.output(*iterates_.now[k].space, fields[k]);
   };
 }
 
-void Recurrence::run(const fusion::Program& program, int count, Iterates& iterates) {
+void Recurrence::run(const fusion::Program& program, int count) {
   variables_.clear();
   for (int iteration = 0; iteration < count; ++iteration) next_variables(variables_);
-  program.run(values_of(iterates.now), values_of(iterates.previous), variables_);
-  std::swap(iterates.now, iterates.previous);
+  program.run(values_of(iterates_.now), values_of(iterates_.previous), variables_);
+  std::swap(iterates_.now, iterates_.previous);
 }
 
-void Recurrence::choose_blocking(const Iterates& iterates, Index most) {
-  const ErasedSpace& space = *iterates.now[0].space;
+void Recurrence::choose_blocking(Index most) {
+  const ErasedSpace& space = *iterates_.now[0].space;
   const auto time_of = [](const fusion::Program& program, int count) {
     return program.estimated_time() / count;
   };
   const int widest = is_local() ? fusion::Engine::of(space).tuning.max_iterations : 1;
   block_size_ = 1;
   for (auto count = static_cast<int>(std::min<Index>(widest, most)); count > 1; --count) {
-    auto program = fusion::Program::in_one_pass(solver_, definition(iterates, count));
+    auto program = fusion::Program::in_one_pass(solver_, definition(count));
     if (!program ||
         time_of(*program, count) >= time_of(blocked_ ? *blocked_ : *single_, block_size_))
       continue;
@@ -78,15 +86,15 @@ void Recurrence::choose_blocking(const Iterates& iterates, Index most) {
   }
 }
 
-bool Recurrence::suits_graph(const Iterates& iterates, Index most) const {
+bool Recurrence::suits_graph(Index most) const {
   const auto is_partitioned = [](const ErasedElement& element) {
     return element.space->partition != nullptr;
   };
-  const ErasedSpace& space = *iterates.now[0].space;
+  const ErasedSpace& space = *iterates_.now[0].space;
   return most >= iterations_per_graph && max_iterations_ >= iterations_worth_a_graph &&
          variables_.empty() && is_local() && space.shape.size() <= launch_bound_entries &&
          fusion::Engine::of(space).launches_are_slow() &&
-         std::ranges::none_of(iterates.now, is_partitioned);
+         std::ranges::none_of(iterates_.now, is_partitioned);
 }
 
 }  // namespace tenspace::detail

@@ -14,7 +14,8 @@ namespace tenspace::detail {
 using fusion::Field;
 using Fields = std::vector<Field>;
 
-/// A solver's arrays after its last two iterations. The first is x.
+/// A solver's arrays after its last two iterations. The first is x. Once the motion between them
+/// has been measured, the previous ones are free for other work.
 struct Iterates {
   Iterates() = default;
   explicit Iterates(std::vector<ErasedElement> start);
@@ -25,11 +26,14 @@ struct Iterates {
   std::vector<ErasedElement> previous;
 };
 
-class Recurrence {
+class Recurrence : public Method {
  public:
   Recurrence(const char* solver, Index max_iterations)
       : solver_(solver), max_iterations_(max_iterations) {}
-  virtual ~Recurrence() = default;
+
+  const ErasedElement& iterate() const final { return iterates_.now[0]; }
+  Outcome advance(Index most) override { return take_iterations(most, most); }
+  bool is_fused() const override { return is_local(); }
 
  protected:
   /// One iteration.
@@ -38,17 +42,21 @@ class Recurrence {
   /// Appends the values of the variables that `step` takes from its trace, for the next iteration.
   virtual void next_variables(std::vector<double>& /*variables*/) {}
 
-  Index take_iterations(Iterates& iterates, Index most);
+  /// Takes from 1 to `allowed` iterations, in passes that suit runs of `usual` many.
+  Index take_iterations(Index allowed, Index usual);
 
-  bool is_local() const { return single_ && single_->is_local(); }
-
- private:
-  fusion::Program::Definition definition(const Iterates& iterates, int count) const;
-  void run(const fusion::Program& program, int count, Iterates& iterates);
-  void choose_blocking(const Iterates& iterates, Index most);
-  bool suits_graph(const Iterates& iterates, Index most) const;
+  void transfer_iterates(Archive& archive, const std::vector<ErasedSpace::Handle>& spaces);
 
   const char* solver_;
+  Iterates iterates_;
+
+ private:
+  bool is_local() const { return single_ && single_->is_local(); }
+  fusion::Program::Definition definition(int count) const;
+  void run(const fusion::Program& program, int count);
+  void choose_blocking(Index most);
+  bool suits_graph(Index most) const;
+
   Index max_iterations_;
   std::optional<fusion::Program> single_;
   std::optional<fusion::Program> blocked_;
@@ -57,19 +65,6 @@ class Recurrence {
   std::vector<double> variables_;
   std::map<const void*, std::function<void()>>
       graphs_;  // by the address of the x that they start from
-};
-
-/// The Method of a Recurrence, for a `State` with `iterates`.
-template <class State>
-class RecurrenceWith : public MethodWith<State>, protected Recurrence {
- public:
-  using Recurrence::Recurrence;
-
-  const ErasedElement& iterate() const final { return this->state_.iterates.now[0]; }
-  Method::Outcome advance(Index most) override {
-    return take_iterations(this->state_.iterates, most);
-  }
-  bool is_fused() const final { return is_local(); }
 };
 
 }  // namespace tenspace::detail

@@ -7,10 +7,6 @@
 namespace tenspace::detail {
 namespace {
 
-/// The share of a strict bound that a default takes. It leaves room for a norm estimated from
-/// below.
-constexpr double margin = 0.9;
-
 void check_step(const char* solver, const char* name, Known step) {
   require_positive(solver, name, step.value_or(1));
 }
@@ -44,10 +40,7 @@ double landweber_step(Known given, Known norm) {
 double fista_step(Known given, Known lipschitz, bool is_estimate, bool has_momentum) {
   const char* const solver = "fista";
   check_step(solver, "the step", given);
-  if (!given && !lipschitz) {
-    refuse(solver, "give a step, since the smooth part has no known Lipschitz constant");
-  }
-  const double step = given.value_or((is_estimate ? margin : 1) / scale_of(solver, lipschitz));
+  const double step = given.value_or((is_estimate ? step_margin : 1) / scale_of(solver, lipschitz));
   const double bound = 1 / lipschitz.value_or(0);
   if (!has_momentum) require_below(solver, "the step", step, "2 / L = ", 2 * bound);
   if (has_momentum && step > bound * (1 + 1e-12)) {  // the user's own 1 / L may round otherwise
@@ -56,38 +49,42 @@ double fista_step(Known given, Known lipschitz, bool is_estimate, bool has_momen
   return step;
 }
 
-StepPair pdhg_steps(Known tau, Known sigma, Known norm) {
+std::vector<double> for_each_term(const char* solver, std::vector<double> sigmas,
+                                  std::size_t count) {
+  for (const double sigma : sigmas) check_step(solver, "sigma", sigma);
+  if (sigmas.size() == 1) sigmas.assign(count, double{sigmas.front()});
+  if (!sigmas.empty() && sigmas.size() != count)
+    throw ValueError(message(solver, ": got ", sigmas.size(), " sigmas for ", count, " terms"));
+  return sigmas;
+}
+
+StepList pdhg_steps(Known tau, Known sigma, Known norm, std::size_t count) {
   const char* const solver = "pdhg";
   check_step(solver, "tau", tau);
   check_step(solver, "sigma", sigma);
-  const double balanced = std::sqrt(margin) / scale_of(solver, norm);
+  const double balanced = std::sqrt(step_margin) / scale_of(solver, norm);
   const double primal = tau.value_or(balanced * (balanced / sigma.value_or(balanced)));
   const double dual = sigma.value_or(balanced * (balanced / primal));
   require_below(solver, "tau * sigma", primal * dual, "1 / |L|^2 = ", inverse_square(norm));
-  return {primal, dual};
+  return {primal, std::vector(count, dual)};
 }
 
-StepPair admm_steps(Known tau, Known sigma, Known norm) {
+StepList admm_steps(Known tau, Known sigma, Known norm, std::size_t count) {
   const char* const solver = "linearized_admm";
   check_step(solver, "tau", tau);
   check_step(solver, "sigma", sigma);
-  const double ratio = margin * inverse_square(scale_of(solver, norm));
+  const double ratio = step_margin * inverse_square(scale_of(solver, norm));
   const double outer = sigma.value_or(tau.value_or(ratio) / ratio);
   const double inner = tau.value_or(ratio * outer);
   require_below(solver, "tau", inner, "sigma / |L|^2 = ", outer * inverse_square(norm));
-  return {inner, outer};
+  return {inner, std::vector(count, 1 / outer)};
 }
 
 StepList douglas_rachford_steps(Known tau, std::vector<double> sigmas,
                                 const std::vector<Known>& norms) {
   const char* const solver = "douglas_rachford";
   check_step(solver, "tau", tau);
-  for (const double sigma : sigmas) check_step(solver, "sigma", sigma);
-  if (sigmas.size() == 1) sigmas.assign(norms.size(), double{sigmas.front()});
-  if (!sigmas.empty() && sigmas.size() != norms.size()) {
-    throw ValueError(
-        message(solver, ": got ", sigmas.size(), " sigmas for ", norms.size(), " terms"));
-  }
+  sigmas = for_each_term(solver, sigmas, norms.size());
 
   double inverse_tau = 0;
   for (std::size_t i = 0; i < norms.size(); ++i) {
@@ -102,6 +99,22 @@ StepList douglas_rachford_steps(Known tau, std::vector<double> sigmas,
     total += steps.tau * steps.sigmas[i] / inverse_square(norms[i]);
   }
   require_below(solver, "tau times the sum of sigma |L|^2", total, "", 4);
+  return steps;
+}
+
+StepList listed_steps(const char* solver, Known tau, std::vector<double> sigmas,
+                      const std::vector<Known>& norms) {
+  check_step(solver, "tau", tau);
+  double total = 0;
+  for (std::size_t i = 0; i < norms.size(); ++i)
+    total += sigmas[i] / inverse_square(scale_of(solver, norms[i]));
+  StepList steps{tau.value_or(step_margin / total), std::move(sigmas)};
+
+  // Operators that act on different unknowns allow more than the sum would.
+  for (std::size_t i = 0; i < norms.size(); ++i) {
+    require_below(solver, "tau times a term's dual step", steps.tau * steps.sigmas[i],
+                  "1 / |L|^2 = ", inverse_square(norms[i]));
+  }
   return steps;
 }
 

@@ -2,6 +2,7 @@
 
 #include <tenspace/array/functions.hpp>
 #include <tenspace/core/backend.hpp>
+#include <tenspace/io/npy.hpp>
 #include <tenspace/space/erased_space.hpp>
 #include <tenspace/space/inner.hpp>
 #include <tenspace/space/norm.hpp>
@@ -50,6 +51,13 @@ class TypedSpace final : public ErasedSpace {
   }
 
   RawTensor empty() const override { return allocate<Exec>(held, sizeof(T)); }
+
+  RawTensor to_host(const RawTensor& values) const override {
+    return row_major_on<Host>(Values(values));
+  }
+  RawTensor from_host(const RawTensor& values) const override {
+    return row_major_on<Exec>(Tensor<T, Host>(values));
+  }
 
   RawTensor real_array(const Shape& own, const std::vector<double>& values) const override {
     return raw_of(

@@ -1,3 +1,4 @@
+#include "folder.hpp"
 #include "promise.hpp"
 
 namespace promise {
@@ -181,6 +182,22 @@ TEST(ApiSolvers, OfMinima) {
   EXPECT_TRUE(finds(2.5, [&](auto x) { return ts::douglas_rachford(x, f, {term}, options); }));
 }
 
+TEST(ApiSolvers, DualsAndCheckpoints) {
+  const Space X({1});
+  const auto x = X.element({2.5});
+  const ts::TermSteps sigma{0.5};
+  EXPECT_EQ(sigma.values().size(), 1U);
+  ts::SolverState state;
+  state.start_from(X.one());
+  ts::pdhg(x, ts::l2_squared(X).translated(X.element({3})), ts::l1(X), ts::identity(X),
+           {.sigma = sigma, .state = &state});
+  const tests::Folder folder;
+  state.save(folder / "state");
+  state.load(folder / "state", x);
+  EXPECT_EQ(state.iterations(), 1);
+  EXPECT_EQ(ts::dist(state.dual(X), X.one()), 0);
+}
+
 TEST(ApiSolvers, WatchingAndResuming) {
   const Space X({1});
   const auto x = X.zero();
@@ -194,7 +211,11 @@ TEST(ApiSolvers, WatchingAndResuming) {
       ts::landweber(x, ts::identity(X), X.one(),
                     {.max_iterations = 9, .check_every = 1, .step = 0.5, .state = &state}, twice);
   EXPECT_EQ(report.iterations, 2);
-  EXPECT_EQ(report.residual, 0.5);
+  const ts::SolverCheck& last = report.history.back();
+  EXPECT_EQ(last.iteration, 2);
+  EXPECT_EQ(last.residual, report.residual);
+  EXPECT_TRUE(last.objective == 1.0 / 32 && report.objective == last.objective);
+  EXPECT_FALSE(last.gap || report.gap);
   EXPECT_EQ(report.stop_reason, ts::StopReason::callback);
   EXPECT_TRUE(report.fused);
   EXPECT_FALSE(state.is_empty());

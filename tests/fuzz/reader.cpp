@@ -3,9 +3,11 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
-#include <tenspace/array/array.hpp>
-#include <tenspace/io/io.hpp>
+#include <tenspace/tenspace.hpp>
+
+#include "solvers/stored_problem.hpp"
 
 namespace {
 
@@ -26,11 +28,11 @@ void require_same(const ts::Tensor<T>& a, const ts::Tensor<T>& b) {
 }
 
 /// Returns nothing for a file that `load` refuses.
-template <class Load>
+template <class Refusal = ts::IoError, class Load>
 auto unless_refused(const Load& load) -> std::optional<decltype(load())> {
   try {
     return load();
-  } catch (const ts::IoError&) {
+  } catch (const Refusal&) {
     return std::nullopt;
   }
 }
@@ -56,6 +58,28 @@ void read_matrix_market(const fs::path& input, const fs::path& output) {
   }
 }
 
+/// Any of the library's errors may refuse it, since it may be of another problem.
+void read_checkpoint(const fs::path& input, const fs::path& output) {
+  const auto x = ts::TensorSpace<double>({8}).zero();
+  ts::SolverState state;
+  if (!unless_refused<ts::Error>([&] { return state.load(input, x), true; })) return;
+  for (const std::string_view solver : tests::stored_solvers) {
+    if (!unless_refused<ts::Error>(
+            [&] { return tests::solve_stored_problem(solver, x, 2, state); }))
+      continue;
+    state.save(output);
+    const auto again = x.space().zero();
+    state.load(output, again);
+    return require_same(x.tensor(), again.tensor());
+  }
+}
+
+/// Otherwise no changed checkpoint would get past its checksum.
+void mend_checksum(int file, const std::uint8_t* bytes, std::size_t size) {
+  const auto crc = static_cast<std::uint32_t>(crc32_z(0, bytes, size - 4));
+  require(pwrite(file, &crc, 4, static_cast<off_t>(size - 4)) == 4);
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
@@ -69,6 +93,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   if (std::string_view(FUZZED_FORMAT) == "npy") {
     read_npy<std::int16_t>(input, output);
     read_npy<ts::complex<float>>(input, output);
+  } else if (std::string_view(FUZZED_FORMAT) == "checkpoint") {
+    if (size > 4) mend_checksum(file, bytes, size);
+    read_checkpoint(input, output);
   } else {
     read_matrix_market<float>(input, output);
     read_matrix_market<ts::complex<double>>(input, output);

@@ -1,6 +1,7 @@
-"""Writes valid files of one format, for a fuzzer to start from: seeds.py npy|mtx FOLDER."""
+"""Writes valid files of one format, for a fuzzer to start from: seeds.py FORMAT FOLDER."""
 
 import itertools
+import shutil
 import sys
 from pathlib import Path
 
@@ -26,5 +27,10 @@ def write_mtx(folder):
             (folder / f"seed{k}-{form}").write_text(banner + body)
 
 
+def write_checkpoint(folder):
+    shutil.copytree(Path(__file__).parents[1] / "solvers/version_1", folder, dirs_exist_ok=True)
+
+
 if __name__ == "__main__":
-    {"npy": write_npy, "mtx": write_mtx}[sys.argv[1]](Path(sys.argv[2]))
+    writers = {"npy": write_npy, "mtx": write_mtx, "checkpoint": write_checkpoint}
+    writers[sys.argv[1]](Path(sys.argv[2]))

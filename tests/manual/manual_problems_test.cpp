@@ -59,13 +59,11 @@ TEST_F(ManualProblems, Tutorial) {
   const auto streaked = ts::filtered_back_projection(A, sinogram);
 
   const auto G = ts::gradient(U, {.pad = ts::Pad::symmetric});
-  const double balance = ts::operator_norm(A) / ts::operator_norm(G);
   const auto misfit = 0.5 * ts::l2_squared(A.range()).translated(sinogram);
-  const auto variation = 1e-4 / balance * ts::group_l1(G.range());
+  const auto variation = 1e-4 * ts::group_l1(G.range());
 
   const auto x = U.zero();
-  ts::pdhg(x, ts::nonnegativity(U), {{misfit, A}, {variation, balance * G}},
-           {.max_iterations = 300});
+  ts::pdhg(x, ts::nonnegativity(U), {{misfit, A}, {variation, G}}, {.max_iterations = 300});
   std::cout << ts::dist(streaked, head) << " became " << ts::dist(x, head) << '\n';
   ts::save_png("head.png", x);
   EXPECT_LT(ts::dist(x, head), ts::dist(streaked, head) / 2);
@@ -213,6 +211,18 @@ TEST_F(ManualProblems, Solvers) {
   ts::pdhg(u, f, g, G, {.max_iterations = 200, .state = &state});
   ts::pdhg(u, f, g, G, {.max_iterations = 300, .state = &state});
   EXPECT_TRUE(all_close(values_of(u), values_of(at_once), 1e-6));
+
+  const WorkingFolder folder;
+  state.save("run.checkpoint");
+  ts::SolverState later;  // perhaps in another job
+  later.load("run.checkpoint", u);
+  EXPECT_EQ(later.iterations(), state.iterations());
+
+  for (double weight : {0.4, 0.2, 0.1}) {
+    ts::pdhg(u, f, weight * ts::group_l1(G.range()), G, {.tolerance = 1e-4, .state = &state});
+  }
+  auto y = state.dual(G.range());
+  EXPECT_TRUE(all_close(values_of(y), {0, 0, 0.1, 0}, 1e-4));
 }
 
 TEST_F(ManualProblems, Callbacks) {

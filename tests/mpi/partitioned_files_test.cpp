@@ -34,6 +34,35 @@ TEST_F(SharedFiles, AreThoseOfOneProcessByteForByte) {
   }
 }
 
+// Its unknowns are a product of unequal spaces, one of which every rank holds whole.
+TEST_F(SharedFiles, CheckpointsGoOnWithAnyRanks) {
+  const auto solve = [](const Volume& U, const fs::path& from, Index iterations,
+                        const fs::path& to) {
+    const Volume P = ts::product_space({U, Volume({2})});
+    const auto G = ts::gradient(U) * ts::component_projection(P, 0);
+    const auto f = ts::l2_squared(P).translated(noise_in(P));
+    const Field x = P.zero();
+    ts::SolverState state;
+    if (!from.empty()) state.load(from, x);
+    const Index before = state.iterations();
+    ts::pdhg(x, f, ts::group_l1(G.range()), G, {.max_iterations = iterations, .state = &state});
+    EXPECT_EQ(state.iterations(), before + iterations);
+    if (!to.empty()) state.save(to);
+    return all_values_of(x);
+  };
+  const Volume space = ts::uniform_grid<double>({5, 3});
+  const Exacts expected = solve(space, {}, 20, {});
+  solve(space, {}, 7, own);
+  for_each_split(5, [&](const Spread& spread) {
+    const Exacts at_once = solve(spread(space), {}, 20, {});
+    solve(spread(space), {}, 7, shared);
+    EXPECT_EQ(solve(spread(space), shared, 13, {}), at_once);
+    EXPECT_TRUE(all_close(solve(space, shared, 13, {}), expected, 1e-12));
+    EXPECT_TRUE(all_close(solve(spread(space), own, 13, {}), expected, 1e-12));
+    ts::world().together([] {});
+  });
+}
+
 TEST_F(SharedFiles, NeedNoMoreMemoryThanTheSlab) {
   const Field x = noise_in(ts::partitioned(Volume({ts::world().size(), 1 << 19})));
   const std::size_t before = ts::memory_usage<Host>().current_bytes;

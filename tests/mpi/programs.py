@@ -50,6 +50,16 @@ class Launched(unittest.TestCase):
     def test_a_photograph(self):
         self.check_against_one_process(PHOTOGRAPH, (3,))
 
+    def test_a_checkpoint_goes_on_with_other_ranks(self):
+        np.save(self.folder / "in.npy", self.volume)
+        _, expected = self.denoise(None, "in.npy")
+        for ranks, count in ((3, "10"), (None, "20"), (2, "40")):
+            options = "--iterations", count, "--checkpoint", "state"
+            done = self.launch(ranks, "tenspace-denoise", "in.npy", "out.npy", *options)
+            self.assertIn(f"after {count} iterations", done.stdout, done.stderr)
+            self.assertNotIn("only a start", done.stderr)
+        np.testing.assert_allclose(np.load(self.folder / "out.npy"), expected, rtol=0, atol=1e-5)
+
     def test_an_error_is_told_once_and_spares_the_output(self):
         np.save(self.folder / "in.npy", self.volume)
         self.volume[-1, 0, 0] = np.nan

@@ -15,13 +15,15 @@ FunctionalHandle quadratic_form_of(const OperatorHandle& op);
 
 }  // namespace detail
 
-/// x ↦ f(x) + g(x). It has a value and a gradient, but no proximal.
+/// x ↦ f(x) + g(x). It has a proximal if one of them is a square, or if one is a box and the other
+/// acts on single entries.
 template <class T, class Exec>
 Functional<T, Exec> operator+(const Functional<T, Exec>& f, const Functional<T, Exec>& g) {
   return Functional<T, Exec>(detail::sum_of(handle_of(f), handle_of(g)));
 }
 
-/// x ↦ f(A(x)). It has a value and a gradient, but no proximal.
+/// x ↦ f(A(x)). It has a proximal if f is a square and A a multiplication, or if A A* is a multiple
+/// of the identity, as for a unitary transform. A may have a shift.
 template <class From, class To, class Exec>
 Functional<From, Exec> operator*(const Functional<To, Exec>& f,
                                  const Operator<From, Exec, To>& op) {

@@ -102,7 +102,7 @@ class AnyFunctional {
   /// operator in the functional.
   std::optional<double> lipschitz() const { return node_->lipschitz(detail::Norms::estimated); }
 
-  /// x ↦ factor f(x), for a factor above 0.
+  /// x ↦ factor f(x), for a factor of at least 0. With 0 it is the zero functional.
   friend AnyFunctional operator*(double factor, const AnyFunctional& f) {
     return AnyFunctional(detail::multiple_of(f.node_, factor));
   }

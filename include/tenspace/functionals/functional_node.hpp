@@ -9,11 +9,26 @@
 
 namespace tenspace::detail {
 
+/// What a functional is, for the rules that give a sum or a composition its proximal. Each kind but
+/// the first is a sum over single entries.
+enum class Form {
+  general,
+  entrywise,
+  box,        ///< the indicator of an interval for each real entry
+  quadratic,  ///< γ ‖x‖² / 2 plus an affine function, where γ is the strong convexity
+};
+
 class FunctionalNode : public std::enable_shared_from_this<FunctionalNode> {
  public:
   using Handle = std::shared_ptr<const FunctionalNode>;
   using Field = fusion::Field;
   using Number = fusion::Number;
+
+  /// g(A(x)), or g(x) without an operator.
+  struct Summand {
+    Handle g;
+    OperatorHandle op = nullptr;
+  };
 
   explicit FunctionalNode(ErasedSpace::Handle on, std::vector<RawTensor> shared = {});
   virtual ~FunctionalNode();
@@ -33,8 +48,18 @@ class FunctionalNode : public std::enable_shared_from_this<FunctionalNode> {
   virtual Field conjugate_prox(const Number& step, const Field& y) const;
 
   virtual bool has_prox() const { return true; }
+  virtual bool has_value() const { return true; }
+  virtual bool has_conjugate_value() const { return false; }  ///< that is always there, and cheap
+  virtual Form form() const { return Form::general; }
   virtual double strong_convexity() const { return 0; }
   virtual std::optional<double> lipschitz(Norms /*norms*/) const { return {}; }
+
+  /// A point where it is least or, if none is known, `origin`. It tells a solver the problem's
+  /// units.
+  virtual Field centre(const Field& origin) const;
+
+  /// The functionals whose sum it is, as far as it must be taken apart for each to have a proximal.
+  virtual std::vector<Summand> summands() const { return {{shared_from_this()}}; }
 
   // These check their arguments as `Functional` says, and compute.
   void apply_prox(double step, const RawTensor& x, const RawTensor& out) const;

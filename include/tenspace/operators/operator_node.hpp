@@ -50,6 +50,9 @@ class OperatorNode : public std::enable_shared_from_this<OperatorNode> {
   /// Of a linear operator, in its spaces' own norms.
   virtual std::optional<double> known_norm() const { return {}; }
 
+  /// Whether it is affine, and each entry of the result depends on the same entry of x alone.
+  virtual bool is_diagonal() const { return false; }
+
   /// `y = alpha A(x) + beta y`, with any aliasing. A `beta` of 0 does not read `y`.
   void apply(complex<double> alpha, const RawTensor& x, complex<double> beta,
              const RawTensor& y) const;

@@ -12,12 +12,11 @@ namespace tenspace {
 /// For `douglas_rachford`.
 struct DouglasRachfordOptions {
   Index max_iterations = 1000;
+  double tolerance = 0;                   ///< as for `pdhg`
+  std::optional<Index> check_every = {};  ///< likewise
 
-  /// For the change in the governing sequences over their steps, relative to the first iteration's.
-  double tolerance = 0;
-  Index check_every = 10;
-
-  /// The steps, which need τ Σ σ_i ‖L_i‖² < 4. Any that is left out makes it 2.
+  /// The steps, which need τ Σ σ_i ‖L_i‖² < 4. If one is left out, it makes that 2. If both are,
+  /// the solver chooses and adapts them.
   std::optional<double> tau = {};
   std::vector<double> sigma = {};  ///< one for all terms, or one for each
 

@@ -11,11 +11,12 @@ namespace tenspace {
 /// For `fista`.
 struct FistaOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;  ///< for the length of the proximal step, relative to that of the first
-  Index check_every = 10;
+  double tolerance = 0;                   ///< as for `pdhg`
+  std::optional<Index> check_every = {};  ///< likewise
 
   /// At most 1 / L for the Lipschitz constant L of the smooth part, or below 2 / L without
-  /// momentum. By default it is 1 / L, or 0.9 / L for an estimate of L.
+  /// momentum. By default it is 1 / L, or 0.9 / L for an estimate of L. Without an L it is found
+  /// by backtracking.
   std::optional<double> step = {};
 
   bool momentum = true;
@@ -31,8 +32,8 @@ SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f,
 
 }  // namespace detail
 
-/// Minimises f(x) + smooth(x) by the accelerated proximal gradient method of Beck and Teboulle. f
-/// needs a proximal, and `smooth` a gradient.
+/// Minimises f(x) + smooth(x) by the accelerated proximal gradient method of Beck and Teboulle,
+/// whose momentum restarts when it leads uphill. f needs a proximal, and `smooth` a gradient.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport fista(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                    const Functional<T, Exec>& smooth, const FistaOptions& options = {},

@@ -11,8 +11,9 @@ namespace tenspace {
 /// For `landweber`.
 struct LandweberOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;  ///< for the length of the step, relative to that of the first
-  Index check_every = 10;
+  double tolerance = 0;                   ///< as for `pdhg`
+  std::optional<Index> check_every = {};  ///< likewise
+
   std::optional<double> step = {};  ///< below 2 / ‖A‖²; by default 1 / ‖A‖²
   SolverState* state = nullptr;
 };
@@ -26,7 +27,7 @@ SolverReport solve_by_landweber(const ErasedElement& x, const OperatorHandle& op
 
 }  // namespace detail
 
-/// Minimises ‖A(x) - b‖ by steps along the gradient.
+/// Minimises ‖A(x) - b‖² / 2 by steps along the gradient.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
 SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,
                        const std::type_identity_t<Element<RangeT, Exec>>& b,
@@ -35,8 +36,8 @@ SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT
                                     options, detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises ‖A(x) - b‖ within a set, such as `nonnegativity(X)`, whose projection follows each
-/// step.
+/// Minimises ‖A(x) - b‖² / 2 within a set, such as `nonnegativity(X)`, whose projection follows
+/// each step.
 template <class T, class Exec, class RangeT, Objective Constraint,
           class Callback = detail::NoCallback>
 SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,

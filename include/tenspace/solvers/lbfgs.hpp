@@ -3,7 +3,6 @@
 #include <optional>
 
 #include <tenspace/functionals/functional.hpp>
-#include <tenspace/operators/diagonal.hpp>
 #include <tenspace/solvers/callback.hpp>
 #include <tenspace/solvers/state.hpp>
 
@@ -12,12 +11,12 @@ namespace tenspace {
 /// For `lbfgs`.
 struct LbfgsOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;  ///< for ‖∇f‖, relative to that at the start
+  double tolerance = 0;  ///< as for `pdhg`
 
   /// How many pairs of a step and its change in gradient are kept. They are allocated at the start.
   Index memory = 10;
 
-  /// A fixed length for every step. Without one it is 1, and is halved until f falls enough.
+  /// A fixed length for every step. Without one, a line search meets the Wolfe conditions.
   std::optional<double> step = {};
 
   SolverState* state = nullptr;
@@ -25,6 +24,7 @@ struct LbfgsOptions {
 
 namespace detail {
 
+/// `first_inverse` may be null.
 SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
                             const OperatorHandle& first_inverse, const LbfgsOptions& options,
                             const ErasedCallback& callback);
@@ -41,11 +41,13 @@ SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                                 detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises a smooth f by limited-memory BFGS, from the identity as the inverse Hessian.
+/// Minimises a smooth f by limited-memory BFGS, from a multiple of the identity as the inverse
+/// Hessian, which the newest pair scales.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                    const LbfgsOptions& options = {}, Callback&& callback = {}) {
-  return lbfgs(x, f, identity(x.space()), options, callback);
+  return detail::solve_by_lbfgs(detail::erased(x), handle_of(f), nullptr, options,
+                                detail::erased_callback<T, Exec>(callback));
 }
 
 }  // namespace tenspace

@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include <tenspace/functionals/datum.hpp>
 #include <tenspace/operators/operator.hpp>
 #include <tenspace/solvers/callback.hpp>
 #include <tenspace/solvers/state.hpp>
@@ -13,10 +12,10 @@ namespace tenspace {
 
 /// For `mlem`.
 struct MlemOptions {
-  Index max_iterations = 1000;  ///< each takes all subsets in turn
-  double tolerance = 0;         ///< for ‖Δx‖ / ‖x‖
-  Index check_every = 10;
-  double epsilon = 1e-8;  ///< the least that anything is divided by
+  Index max_iterations = 1000;            ///< each takes all subsets in turn
+  double tolerance = 0;                   ///< as for `pdhg`
+  std::optional<Index> check_every = {};  ///< likewise
+  double epsilon = 0;  ///< the least that anything is divided by, if you want one
   SolverState* state = nullptr;
 };
 
@@ -41,27 +40,19 @@ SolverReport solve_by_mlem(const ErasedElement& x, const std::vector<ErasedSubse
 
 /// The form with ordered subsets: `mlem(x, {{A1, b1}, {A2, b2}})` updates x with each in turn. An
 /// entry that a subset does not see keeps its value. Throws ValueError for a negative or NaN start
-/// or count.
+/// or count, and for a start that is 0 everywhere.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport mlem(const Element<T, Exec>& x, const std::vector<Subset<T, Exec>>& subsets,
                   const MlemOptions& options = {}, Callback&& callback = {}) {
   static_assert(std::floating_point<T>, "tenspace: mlem needs real spaces");
-  const auto is_nonnegative = [](const Element<T, Exec>& values) {
-    return detail::holds_everywhere("mlem", values.space(), values.local() >= T(0));
-  };
-  detail::require_positive("mlem", "epsilon", static_cast<T>(options.epsilon));
-  if (!is_nonnegative(x)) detail::refuse("mlem", "the start must not be negative or NaN");
   std::vector<detail::ErasedSubset> all;
-  for (const auto& [op, data] : subsets) {
-    if (!is_nonnegative(data)) detail::refuse("mlem", "the data must not be negative or NaN");
-    all.push_back({handle_of(op), detail::erased(data)});
-  }
+  for (const auto& [op, data] : subsets) all.push_back({handle_of(op), detail::erased(data)});
   return detail::solve_by_mlem(detail::erased(x), all, options,
                                detail::erased_callback<T, Exec>(callback));
 }
 
 /// Repeats x ← x A*(b / A x) / A* 1, for an A without negative entries. An entry of x that is 0
-/// stays so.
+/// stays so. For counts with a background r, give the operator `A + r`.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport mlem(const Element<T, Exec>& x, const Operator<T, Exec>& op, const Element<T, Exec>& b,
                   const MlemOptions& options = {}, Callback&& callback = {}) {

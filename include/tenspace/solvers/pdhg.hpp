@@ -13,22 +13,24 @@ namespace tenspace {
 struct PdhgOptions {
   Index max_iterations = 1000;
 
-  /// Stops once the residual, the length of (Δx / τ, Δy / σ), has fallen by this factor since the
-  /// first iteration.
+  /// Stops once the objective is within about this share of its least, and a step changes the
+  /// iterate by less than it.
   double tolerance = 0;
 
-  /// The iterations between looks at the residual, each of which waits for the device.
-  Index check_every = 50;
+  /// The iterations between checks, each of which waits for the device. By default checks become
+  /// rarer as the run goes on.
+  std::optional<Index> check_every = {};
 
-  /// The primal and dual steps, which need τ σ ‖L‖² < 1. Any that is left out makes it 0.9.
+  /// The primal and dual steps, which need τ σ ‖L‖² < 1. If one is left out, it makes that 0.9. If
+  /// both are, the solver chooses and adapts a σ for each term.
   std::optional<double> tau = {};
-  std::optional<double> sigma = {};
+  TermSteps sigma = {};
 
   /// The extrapolation, from 0 to 1, where there is no acceleration.
   double theta = 1;
 
-  /// Accelerates by the strong convexity of f or of g*, not both. If neither is given, f's own is
-  /// used; give 0 for the plain iteration.
+  /// Accelerates by the strong convexity of f or of g*, not both. If neither is given but a step
+  /// is, f's own is used; give 0 for the plain iteration.
   std::optional<double> primal_convexity = {};
   std::optional<double> dual_convexity = {};
 
@@ -43,8 +45,8 @@ SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f,
 
 }  // namespace detail
 
-/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock. Both
-/// functionals need a proximal.
+/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock. A sum
+/// or a composition that has no proximal becomes terms of its own, unless steps are given.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
 SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                   const Functional<RangeT, Exec>& g, const Operator<T, Exec, RangeT>& op,

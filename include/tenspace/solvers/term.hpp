@@ -1,8 +1,32 @@
 #pragma once
 
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
 #include <tenspace/functionals/functional.hpp>
 
 namespace tenspace {
+
+/// A step size that a user gives: none, one for all terms, or a list with one for each.
+class TermSteps {
+ public:
+  TermSteps() = default;
+
+  // NOLINTBEGIN(google-explicit-constructor): an option takes any of these
+  TermSteps(std::nullopt_t /*none*/) {}
+  TermSteps(double step) : steps_{step} {}
+  TermSteps(std::optional<double> step) : steps_(step ? 1 : 0, step.value_or(0)) {}
+  TermSteps(std::initializer_list<double> steps) : steps_(steps) {}
+  TermSteps(std::vector<double> steps) : steps_(std::move(steps)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  /// Empty if none is given.
+  const std::vector<double>& values() const { return steps_; }
+
+ private:
+  std::vector<double> steps_;
+};
 
 /// g(L x), as one of several terms of a problem.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>

@@ -40,6 +40,10 @@ class ErasedSpace {
 
   virtual RawTensor empty() const = 0;
 
+  // Row-major entries there, which are shared if that is where and how they lie.
+  virtual RawTensor to_host(const RawTensor& values) const = 0;
+  virtual RawTensor from_host(const RawTensor& values) const = 0;
+
   /// A new array of real numbers in this precision, from values in row-major order.
   virtual RawTensor real_array(const Shape& shape, const std::vector<double>& values) const = 0;
 

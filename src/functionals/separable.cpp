@@ -10,61 +10,6 @@ namespace {
 using fusion::Field;
 using fusion::Number;
 
-class FunctionalSum final : public FunctionalNode {
- public:
-  FunctionalSum(const Handle& f, const Handle& g)
-      : FunctionalNode(f->space, all_data(f->data, g->data)), f_(f), g_(g) {}
-
-  double value(const ErasedElement& x) const override {
-    const double first = f_->value(x);
-    return first + g_->value(x);
-  }
-
-  Field gradient(const Field& x) const override {
-    const Field own = shared(x);
-    const Field first = f_->gradient(own);
-    return first + g_->gradient(own);
-  }
-
-  bool has_prox() const override { return false; }
-  double strong_convexity() const override {
-    return f_->strong_convexity() + g_->strong_convexity();
-  }
-
-  std::optional<double> lipschitz(Norms norms) const override {
-    const auto first = f_->lipschitz(norms);
-    const auto second = g_->lipschitz(norms);
-    return first && second ? std::optional(*first + *second) : std::nullopt;
-  }
-
- private:
-  Handle f_;
-  Handle g_;
-};
-
-/// f(A(x)).
-class Composed final : public FunctionalNode {
- public:
-  Composed(const Handle& f, const OperatorHandle& op)
-      : FunctionalNode(op->domain, all_data(f->data, op->data)), f_(f), op_(op) {}
-
-  double value(const ErasedElement& x) const override { return f_->value((*op_)(x)); }
-  Field gradient(const Field& x) const override {
-    return op_->adjoint_derivative(x, f_->gradient(op_->forward(x)));
-  }
-  bool has_prox() const override { return false; }
-
-  std::optional<double> lipschitz(Norms norms) const override {
-    const auto own = f_->lipschitz(norms);
-    const auto norm = own ? norm_by(norms, *op_) : std::nullopt;
-    return own && norm ? std::optional(*own * *norm * *norm) : std::nullopt;
-  }
-
- private:
-  Handle f_;
-  OperatorHandle op_;
-};
-
 /// Σ f_j(x_j). The component weights of the space enter its inner product, and not this sum.
 class Separable final : public FunctionalNode {
  public:
@@ -100,6 +45,13 @@ class Separable final : public FunctionalNode {
   }
 
   bool has_prox() const override { return std::ranges::all_of(parts_, &FunctionalNode::has_prox); }
+  bool has_value() const override {
+    return std::ranges::all_of(parts_, &FunctionalNode::has_value);
+  }
+
+  Field centre(const Field& origin) const override {
+    return origin.with_parts([&](Index j) { return parts_[j]->centre(origin.part(j)); });
+  }
 
   double strong_convexity() const override {
     double least = math::infinity<double>;
@@ -126,16 +78,6 @@ class Separable final : public FunctionalNode {
 };
 
 }  // namespace
-
-FunctionalHandle sum_of(const FunctionalHandle& f, const FunctionalHandle& g) {
-  f->space->require_equal("f + g", *g->space);
-  return std::make_shared<FunctionalSum>(f, g);
-}
-
-FunctionalHandle composition_of(const FunctionalHandle& f, const OperatorHandle& op) {
-  f->space->require_equal("f * A (the space of f and the range of A)", *op->range);
-  return std::make_shared<Composed>(f, op);
-}
 
 FunctionalHandle separable_on(const ErasedSpace::Handle& product,
                               const std::vector<FunctionalHandle>& parts) {

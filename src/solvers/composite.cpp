@@ -1,0 +1,153 @@
+#include "solvers/composite.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <tenspace/functionals/combined.hpp>
+#include <tenspace/functionals/norms.hpp>
+#include <tenspace/operators/algebra.hpp>
+
+#include "solvers/excess.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+double value_or_infinity(const FunctionalNode& f, const ErasedElement& x) {
+  return f.has_value() ? f.value(x) : HUGE_VAL;
+}
+
+}  // namespace
+
+Composite::Composite(const char* solver, const ErasedElement& x, FunctionalHandle primal,
+                     std::vector<ErasedTerm> given, bool may_split)
+    : f(std::move(primal)), terms(std::move(given)) {
+  if (terms.empty()) refuse(solver, "needs at least one term");
+  for (const auto& [g, op, other] : terms) {
+    require_fit(solver, "the operator's domain and x", *op->domain, *x.space);
+    require_fit(solver, "the operator's domain and f", *op->domain, *f->space);
+    for (const FunctionalHandle& outer : {g, other ? other : g}) {
+      require_fit(solver, "the operator's range and g", *op->range, *outer->space);
+      require_apart(solver, x, all_data(all_data(f->data, outer->data), op->data));
+    }
+  }
+  if (may_split) split();
+  if (!f->has_prox()) refuse(solver, "f has no known proximal");
+  conjugate_of_f_ = f->conjugate();
+  for (const auto& [g, op, other] : terms) {
+    if (!g->has_prox() || (other && !other->has_prox())) refuse(solver, "g has no known proximal");
+    conjugates.push_back(g->conjugate());
+    adjoints.push_back(op->is_affine() ? adjoint_of(op->derivative()) : nullptr);
+  }
+}
+
+void Composite::split() {
+  std::vector<ErasedTerm> further;
+  for (ErasedTerm& term : terms) {
+    if (term.convolved_with || term.g->has_prox()) continue;
+    std::vector<ErasedTerm> own;
+    for (const auto& [g, op] : term.g->summands())
+      own.push_back({g, op ? composition_of(op, term.op) : term.op});
+    term = own.front();
+    further.insert(further.end(), own.begin() + 1, own.end());
+  }
+  if (!f->has_prox()) {
+    // Only what stays in f holds exactly at each iterate, so a box has the first claim.
+    std::vector<FunctionalNode::Summand> summands = f->summands();
+    std::ranges::stable_partition(
+        summands, [](const auto& summand) { return summand.g->form() == Form::box; });
+    const ErasedSpace::Handle space = f->space;
+    f = nullptr;
+    for (const auto& [g, op] : summands) {
+      const FunctionalHandle joined = op ? nullptr : f ? sum_of(f, g) : g;
+      if (joined && (!f || joined->has_prox())) {
+        f = joined;
+      } else {
+        further.push_back({g, op ? op : scaling_by(space, 1)});
+      }
+    }
+    if (!f) f = squared_norm_on("a solver", space, 0);
+  }
+  terms.insert(terms.end(), further.begin(), further.end());
+
+  // A shift belongs to the functional, which leaves a linear operator.
+  for (ErasedTerm& term : terms) {
+    if (term.op->linearity != Linearity::affine) continue;
+    const ErasedElement shift = (*term.op)(ErasedElement::zero(term.op->domain));
+    shift.lincomb(-1, shift, 0, shift);
+    term.g = translated_by(term.g, shift.values);
+    term.op = term.op->derivative();
+  }
+}
+
+std::vector<ErasedSpace::Handle> Composite::ranges() const {
+  std::vector<ErasedSpace::Handle> spaces;
+  for (const ErasedTerm& term : terms) spaces.push_back(term.op->range);
+  return spaces;
+}
+
+bool Composite::is_affine() const {
+  return std::ranges::all_of(terms, [](const ErasedTerm& term) { return term.op->is_affine(); });
+}
+
+bool Composite::has_objective() const {
+  return f->has_value() && std::ranges::all_of(terms, [](const ErasedTerm& term) {
+           return term.g->has_value() && !term.convolved_with;
+         });
+}
+
+std::optional<double> Composite::objective(const ErasedElement& x) const {
+  if (!has_objective()) return {};
+  double total = f->value(x);
+  for (const ErasedTerm& term : terms) total += term.g->value((*term.op)(x));
+  return total;
+}
+
+// The duality gap is the sum of the Fenchel-Young gaps of f and of each g. An infinite one is
+// replaced by what a proximal step shows of it.
+CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const ErasedElement> duals,
+                                       const StepList& steps,
+                                       std::span<const ErasedElement> scratch) const {
+  if (!has_objective()) return {{.is_local = true}};
+  const double f_of_x = f->value(x);
+  double objective = f_of_x;
+  double finite_part = f_of_x;
+  double gap = 0;
+  bool is_exact = is_affine();
+
+  const ErasedElement& descent = scratch[0];  // -Σ L* y
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const ErasedElement& y = duals[i];
+    const ErasedElement& image = scratch[1 + i];
+    const OperatorHandle adjoint =
+        adjoints[i] ? adjoints[i] : adjoint_of(terms[i].op->derivative(&x));
+    adjoint->apply(-1, y.values, i == 0 ? 0 : 1, descent.values);
+    terms[i].op->apply(x, image);
+    const double value = terms[i].g->value(image);
+    objective += value;
+    if (value < HUGE_VAL) finite_part += value;
+
+    const double both = value < HUGE_VAL ? value + value_or_infinity(*conjugates[i], y) : value;
+    if (std::isfinite(both)) {
+      gap += both - image.dot(y);
+    } else {  // the violation of the constraint, times its multiplier
+      is_exact = false;
+      image.lincomb(1, y, steps.sigmas[i], image);
+      conjugates[i]->apply_prox(steps.sigmas[i], image.values, image.values);
+      gap += image.distance(y) / steps.sigmas[i] * y.norm();
+    }
+  }
+
+  if (const double both = f_of_x + value_or_infinity(*conjugate_of_f_, descent);
+      is_exact && std::isfinite(both)) {
+    const double total = std::max(gap + both - descent.dot(x), 0.0);
+    return {{objective, total, share_of(total, objective)}, total > 2 * gap};
+  }
+  // Constraints alone leave nothing to take a share of.
+  if (finite_part == 0 && objective == HUGE_VAL)
+    return {{.objective = objective, .is_local = true}};
+  descent.lincomb(-1, descent, 0, descent);
+  const double gain = long_step_gain(*f, x, f_of_x, descent, finite_part, steps.tau);
+  return {{objective, {}, share_of(gap + gain, finite_part), true}, gain > gap};
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "solvers/balance.hpp"
+#include "solvers/recurrence.hpp"
+
+namespace tenspace::detail {
+
+/// What PDHG, ADMM and Douglas-Rachford share. Their first arrays are x and one for each term.
+class PrimalDual : public Recurrence {
+ public:
+  template <class Options>
+  PrimalDual(const char* solver, const ErasedElement& x, const FunctionalHandle& f,
+             const std::vector<ErasedTerm>& terms, const Options& options)
+      : Recurrence(solver, options.max_iterations),
+        given_tau_(options.tau),
+        given_sigmas_(TermSteps(options.sigma).values()),
+        problem_(solver, x, f, terms, !has_given_steps()) {}
+
+  const Partition* ranks(const ErasedElement& x) const {
+    return partition_of_problem(x, operators_of(problem_.terms));
+  }
+
+  std::vector<ErasedElement> duals() const override;
+  std::vector<ErasedSpace::Handle> dual_spaces() const final { return problem_.ranges(); }
+  void transfer(Archive& archive) override;
+  Outcome advance(Index most) final;
+  Motion motion() const final;
+  Appraisal appraise() const final;
+  std::optional<double> merit(const ErasedElement& x) const final { return problem_.objective(x); }
+  Index first_candidate() const final { return are_steps_chosen_ ? 0 : 2; }
+
+ protected:
+  struct StepNumbers {
+    fusion::Number tau;
+    std::vector<fusion::Number> sigmas;
+  };
+
+  bool has_given_steps() const { return given_tau_ || !given_sigmas_.empty(); }
+  std::size_t term_count() const { return problem_.terms.size(); }
+
+  /// Throws ValueError unless the operators are.
+  void require_linear() const;
+  void refuse_convolutions() const;
+
+  /// The norm of each operator, or of all in a column, as far as the given steps need it.
+  std::vector<Known> norms_for_given_steps(const ErasedElement& x) const;
+  Known norm_for_given_steps(const ErasedElement& x) const;
+  Known given_sigma() const { return given_sigmas_.empty() ? Known() : given_sigmas_.front(); }
+
+  /// Sets steps whose τ Σ σ_i ‖L_i‖² is `product`.
+  void choose_steps(const ErasedElement& x, double product);
+  void set_steps(StepList steps);
+
+  /// x and the given duals, or zeros.
+  std::vector<ErasedElement> first_point(const ErasedElement& x,
+                                         const std::vector<ErasedElement>& duals) const;
+  void start_adapting() { balance_.start_adapting(); }
+
+  /// The spaces of all arrays.
+  virtual std::vector<ErasedSpace::Handle> spaces() const;
+
+  /// The array whose steps τ measures.
+  virtual std::size_t primal_array() const { return 0; }
+
+  /// The dual variables before the last iteration.
+  virtual std::span<const ErasedElement> previous_duals() const {
+    return std::span(iterates_.previous).subspan(1, term_count());
+  }
+  virtual void change_steps(StepList steps) { steps_ = std::move(steps); }
+
+  /// The steps for `step`: variables if they may change, which `next_variables` then supplies.
+  StepNumbers step_numbers(fusion::Trace& trace) const;
+  void next_variables(std::vector<double>& variables) override;
+
+  Known given_tau_;
+  std::vector<double> given_sigmas_;
+  Composite problem_;
+  StepList steps_;
+  bool do_steps_vary_ = false;
+
+ private:
+  bool has_x_a_way_to_go();
+
+  StepBalance balance_;
+  std::optional<Motion> measured_;  // if a look has reused the previous arrays
+  bool are_steps_chosen_ = false;
+};
+
+}  // namespace tenspace::detail

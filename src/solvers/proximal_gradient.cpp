@@ -1,0 +1,152 @@
+#include "solvers/proximal_gradient.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "solvers/excess.hpp"
+
+namespace tenspace::detail {
+namespace {
+
+/// A backtracked step grows again, since the curvature may have been high only near the start.
+constexpr double step_regrowth = 1.1;
+constexpr int most_backtracks = 200;
+
+}  // namespace
+
+void ProximalGradient::start(const ErasedElement& x, const std::vector<ErasedElement>& /*duals*/) {
+  const std::optional<double> step = settings_.choose_step(x);
+  backtracks_ = !step;
+  step_ = step ? *step : first_guess(x);
+  has_momentum_ = settings_.has_momentum;
+  t_ = 1;
+  since_restart_ = 0;
+  iterates_ = Iterates(has_momentum_ ? std::vector{x, x.copy()} : std::vector{x});
+}
+
+void ProximalGradient::transfer(Archive& archive) {
+  archive(step_, backtracks_, has_momentum_, t_, since_restart_);
+  transfer_iterates(archive, std::vector(has_momentum_ ? 2 : 1, f_->space));
+}
+
+Method::Outcome ProximalGradient::advance(Index most) {
+  if (backtracks_) return backtrack();
+  if (!has_momentum_) return take_iterations(most, most);
+
+  // A look compares neighbouring iterates, so its iteration is taken alone.
+  const auto look = std::max<Index>(first_look, std::bit_ceil<std::size_t>(since_restart_ + 1));
+  const Index taken = take_iterations(std::clamp<Index>(look - since_restart_ - 1, 1, most), most);
+  since_restart_ += taken;
+  if (since_restart_ == look) restart_if_uphill();
+  return taken;
+}
+
+Motion ProximalGradient::motion() const {
+  const double length = iterate().distance(iterates_.previous.back());
+  return {length, std::max(iterate().norm(), length)};
+}
+
+Appraisal ProximalGradient::appraise() const {
+  if (!f_->has_value() || !smooth_->has_value()) return {.is_local = true};
+  const double f_of_x = f_->value(iterate());
+  const double objective = f_of_x + smooth_->value(iterate());
+  if (!std::isfinite(objective)) return {.objective = objective, .is_local = true};
+  const ErasedElement& slope = iterates_.previous[0];
+  smooth_->apply_gradient(iterate().values, slope.values);
+  const double gain = long_step_gain(*f_, iterate(), f_of_x, slope, objective, step_);
+  return {objective, {}, share_of(gain, objective), true};
+}
+
+std::optional<double> ProximalGradient::merit(const ErasedElement& x) const {
+  if (!f_->has_value() || !smooth_->has_value()) return {};
+  const double first = f_->value(x);
+  return first + smooth_->value(x);
+}
+
+Fields ProximalGradient::step(const Fields& now) const {
+  const Field& x = now.front();
+  const Field& y = now.back();
+  const Field next = held(f_->prox(step_, y - step_ * smooth_->gradient(y)));
+  if (has_momentum_) return {next, next + x.trace().variable() * (next - x)};
+  return {settings_.relaxation == 1 ? next : x + settings_.relaxation * (next - x)};
+}
+
+void ProximalGradient::next_variables(std::vector<double>& variables) {
+  if (has_momentum_) variables.push_back(next_momentum());
+}
+
+double ProximalGradient::next_momentum() {
+  const double t = std::exchange(t_, (1 + std::hypot(1, 2 * t_)) / 2);
+  return (t - 1) / t_;
+}
+
+/// The step that would bring a square to 0, or else move x by its own length.
+double ProximalGradient::first_guess(const ErasedElement& x) const {
+  const ErasedElement gradient = ErasedElement::empty(x.space);
+  smooth_->apply_gradient(x.values, gradient.values);
+  const double slope = gradient.norm();
+  const double value = smooth_->has_value() ? std::abs(smooth_->value(x)) : 0;
+  for (const double guess : {2 * value / slope / slope, x.norm() / slope, 1 / slope}) {
+    if (std::isnormal(guess)) return guess;
+  }
+  return 1;
+}
+
+// The test is on the change of the gradient, which keeps its digits where that of the value does
+// not.
+Method::Outcome ProximalGradient::backtrack() {
+  auto& [now, previous] = iterates_;
+  const ErasedElement gradient = ErasedElement::empty(f_->space);
+  const ErasedElement change = ErasedElement::empty(f_->space);
+  const ErasedElement move = ErasedElement::empty(f_->space);
+  const ErasedElement& next = previous[0];
+  smooth_->apply_gradient(now.back().values, gradient.values);
+  if (has_momentum_ && !std::isfinite(gradient.norm())) {  // the momentum has left the domain
+    restart_momentum();
+    smooth_->apply_gradient(now.back().values, gradient.values);
+  }
+  if (!std::isfinite(gradient.norm())) return StopReason::not_finite;
+
+  for (int trial = 0;; ++trial) {
+    if (trial == most_backtracks || !std::isnormal(step_)) return StopReason::stalled;
+    next.lincomb(1, now.back(), -step_, gradient);
+    f_->apply_prox(step_, next.values, next.values);
+    smooth_->apply_gradient(next.values, change.values);
+    change.lincomb(1, change, -1, gradient);
+    move.lincomb(1, next, -1, now.back());
+    const double length = move.norm();
+    const double curvature = length == 0 ? 0 : change.dot(move) / length / length;
+    if (std::isfinite(curvature) && curvature * step_ <= 1) {
+      if (length > 0 && curvature * step_ < 1 / step_regrowth) step_ *= step_regrowth;
+      break;
+    }
+    step_ =
+        std::isfinite(curvature) ? std::clamp(1 / curvature, step_ / 10, step_ / 2) : step_ / 10;
+  }
+
+  if (has_momentum_) {
+    const double momentum = next_momentum();
+    move.lincomb(1, next, -1, now[0]);
+    previous[1].lincomb(1, next, momentum, move);
+  } else if (settings_.relaxation != 1) {
+    next.lincomb(1, now[0], settings_.relaxation, move);
+  }
+  std::swap(now, previous);
+  if (has_momentum_) restart_if_uphill();
+  return 1;
+}
+
+// The test of O'Donoghue and Candès: ⟨y - x⁺, x⁺ - x⟩ > 0, here by the law of cosines.
+void ProximalGradient::restart_if_uphill() {
+  const ErasedElement& x = iterates_.previous[0];
+  const ErasedElement& y = iterates_.previous[1];
+  if (y.distance(x) > std::hypot(y.distance(iterate()), iterate().distance(x))) restart_momentum();
+}
+
+void ProximalGradient::restart_momentum() {
+  iterates_.now[1].assign(iterate());
+  t_ = 1;
+  since_restart_ = 0;
+}
+
+}  // namespace tenspace::detail
