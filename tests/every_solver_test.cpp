@@ -45,7 +45,7 @@ void check_solver(const char* name, const ts::Element<T, Exec>& truth, double to
   // A solver that has a gap stops on it, and each objective that has one grows at least as ‖x‖².
   EXPECT_LE(ts::dist(x, truth),
             std::max(20 * tolerance * ts::norm(truth), std::sqrt(report.gap.value_or(0))));
-  EXPECT_LE(report.gap.value_or(0), tolerance * report.objective.value_or(0));
+  EXPECT_LE(report.gap.value_or(0), tolerance * std::abs(report.objective.value_or(0)));
 
   const auto five = X.one();
   EXPECT_EQ(run(solve, five, {5}).stop_reason, ts::StopReason::iteration_limit);

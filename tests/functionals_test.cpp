@@ -196,8 +196,9 @@ TYPED_TEST(Functionals, RefuseBadArguments) {
   EXPECT_ERROR(f.prox(0, x), ValueError, "step");
   EXPECT_ERROR(-1 * f, ValueError, "factor", "-1");
   EXPECT_ERROR(f.rescaled(0), ValueError, "scale");
-  EXPECT_ERROR((f + f).translated(x).prox(1, x.copy()), ValueError, "no known proximal");
-  EXPECT_ERROR((f + f).conjugate()(x), ValueError, "not known");
+  EXPECT_ERROR((ts::l1(f.space()) + ts::l2(f.space())).translated(x).prox(1, x.copy()), ValueError,
+               "no known proximal");
+  EXPECT_ERROR((ts::l1(f.space()) + ts::l2(f.space())).conjugate()(x), ValueError, "not known");
   EXPECT_ERROR(ts::linf(X).translated(X.one()).rescaled(2).gradient(x, x), ValueError,
                "no known gradient");
   EXPECT_TRUE(equals(x, {1, 1}));

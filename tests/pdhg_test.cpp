@@ -162,7 +162,7 @@ TYPED_TEST(FusedPdhg, FindsTheKnownMinimiserUnderAnyWeights) {
                         {0.05, 0.05, 0.98, 0.98}, 1e-5));
 }
 
-TYPED_TEST(FusedPdhg, HoldsTenImagesAndAllocatesNothingPerIteration) {
+TYPED_TEST(FusedPdhg, HoldsSevenImagesAndAllocatesNothingPerIteration) {
   USING_TYPES;
   const auto grid = ts::uniform_grid<T, Exec>({256, 256});
   const auto gradient = ts::gradient(grid);
@@ -177,7 +177,7 @@ TYPED_TEST(FusedPdhg, HoldsTenImagesAndAllocatesNothingPerIteration) {
   const auto after = ts::memory_usage<Exec>();
   EXPECT_EQ(after.allocations, after_one.allocations);
   const double image = sizeof(T) * static_cast<double>(grid.size());
-  EXPECT_LT(static_cast<double>(after.peak_bytes - before.current_bytes), 10.1 * image);
+  EXPECT_LT(static_cast<double>(after.peak_bytes - before.current_bytes), 7.1 * image);
 }
 
 TYPED_TEST(FusedPdhg, ReportsBadProblems) {

@@ -30,7 +30,7 @@ class Composed final : public FunctionalNode {
   Composed(const Handle& f, const OperatorHandle& op)
       : FunctionalNode(op->domain, all_data(f->data, op->data)), f_(f), op_(op) {}
 
-  double value(const ErasedElement& x) const override { return f_->value((*op_)(x)); }
+  double value(const ErasedElement& x) const override { return f_->value_in_place((*op_)(x)); }
   Field gradient(const Field& x) const override {
     return op_->adjoint_derivative(x, f_->gradient(op_->forward(x)));
   }

@@ -38,16 +38,9 @@ class Translated final : public Derived {
   using Derived::Derived;
 
   double value(const ErasedElement& x) const override {
-    const ErasedElement moved = ErasedElement::empty(space);
-    moved.lincomb(1, x, -1, {space, data[0]});
-    const double plain = f_->value(moved);
-    if (plain != HUGE_VAL || !has_prox()) return plain;
-
-    // Adding and subtracting a large shift can round a projection out of its own set.
-    const ErasedElement inside = ErasedElement::empty(space);
-    f_->apply_prox(space->epsilon(), moved.values, inside.values);
-    return inside.distance(moved) <= 2 * space->epsilon() * x.norm() ? f_->value(inside) : plain;
+    return value_by_way_of(x, ErasedElement::empty(space));
   }
+  double value_in_place(const ErasedElement& x) const override { return value_by_way_of(x, x); }
 
   Field prox(const Number& step, const Field& x) const override {
     const Field b = x.trace().data(*space, data[0]);
@@ -61,6 +54,21 @@ class Translated final : public Derived {
   Field centre(const Field& origin) const override {
     return f_->centre(origin) + origin.trace().data(*space, data[0]);
   }
+
+ private:
+  double value_by_way_of(const ErasedElement& x, const ErasedElement& moved) const {
+    const ErasedElement shift{space, data[0]};
+    moved.lincomb(1, x, -1, shift);
+    const double plain = f_->value(moved);
+    if (plain != HUGE_VAL || !has_prox()) return plain;
+
+    // Adding and subtracting a large shift can round a projection out of its own set.
+    const ErasedElement inside = ErasedElement::empty(space);
+    f_->apply_prox(space->epsilon(), moved.values, inside.values);
+    const double distance = inside.distance(moved);
+    moved.lincomb(1, moved, 1, shift);
+    return distance <= 2 * space->epsilon() * moved.norm() ? f_->value(inside) : plain;
+  }
 };
 
 /// f(x) + Re⟨x, b⟩.
@@ -70,6 +78,11 @@ class Tilted final : public Derived {
 
   double value(const ErasedElement& x) const override {
     return f_->value(x) + x.dot({space, data[0]});
+  }
+
+  double value_in_place(const ErasedElement& x) const override {
+    const double tilt = x.dot({space, data[0]});
+    return f_->value_in_place(x) + tilt;
   }
 
   Field prox(const Number& step, const Field& x) const override {
@@ -99,7 +112,12 @@ class Rescaled final : public Derived {
     if (scale_ == 1) return factor_ * f_->value(x);
     const ErasedElement scaled = ErasedElement::empty(space);
     scaled.lincomb(scale_, x, 0, x);
-    return factor_ * f_->value(scaled);
+    return factor_ * f_->value_in_place(scaled);
+  }
+
+  double value_in_place(const ErasedElement& x) const override {
+    if (scale_ != 1) x.lincomb(scale_, x, 0, x);
+    return factor_ * f_->value_in_place(x);
   }
 
   Field prox(const Number& step, const Field& x) const override {
@@ -142,6 +160,9 @@ class Raised final : public Derived {
   Raised(const Handle& f, double constant) : Derived(f), constant_(constant) {}
 
   double value(const ErasedElement& x) const override { return f_->value(x) + constant_; }
+  double value_in_place(const ErasedElement& x) const override {
+    return f_->value_in_place(x) + constant_;
+  }
   Field prox(const Number& step, const Field& x) const override { return f_->prox(step, x); }
   Field gradient(const Field& x) const override { return f_->gradient(x); }
   Handle conjugate() const override { return raised_by(f_->conjugate(), -constant_); }
@@ -163,6 +184,11 @@ class PlusQuadratic final : public Derived {
 
   double value(const ErasedElement& x) const override {
     return f_->value(x) + factor_ * math::square(x.norm());
+  }
+
+  double value_in_place(const ErasedElement& x) const override {
+    const double square = factor_ * math::square(x.norm());
+    return f_->value_in_place(x) + square;
   }
 
   Field prox(const Number& step, const Field& x) const override {

@@ -23,6 +23,12 @@ class Separable final : public FunctionalNode {
     return total;
   }
 
+  double value_in_place(const ErasedElement& x) const override {
+    double total = 0;
+    for (Index j = 0; j < count(); ++j) total += parts_[j]->value_in_place(x.part(j));
+    return total;
+  }
+
   Field prox(const Number& step, const Field& x) const override {
     return prox_of_parts(std::vector(parts_.size(), step), x);
   }

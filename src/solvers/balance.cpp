@@ -90,15 +90,16 @@ StepList StepBalance::first_steps(const Composite& problem, const ErasedElement&
   return with_tau(sigmas);
 }
 
-StepList StepBalance::adapted(StepList steps, const std::vector<double>& moves, bool is_x_stuck) {
+StepList StepBalance::adapted(StepList steps, const std::vector<Move>& moves, bool is_x_stuck) {
   const auto n = static_cast<double>(iterations_);
   const bool is_tau_short = convexity_ > 0 && n > long_run && convexity_ * n * steps.tau < 4;
   const double bias = is_tau_short ? primal_bias : dual_bias;
   for (std::size_t i = 0; i < norms_.size(); ++i) {
-    const double ratio = bias * moves[1 + i] / moves[0] / norms_[i] / steps.sigmas[i];
+    const double ratio = bias * moves[1 + i].length / moves[0].length / norms_[i] / steps.sigmas[i];
     if (is_x_stuck) {
       steps.sigmas[i] /= largest_change;
-    } else if (std::isnormal(ratio)) {
+    } else if (std::isnormal(ratio) && !moves[1 + i].is_noise &&
+               (!moves[0].is_noise || ratio > 1)) {
       steps.sigmas[i] *= std::clamp(std::sqrt(ratio), 1 / largest_change, largest_change);
     }
   }

@@ -10,6 +10,11 @@ namespace tenspace::detail {
 /// scale with the problem's units, so the iterates do too.
 class StepBalance {
  public:
+  struct Move {
+    double length;
+    bool is_noise;  ///< then the length is only a bound
+  };
+
   StepBalance() = default;
 
   /// τ Σ σ_i ‖L_i‖² will be `product`.
@@ -24,9 +29,9 @@ class StepBalance {
   /// Counts iterations, and says whether a look is due.
   bool count(Index iterations) { return (iterations_ += iterations) == next_look_; }
 
-  /// `moves` has the length of the last step of x, and then of each dual, or 0 where it is unknown.
-  /// x is stuck if rounding swallows its steps although it has a way to go.
-  StepList adapted(StepList steps, const std::vector<double>& moves, bool is_x_stuck);
+  /// `moves` has the last step of x, and then of each dual. x is stuck if rounding swallows its
+  /// steps although it has a way to go.
+  StepList adapted(StepList steps, const std::vector<Move>& moves, bool is_x_stuck);
 
   void transfer(Archive& archive, std::size_t term_count);
 

@@ -9,15 +9,13 @@ namespace tenspace::detail {
 /// A copy of the iterate with the least merit among those that were checked.
 class BestIterate {
  public:
-  /// Takes its memory now, so that no iteration does.
-  void reserve(const ErasedSpace::Handle& space) { x_ = ErasedElement::empty(space); }
-
   const ErasedElement& x() const { return x_; }
   const SolverCheck& check() const { return check_; }
   double merit() const { return merit_; }
 
   void consider(const ErasedElement& x, double merit, const SolverCheck& check) {
-    if (!x_.space || !(merit < merit_)) return;
+    if (!(merit < merit_)) return;
+    if (!x_.space) x_ = ErasedElement::empty(x.space);
     x_.assign(x);
     merit_ = merit;
     check_ = check;

@@ -12,8 +12,12 @@
 namespace tenspace::detail {
 namespace {
 
-double value_or_infinity(const FunctionalNode& f, const ErasedElement& x) {
-  return f.has_value() ? f.value(x) : HUGE_VAL;
+/// Infinite where it is not known.
+double value_by_way_of(const FunctionalNode& f, const ErasedElement& x,
+                       const ErasedElement& scratch) {
+  if (!f.has_value()) return HUGE_VAL;
+  scratch.assign(x);
+  return f.value_in_place(scratch);
 }
 
 }  // namespace
@@ -98,8 +102,40 @@ bool Composite::has_objective() const {
 std::optional<double> Composite::objective(const ErasedElement& x) const {
   if (!has_objective()) return {};
   double total = f->value(x);
-  for (const ErasedTerm& term : terms) total += term.g->value((*term.op)(x));
+  for (const ErasedTerm& term : terms) total += term.g->value_in_place((*term.op)(x));
   return total;
+}
+
+double Composite::known_part(const ErasedElement& x) const {
+  const auto finite = [](double value) { return std::isfinite(value) ? value : 0; };
+  double total = f->has_value() ? finite(f->value(x)) : 0;
+  for (const ErasedTerm& term : terms)
+    total += term.g->has_value() ? finite(term.g->value_in_place((*term.op)(x))) : 0;
+  return total;
+}
+
+bool Composite::is_good_start(const ErasedElement& x, const StepList& steps) const {
+  const double before = objective(x).value_or(HUGE_VAL);
+  if (!std::isfinite(before)) return false;
+
+  // A user's value may leave out the constraints that its proximal imposes.
+  const double epsilon = x.space->epsilon();
+  const ErasedElement moved = ErasedElement::empty(x.space);
+  f->apply_prox(epsilon * steps.tau, x.values, moved.values);
+  if (moved.distance(x) > std::sqrt(epsilon) * x.norm()) return false;
+
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const ErasedElement y = ErasedElement::empty(terms[i].op->range);
+    terms[i].op->apply(steps.sigmas[i], x.values, 0, y.values);
+    conjugates[i]->apply_prox(steps.sigmas[i], y.values, y.values);
+    adjoint_at(i, x)->apply(-steps.tau, y.values, 1, moved.values);
+  }
+  f->apply_prox(steps.tau, moved.values, moved.values);
+  return objective(moved) >= before;
+}
+
+OperatorHandle Composite::adjoint_at(std::size_t term, const ErasedElement& x) const {
+  return adjoints[term] ? adjoints[term] : adjoint_of(terms[term].op->derivative(&x));
 }
 
 // The duality gap is the sum of the Fenchel-Young gaps of f and of each g. An infinite one is
@@ -108,45 +144,61 @@ CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const E
                                        const StepList& steps,
                                        std::span<const ErasedElement> scratch) const {
   if (!has_objective()) return {{.is_local = true}};
-  const double f_of_x = f->value(x);
+  const double f_of_x = value_by_way_of(*f, x, scratch[0]);
   double objective = f_of_x;
   double finite_part = f_of_x;
   double gap = 0;
   bool is_exact = is_affine();
-
-  const ErasedElement& descent = scratch[0];  // -Σ L* y
   for (std::size_t i = 0; i < terms.size(); ++i) {
     const ErasedElement& y = duals[i];
     const ErasedElement& image = scratch[1 + i];
-    const OperatorHandle adjoint =
-        adjoints[i] ? adjoints[i] : adjoint_of(terms[i].op->derivative(&x));
-    adjoint->apply(-1, y.values, i == 0 ? 0 : 1, descent.values);
     terms[i].op->apply(x, image);
-    const double value = terms[i].g->value(image);
+    const double pairing = image.dot(y);
+    const double value = terms[i].g->value_in_place(image);
     objective += value;
     if (value < HUGE_VAL) finite_part += value;
 
-    const double both = value < HUGE_VAL ? value + value_or_infinity(*conjugates[i], y) : value;
+    const double both =
+        value < HUGE_VAL ? value + value_by_way_of(*conjugates[i], y, image) : value;
     if (std::isfinite(both)) {
-      gap += both - image.dot(y);
+      gap += both - pairing;
     } else {  // the violation of the constraint, times its multiplier
       is_exact = false;
-      image.lincomb(1, y, steps.sigmas[i], image);
+      image.assign(y);
+      terms[i].op->apply(steps.sigmas[i], x.values, 1, image.values);
       conjugates[i]->apply_prox(steps.sigmas[i], image.values, image.values);
       gap += image.distance(y) / steps.sigmas[i] * y.norm();
     }
   }
 
-  if (const double both = f_of_x + value_or_infinity(*conjugate_of_f_, descent);
-      is_exact && std::isfinite(both)) {
-    const double total = std::max(gap + both - descent.dot(x), 0.0);
-    return {{objective, total, share_of(total, objective)}, total > 2 * gap};
+  const ErasedElement& force = scratch[0];
+  const auto set_force = [&](double sign) {  // to ± Σ L* y
+    for (std::size_t i = 0; i < terms.size(); ++i)
+      adjoint_at(i, x)->apply(sign, duals[i].values, i == 0 ? 0 : 1, force.values);
+  };
+  if (is_exact && conjugate_of_f_->has_value()) {
+    set_force(-1);
+    const double pairing = force.dot(x);
+    const double own = f_of_x + conjugate_of_f_->value_in_place(force) - pairing;
+    const double total = std::max(gap + own, 0.0);
+    if (std::isfinite(own)) return {{objective, total, share_of(total, objective)}, own > gap};
   }
+
   // Constraints alone leave nothing to take a share of.
   if (finite_part == 0 && objective == HUGE_VAL)
     return {{.objective = objective, .is_local = true}};
-  descent.lincomb(-1, descent, 0, descent);
-  const double gain = long_step_gain(*f, x, f_of_x, descent, finite_part, steps.tau);
+  const auto linear_fall = [&](const ErasedElement& z) {
+    double fall = 0;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const OperatorHandle linear = terms[i].op->derivative(&x);
+      linear->apply(x, scratch[1 + i]);
+      linear->apply(-1, z.values, 1, scratch[1 + i].values);
+      fall += scratch[1 + i].dot(duals[i]);
+    }
+    return fall;
+  };
+  set_force(1);
+  const double gain = long_step_gain(*f, x, f_of_x, force, linear_fall, finite_part, steps.tau);
   return {{objective, {}, share_of(gap + gain, finite_part), true}, gain > gap};
 }
 

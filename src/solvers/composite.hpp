@@ -24,6 +24,12 @@ class Composite {
   /// Nothing if a functional does not know its value.
   std::optional<double> objective(const ErasedElement& x) const;
 
+  /// The sum of the values that are known and finite.
+  double known_part(const ErasedElement& x) const;
+
+  /// Whether x is feasible, and one iteration from it without dual variables makes it no better.
+  bool is_good_start(const ErasedElement& x, const StepList& steps) const;
+
   /// Of x and duals that are in the domains of their functionals. `scratch` has an array like each.
   CompositeAppraisal appraise(const ErasedElement& x, std::span<const ErasedElement> duals,
                               const StepList& steps, std::span<const ErasedElement> scratch) const;
@@ -36,6 +42,7 @@ class Composite {
  private:
   void split();
   bool has_objective() const;
+  OperatorHandle adjoint_at(std::size_t term, const ErasedElement& x) const;
 
   FunctionalHandle conjugate_of_f_;
 };

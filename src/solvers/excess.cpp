@@ -16,7 +16,8 @@ bool is_negligible(double objective, const Method& method) {
   const ErasedElement half = ErasedElement::empty(method.iterate().space);
   half.lincomb(0.5, method.iterate(), 0, half);
   const double size = 4 * (method.merit(half).value_or(0) - objective);
-  return size < HUGE_VAL && std::abs(objective) <= math::square(negligible_error) * size;
+  const double error = std::max(8 * half.space->epsilon(), 1e-10);
+  return size < HUGE_VAL && std::abs(objective) <= math::square(error) * size;
 }
 
 double share_of(double amount, double objective) {
@@ -25,20 +26,21 @@ double share_of(double amount, double objective) {
 }
 
 double long_step_gain(const FunctionalNode& f, const ErasedElement& x, double f_of_x,
-                      const ErasedElement& slope, double objective, double step) {
+                      const ErasedElement& slope,
+                      const std::function<double(const ErasedElement&)>& linear_fall,
+                      double objective, double step) {
   const double size = x.norm();
   const double reach =
       std::fmin(size / std::abs(objective) * size, longest_reach * size / slope.norm());
   const double length = std::isfinite(reach) ? std::max(step, reach) : step;
-  const ErasedElement moved = ErasedElement::empty(x.space);
+  const ErasedElement& moved = slope;
   moved.lincomb(1, x, -length, slope);
   f.apply_prox(length, moved.values, moved.values);
-  const double fall = f_of_x - f.value(moved);
-  moved.lincomb(1, x, -1, moved);
 
   // The gain is never below this, and has to be taken from it if f refuses its own projection.
-  const double least = math::square(moved.norm()) / length;
-  return std::max(least, fall + slope.dot(moved));
+  const double least = math::square(moved.distance(x)) / length;
+  const double fall = linear_fall(moved);
+  return std::max(least, fall + f_of_x - f.value_in_place(moved));
 }
 
 }  // namespace tenspace::detail

@@ -8,11 +8,9 @@
 
 namespace tenspace::detail {
 
-inline constexpr double negligible_error = 1e-6;
-
-/// Whether the objective of the iterate is no more than a square would gain from that relative
-/// error in x. A least objective of 0 is never within a share of itself, and counts as reached
-/// then.
+/// Whether the objective of the iterate is no more than a square would gain from an error in the
+/// last digit of x, or in its tenth. A least objective of 0 is never within a share of itself, and
+/// counts as reached then.
 bool is_negligible(double objective, const Method& method);
 
 /// The share of `objective` that `amount` is, from 0 to 1.
@@ -21,7 +19,10 @@ double share_of(double amount, double objective);
 /// How much f + ⟨slope, ·⟩ falls from x in one proximal step that is long enough to move x by its
 /// own length, if the slope could remove the whole `objective` so. That is the duality gap of a
 /// problem with a weak pull towards x, and rounding cannot hide it as it can a solver's own `step`.
+/// It overwrites `slope`, so `linear_fall(z)` must give ⟨slope, x - z⟩ without it.
 double long_step_gain(const FunctionalNode& f, const ErasedElement& x, double f_of_x,
-                      const ErasedElement& slope, double objective, double step);
+                      const ErasedElement& slope,
+                      const std::function<double(const ErasedElement&)>& linear_fall,
+                      double objective, double step);
 
 }  // namespace tenspace::detail

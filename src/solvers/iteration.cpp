@@ -9,6 +9,9 @@
 namespace tenspace::detail {
 namespace {
 
+/// Steps that are longer than this share of x are no sign that an objective has vanished.
+constexpr double settled_step = 1e-6;
+
 class SolverLoop {
  public:
   SolverLoop(const char* solver, Method& method, const ErasedElement& x, const Partition* ranks,
@@ -47,11 +50,8 @@ class SolverLoop {
     best_ = {};
     // A state that is kept must not share its iterate with the caller.
     method_.start(kept_ == nullptr && x_.values.is_contiguous() ? x_ : x_.copy(), duals);
-    if (!method_.descends()) best_.reserve(x_.space);
-    if (method_.first_candidate() == 0) {
-      const auto objective = method_.merit(method_.iterate());
-      best_.consider(method_.iterate(), objective.value_or(HUGE_VAL), {.objective = objective});
-    }
+    if (const auto objective = method_.merit_of_good_start())
+      best_.consider(method_.iterate(), *objective, {.objective = objective});
   }
 
   void resume(Snapshot& saved) {
@@ -62,20 +62,15 @@ class SolverLoop {
              "x is not what the state's last call left; reset() the state to start afresh");
     }
     Archive archive(solver_, saved, Archive::reading);
-    std::optional<double> merit;
-    transfer(archive, merit);
-    if (!is_same_merit(merit, method_.merit(method_.iterate()))) return start(duals_in(saved));
-    if (!method_.descends() && !best_.x().space) best_.reserve(x_.space);
-
-    // A run that had ended at a scheduled check ends there again, unless the tolerance is new.
-    if (!method_.checks_always() && monitor_.is_checked() && monitor_.is_scheduled() &&
-        std::isfinite(merit.value_or(HUGE_VAL))) {
-      judge(Motion(monitor_.latest_motion()));
-    }
+    std::optional<double> fingerprint;
+    transfer(archive, fingerprint);
+    if (!is_same(fingerprint, method_.fingerprint())) return start(duals_in(saved));
+    if (!method_.checks_always() && monitor_.may_have_converged())
+      monitor_.check_again(appraise(monitor_.latest_motion()));
   }
 
   /// Whether the problem is the same, as far as its value at one point shows on any backend.
-  bool is_same_merit(std::optional<double> before, std::optional<double> now) const {
+  bool is_same(std::optional<double> before, std::optional<double> now) const {
     if (before == now || !before || !now) return before == now;
     return std::abs(*before - *now) <=
            64 * x_.space->epsilon() * std::min(std::abs(*before), std::abs(*now));
@@ -99,13 +94,13 @@ class SolverLoop {
     saved->dual_count = std::ssize(saved->arrays);
     saved->arrays.insert(saved->arrays.begin(), result);
     Archive archive(solver_, *saved, Archive::writing);
-    std::optional<double> merit = last_merit();
-    transfer(archive, merit);
+    std::optional<double> fingerprint = method_.fingerprint();
+    transfer(archive, fingerprint);
     saved_in(*kept_) = std::move(saved);
   }
 
-  void transfer(Archive& archive, std::optional<double>& merit) {
-    archive(merit);
+  void transfer(Archive& archive, std::optional<double>& fingerprint) {
+    archive(fingerprint);
     monitor_.transfer(archive);
     best_.transfer(archive, x_.space);
     method_.transfer(archive);
@@ -158,7 +153,7 @@ class SolverLoop {
   void check() { method_.solves_equation() ? check_equation() : judge(method_.motion()); }
 
   void judge(const Motion& motion) {
-    const bool is_candidate = monitor_.iterations() >= method_.first_candidate();
+    const bool is_candidate = monitor_.iterations() > 1 && !method_.descends();
     // Without a tolerance, the first check only takes the measure of the steps.
     const bool needs_objective = is_candidate || has_tolerance_ || motion.length == 0 ||
                                  monitor_.is_at_limit() || method_.checks_always();
@@ -175,7 +170,7 @@ class SolverLoop {
     Appraisal appraisal = method_.appraise();
     const bool may_vanish =
         appraisal.objective && (appraisal.excess == 0 || appraisal.excess > 0.1);
-    if (may_vanish && motion.length <= negligible_error * motion.scale &&
+    if (may_vanish && motion.length <= settled_step * motion.scale &&
         is_negligible(*appraisal.objective, method_)) {
       return {appraisal.objective, appraisal.gap};
     }

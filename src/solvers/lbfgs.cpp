@@ -78,7 +78,7 @@ class Lbfgs final : public Method {
   Motion motion() const override {
     const double length =
         std::isfinite(value_.value_or(0)) ? direction_.norm() : math::not_a_number<double>;
-    return {length, std::max(x_.norm(), length)};
+    return {length, x_.norm()};
   }
 
   // The model predicts a fall, but knows only the directions that it has tried. Along any other,

@@ -56,9 +56,11 @@ class Method {
   /// What ranks points, the lower the better: the objective, or an equation's residual.
   virtual std::optional<double> merit(const ErasedElement& x) const = 0;
 
-  /// The first iteration that may be returned in place of a worse and later one. If a user's steps
-  /// make the first few worse than the start, then that is what was asked for.
-  virtual Index first_candidate() const { return 2; }
+  /// A number by which a resumed run can tell that its problem has changed.
+  virtual std::optional<double> fingerprint() const { return merit(iterate()); }
+
+  /// After `start`, if that is worth the memory to keep, since the first iterations may be worse.
+  virtual std::optional<double> merit_of_good_start() const { return {}; }
 
   /// Whether the objective always falls, so that there is no better iterate and no divergence.
   virtual bool descends() const { return false; }

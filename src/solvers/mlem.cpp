@@ -44,10 +44,7 @@ class Mlem final : public Recurrence {
 
   void transfer(Archive& archive) override { transfer_iterates(archive, {parts_[0].op->domain}); }
 
-  Motion motion() const override {
-    const double length = iterates_.change(0);
-    return {length, std::max(iterate().norm(), length)};
-  }
+  Motion motion() const override { return {iterates_.change(0), iterate().norm()}; }
 
   Appraisal appraise() const override { return {.objective = merit(iterate()), .is_local = true}; }
 

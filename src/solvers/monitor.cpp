@@ -10,7 +10,7 @@ namespace {
 constexpr double runaway_growth = 1e10;
 
 /// Iterates that have shrunk by this factor tend to 0, which gives no size to measure against.
-constexpr double vanishing_share = 1e-12;
+constexpr double vanishing_share = 1e-18;
 
 constexpr int most_setbacks = 3;
 
@@ -48,16 +48,34 @@ bool Monitor::needs_confirming(const Motion& motion) const {
 }
 
 void Monitor::check(const Motion& motion, const Appraisal& appraisal) {
-  if (course_.milestones.empty()) course_.first = motion;
+  record(motion, appraisal);
+  if (const auto reason = verdict(appraisal)) stop(*reason);
+  if (is_scheduled()) remember();
+}
+
+// After a step of length 0, that of another problem with the same objective may well have a length.
+bool Monitor::may_have_converged() const {
+  return is_checked() && is_scheduled() && course_.motion.length > 0 &&
+         latest().residual <= stopping_.tolerance &&
+         std::isfinite(latest().objective.value_or(HUGE_VAL));
+}
+
+void Monitor::check_again(const Appraisal& appraisal) {
+  record(Motion(course_.motion), appraisal);
+  if (verdict(appraisal) == StopReason::converged) stop(StopReason::converged);
+}
+
+void Monitor::record(const Motion& motion, const Appraisal& appraisal) {
+  if (course_.first.length == 0) course_.first = motion;
   course_.motion = motion;
-  const double residual = has_vanished()
-                              ? motion.length / course_.first.scale
-                              : std::max(relative(motion.length, motion.scale), appraisal.excess);
+  const double scale = has_vanished()              ? course_.first.scale
+                       : method_.solves_equation() ? motion.scale
+                                                   : std::max(motion.scale, motion.length);
+  const double residual =
+      std::max(relative(motion.length, scale), has_vanished() ? 0 : appraisal.excess);
   course_.is_checked = true;
   course_.latest = {iterations(), residual, appraisal.objective, appraisal.gap};
   report.history.push_back(latest());
-  if (const auto reason = verdict(appraisal)) stop(*reason);
-  if (is_scheduled()) remember();
 }
 
 std::optional<StopReason> Monitor::verdict(const Appraisal& appraisal) const {

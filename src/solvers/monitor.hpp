@@ -40,6 +40,10 @@ class Monitor {
 
   void check(const Motion& motion, const Appraisal& appraisal);
 
+  /// A resumed run that had converged at a scheduled check ends there again, if it still passes.
+  bool may_have_converged() const;
+  void check_again(const Appraisal& appraisal);
+
   /// Notes that the residual last checked was a true one, which stalls the run if it fails a few
   /// times to gain on the best such.
   void confirm();
@@ -81,6 +85,7 @@ class Monitor {
   };
 
   Index next_check(Index done) const;
+  void record(const Motion& motion, const Appraisal& appraisal);
   std::optional<StopReason> verdict(const Appraisal& appraisal) const;
   bool has_settled() const;
   bool has_vanished() const;

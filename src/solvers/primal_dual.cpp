@@ -7,9 +7,10 @@
 namespace tenspace::detail {
 namespace {
 
-double move_beyond_rounding(const ErasedElement& now, const ErasedElement& before) {
-  const double move = now.distance(before);
-  return move > 4 * now.space->epsilon() * now.norm() ? move : 0;
+StepBalance::Move move_between(const ErasedElement& now, const ErasedElement& before) {
+  const double length = now.distance(before);
+  const double noise = 4 * now.space->epsilon() * now.norm();
+  return {std::max(length, noise), length <= noise};
 }
 
 }  // namespace
@@ -21,7 +22,7 @@ std::vector<ErasedElement> PrimalDual::duals() const {
 
 void PrimalDual::transfer(Archive& archive) {
   transfer_iterates(archive, spaces());
-  archive(are_steps_chosen_, do_steps_vary_, steps_.tau);
+  archive(do_steps_vary_, steps_.tau);
   archive.numbers(steps_.sigmas, term_count());
   balance_.transfer(archive, term_count());
 }
@@ -34,10 +35,9 @@ Method::Outcome PrimalDual::advance(Index most) {
   if (balance_.count(taken)) {
     const std::vector<ErasedElement> now = duals();
     const std::span<const ErasedElement> before = previous_duals();
-    std::vector moves{move_beyond_rounding(iterate(), iterates_.previous[0])};
-    for (std::size_t i = 0; i < term_count(); ++i)
-      moves.push_back(move_beyond_rounding(now[i], before[i]));
-    change_steps(balance_.adapted(steps_, moves, moves[0] == 0 && has_x_a_way_to_go()));
+    std::vector moves{move_between(iterate(), iterates_.previous[0])};
+    for (std::size_t i = 0; i < term_count(); ++i) moves.push_back(move_between(now[i], before[i]));
+    change_steps(balance_.adapted(steps_, moves, moves[0].is_noise && has_x_a_way_to_go()));
   }
   return taken;
 }
@@ -59,7 +59,7 @@ Motion PrimalDual::motion() const {
   };
   add(primal_array(), steps_.tau);
   for (std::size_t i = 0; i < term_count(); ++i) add(1 + i, steps_.sigmas[i]);
-  return {total.length, std::max(total.scale, total.length)};
+  return total;
 }
 
 Appraisal PrimalDual::appraise() const {
@@ -91,13 +91,14 @@ Known PrimalDual::norm_for_given_steps(const ErasedElement& x) const {
 void PrimalDual::choose_steps(const ErasedElement& x, double product) {
   balance_ = StepBalance(solver_, problem_, x, product);
   steps_ = balance_.first_steps(problem_, x);
-  are_steps_chosen_ = do_steps_vary_ = true;
+  do_steps_vary_ = true;
+  if (problem_.is_good_start(x, steps_)) good_start_ = problem_.objective(x);
 }
 
 void PrimalDual::set_steps(StepList steps) {
   balance_ = {};
   steps_ = std::move(steps);
-  are_steps_chosen_ = do_steps_vary_ = false;
+  do_steps_vary_ = false;
 }
 
 std::vector<ErasedElement> PrimalDual::first_point(const ErasedElement& x,

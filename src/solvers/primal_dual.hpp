@@ -27,7 +27,8 @@ class PrimalDual : public Recurrence {
   Motion motion() const final;
   Appraisal appraise() const final;
   std::optional<double> merit(const ErasedElement& x) const final { return problem_.objective(x); }
-  Index first_candidate() const final { return are_steps_chosen_ ? 0 : 2; }
+  std::optional<double> fingerprint() const final { return problem_.known_part(iterate()); }
+  std::optional<double> merit_of_good_start() const final { return good_start_; }
 
  protected:
   struct StepNumbers {
@@ -83,7 +84,7 @@ class PrimalDual : public Recurrence {
 
   StepBalance balance_;
   std::optional<Motion> measured_;  // if a look has reused the previous arrays
-  bool are_steps_chosen_ = false;
+  std::optional<double> good_start_;
 };
 
 }  // namespace tenspace::detail

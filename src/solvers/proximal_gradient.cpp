@@ -42,8 +42,7 @@ Method::Outcome ProximalGradient::advance(Index most) {
 }
 
 Motion ProximalGradient::motion() const {
-  const double length = iterate().distance(iterates_.previous.back());
-  return {length, std::max(iterate().norm(), length)};
+  return {iterate().distance(iterates_.previous.back()), iterate().norm()};
 }
 
 Appraisal ProximalGradient::appraise() const {
@@ -53,7 +52,15 @@ Appraisal ProximalGradient::appraise() const {
   if (!std::isfinite(objective)) return {.objective = objective, .is_local = true};
   const ErasedElement& slope = iterates_.previous[0];
   smooth_->apply_gradient(iterate().values, slope.values);
-  const double gain = long_step_gain(*f_, iterate(), f_of_x, slope, objective, step_);
+  const ErasedElement kept =
+      has_momentum_ ? iterates_.previous[1] : ErasedElement::empty(f_->space);
+  kept.assign(slope);
+  const auto linear_fall = [&](const ErasedElement& z) {
+    const ErasedElement move = ErasedElement::empty(f_->space);
+    move.lincomb(1, iterate(), -1, z);
+    return kept.dot(move);
+  };
+  const double gain = long_step_gain(*f_, iterate(), f_of_x, slope, linear_fall, objective, step_);
   return {objective, {}, share_of(gain, objective), true};
 }
 

@@ -25,7 +25,10 @@ Iterates::Iterates(std::vector<ErasedElement> start) : now(std::move(start)) {
 }
 
 Index Recurrence::take_iterations(Index allowed, Index usual) {
-  if (!single_) single_.emplace(solver_, definition(1));
+  if (!single_) {  // the first run shows whether it has variables, and takes its memory
+    single_.emplace(solver_, definition(1));
+    allowed = 1;
+  }
   if (usual > 1 && block_size_ == 0) choose_blocking(usual);
 
   if (blocked_ && allowed >= block_size_) return run(*blocked_, block_size_), block_size_;

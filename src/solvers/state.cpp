@@ -17,7 +17,11 @@ Index SolverState::iterations() const { return saved_ ? saved_->iterations : 0; 
 void SolverState::save(const std::filesystem::path& path) const {
   if (!saved_ || saved_->solver.empty())
     detail::refuse("saving a checkpoint", "no solver has filled the state; pass it as `.state`");
-  saved_->file ? saved_->file->copy_to(path) : detail::write_checkpoint(path, *saved_);
+  if (!saved_->file) return detail::write_checkpoint(path, *saved_);
+  const detail::Partition* const partition = saved_->arrays[0].space->partition.get();
+  detail::together("saving a checkpoint", partition, [&] {
+    if (partition == nullptr || partition->ranks->rank() == 0) saved_->file->copy_to(path);
+  });
 }
 
 void SolverState::load_erased(const std::filesystem::path& path, const detail::ErasedElement& x) {

@@ -144,6 +144,22 @@ TYPED_TEST(HardCase, RobustDenoisingIsRightInCountsAndBesideALargeOffset) {
   }
 }
 
+TYPED_TEST(HardCaseInDouble, ALargeOffsetIsNoConvergence) {
+  USING_TYPES;
+  const auto U = ts::uniform_grid<T, Exec>({8});
+  const auto G = ts::gradient(U, {.pad = Pad::symmetric});
+  for (const double offset : {3e5, 1e8}) {
+    const auto b = ts::eval(offset + U.element({0, 0, 0, 0, 1, 1, 1, 1}));
+    for (const auto& x : {b.copy(), U.zero()}) {
+      const auto report =
+          ts::pdhg(x, 0.5 * ts::l2_squared(U).translated(b), ts::group_l1(G.range()), G,
+                   {.max_iterations = 5000, .tolerance = 1e-5, .check_every = 1});
+      EXPECT_EQ(report.stop_reason, converged);
+      EXPECT_NEAR(report.objective.value_or(0), 0.75, 1e-4) << offset;
+    }
+  }
+}
+
 TYPED_TEST(HardCase, AGentleSlopeIsNoConvergence) {
   USING_TYPES;
   const Space X({1});
@@ -196,6 +212,7 @@ TYPED_TEST(HardCase, MlemHasNoSmallestNumber) {
     return values_of(x);
   };
   EXPECT_TRUE(all_close(solve({2, 1, 1, 3}, X.element({4e-9, 7e-9})), {1e-9, 2e-9}, 1e-4, 0));
+  EXPECT_TRUE(all_close(solve({2, 1, 1, 3}, X.element({4e-20, 7e-20})), {1e-20, 2e-20}, 1e-3, 0));
   EXPECT_TRUE(all_close(solve({1, 0, 0, 1e-9}, X.element({5, 5})), {5, 5e9}, 1e-6, 0));
   EXPECT_ERROR(ts::mlem(X.zero(), ts::identity(X), X.one()), ValueError, "the start is 0");
 }

@@ -86,6 +86,20 @@ TYPED_TEST(KeptState, IsAWarmStartForAnotherWeight) {
   }
 }
 
+// The objective at 0 is the same for every weight.
+TYPED_TEST(KeptState, FollowsALassoPathFromZero) {
+  USING_TYPES;
+  const Space X({2});
+  const auto fit = 0.5 * ts::l2_squared(X).translated(X.element({1, 3}));
+  const auto x = X.zero();
+  ts::SolverState state;
+  for (const double weight : {5.0, 4.0, 2.0, 0.5}) {
+    const auto report = ts::fista(x, weight * ts::l1(X), fit, {.tolerance = 1e-8, .state = &state});
+    EXPECT_EQ(report.stop_reason, ts::StopReason::converged);
+    EXPECT_TRUE(this->near(x, {std::max(1 - weight, 0.0), std::max(3 - weight, 0.0)}));
+  }
+}
+
 TYPED_TEST(Checkpoint, LetsEverySolverGoOnToTheBit) {
   USING_TYPES;
   const auto U = ts::uniform_grid<T, Exec>({9, 11});

@@ -39,6 +39,9 @@ class FunctionalNode : public std::enable_shared_from_this<FunctionalNode> {
   virtual Field prox_of_parts(const std::vector<Number>& steps, const Field& x) const;
   virtual Field gradient(const Field& x) const;
 
+  /// The value at an `x` that may be overwritten, which spares memory.
+  virtual double value_in_place(const ErasedElement& x) const { return value(x); }
+
   /// By default, the functional of the next three.
   virtual Handle conjugate() const;
   virtual double conjugate_value(const ErasedElement& y) const;
