@@ -45,7 +45,7 @@ std::vector<ErasedElement> pieces_of(const ErasedElement& element) {
 template <class T>
 NpyRecord record_of(const std::vector<T>& list) {
   return {entry_type<T>, Shape(std::ssize(list)), nullptr, [&list] {
-            const RawTensor values = allocate<Host>(Shape(std::ssize(list)), sizeof(T));
+            RawTensor values = allocate<Host>(Shape(std::ssize(list)), sizeof(T));
             acquire<Host>(values, Access::write);
             std::ranges::copy(list, values.entries<T>());
             return values;

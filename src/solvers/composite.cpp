@@ -57,8 +57,8 @@ void Composite::split() {
   if (!f->has_prox()) {
     // Only what stays in f holds exactly at each iterate, so a box has the first claim.
     std::vector<FunctionalNode::Summand> summands = f->summands();
-    std::ranges::stable_partition(
-        summands, [](const auto& summand) { return summand.g->form() == Form::box; });
+    std::stable_partition(summands.begin(), summands.end(),
+                          [](const auto& summand) { return summand.g->form() == Form::box; });
     const ErasedSpace::Handle space = f->space;
     f = nullptr;
     for (const auto& [g, op] : summands) {

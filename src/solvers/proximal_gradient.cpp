@@ -1,6 +1,5 @@
 #include "solvers/proximal_gradient.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "solvers/excess.hpp"
@@ -34,7 +33,8 @@ Method::Outcome ProximalGradient::advance(Index most) {
   if (!has_momentum_) return take_iterations(most, most);
 
   // A look compares neighbouring iterates, so its iteration is taken alone.
-  const auto look = std::max<Index>(first_look, std::bit_ceil<std::size_t>(since_restart_ + 1));
+  Index look = first_look;
+  while (look <= since_restart_) look *= 2;
   const Index taken = take_iterations(std::clamp<Index>(look - since_restart_ - 1, 1, most), most);
   since_restart_ += taken;
   if (since_restart_ == look) restart_if_uphill();

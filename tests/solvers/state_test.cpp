@@ -32,7 +32,9 @@ struct Plateaus {
 TYPED_TEST(KeptState, HasTheDualVariablesToReadAndToStartFrom) {
   USING_TYPES;
   const Plateaus<Exec> problem;
-  const auto& [U, data, G, f] = problem;
+  const auto& U = problem.space;
+  const auto& G = problem.gradient;
+  const auto& f = problem.fit;
   const auto g = problem.variation(1);
   const auto dual = G.range().zero();
   dual.part(0).assign(1 - ts::abs(U.element(ts::arange<T, Exec>(16)) - 7) / 8);
@@ -40,7 +42,7 @@ TYPED_TEST(KeptState, HasTheDualVariablesToReadAndToStartFrom) {
     SCOPED_TRACE(solver);
     ts::SolverState state;
     const auto x = U.zero();
-    const auto solve = [&, &f = f, &G = G](Index limit, double tolerance) {
+    const auto solve = [&](Index limit, double tolerance) {
       if (solver == 0)
         return ts::pdhg(
             x, f, g, G,

@@ -71,7 +71,9 @@ TYPED_TEST(InAnyUnits, OtherSolversTakeTheSameSteps) {
   for (int solver = 0; solver < 7; ++solver) {
     SCOPED_TRACE("solver " + std::to_string(solver));
     const auto solve = [&](const Units& units) {
-      const auto& [u, c, h] = units;
+      const double u = units.data;
+      const double c = units.objective;
+      const double h = units.cell;
       const auto U = ts::uniform_grid<T, Exec>({0, 0}, {12 * h, 12 * h}, {12, 12});
       const auto b = U.element(u * picture);
       const auto G = ts::gradient(U, {.pad = Pad::symmetric});
