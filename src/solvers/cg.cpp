@@ -29,12 +29,6 @@ class EquationMethod : public Method {
     return residual <= std::sqrt(b_.space->epsilon()) * scale_;
   }
 
-  ErasedElement residual_at(const ErasedElement& x) const {
-    ErasedElement residual = ErasedElement::empty(b_.space);
-    set_residual(residual, *op_, x, b_);
-    return residual;
-  }
-
   OperatorHandle op_;
   ErasedElement b_;
   double scale_ = 0;
@@ -72,7 +66,8 @@ class Cg final : public EquationMethod {
 
   Motion motion() const override { return {state_.residual_norm, scale_}; }
   std::optional<double> merit(const ErasedElement& x) const override {
-    return residual_at(x).norm();
+    set_residual(state_.workspace, *op_, x, b_);  // which is free between iterations
+    return state_.workspace.norm();
   }
   void restart() override { recurrence_.restart(state_); }
   bool is_fused() const override { return recurrence_.is_fused(); }
@@ -148,7 +143,8 @@ class Cgn final : public EquationMethod {
 
   Motion motion() const override { return {descent_norm_, scale_}; }
   std::optional<double> merit(const ErasedElement& x) const override {
-    return (*adjoint_)(residual_at(x)).norm();
+    set_residual(Ap_, *op_, x, b_);  // which is free between iterations
+    return (*adjoint_)(Ap_).norm();
   }
 
  private:

@@ -64,16 +64,23 @@ class SolverLoop {
     Archive archive(solver_, saved, Archive::reading);
     std::optional<double> fingerprint;
     transfer(archive, fingerprint);
-    if (!is_same(fingerprint, method_.fingerprint())) return start(duals_in(saved));
+    if (!is_same_problem(fingerprint)) return start(duals_in(saved));
     if (!method_.checks_always() && monitor_.may_have_converged())
       monitor_.check_again(appraise(monitor_.latest_motion()));
   }
 
-  /// Whether the problem is the same, as far as its value at one point shows on any backend.
-  bool is_same(std::optional<double> before, std::optional<double> now) const {
+  /// As far as its value at the iterate shows, on any backend. Residuals cancel there, so their
+  /// rounding follows the size of the data, which the value at half the iterate tells.
+  bool is_same_problem(std::optional<double> before) const {
+    const std::optional<double> now = method_.fingerprint(method_.iterate());
     if (before == now || !before || !now) return before == now;
+    const ErasedElement half = ErasedElement::empty(x_.space);
+    half.lincomb(0.5, method_.iterate(), 0, half);
+    const double value = std::min(std::abs(*before), std::abs(*now));
+    const double far = std::abs(method_.fingerprint(half).value_or(0));
+    const double cancelled = method_.solves_equation() ? far : std::sqrt(value) * std::sqrt(far);
     return std::abs(*before - *now) <=
-           64 * x_.space->epsilon() * std::min(std::abs(*before), std::abs(*now));
+           16 * x_.space->epsilon() * (4 * value + (std::isfinite(cancelled) ? cancelled : 0));
   }
 
   std::vector<ErasedElement> duals_in(Snapshot& saved) const {
@@ -94,7 +101,7 @@ class SolverLoop {
     saved->dual_count = std::ssize(saved->arrays);
     saved->arrays.insert(saved->arrays.begin(), result);
     Archive archive(solver_, *saved, Archive::writing);
-    std::optional<double> fingerprint = method_.fingerprint();
+    std::optional<double> fingerprint = method_.fingerprint(method_.iterate());
     transfer(archive, fingerprint);
     saved_in(*kept_) = std::move(saved);
   }

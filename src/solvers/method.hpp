@@ -57,7 +57,7 @@ class Method {
   virtual std::optional<double> merit(const ErasedElement& x) const = 0;
 
   /// A number by which a resumed run can tell that its problem has changed.
-  virtual std::optional<double> fingerprint() const { return merit(iterate()); }
+  virtual std::optional<double> fingerprint(const ErasedElement& x) const { return merit(x); }
 
   /// After `start`, if that is worth the memory to keep, since the first iterations may be worse.
   virtual std::optional<double> merit_of_good_start() const { return {}; }

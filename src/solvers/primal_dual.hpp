@@ -27,7 +27,9 @@ class PrimalDual : public Recurrence {
   Motion motion() const final;
   Appraisal appraise() const final;
   std::optional<double> merit(const ErasedElement& x) const final { return problem_.objective(x); }
-  std::optional<double> fingerprint() const final { return problem_.known_part(iterate()); }
+  std::optional<double> fingerprint(const ErasedElement& x) const final {
+    return problem_.known_part(x);
+  }
   std::optional<double> merit_of_good_start() const final { return good_start_; }
 
  protected:
