@@ -11,6 +11,7 @@ option(TENSPACE_BUILD_FUZZERS "Build the fuzzers of the file readers; needs Clan
 option(TENSPACE_SANITIZE "Use AddressSanitizer and UndefinedBehaviorSanitizer, also in what links tenspace" OFF)
 option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
 set(TENSPACE_WITH_FFTW AUTO CACHE STRING "ON, OFF or AUTO: link FFTW, which is under the GPL, for FFTs on the host")
+set(TENSPACE_WITH_LIBZIP AUTO CACHE STRING "ON, OFF or AUTO: link libzip, to read .npz archives")
 set(TENSPACE_WITH_MPI AUTO CACHE STRING "ON, OFF or AUTO: build tenspace::mpi, for spaces that are spread over ranks")
 set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_BUILD_KOKKOS, such as 90")
 set(TENSPACE_CPU "" CACHE STRING "Value of -march for this project's own files, such as native")

@@ -1,8 +1,21 @@
-# Finds the libraries that backends/ calls, and lists their targets in TENSPACE_VENDOR_LIBRARIES. The
-# installed package includes this file too. TENSPACE_WITH_FFTW is ON, OFF or AUTO.
+# Finds the libraries of the backends and of archives, and lists their targets in TENSPACE_VENDOR_LIBRARIES. The
+# installed package includes this file too. TENSPACE_WITH_FFTW and TENSPACE_WITH_LIBZIP are ON, OFF or AUTO.
 
 set(TENSPACE_VENDOR_LIBRARIES LAPACK::LAPACK)
 find_package(LAPACK REQUIRED)
+
+# CMake takes MKL's layers for Intel's compilers. Beside GNU's OpenMP, their threads give wrong results.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  foreach(tenspace_target BLAS::BLAS LAPACK::LAPACK)
+    get_target_property(tenspace_files ${tenspace_target} INTERFACE_LINK_LIBRARIES)
+    if(tenspace_files MATCHES mkl_intel_thread)
+      list(TRANSFORM tenspace_files REPLACE mkl_intel_thread mkl_gnu_thread)
+      list(TRANSFORM tenspace_files REPLACE mkl_intel_lp64 mkl_gf_lp64)
+      list(TRANSFORM tenspace_files REPLACE ".*iomp5[^/]*$" -lgomp)
+      set_target_properties(${tenspace_target} PROPERTIES INTERFACE_LINK_LIBRARIES "${tenspace_files}")
+    endif()
+  endforeach()
+endif()
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -38,4 +51,26 @@ if(TENSPACE_WITH_FFTW AND TARGET tenspace-fftw)
   set(TENSPACE_HAS_FFTW ON)
 else()
   set(TENSPACE_HAS_FFTW OFF)
+endif()
+
+# Not by its own package file, which on Debian fails unless its tools are installed too.
+if(TENSPACE_WITH_LIBZIP AND NOT TARGET tenspace-libzip)
+  find_path(LIBZIP_INCLUDE_DIR zip.h)
+  find_library(LIBZIP_LIBRARY zip)
+  if(LIBZIP_INCLUDE_DIR AND LIBZIP_LIBRARY)
+    add_library(tenspace-libzip INTERFACE IMPORTED)
+    target_include_directories(tenspace-libzip INTERFACE "${LIBZIP_INCLUDE_DIR}")
+    target_link_libraries(tenspace-libzip INTERFACE "${LIBZIP_LIBRARY}")
+  elseif(TENSPACE_WITH_LIBZIP STREQUAL AUTO)
+    message(STATUS "libzip was not found, so .npz archives will not be read")
+  else()
+    message(FATAL_ERROR "tenspace needs zip.h and libzip; put them on CMAKE_PREFIX_PATH")
+  endif()
+endif()
+
+if(TENSPACE_WITH_LIBZIP AND TARGET tenspace-libzip)
+  list(APPEND TENSPACE_VENDOR_LIBRARIES tenspace-libzip)
+  set(TENSPACE_HAS_LIBZIP ON)
+else()
+  set(TENSPACE_HAS_LIBZIP OFF)
 endif()

@@ -24,6 +24,7 @@ struct Settings {
   double tolerance = 1e-5;
   ts::Index iterations = 100000;
   std::string checkpoint;
+  std::string last_axis;
   std::string backend{ts::Backend<Kokkos::DefaultExecutionSpace>::name()};
   std::string precision = "float";
   bool is_alone = false;
@@ -71,7 +72,8 @@ Outcome denoise_volume(const programs::Job& job, const Settings& settings, const
 /// Every rank reads all of it.
 template <class T, class Exec>
 Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
-  const auto image = ts::load_image<T, Exec>(settings.input);
+  const auto image =
+      ts::load_image<T, Exec>(settings.input, {.has_channels = settings.last_axis == "channels"});
   if (job.is_first()) ts::check_can_save(settings.output, image);
   const auto planes = image.planes();
   const auto grid = job.spread(ts::uniform_grid<T, Exec>(planes[0].shape()));
@@ -82,7 +84,7 @@ Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
   if (const ts::Index clipped = job.is_first() ? ts::save_image(settings.output, image) : 0;
       clipped > 0) {
     std::cerr << "tenspace-denoise: warning: " << clipped
-              << " values outside [0, 1] were clipped; a .npy output keeps them\n";
+              << " values below black or above white were clipped; a .npy output keeps them\n";
   }
   return outcome;
 }
@@ -90,8 +92,15 @@ Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
 template <class T, class Exec>
 Outcome denoise_file(const programs::Job& job, const Settings& settings) {
   const ts::Shape shape = ts::is_npy(settings.input) ? ts::npy_shape(settings.input) : ts::Shape();
-  return shape.rank() == 3 && shape.size() > 0 ? denoise_volume<T, Exec>(job, settings, shape)
-                                               : denoise_picture<T, Exec>(job, settings);
+  if (settings.last_axis.empty() && shape.rank() >= 3 && (shape[-1] == 3 || shape[-1] == 4)) {
+    throw ts::ValueError("the shape " + to_string(shape) +
+                         " may be a colour picture or a thin volume; give --last-axis channels or "
+                         "--last-axis depth");
+  }
+  const bool is_volume =
+      shape.rank() == 3 && std::ranges::min(shape) > 1 && settings.last_axis != "channels";
+  return is_volume ? denoise_volume<T, Exec>(job, settings, shape)
+                   : denoise_picture<T, Exec>(job, settings);
 }
 
 void print(const Outcome& outcome, const Settings& settings) {
@@ -158,6 +167,9 @@ int main(int argc, char** argv) try {
                  "The most steps of the solver, with those in the checkpoint");
   app.add_option("--checkpoint", settings.checkpoint,
                  "A file to resume from, and to save to at intervals, at the end and on SIGTERM");
+  app.add_option("--last-axis", settings.last_axis,
+                 "What the last axis of a .npy file is; needed if it has 3 or 4 entries")
+      ->check(CLI::IsMember({"channels", "depth"}));
   app.add_option("--backend", settings.backend, "serial, openmp or cuda");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
   app.add_flag("--no-mpi", settings.is_alone,

@@ -1,5 +1,11 @@
 file(GLOB_RECURSE base CONFIGURE_DEPENDS *.cpp)
 list(FILTER base EXCLUDE REGEX "/src/distributed/[^/]*$") # see backends/mpi
+if(TENSPACE_HAS_LIBZIP)
+  list(FILTER base EXCLUDE REGEX "/no_npz.cpp$")
+  target_link_libraries(tenspace-base PRIVATE tenspace-libzip)
+else()
+  list(FILTER base EXCLUDE REGEX "/npz.cpp$")
+endif()
 set(rest ${base})
 set(beyond_the_demo
   "linalg/[^/]*"

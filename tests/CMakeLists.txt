@@ -3,7 +3,11 @@ find_package(Threads REQUIRED)
 
 add_library(tenspace-test-support STATIC support.cpp)
 target_include_directories(tenspace-test-support PUBLIC . ../examples ../src)
-target_link_libraries(tenspace-test-support PUBLIC tenspace::tenspace GTest::gtest)
+target_link_libraries(tenspace-test-support PUBLIC tenspace::tenspace GTest::gtest ZLIB::ZLIB)
+if(TENSPACE_HAS_LIBZIP)
+  target_link_libraries(tenspace-test-support PUBLIC tenspace-libzip)
+  target_compile_definitions(tenspace-test-support PUBLIC TESTS_HAVE_LIBZIP)
+endif()
 
 add_library(tenspace-test-main OBJECT main.cpp)
 target_link_libraries(tenspace-test-main PUBLIC tenspace-test-support)
@@ -28,7 +32,7 @@ add_tests(array
   solve_test.cpp sparse_test.cpp norm_test.cpp types_test.cpp random_test.cpp io_test.cpp fft_test.cpp
   indexing_test.cpp user_kernels_test.cpp lines_test.cpp queue_test.cpp pipeline_test.cpp large_test.cpp
   exchange_test.cpp core_test.cpp matrix_market_test.cpp vendor_test.cpp
-  PLAIN grouping_test.cpp product_space_test.cpp)
+  PLAIN grouping_test.cpp product_space_test.cpp extremes_test.cpp singular_test.cpp archives_test.cpp)
 target_include_directories(tenspace-array-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-array-tests PRIVATE PNG::PNG Threads::Threads)
 
@@ -45,7 +49,7 @@ add_tests(example PLAIN
   manual/manual_problems_test.cpp manual/manual_arrays_test.cpp)
 
 # What takes the user's bytes or manages memory, for the sanitizers in CI.
-add_executable(tenspace-quick-tests EXCLUDE_FROM_ALL io_test.cpp matrix_market_test.cpp core_test.cpp main.cpp)
+add_executable(tenspace-quick-tests EXCLUDE_FROM_ALL io_test.cpp matrix_market_test.cpp archives_test.cpp core_test.cpp main.cpp)
 target_link_libraries(tenspace-quick-tests PRIVATE tenspace-test-support PNG::PNG)
 
 add_test(NAME snippets COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/manual/snippets.py)
@@ -66,8 +70,12 @@ if(TENSPACE_HAS_MPI)
 endif()
 
 add_executable(tenspace-lifetime lifetime.cpp)
+target_include_directories(tenspace-lifetime SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-lifetime PRIVATE tenspace::tenspace GTest::gtest_main)
-set(lifetimes TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos)
+set(lifetimes TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos ExportedEntriesOutliveTheRuntime)
+if(NOT TENSPACE_SANITIZE) # whose allocator ends the program instead
+  list(APPEND lifetimes AFullHostGivesMemoryErrors)
+endif()
 if(Kokkos_ENABLE_CUDA)
   list(APPEND lifetimes ASpoiltDeviceGivesAnErrorThatCanBeCaught TheRuntimeEndsOnADeviceThatWasSpoiltUnseen)
 endif()

@@ -143,5 +143,58 @@ TYPED_TEST(Pool, AsksForNothingInAWarmLoop) {
   EXPECT_TRUE(this->near(x, Exacts(x.size(), 1024)));
 }
 
+TYPED_TEST(Pool, HoldsLittleMoreThanItsPeakUnlessALoopNeedsIt) {
+  USING_TYPES;
+  constexpr std::size_t mebibyte = 1 << 20;
+  const auto use = [](std::size_t size) {
+    ts::empty<std::uint8_t, Exec>(static_cast<Index>(size * mebibyte));
+  };
+  ts::release_cached_memory<Exec>();
+  for (const std::size_t size : {80, 96, 120, 150}) {
+    use(size);
+    EXPECT_EQ(ts::memory_usage<Exec>().cached_bytes, size * mebibyte);
+  }
+  const auto allocations_of_a_round = [&] {
+    const std::size_t before = ts::memory_usage<Exec>().allocations;
+    use(120), use(150);
+    return ts::memory_usage<Exec>().allocations - before;
+  };
+  allocations_of_a_round();
+  EXPECT_EQ(allocations_of_a_round(), 0U);
+  ts::release_cached_memory<Exec>();
+}
+
+TYPED_TEST(Pool, ReleasesThePlansOfTransforms) {
+  USING_TYPES;
+  const auto x = ts::ones<T, Exec>(48);
+  ts::rfft(x);
+  const Calls calls;
+  ts::rfft(x);
+  EXPECT_EQ(calls.regions("fft_plan"), 0);
+  ts::release_cached_memory<Exec>();
+  ts::rfft(x);
+  EXPECT_EQ(calls.regions("fft_plan"), 1);
+}
+
+// Freeing a block there would deadlock from Kokkos 4.4 on.
+TEST(HostKernels, TakeNoWorkspaceFromThePool) {
+  const auto batch = ts::broadcast_to(ts::eye<double, Host>(8), {4000, 8, 8});
+  static std::atomic<bool> is_in_kernel;
+  static std::atomic<int> inside;
+  ts::release_cached_memory<Host>();
+  const Calls calls;  // which takes the callbacks off again, but for the last
+  namespace tools = Kokkos::Tools::Experimental;
+  tools::set_begin_parallel_for_callback(
+      [](const char*, std::uint32_t, std::uint64_t*) { is_in_kernel = true; });
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+        if (is_in_kernel && std::string_view(label) == "tenspace") ++inside;
+      });
+  tools::set_end_parallel_for_callback([](std::uint64_t) { is_in_kernel = false; });
+  ts::eigh(batch), ts::svd(batch), ts::qr(batch);
+  tools::set_end_parallel_for_callback(nullptr);
+  EXPECT_EQ(inside, 0);
+}
+
 }  // namespace
 }  // namespace tests

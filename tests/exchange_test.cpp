@@ -1,7 +1,6 @@
 // DLPack and Kokkos Views, in and out.
 
-#include <dlpack/dlpack.h>
-
+#include "io/dlpack_abi.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -53,6 +52,30 @@ TEST(Dlpack, TakesAForeignArrayOverOnlyIfItCan) {
   }
   EXPECT_EQ(deleted, 1);
   EXPECT_EQ(entries, (std::array<std::int16_t, 5>{9, 1, 0, 3, 0}));
+}
+
+TYPED_TEST(Exchange, VersionedDlpackMarksWhatIsReadOnly) {
+  USING_TYPES;
+  const auto x = this->counting(3);
+  const ts::Queue<Exec> receiver;
+  DLManagedTensorVersioned* managed = ts::to_dlpack_versioned(x, receiver);
+  EXPECT_EQ(std::tuple(managed->version.major, managed->flags), std::tuple(1U, 0U));
+  managed->version.major = 2;
+  EXPECT_ERROR((ts::from_dlpack<T, Exec>(managed)), ValueError, "version 2");
+  managed->version.major = 1;
+  {
+    const ts::QueueScope scope(receiver);
+    ts::from_dlpack<T, Exec>(managed)(1).assign(7);
+  }
+  EXPECT_TRUE(equals(x, {0, 7, 2}));
+
+  for (auto* const read_only : {ts::to_dlpack_versioned(ts::Tensor<const T, Exec>(x)),
+                                ts::to_dlpack_versioned(ts::broadcast_to(x, {2, 3}))}) {
+    EXPECT_EQ(read_only->flags, 1U);
+    EXPECT_ERROR((ts::from_dlpack<T, Exec>(read_only)), ValueError, "read-only");
+    EXPECT_EQ((ts::from_dlpack<const T, Exec>(read_only).data()), x.data());
+  }
+  EXPECT_ERROR(ts::to_dlpack_versioned(ts::flip(x)), ValueError, "reversed");
 }
 
 template <class View>

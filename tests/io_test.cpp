@@ -4,11 +4,13 @@
 
 #include <png.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "folder.hpp"
-#include "io/file.hpp"
+#include "io/output_file.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -106,6 +108,8 @@ TEST(NpyFiles, ThatAreBadNameTheCause) {
   EXPECT_ERROR(load(""), IoError, "empty");
   EXPECT_ERROR(load("1,2,3\n"), IoError, "not a .npy file");
   EXPECT_ERROR(load("PK\3\4 and so on"), IoError, ".npz");
+  EXPECT_ERROR(load(npy("'>f8'", "(1,)", "\x7e\x37\xe4\x3c\x88\0\x75\x9c"s)), IoError, "1e+300",
+               "does not fit");
   EXPECT_ERROR(load(npy("'<U3'", "(1,)", "")), IoError, "<U3");
   EXPECT_ERROR(load(npy("[('a', '<f4')]", "(1,)", "")), IoError, "named fields");
   EXPECT_ERROR(load(npy("'<f4'", "(x,)", "")), IoError, "damaged");
@@ -180,13 +184,62 @@ TEST(Images, SplitIntoColourPlanesWithoutAlpha) {
   EXPECT_EQ(saved.bit_depth, 8);
   EXPECT_TRUE(equals(saved.values(0), {1, 1, 1, 0.2, 1, 1, 1, 1}));
 
-  const auto volume = ts::load_image<float>(folder.with(npy("'|u1'", "(1, 1, 3)", "abc")));
+  const auto volume = ts::load_image<float>(folder.with(npy("'|u1'", "(2, 2, 3)", "abcdefghijkl")));
   EXPECT_EQ(volume.planes().size(), 1U);
   EXPECT_ERROR(ts::check_can_save(folder / "x.png", volume), IoError, "volume");
   EXPECT_ERROR(ts::check_can_save(folder / "x.jpg", volume), IoError, ".png or .npy");
   EXPECT_ERROR(ts::check_can_save(folder / "absent/x.npy", volume), IoError, "No such file");
   EXPECT_ERROR(ts::load_image<float>(folder.with(npy("'|u1'", "()", "a"))), ShapeError,
                "1 to 3 axes");
+}
+
+TEST(Images, OfAnyStoredShapeAndTypeGoToAPng) {
+  const Folder folder;
+  for (const char* const shape : {"(1, 2)", "(1, 2, 1)", "(1, 1, 2, 1)"}) {
+    for (const auto& [type, data] :
+         {std::pair("'|u1'", "\x33\xff"), {"'<u2'", "\x33\x33\xff\xff"}}) {
+      const fs::path path = folder.with(npy(type, shape, data));
+      const auto image = ts::load_image<double>(path);
+      EXPECT_EQ(ts::save_image(folder / "x.png", image), 0);
+      EXPECT_TRUE(equals(ts::load_png<double>(folder / "x.png"), {0.2, 1}));
+      ts::save_image(folder / "x.npy", image);
+      EXPECT_EQ(ts::npy_shape(folder / "x.npy"), ts::npy_shape(path));
+    }
+  }
+  const auto counts = ts::load_image<double>(folder.with(npy("'|i1'", "(3,)", "ab\0"s)));
+  EXPECT_ERROR(ts::check_can_save(folder / "x.png", counts), IoError, "most values lie above 1");
+  EXPECT_ERROR(ts::load_image<double>(folder / "input", {.has_channels = true}), ShapeError,
+               "channels");
+}
+
+std::string png_chunk(const std::string& name, const std::string& data) {
+  const auto big_endian = [](uLong number) {
+    std::array<png_byte, 4> bytes{};
+    png_save_uint_32(bytes.data(), number);
+    return std::string(bytes.begin(), bytes.end());
+  };
+  const std::string body = name + data;
+  return big_endian(data.size()) + body +
+         big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+TEST(Images, KeepHowAPngIsShown) {
+  const Folder folder;
+  constexpr std::size_t after_header = 33;
+  constexpr std::size_t end_chunk = 12;
+  const std::string plain = png({PNG_COLOR_TYPE_GRAY, 8}, {1, 2});
+  const std::string early = png_chunk("gAMA", "\0\0\xb1\x8f"s) +
+                            png_chunk("iCCP", "mine\0\0bytes"s) +
+                            png_chunk("pHYs", "\0\0\x2e\x23\0\0\x2e\x23\1"s);
+  const std::string late = png_chunk("eXIf", "MM\0*\0\0\0\x08"s);
+  const auto image = ts::load_image<float>(folder.with(
+      std::string(plain).insert(plain.size() - end_chunk, late).insert(after_header, early)));
+  ts::save_image(folder / "x.png", image);
+  EXPECT_EQ(contents(folder / "x.png").find(early + late), after_header);
+
+  const auto animation =
+      std::string(plain).insert(after_header, png_chunk("acTL", "\0\0\0\3\0\0\0\0"s));
+  EXPECT_ERROR(ts::load_png<float>(folder.with(animation)), IoError, "animation of 3 frames");
 }
 
 TEST(Saving, ThatFailsLeavesTheOldFile) {
@@ -225,6 +278,22 @@ TEST(Saving, ThatIsKilledLeavesTheOldFile) {
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(WTERMSIG(status), SIGKILL);
   EXPECT_EQ(contents(path), "precious");
+  ts::save_npy(path, ts::ones<float>(1));
+  EXPECT_EQ(folder.file_count(), 1);
+}
+
+TEST(Saving, TwiceAtOnceLeavesTheLaterFileWhole) {
+  const Folder folder;
+  {
+    ts::detail::OutputFile first(folder / "x");
+    ts::detail::OutputFile second(folder / "x");
+    first.write("first", 5);
+    second.write("second", 6);
+    second.commit();
+    first.commit();
+  }
+  EXPECT_EQ(contents(folder / "x"), "first");
+  EXPECT_EQ(folder.file_count(), 1);
 }
 
 struct DecimalComma : std::numpunct<char> {
@@ -257,6 +326,27 @@ TEST(Saving, KeepsLinksAndPermissions) {
   ts::save_npy(folder / "link.npy", ts::ones<float>(1));
   EXPECT_TRUE(equals(ts::load_npy<float>(target), {1}));
   EXPECT_EQ(fs::status(target).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST(Saving, FollowsLinksToAFileThatIsNotThereYet) {
+  const Folder folder;
+  fs::create_symlink("target.npy", folder / "near.npy");
+  fs::create_symlink("near.npy", folder / "far.npy");
+  ts::save_npy(folder / "far.npy", ts::ones<float>(1));
+  EXPECT_TRUE(fs::is_symlink(folder / "far.npy") && fs::is_symlink(folder / "near.npy"));
+  EXPECT_TRUE(equals(ts::load_npy<float>(folder / "target.npy"), {1}));
+  fs::create_symlink("loop.npy", folder / "loop.npy");
+  EXPECT_ERROR(ts::save_npy(folder / "loop.npy", ts::ones<float>(1)), IoError, "loop.npy");
+}
+
+TEST(Saving, KeepsTheOwnerAndTheGroup) {
+  const Folder folder;
+  const fs::path path = folder.with("old");
+  if (chown(path.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "needs the right to give a file away";
+  ts::save_npy(path, ts::ones<float>(1));
+  struct stat status{};
+  ASSERT_EQ(stat(path.c_str(), &status), 0);
+  EXPECT_EQ(std::pair(status.st_uid, status.st_gid), std::pair(1234U, 5678U));
 }
 
 }  // namespace

@@ -1,8 +1,15 @@
 // Kokkos starts once in a process, so each way of starting it is a run of this program.
 
-#include <gtest/gtest.h>
+#include <fstream>
 
-#include <tenspace/array/array.hpp>
+#include <dlpack/dlpack.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <tenspace/tenspace.hpp>
+
+#include "folder.hpp"
 
 namespace {
 
@@ -41,6 +48,44 @@ TEST(Lifetime, AHostProgramKeepsItsKokkos) {
   EXPECT_EQ(ts::sum(x), 100000);
   Kokkos::finalize();
   EXPECT_THROW(x.to_vector(), ts::Error);
+}
+
+TEST(Lifetime, ExportedEntriesOutliveTheRuntime) {
+  constexpr ts::Index count = 1 << 24;  // enough for `free` to unmap them
+  DLManagedTensor* managed = nullptr;
+  {
+    const ts::Runtime runtime;
+    managed = ts::to_dlpack(ts::full<float, ts::Host>(count, 7));
+  }
+  EXPECT_EQ(static_cast<const float*>(managed->dl_tensor.data)[count - 1], 7);
+  managed->deleter(managed);
+}
+
+TEST(Lifetime, AFullHostGivesMemoryErrors) {
+  const ts::Runtime runtime;
+  const tests::Folder folder;
+  const auto z = ts::zeros<ts::complex<double>, ts::Host>(4000037);
+  const auto picture = ts::zeros<double, ts::Host>({3000, 3000});
+  ts::save_png(folder / "a.png", picture);
+  const auto matrix =
+      folder.with("%%MatrixMarket matrix array real general\n" + std::string(40 << 20, '\n'));
+  ts::release_cached_memory<ts::Host>();
+
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_AS, &limit), 0);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit little_left{pages * sysconf(_SC_PAGESIZE) + (20 << 20), limit.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &little_left), 0);
+  EXPECT_THROW(z.to_vector(), ts::MemoryError);
+  EXPECT_THROW(ts::fft(z, z), ts::MemoryError);
+  EXPECT_THROW(ts::save_png(folder / "b.png", picture), ts::MemoryError);
+  EXPECT_THROW((ts::load_png<double, ts::Host>(folder / "a.png")), ts::MemoryError);
+  EXPECT_THROW((ts::load_matrix_market<double, ts::Host>(matrix)), ts::MemoryError);
+  EXPECT_THROW((ts::uniform_grid<double, ts::Host>({0}, {1}, {1 << 26}, {{{true, true}}})),
+               ts::MemoryError);
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+  EXPECT_EQ(z.to_vector().size(), 4000037U);
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -162,11 +162,8 @@ TYPED_TEST(Matmul, SendsVectorRoutinesToTheVendor) {
   const auto x = this->random(100);
   const auto y = this->random(100);
   const Calls calls;
-  ts::vdot(x, y), ts::nrm2(x), ts::axpy(2, x, y), ts::scal(2, y);
-  // On a GPU, later versions prefer their own dot.
-  const bool binds_dot = ts::detail::is_host<Exec> || kokkos_kernels_is_before(4, 4);
-  const char* const dot = binds_dot ? "::dot[TPL_" : "::dot[";
-  for (const char* routine : {dot, "::nrm2[TPL_", "::axpby[TPL_", "::scal[TPL_"}) {
+  ts::nrm2(x), ts::axpy(2, x, y), ts::scal(2, y);
+  for (const char* routine : {"::nrm2[TPL_", "::axpby[TPL_", "::scal[TPL_"}) {
     EXPECT_EQ(calls.regions(routine), 1) << routine;
   }
 }

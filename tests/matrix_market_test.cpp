@@ -53,7 +53,6 @@ TEST(MatrixMarket, SaysWhatIsWrongAndWhere) {
   };
   EXPECT_ERROR(market_matrix("2 2 1\n1 1 1\n"), IoError, "line 1", "%%MatrixMarket");
   EXPECT_ERROR(market_matrix("%%MatrixMarket\xc2\xa0matrix\n"), IoError, "Market??matrix");
-  EXPECT_ERROR(market_matrix("\x1f\x8b\x08"), IoError, "gunzip");
   EXPECT_ERROR(market_matrix("\xff\xfe%"), IoError, "UTF-16");
   EXPECT_ERROR(read("", "coordinate quaternion"), IoError, "'quaternion'", "pattern");
   EXPECT_ERROR(read("", "array pattern"), IoError, "cannot be a pattern");

@@ -51,6 +51,13 @@ npy '|u1' '(2, 2, 2)' '\0\0\0\0\1\1\1\1' >volume.npy
 expect_energy 0.15999 0.16002 signal.npy out.png --weight 0.2
 expect_energy 0.35999 0.36005 volume.npy out.npy
 
+# Red is flat as a picture, and as a volume has four lines of the minimum weight - 3 weight² / 4.
+npy '|u1' '(2, 2, 3)' '\1\0\0\1\0\0\1\0\0\1\0\0' >red.npy
+expect_energy 0 0 red.npy out.png --last-axis channels
+expect_energy 0.36999 0.37005 red.npy out.npy --last-axis depth
+npy '|u1' '(1, 2, 1, 1)' '\0\1' >wrapped.npy
+expect_energy 0.15999 0.16002 wrapped.npy out.png --weight 0.2
+
 # Four plateaus of 500 entries move by the weight over 500 for each jump: 0.1, 0.2, 0.2 and 0.1.
 plateau() { printf "\\\\$1%.0s" {1..500}; }
 npy '|u1' '(2000,)' "$(plateau 0 && plateau 1 && plateau 0 && plateau 1)" >levels.npy
@@ -84,13 +91,14 @@ cmp whole.npy out.npy || fail "a run that was ended and resumed differs"
 head -c 5000 "$photograph" >cut.png
 echo 'a letter' >letter.png
 npy '<f4' '(2,)' '\0\0\0\0\0\0\xc0\x7f' >nan.npy
-npy '|u1' '(1, 1, 1, 1)' '\0' >four.npy
+npy '|u1' '(2, 2, 2, 2)' 'sixteen entries.' >four.npy
 expect_refusal 'No such file' absent.png out.png
 expect_refusal 'cut short' cut.png out.png
 expect_refusal 'neither a PNG nor' letter.png out.png
 expect_refusal 'NaN' nan.npy out.npy
 expect_refusal '1 to 3 axes' four.npy out.npy
 expect_refusal 'volume' volume.npy out.png
+expect_refusal '--last-axis' red.npy out.npy
 expect_refusal '.png or .npy' signal.npy out.tiff
 expect_refusal 'weight' signal.npy out.npy --weight -1
 expect_refusal 'tolerance' signal.npy out.npy --tolerance -1

@@ -201,7 +201,7 @@ TYPED_TEST(Rays, EachViewCountsWithItsShareOfTheTurn) {
   const auto wrapped = ts::ray_transform(U, ts::ParallelBeam{radians({358, 0, 2})});
   EXPECT_NEAR(wrapped.range().weights()(0, 0).item(), half_turn / 90, 1e-8);
   const auto fan = ts::ray_transform(U, ts::FanBeam{radians(wedges), 9});
-  EXPECT_ERROR(ts::filtered_back_projection(fan, fan.range().one()), ValueError, "one arc");
+  EXPECT_ERROR(ts::filtered_back_projection(fan, fan.range().one()), ValueError, "span more than");
 }
 
 TYPED_TEST(Rays, FollowAReversedGridAndKeepNaNToItsRay) {

@@ -1,4 +1,10 @@
+#include <cstdlib>
+
 #include <dlfcn.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include "fortran.hpp"
 #include "linalg/vendor_blas.hpp"
@@ -17,6 +23,56 @@ Gemm<Complex8> cgemm_;
 Gemm<Complex16> zgemm_;
 }
 
+namespace {
+
+/// Which BLAS a program gets is settled only when it is loaded, so ask the loader.
+const char* blas_file() {
+  Dl_info library{};
+  const void* const routine = dlsym(RTLD_DEFAULT, "dgemm_");
+  return routine != nullptr && dladdr(routine, &library) != 0 ? library.dli_fname : nullptr;
+}
+
+/// A function of that BLAS, or null. Another BLAS may be loaded too, and never run.
+template <class Function>
+Function* blas_function(const char* name) {
+  const char* const file = blas_file();
+  void* const library = file != nullptr ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (library == nullptr) return nullptr;
+  void* const function = dlsym(library, name);
+  dlclose(library);
+  return reinterpret_cast<Function*>(function);
+}
+
+void prepare_blas() {
+  // OpenBLAS maps this much in its first call, and tries for ever if it cannot.
+  if (blas_function<const char*()>("openblas_get_config") != nullptr) {
+    require_room("OpenBLAS", std::size_t{129} << 20);
+  }
+#if defined(_OPENMP) && defined(__GNUC__) && !defined(__clang__)
+  // MKL's single library would take Intel's OpenMP, whose results are wrong beside GNU's.
+  constexpr int gnu_threads = 3;
+  auto* const set_layer = blas_function<int(int)>("MKL_Set_Threading_Layer");
+  if (set_layer != nullptr && std::getenv("MKL_THREADING_LAYER") == nullptr) set_layer(gnu_threads);
+#endif
+}
+
+}  // namespace
+
+BlasScope::BlasScope() {
+  static const bool is_prepared [[maybe_unused]] = (prepare_blas(), true);
+#ifdef _OPENMP
+  if (on_starting_thread()) return;
+  threads_before_ = omp_get_max_threads();
+  omp_set_num_threads(1);
+#endif
+}
+
+BlasScope::~BlasScope() {
+#ifdef _OPENMP
+  if (threads_before_ > 0) omp_set_num_threads(threads_before_);
+#endif
+}
+
 }  // namespace host
 
 template <class T, class Exec>
@@ -30,15 +86,19 @@ void VendorBlas<T, Exec>::gemm_batched(const BlasProduct<T>& product) {
   });
 }
 
-// Which BLAS a program gets is settled only when it is loaded, so ask the loader.
 template <class Exec>
 std::string vendor_blas_description() {
-  if (void* describe = dlsym(RTLD_DEFAULT, "openblas_get_config")) {
-    return reinterpret_cast<const char* (*)()>(describe)();
+  const host::BlasScope scope;
+  if (auto* const describe = host::blas_function<const char*()>("openblas_get_config")) {
+    return describe();
   }
-  Dl_info library{};
-  const void* routine = dlsym(RTLD_DEFAULT, "dgemm_");
-  return routine != nullptr && dladdr(routine, &library) != 0 ? library.dli_fname : "a static BLAS";
+  if (auto* const describe = host::blas_function<void(char*, int)>("MKL_Get_Version_String")) {
+    std::array<char, 256> text{};
+    describe(text.data(), static_cast<int>(text.size()) - 1);
+    return text.data();
+  }
+  const char* const file = host::blas_file();
+  return file != nullptr ? file : "a static BLAS";
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template struct VendorBlas<T, Exec>;

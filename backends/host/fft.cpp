@@ -2,6 +2,8 @@
 
 #include <fftw3.h>
 
+#include <tenspace/backends/host.hpp>
+
 #include "core/message.hpp"
 #include "linalg/vendor_fft.hpp"
 
@@ -22,6 +24,27 @@ using FftwComplex = std::conditional_t<std::same_as<Real, double>, fftw_complex,
 /// Of all FFTW's calls, only running a plan is safe from several threads.
 std::mutex planner_mutex;
 
+/// FFTW tells its setting from version 3.3.9 on. Before that, take it to be the default.
+template <class Real, class... None>
+int planner_threads(None... none) {
+  if constexpr (requires { fftw_planner_nthreads(none...); }) {
+    return std::same_as<Real, double> ? fftw_planner_nthreads(none...)
+                                      : fftwf_planner_nthreads(none...);
+  } else {
+    return 1;
+  }
+}
+
+/// About how many complex numbers FFTW's tables and buffers take for one axis. A length with a
+/// large prime factor becomes a convolution of twice the length.
+Index workspace_for(Index length) {
+  Index rest = length;
+  for (const Index prime : {2, 3, 5, 7, 11, 13}) {
+    while (rest > 1 && rest % prime == 0) rest /= prime;
+  }
+  return std::max<Index>(length + 8 * rest, 1);
+}
+
 /// Gives the plans that are made while it lives the threads of `Exec`. The setting is global, and
 /// the program may use FFTW too.
 template <class Real, class Exec>
@@ -31,7 +54,7 @@ class PlannerThreads {
 #ifdef KOKKOS_ENABLE_OPENMP
     constexpr Index points_per_thread = Index{1} << 14;
     if (TENSPACE_FFTW(init_threads)() == 0) throw DeviceError("FFTW could not start its threads");
-    before_ = TENSPACE_FFTW(planner_nthreads)();
+    before_ = planner_threads<Real>();
     set(static_cast<int>(std::clamp<Index>(points / points_per_thread, 1, Exec{}.concurrency())));
 #endif
   }
@@ -67,10 +90,13 @@ std::shared_ptr<void> VendorFft<Real, Exec>::plan(const FftLayout& layout, void*
   using namespace host;
   std::array<fftw_iodim64, most_fft_axes> axes{};
   Index points = layout.count;
+  Index workspace = 0;
   for (int k = 0; k < layout.rank; ++k) {
     axes[k] = {layout.points[k], layout.input.strides[k], layout.output.strides[k]};
     points *= layout.points[k];
+    workspace += workspace_for(layout.points[k]);
   }
+  require_room("FFTW", workspace * sizeof(FftwComplex<Real>));
   const fftw_iodim64 batch{layout.count, layout.input.batch_stride, layout.output.batch_stride};
 
   // The other planners write to the arrays, and choose by timing, so that rounding would vary.
@@ -113,6 +139,8 @@ template <class Exec>
 std::string vendor_fft_description() {
   return fftw_version;
 }
+
+bool has_host_fft() { return true; }
 
 #include "fft_instances.inc"
 

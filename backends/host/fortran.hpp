@@ -41,6 +41,7 @@ void for_each_item(const char* label, Index count, double operations, const Work
   constexpr double call_overhead = 256;
   const Index per_chunk =
       operations > large ? count : 1 + static_cast<Index>(large / (operations + call_overhead));
+  const BlasScope scope;
   std::mutex mutex;
   std::exception_ptr failure;
   const auto run_chunk = [&](Index chunk) noexcept {
@@ -53,7 +54,7 @@ void for_each_item(const char* label, Index count, double operations, const Work
     }
   };
   run_chunks<Exec>(label, divide_up(count, per_chunk), run_chunk);
-  if (failure) std::rethrow_exception(failure);
+  if (failure) allocating(label, [&] { std::rethrow_exception(failure); });
 }
 
 }  // namespace tenspace::detail::host

@@ -1,6 +1,5 @@
 #include <cmath>
-
-#include <tenspace/core/memory.hpp>
+#include <vector>
 
 #include "core/message.hpp"
 #include "fortran.hpp"
@@ -56,15 +55,17 @@ void require_accepted(const char* routine, int info) {
   if (info < 0) throw DeviceError(message("LAPACK's ", routine, " refused its argument ", -info));
 }
 
-/// Asks `call(work, size)` how much workspace it wants, and then runs it with that.
-template <class T, class Exec, class Call>
+/// Asks `call(work, size)` how much workspace it wants, and then runs it with that. It runs
+/// inside a kernel, where the pool is out of bounds: freeing a block makes Kokkos wait for that
+/// kernel.
+template <class T, class Call>
 void with_workspace(const Call& call) {
   T wanted{};
   call(&wanted, -1);
   // A float cannot hold every size, and may have been rounded down.
   const double size = Kokkos::complex<double>(wanted).real() * (1 + 0x1p-22) + 1;
-  const RawTensor work = allocate<Exec>(static_cast<Index>(size), sizeof(T));
-  call(work.entries<T>(), static_cast<int>(std::min<Index>(work.shape.size(), blas_limit)));
+  std::vector<T> work(std::min<Index>(static_cast<Index>(size), blas_limit));
+  call(work.data(), static_cast<int>(work.size()));
 }
 
 }  // namespace
@@ -103,7 +104,7 @@ void VendorLapack<T, Exec>::cholesky(Matrices<T> a, int* status) {
 template <class T, class Exec>
 void VendorLapack<T, Exec>::factor_qr(Matrices<T> a, Matrices<T> scales) {
   for_each_matrix<Exec>("geqrf", a, [&](Index item) {
-    with_workspace<T, Exec>([&](T* work, int size) {
+    with_workspace<T>([&](T* work, int size) {
       int info = 0;
       fortran(routine_for<T>(sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_), a.rows, a.columns, a[item],
               a.rows, scales[item], work, size, &info);
@@ -115,7 +116,7 @@ void VendorLapack<T, Exec>::factor_qr(Matrices<T> a, Matrices<T> scales) {
 template <class T, class Exec>
 void VendorLapack<T, Exec>::form_q(Matrices<T> q, Matrices<T> scales) {
   for_each_matrix<Exec>("orgqr", q, [&](Index item) {
-    with_workspace<T, Exec>([&](T* work, int size) {
+    with_workspace<T>([&](T* work, int size) {
       int info = 0;
       fortran(routine_for<T>(sorgqr_, dorgqr_, cungqr_, zungqr_), q.rows, q.columns, scales.rows,
               q[item], q.rows, scales[item], work, size, &info);
@@ -131,16 +132,16 @@ void VendorLapack<T, Exec>::svd(Matrices<T> a, Matrices<T> u, Matrices<Real> s, 
   const Index n = a.columns;
   const Index real_size = svd_job(u) == 'N' ? 7 * n : n * std::max(5 * n + 7, 2 * m + 2 * n + 1);
   for_each_matrix<Exec>("gesdd", a, [&](Index item) {
-    const RawTensor reals = allocate<Exec>(is_complex<T> ? real_size : 0, sizeof(Real));
-    const RawTensor integers = allocate<Exec>(8 * n, sizeof(int));
-    with_workspace<T, Exec>([&](T* work, int size) {
+    std::vector<Real> reals(is_complex<T> ? real_size : 0);
+    std::vector<int> integers(8 * n);
+    with_workspace<T>([&](T* work, int size) {
       const auto call = [&](auto... real_work) {
         fortran(routine_for<T>(sgesdd_, dgesdd_, cgesdd_, zgesdd_), svd_job(u), a.rows, a.columns,
                 a[item], a.rows, s[item], u[item], u.rows, vh[item], vh.rows, work, size,
-                real_work..., integers.entries<int>(), status + item);
+                real_work..., integers.data(), status + item);
       };
       if constexpr (is_complex<T>) {
-        call(reals.entries<Real>());
+        call(reals.data());
       } else {
         call();
       }
@@ -155,16 +156,16 @@ void VendorLapack<T, Exec>::eigh(Matrices<T> a, Matrices<Real> values, bool with
   const int real_size = with_vectors ? 1 + 5 * n + 2 * n * n : n;
   const int integer_size = 3 + 5 * n;
   for_each_matrix<Exec>("syevd", a, [&](Index item) {
-    const RawTensor reals = allocate<Exec>(is_complex<T> ? real_size : 0, sizeof(Real));
-    const RawTensor integers = allocate<Exec>(integer_size, sizeof(int));
-    with_workspace<T, Exec>([&](T* work, int size) {
+    std::vector<Real> reals(is_complex<T> ? real_size : 0);
+    std::vector<int> integers(integer_size);
+    with_workspace<T>([&](T* work, int size) {
       const auto call = [&](auto... real_work) {
         fortran(routine_for<T>(ssyevd_, dsyevd_, cheevd_, zheevd_), with_vectors ? 'V' : 'N', 'L',
-                n, a[item], n, values[item], work, size, real_work..., integers.entries<int>(),
+                n, a[item], n, values[item], work, size, real_work..., integers.data(),
                 integer_size, status + item);
       };
       if constexpr (is_complex<T>) {
-        call(reals.entries<Real>(), real_size);
+        call(reals.data(), real_size);
       } else {
         call();
       }

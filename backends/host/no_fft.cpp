@@ -30,6 +30,8 @@ std::string vendor_fft_description() {
   return "none, since this build has no FFTW";
 }
 
+bool has_host_fft() { return false; }
+
 #include "fft_instances.inc"
 
 }  // namespace tenspace::detail

@@ -4,7 +4,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <tenspace/backends/host.hpp>
+
+#include "core/message.hpp"
 
 namespace tenspace::detail::host {
 namespace {
@@ -28,6 +34,21 @@ void prefer_huge_pages([[maybe_unused]] std::span<std::byte> block) {
       block.subspan(page - reinterpret_cast<std::uintptr_t>(block.data()) % page);
   madvise(whole_pages.data(), whole_pages.size() / page * page, MADV_HUGEPAGE);
 #endif
+}
+
+void trim_heap() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+void require_room(const char* library, std::size_t bytes) {
+  void* const block =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) {
+    throw MemoryError(message("cannot allocate ", bytes, " bytes of workspace for ", library));
+  }
+  munmap(block, bytes);
 }
 
 }  // namespace tenspace::detail::host

@@ -1,5 +1,6 @@
 #include <tenspace/array/complex_math.hpp>
 #include <tenspace/backends/host.hpp>
+#include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/source.hpp>
 
 #include "linalg/vendor_sparse.hpp"
@@ -19,13 +20,14 @@ T scaled_output(const SparseProduct<T>& p, Index row, Index column) {
 /// `Width` is a constant for a vector, so that its sum stays in a register.
 template <class T, class Width>
 void gather_row(const SparseProduct<T>& p, Index row, Index first, Width width) {
-  std::array<T, columns_at_once> sums;
-  std::fill_n(sums.begin(), Index{width}, T(0));
+  std::array<wide_t<T>, columns_at_once> sums;
+  std::fill_n(sums.begin(), Index{width}, 0);
   for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
-    for (Index j = 0; j < width; ++j) sums[j] += p.values[k] * p.x(p.column_indices[k], first + j);
+    for (Index j = 0; j < width; ++j)
+      sums[j] += convert<wide_t<T>>(p.values[k] * p.x(p.column_indices[k], first + j));
   }
   for (Index j = 0; j < width; ++j) {
-    p.y(row, first + j) = p.alpha * sums[j] + scaled_output(p, row, first + j);
+    p.y(row, first + j) = p.alpha * convert<T>(sums[j]) + scaled_output(p, row, first + j);
   }
 }
 
@@ -50,17 +52,25 @@ void gather_rows(const SparseProduct<T>& p) {
 /// Threads share out the dense columns alone, which needs no atomics and always rounds alike.
 template <class Exec, class T>
 void scatter_rows(const SparseProduct<T>& p) {
+  const RawTensor totals = allocate<Exec>({p.y.columns, p.y.rows}, sizeof(wide_t<T>));
+  acquire<Exec>(totals, Access::write);
   run_chunks<Exec>("sparse product", divide_up(p.y.columns, columns_at_once), [&](Index chunk) {
     const Index first = chunk * columns_at_once;
-    const Index end = std::min(first + columns_at_once, p.y.columns);
-    for (Index row = 0; row < p.y.rows; ++row) {
-      for (Index j = first; j < end; ++j) p.y(row, j) = scaled_output(p, row, j);
-    }
+    const Index width = std::min(columns_at_once, p.y.columns - first);
+    wide_t<T>* const sums = totals.entries<wide_t<T>>() + first * p.y.rows;
+    std::fill_n(sums, width * p.y.rows, 0);
     for (Index row = 0; row < p.rows; ++row) {
       for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
         const T value = p.op == Op::conj_transpose ? math::conj(p.values[k]) : p.values[k];
-        const T factor = p.alpha * value;
-        for (Index j = first; j < end; ++j) p.y(p.column_indices[k], j) += factor * p.x(row, j);
+        for (Index j = 0; j < width; ++j) {
+          sums[p.column_indices[k] * width + j] += convert<wide_t<T>>(value * p.x(row, first + j));
+        }
+      }
+    }
+    for (Index row = 0; row < p.y.rows; ++row) {
+      for (Index j = 0; j < width; ++j) {
+        p.y(row, first + j) =
+            p.alpha * convert<T>(sums[row * width + j]) + scaled_output(p, row, first + j);
       }
     }
   });

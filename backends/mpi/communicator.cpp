@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -33,8 +35,7 @@ bool do_all_leave(const detail::Ranks& ranks) try {
   return false;
 }
 
-void stop_mpi(int status, void* /*state*/) {
-  if (detail::has_mpi_stopped()) return;
+void leave_together(int status) {
   const Communicator all(MPI_COMM_WORLD);
   if (status != 0 && all.size() > 1) {  // the others may be waiting for this rank
     std::cout.flush();
@@ -42,7 +43,12 @@ void stop_mpi(int status, void* /*state*/) {
     MPI_Abort(MPI_COMM_WORLD, status);
   }
   while (!do_all_leave(*ranks_of(all))) continue;
-  MPI_Finalize();
+}
+
+void stop_mpi(int status, void* /*state*/) {
+  if (detail::has_mpi_stopped()) return;
+  leave_together(status);
+  MPI_Finalize();  // which frees the ranks and their datatypes, as nothing else holds them now
 }
 
 }  // namespace
@@ -74,7 +80,10 @@ Communicator world() {
 }
 
 bool is_mpi_job() {
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
+  constexpr std::array variables{"PMIX_RANK", "PMI_RANK", "PMI_ID", "PALS_RANKID",
+                                 "OMPI_COMM_WORLD_RANK"};
+  return std::ranges::any_of(variables,
+                             [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
 }  // namespace tenspace

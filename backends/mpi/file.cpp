@@ -1,3 +1,5 @@
+#include "io/file.hpp"
+
 #include "core/message.hpp"
 #include "ranks.hpp"
 
@@ -12,7 +14,14 @@ class MpiFile final : public SharedFile {
       : context_(message(access == Access::read ? "cannot read '" : "cannot write '", name.string(),
                          "': ")) {
     const int mode = access == Access::read ? MPI_MODE_RDONLY : MPI_MODE_WRONLY;
-    check(MPI_File_open(MPI_COMM_SELF, path.c_str(), mode, MPI_INFO_NULL, &file_));
+    std::string address = path.string();
+#ifdef ROMIO_VERSION  // takes all before a colon for the name of a file system
+    if (address.find(':') != std::string::npos) {
+      alias_.reset(std::fopen(path.c_str(), "rb"));
+      if (alias_) address = message("/dev/fd/", fileno(alias_.get()));
+    }
+#endif
+    check(MPI_File_open(MPI_COMM_SELF, address.c_str(), mode, MPI_INFO_NULL, &file_));
     MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
   }
 
@@ -49,6 +58,7 @@ class MpiFile final : public SharedFile {
   }
 
   std::string context_;
+  FileHandle alias_;
   MPI_File file_ = MPI_FILE_NULL;
 };
 

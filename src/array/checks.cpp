@@ -106,6 +106,22 @@ void require_no_misses(Index misses, const Shape& shape) {
   }
 }
 
+Order order_of(std::span<const Operand> operands) {
+  bool is_any_column_major = false;
+  for (const Operand& operand : operands) {
+    if (!operand.is_streamed()) continue;
+    Index previous = 0;
+    for (int axis = 0; axis < operand.array->shape.rank(); ++axis) {
+      const Index stride = std::abs(operand.array->strides[axis]);
+      if (stride == 0 || operand.array->shape[axis] <= 1) continue;
+      if (stride <= previous) return Order::c;
+      is_any_column_major |= previous > 0;
+      previous = stride;
+    }
+  }
+  return is_any_column_major ? Order::fortran : Order::c;
+}
+
 Index arange_count(Index start, Index stop, Index step) {
   Index distance = 0;
   if (step == 0 ||
@@ -118,11 +134,13 @@ Index arange_count(Index start, Index stop, Index step) {
 
 Index arange_count(double start, double stop, double step) {
   const double count = std::ceil((stop - start) / step);
-  if (!std::isfinite(count) || !std::isfinite(step) || count >= 0x1p63) {
+  if (!std::isfinite(count) || count >= 0x1p63) {
     throw ValueError(
         message("arange: cannot go from ", start, " to ", stop, " in steps of ", step));
   }
-  return count > 0 ? static_cast<Index>(count) : 0;
+  const bool has_first =
+      start != stop && (stop > start) == (step > 0);  // also for a count that underflows
+  return has_first ? std::max<Index>(static_cast<Index>(count), 1) : 0;
 }
 
 }  // namespace tenspace::detail

@@ -35,4 +35,14 @@ Interval histogram_range(Interval range, Index bins) {
   return range.low < range.high ? range : Interval{range.low - 0.5, range.high + 0.5};
 }
 
+void require_wide_bins(Interval range, Index bins, double epsilon, double smallest_normal) {
+  const double largest = std::max({std::abs(range.low), std::abs(range.high), smallest_normal});
+  if ((range.high - range.low) / static_cast<double>(bins) <
+      std::ldexp(epsilon, std::ilogb(largest))) {
+    throw ValueError(
+        message("histogram: ", bins, " bins from ", range.low, " to ", range.high,
+                " are too narrow for the type of the entries; give fewer, or a wider range"));
+  }
+}
+
 }  // namespace tenspace::detail

@@ -183,7 +183,7 @@ KeyedIndices Picks<Exec>::sorted() const {
   for (int axis = 0; axis < base.shape.rank(); ++axis) {
     span += std::abs(base.strides[axis]) * (base.shape[axis] - 1);
   }
-  const auto keys = eval(pointwise("index", OffsetKey{offset}, indices)).reshape(-1);
+  const auto keys = evaluated("index", pointwise("index", OffsetKey{offset}, indices)).reshape(-1);
   return sort_by_key<Exec>({raw_of(keys), raw_of(arange<Index, Exec>(keys.size()))},
                            static_cast<int>(std::bit_width(span)));
 }

@@ -22,4 +22,8 @@ void require_within(const char* call, const char* what, double value, double low
 
 void refuse(const char* call, const char* reason) { throw ValueError(message(call, ": ", reason)); }
 
+void out_of_host_memory(const char* call) {
+  throw MemoryError(message(call, ": the host is out of memory"));
+}
+
 }  // namespace tenspace::detail

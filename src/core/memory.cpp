@@ -128,9 +128,16 @@ void set_memory_limit(std::optional<std::size_t> bytes) {
 
 template <class Exec>
 void release_cached_memory() {
+  detail::require_running();
+  for_each_backend([]<class Other>(Backend<Other>) {
+    if constexpr (detail::is_host<Other> == detail::is_host<Exec>) {
+      detail::release_caches_of_queues<Other>();
+    }
+  });
   detail::drop_finished_transfers();
   detail::pinned_pool().release_cached();
   detail::pool<Exec>().release_cached();
+  if constexpr (detail::is_host<Exec>) detail::host::trim_heap();
 }
 
 #define TENSPACE_INSTANTIATE(Exec)                                                        \

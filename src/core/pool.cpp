@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t granule = 256;
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
-constexpr std::size_t smallest_cache_limit = std::size_t{64} << 20;
+constexpr std::size_t most_evicted_sizes = 1024;
 
 /// AddressSanitizer would take all of a block for being in use, even while it is cached.
 void allow_access([[maybe_unused]] const Buffer& block, [[maybe_unused]] std::size_t bytes) {
@@ -40,12 +40,12 @@ std::shared_ptr<Buffer> Pool::take(std::size_t bytes, const Home& home) {
                               usage_.limit_bytes.value_or(no_limit)));
   }
   auto block = take_cached(rounded, home);
-  if (!block) block = take_new(rounded, home);
+  if (!block) block = take_new(rounded);
   allow_access(*block, bytes);
   in_use_.emplace(block.get(), home);
   usage_.current_bytes += block->bytes();
   usage_.peak_bytes = std::max(usage_.peak_bytes, usage_.current_bytes);
-  all_time_peak_ = std::max(all_time_peak_, usage_.current_bytes);
+  high_water_ = std::max(high_water_, usage_.current_bytes);
   lock.unlock();
   return {block.release(), [this](Buffer* done) { give_back(done); }};
 }
@@ -57,18 +57,33 @@ std::size_t Pool::room() const {
 }
 
 std::unique_ptr<Buffer> Pool::take_cached(std::size_t bytes, const Home& home) {
-  const auto end = cached_.upper_bound(std::min(bytes + bytes / 8, room()));
-  const auto best = std::find_if(cached_.lower_bound(bytes), end,
-                                 [&](const auto& entry) { return entry.second.serves(home); });
-  if (best == end) return nullptr;
-  usage_.cached_bytes -= best->first;
-  return std::move(cached_.extract(best).mapped().block);
+  const auto end = by_size_.upper_bound(std::min(bytes + bytes / 8, room()));
+  const auto best = std::find_if(by_size_.lower_bound(bytes), end,
+                                 [&](const auto& entry) { return entry.second->serves(home); });
+  return best == end ? nullptr : remove(best->second);
 }
 
-std::unique_ptr<Buffer> Pool::take_new(std::size_t bytes, const Home& home) {
-  // Without this, a program whose sizes keep changing would cache them all.
-  shrink_cache_to(std::max(all_time_peak_, smallest_cache_limit), home);
-  shrink_cache_to(room() - bytes);
+std::unique_ptr<Buffer> Pool::remove(std::list<Cached>::iterator entry) {
+  auto block = std::move(entry->block);
+  usage_.cached_bytes -= block->bytes();
+  by_size_.erase(entry->place);
+  cached_.erase(entry);
+  return block;
+}
+
+/// The pool holds little more than was ever in use at once. A size that is asked for again after
+/// its eviction shows a loop that needs more, and the pool may then grow to twice that.
+std::size_t Pool::cache_budget_beside(std::size_t bytes) {
+  const auto evicted = evicted_sizes_.lower_bound(bytes);
+  if (evicted != evicted_sizes_.end() && *evicted <= bytes + bytes / 8) {
+    spare_bytes_ = std::min(spare_bytes_ + bytes, std::max(high_water_, least_spare_bytes));
+  }
+  const std::size_t in_use = usage_.current_bytes + bytes;
+  return std::min(std::max(high_water_, in_use) - in_use + spare_bytes_, room() - bytes);
+}
+
+std::unique_ptr<Buffer> Pool::take_new(std::size_t bytes) {
+  shrink_cache_to(cache_budget_beside(bytes));
   while (true) {
     try {
       auto block = allocator_(bytes);
@@ -84,18 +99,11 @@ std::unique_ptr<Buffer> Pool::take_new(std::size_t bytes, const Home& home) {
   }
 }
 
-/// Frees the largest blocks first: of all, or of those that serve `for_home`.
-void Pool::shrink_cache_to(std::size_t bytes, const std::optional<Home>& for_home) {
-  std::size_t kept = 0;
-  for (auto entry = cached_.begin(); entry != cached_.end();) {
-    const bool counts = !for_home || entry->second.serves(*for_home);
-    if (counts) kept += entry->first;
-    if (counts && kept > bytes) {
-      usage_.cached_bytes -= entry->first;
-      entry = cached_.erase(entry);  // freeing device memory waits for the work that uses it
-    } else {
-      ++entry;
-    }
+/// Evicts the oldest blocks. Freeing device memory waits for the work that uses it.
+void Pool::shrink_cache_to(std::size_t bytes) {
+  while (usage_.cached_bytes > bytes) {
+    if (evicted_sizes_.size() == most_evicted_sizes) evicted_sizes_.clear();
+    evicted_sizes_.insert(remove(cached_.begin())->bytes());
   }
 }
 
@@ -108,9 +116,10 @@ void Pool::give_back(Buffer* block) {
   if (usage_.cached_bytes + block->bytes() > room()) return;
   allow_access(*block, 0);
   usage_.cached_bytes += block->bytes();
+  const auto entry =
+      cached_.insert(cached_.end(), {std::move(owned), std::move(taken.mapped()), {}});
   // The most recently used block of a size goes first: it may still be in the caches.
-  cached_.emplace_hint(cached_.lower_bound(block->bytes()), block->bytes(),
-                       Cached{std::move(owned), std::move(taken.mapped())});
+  entry->place = by_size_.emplace_hint(by_size_.lower_bound(block->bytes()), block->bytes(), entry);
 }
 
 MemoryUsage Pool::usage() {
@@ -132,6 +141,9 @@ void Pool::set_limit(std::optional<std::size_t> bytes) {
 void Pool::release_cached() {
   const std::lock_guard lock(mutex_);
   shrink_cache_to(0);
+  high_water_ = usage_.current_bytes;
+  spare_bytes_ = least_spare_bytes;
+  evicted_sizes_.clear();
 }
 
 void Pool::close() {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include <tenspace/core/memory.hpp>
 
@@ -32,26 +34,37 @@ class Pool {
   void close();
 
  private:
+  struct Cached;
+  using BySize = std::multimap<std::size_t, std::list<Cached>::iterator>;
+
   struct Cached {
     std::unique_ptr<Buffer> block;
     Home home;
+    BySize::iterator place;
 
     bool serves(const Home& queue) const;
   };
 
+  static constexpr std::size_t least_spare_bytes = std::size_t{64} << 20;
+
   std::size_t room() const;
   std::unique_ptr<Buffer> take_cached(std::size_t bytes, const Home& home);
-  std::unique_ptr<Buffer> take_new(std::size_t bytes, const Home& home);
-  void shrink_cache_to(std::size_t bytes, const std::optional<Home>& for_home = std::nullopt);
+  std::unique_ptr<Buffer> take_new(std::size_t bytes);
+  std::unique_ptr<Buffer> remove(std::list<Cached>::iterator entry);
+  std::size_t cache_budget_beside(std::size_t bytes);
+  void shrink_cache_to(std::size_t bytes);
   void give_back(Buffer* block);
 
   const char* name_;
   Allocator allocator_;
   std::mutex mutex_;
-  std::multimap<std::size_t, Cached> cached_;
+  std::list<Cached> cached_;  // the oldest first
+  BySize by_size_;
   std::map<Buffer*, Home> in_use_;
   MemoryUsage usage_;
-  std::size_t all_time_peak_ = 0;
+  std::size_t high_water_ = 0;                   // of the bytes in use, since the last release
+  std::size_t spare_bytes_ = least_spare_bytes;  // what the pool may hold beyond that
+  std::set<std::size_t> evicted_sizes_;
 };
 
 }  // namespace tenspace::detail

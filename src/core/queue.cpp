@@ -45,6 +45,14 @@ void drop_finished_transfers() {
   }
 }
 
+template <class Exec>
+void release_caches_of_queues() {
+  auto& open = immortal<OpenQueues<Exec>>();
+  if (const std::unique_lock lock(open.mutex, std::try_to_lock); lock) {
+    for (const auto* state : open.states) state->release_caches();
+  }
+}
+
 void finish_open_queues() {
   auto& open = immortal<OpenQueues<Kokkos::DefaultExecutionSpace>>();
   const std::lock_guard lock(open.mutex);
@@ -108,6 +116,7 @@ template <class Exec>
 void QueueState<Exec>::close() noexcept {
   finish();
   kept_.clear();
+  cache_releases_.clear();
   owned_.clear();
   if (exec_ && device_is_spoilt) immortal<OpenQueues<Exec>>().abandoned.push_back(*exec_);
   exec_.reset();
@@ -147,6 +156,13 @@ void QueueState<Exec>::drop_finished() const {
     const Kept finished = std::move(kept_.front());  // its destructor may come back here
     kept_.pop_front();
   }
+}
+
+template <class Exec>
+void QueueState<Exec>::release_caches() const {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || recording() != nullptr) return;  // a graph needs its plans for good
+  for (const auto& release : cache_releases_) release();
 }
 
 template <class Exec>
@@ -233,6 +249,7 @@ detail::QueueState<Exec>& Queue<Exec>::state_to_make_current() const {
 #define TENSPACE_INSTANTIATE(Exec)                                        \
   template class Event<Exec>;                                             \
   template std::recursive_mutex& detail::whole_device_mutex<Exec>();      \
+  template void detail::release_caches_of_queues<Exec>();                 \
   template class Queue<Exec>;                                             \
   template class detail::QueueState<Exec>;                                \
   template class detail::CurrentQueue<Exec>;                              \

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <tenspace/functionals/constraints.hpp>
 #include <tenspace/functionals/norms.hpp>
 
 #include "fusion/trace.hpp"
@@ -65,9 +66,20 @@ class Translated final : public Derived {
     // Adding and subtracting a large shift can round a projection out of its own set.
     const ErasedElement inside = ErasedElement::empty(space);
     f_->apply_prox(space->epsilon(), moved.values, inside.values);
-    const double distance = inside.distance(moved);
+    const double projected = f_->value(inside);
+    inside.lincomb(1, inside, 1, shift);
     moved.lincomb(1, moved, 1, shift);
-    return distance <= 2 * space->epsilon() * moved.norm() ? f_->value(inside) : plain;
+    return differ_by_rounding(moved, inside) ? projected : plain;
+  }
+
+  /// Entry by entry if the set is a product of intervals. Otherwise one entry's rounding can move
+  /// all, but a sum over them must not hide one that is far out. Overwrites `y`.
+  bool differ_by_rounding(const ErasedElement& x, const ErasedElement& y) const {
+    if (form() != Form::general && !space->is_complex())
+      return box_on(space, y.values, y.values)->value(x) == 0;
+    y.lincomb(1, y, -1, x);
+    return space->largest_modulus(y.values) <=
+           slack_in_epsilons * space->epsilon() * space->largest_modulus(x.values);
   }
 };
 

@@ -47,21 +47,30 @@ TENSPACE_INLINE Real wright_omega(Real z) {
   return z > 1 ? z - log_w : std::exp(log_w);
 }
 
-/// a log(a / b), which is 0 where a is.
+/// a log(a / b) - a + b, where 0 log 0 is 0. Near a = b the terms cancel, so it takes Loader's
+/// series in v = (a - b) / (a + b) there.
 template <class Real>
-TENSPACE_INLINE Real relative_entropy(Real a, Real b) {
+TENSPACE_INLINE Real entropy_gap(Real a, Real b) {
+  const Real v = (a / 2 - b / 2) / (a / 2 + b / 2);
+  if (std::fabs(v) < Real(0.125)) {
+    Real series = 0;
+    for (int power = sizeof(Real) == 4 ? 9 : 19; power > 1; power -= 2)
+      series = v * v * (series + 1 / static_cast<Real>(power));
+    return v * (a - b + 2 * series * a);
+  }
   const Real ratio = a / b;
   const bool is_normal = ratio >= math::smallest_normal<Real> && ratio <= math::largest<Real>;
-  return a == 0 ? 0 : a * (is_normal ? std::log(ratio) : std::log(a) - std::log(b));
+  return b - a + (a == 0 ? 0 : a * (is_normal ? std::log(ratio) : std::log(a) - std::log(b)));
 }
 
 /// All but the two proximals above, which a CPU can vectorise.
 template <class Real>
 TENSPACE_INLINE Real entropy_leaf(Leaf leaf, Real step, Real x, Real g) {
   constexpr Real infinity = math::infinity<Real>;
-  if (leaf == Leaf::kl_value) return x < 0 ? infinity : x - g + relative_entropy(g, x);
+  if (const bool is_kl = leaf == Leaf::kl_value; is_kl || leaf == Leaf::cross_entropy_value) {
+    return x < 0 ? infinity : entropy_gap(is_kl ? g : x, is_kl ? x : g);
+  }
   if (leaf == Leaf::kl_dual_value) return x > 1 ? infinity : g == 0 ? 0 : -g * std::log1p(-x);
-  if (leaf == Leaf::cross_entropy_value) return x < 0 ? infinity : g - x + relative_entropy(x, g);
   if (leaf == Leaf::cross_entropy_dual_value) return g == 0 ? 0 : g * std::expm1(x);
   if (leaf == Leaf::kl_derivative) return x < 0 ? math::not_a_number<Real> : g == 0 ? 1 : 1 - g / x;
   if (leaf == Leaf::kl_dual_derivative) {

@@ -126,9 +126,7 @@ class TileEngine : public Engine {
   template <int Form>
   static void run_teams(const char* label, const TileProgram& program,
                         std::span<const double> numbers, double* totals) {
-    // Only to bound the registers. Asked for resident teams, Kokkos would refuse the launch on a
-    // GPU whose scratch memory holds fewer.
-    using Bounds = Kokkos::LaunchBounds<gpu_max_threads * gpu_forms[Form].resident_teams, 1>;
+    using Bounds = RegisterBounds<gpu_max_threads, gpu_forms[Form].resident_teams>;
     Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(
         current_exec<Exec>(), static_cast<int>(program.tile_count()), program.threads());
     teams.set_scratch_size(

@@ -2,24 +2,15 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 #include <system_error>
 #include <utility>
-
-#include <unistd.h>
 
 #include "core/message.hpp"
 
 namespace tenspace::detail {
-namespace {
 
-namespace fs = std::filesystem;
-
-std::string last_error() { return std::generic_category().message(errno); }
-
-}  // namespace
-
-InputFile::InputFile(fs::path path) : path_(std::move(path)) {
+InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
+  namespace fs = std::filesystem;
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (error) fail(error.message());
@@ -27,75 +18,56 @@ InputFile::InputFile(fs::path path) : path_(std::move(path)) {
     fail(fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
   file_.reset(std::fopen(path_.c_str(), "rb"));
   if (!file_) fail(last_error());
-  bytes_left_ = fs::file_size(path_, error);
+  size_ = fs::file_size(path_, error);
   if (error) fail(error.message());
-  if (bytes_left_ == 0) fail("the file is empty");
+  if (size_ == 0) fail("the file is empty");
 }
 
+InputFile::InputFile(std::filesystem::path archive, std::size_t bytes, Unpack unpack)
+    : path_(std::move(archive)), unpack_(std::move(unpack)), size_(bytes) {}
+
 void InputFile::seek(std::ptrdiff_t position) {
-  bytes_left_ += bytes_read() - position;
-  if (std::fseek(file_.get(), position, SEEK_SET) != 0) fail(last_error());
+  if (is_member()) {
+    constexpr std::ptrdiff_t block = 1 << 20;
+    for (std::string skipped; bytes_read() < position; read(skipped.data(), skipped.size()))
+      skipped.resize(std::min(block, position - bytes_read()));
+  } else {
+    if (std::fseek(file_.get(), position, SEEK_SET) != 0) fail(last_error());
+    position_ = position;
+  }
 }
 
 void InputFile::read(void* into, std::size_t bytes) {
-  if (bytes > bytes_left_ || std::fread(into, 1, bytes, file_.get()) != bytes) {
+  if (bytes > bytes_left()) fail("the file is cut short");
+  if (is_member()) {
+    unpack_(into, bytes);
+  } else if (std::fread(into, 1, bytes, file_.get()) != bytes) {
     fail(std::ferror(file_.get()) != 0 ? last_error() : "the file is cut short");
   }
-  bytes_left_ -= bytes;
+  position_ += bytes;
 }
 
 std::string InputFile::read_up_to(std::size_t bytes) {
-  std::string text(std::min(bytes, bytes_left_), '\0');
+  std::string text(std::min(bytes, bytes_left()), '\0');
   read(text.data(), text.size());
   return text;
 }
 
-void InputFile::fail(const std::string& why) const {
-  throw IoError(message("cannot read '", path_.string(), "': ", why));
-}
-
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  std::error_code error;
-  target_ = fs::weakly_canonical(path_, error);
-  if (error) fail(error.message());
-  const fs::file_status status = fs::status(target_, error);
-  if (fs::exists(status)) {
-    if (!fs::is_regular_file(status))
-      fail(fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
-    if (access(target_.c_str(), W_OK) != 0) fail(last_error());  // a rename would not ask
+void InputFile::require_may_unpack(std::size_t bytes) const {
+  constexpr std::size_t always_allowed = std::size_t{1} << 30;
+  constexpr std::size_t most_ratio = 100;
+  if (bytes > std::max(always_allowed, most_ratio * size_)) {
+    fail(message("it unpacks to more than the limit of 1 GiB or ", most_ratio,
+                 " times its size, or it is cut short; if it is whole, unpack it first"));
   }
-  const fs::path partial =
-      target_.parent_path() / message(".tenspace-", std::hex, std::random_device{}(), ".part");
-  file_.reset(std::fopen(partial.c_str(), "wbx"));
-  if (!file_) fail(last_error());
-  partial_ = partial;
-  if (fs::exists(status)) fs::permissions(partial_, status.permissions(), error);
 }
 
-OutputFile::~OutputFile() {
-  std::error_code ignored;
-  if (!partial_.empty()) fs::remove(partial_, ignored);
+void InputFile::fail(const std::string& why) const { cannot_read(path_, why); }
+
+void cannot_read(const std::filesystem::path& path, const std::string& why) {
+  throw IoError(message("cannot read '", path.string(), "': ", why));
 }
 
-void OutputFile::write(const void* from, std::size_t bytes) {
-  if (bytes > 0 && std::fwrite(from, 1, bytes, file_.get()) != bytes) fail(last_error());
-}
-
-void OutputFile::catch_up() {
-  if (std::fflush(file_.get()) != 0 || std::fseek(file_.get(), 0, SEEK_END) != 0)
-    fail(last_error());
-}
-
-void OutputFile::commit() {
-  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
-      std::fclose(file_.release()) != 0 || std::rename(partial_.c_str(), target_.c_str()) != 0) {
-    fail(last_error());
-  }
-  partial_.clear();
-}
-
-void OutputFile::fail(const std::string& why) const {
-  throw IoError(message("cannot write '", path_.string(), "': ", why));
-}
+std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace tenspace::detail

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,21 +11,30 @@ namespace tenspace::detail {
 
 inline constexpr std::string_view npy_signature = "\x93NUMPY";
 inline constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
+inline constexpr std::string_view zip_signature = "PK";
 
 struct CloseFile {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
 
-/// A regular file, whose size is known before anything is allocated for its contents.
+using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
+
+/// A regular file or a member of an archive, whose size is known before anything is allocated for
+/// its contents.
 class InputFile {
  public:
+  /// Gives the next bytes of a member, or throws.
+  using Unpack = std::function<void(void* into, std::size_t bytes)>;
+
   explicit InputFile(std::filesystem::path path);
+  InputFile(std::filesystem::path archive, std::size_t bytes, Unpack unpack);
 
   const std::filesystem::path& path() const { return path_; }
-  std::size_t bytes_left() const { return bytes_left_; }
-  std::ptrdiff_t bytes_read() const { return std::ftell(file_.get()); }
+  bool is_member() const { return !file_; }
+  std::size_t bytes_left() const { return size_ - position_; }
+  std::ptrdiff_t bytes_read() const { return static_cast<std::ptrdiff_t>(position_); }
 
-  /// To a position within the file.
+  /// To a position within the file. A member can only go forward.
   void seek(std::ptrdiff_t position);
 
   /// Throws if the file ends first.
@@ -33,40 +43,24 @@ class InputFile {
   /// The next `bytes`, or fewer if the file ends.
   std::string read_up_to(std::size_t bytes);
 
+  /// Throws if `bytes` are more than a compressed file of this size may unpack to.
+  void require_may_unpack(std::size_t bytes) const;
+
   /// Throws IoError with the file's name.
   [[noreturn]] void fail(const std::string& why) const;
 
  private:
   std::filesystem::path path_;
-  std::unique_ptr<std::FILE, CloseFile> file_;
-  std::size_t bytes_left_ = 0;
+  FileHandle file_;
+  Unpack unpack_;
+  std::size_t size_ = 0;
+  std::size_t position_ = 0;
 };
 
-/// Writes beside the target and renames on `commit`, so a failure leaves an existing file as it
-/// was.
-class OutputFile {
- public:
-  explicit OutputFile(std::filesystem::path path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+/// Throws the IoError of a reader.
+[[noreturn]] void cannot_read(const std::filesystem::path& path, const std::string& why);
 
-  void write(const void* from, std::size_t bytes);
-  void commit();
-
-  /// Makes what has been written readable, and goes to the end of what others have.
-  void catch_up();
-
-  /// The new file until then.
-  const std::filesystem::path& partial() const { return partial_; }
-
-  [[noreturn]] void fail(const std::string& why) const;
-
- private:
-  std::filesystem::path path_;
-  std::filesystem::path target_;   // with links followed
-  std::filesystem::path partial_;  // empty once there is nothing to remove
-  std::unique_ptr<std::FILE, CloseFile> file_;
-};
+/// The text of `errno`.
+std::string last_error();
 
 }  // namespace tenspace::detail

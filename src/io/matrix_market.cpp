@@ -4,6 +4,7 @@
 
 #include "core/message.hpp"
 #include "io/matrix_market_reader.hpp"
+#include "io/output_file.hpp"
 
 namespace tenspace::detail {
 namespace {

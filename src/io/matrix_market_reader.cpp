@@ -48,16 +48,20 @@ Banner read_banner(TextLines& lines) {
         message("the first word is ", quoted_word(lines.words()[0]), ", not '%%MatrixMarket'"));
   }
   keyword<bool>(lines, 1, "object", {{"matrix", true}});
-  const Banner banner{
-      keyword<bool>(lines, 2, "format", {{"coordinate", false}, {"array", true}}),
-      keyword<int>(lines, 3, "field",
-                   {{"real", 1}, {"double", 1}, {"integer", 1}, {"complex", 2}, {"pattern", 0}}),
-      keyword<Symmetry>(lines, 4, "symmetry",
-                        {{"general", Symmetry::general},
-                         {"", Symmetry::general},
-                         {"symmetric", Symmetry::symmetric},
-                         {"skew-symmetric", Symmetry::skew},
-                         {"hermitian", Symmetry::hermitian}})};
+  const Banner banner{keyword<bool>(lines, 2, "format", {{"coordinate", false}, {"array", true}}),
+                      keyword<int>(lines, 3, "field",
+                                   {{"real", 1},
+                                    {"double", 1},
+                                    {"integer", 1},
+                                    {"unsigned-integer", 1},
+                                    {"complex", 2},
+                                    {"pattern", 0}}),
+                      keyword<Symmetry>(lines, 4, "symmetry",
+                                        {{"general", Symmetry::general},
+                                         {"", Symmetry::general},
+                                         {"symmetric", Symmetry::symmetric},
+                                         {"skew-symmetric", Symmetry::skew},
+                                         {"hermitian", Symmetry::hermitian}})};
   if (banner.is_dense && banner.numbers_per_value == 0) lines.fail("an array cannot be a pattern");
   return banner;
 }

@@ -7,6 +7,7 @@
 
 #include "core/message.hpp"
 #include "io/npy_records.hpp"
+#include "io/npz.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -31,12 +32,13 @@ float from_half(std::uint16_t bits) {
   return (bits & 0x8000) != 0 ? -size : size;
 }
 
-/// Converts `value`, and says whether that worked: integral types must hold it exactly.
+/// Converts `value`, and says whether that worked: integral types must hold it exactly, and
+/// floating ones without overflow.
 template <class T, class Stored>
 bool convert_exactly(const Stored& value, T& entry) {
   entry = Cast<T>{}(value);
   if constexpr (Floating<T>) {
-    return true;
+    return math::isfinite(entry) || !math::isfinite(convert<wide_t<T>>(value));
   } else if constexpr (std::integral<Stored>) {
     return math::equal(entry, value);
   } else {
@@ -79,16 +81,18 @@ RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
   RawTensor array = allocate<Host>(held_shape(partition, header.shape), type.bytes,
                                    header.is_fortran_order ? Order::fortran : Order::c);
   acquire<Host>(array, Access::write);
-  const auto shared = partition != nullptr
+  const auto shared = partition != nullptr && !file.is_member()
                           ? partition->ranks->open(file.path(), Access::read, file.path())
                           : nullptr;
   const FileRuns runs(header.shape, header.is_fortran_order, partition);
   constexpr Index batch = 1 << 18;
+  const Index start = file.bytes_read();
   std::vector<char> bytes;
   for (Index run = 0; run < runs.count; ++run) {
+    if (file.is_member()) file.seek(start + runs.start(run) * header.type.bytes);
     for (Index done = 0; done < runs.length; done += batch) {
       bytes.resize(std::min(batch, runs.length - done) * header.type.bytes);
-      shared ? shared->read(file.bytes_read() + (runs.start(run) + done) * header.type.bytes, bytes)
+      shared ? shared->read(start + (runs.start(run) + done) * header.type.bytes, bytes)
              : file.read(bytes.data(), bytes.size());
       if (header.is_byte_swapped) swap_bytes(header.type, bytes);
       with_entry_type(EntryTypes{}, type, [&]<class T>(T /*type*/) {
@@ -96,13 +100,20 @@ RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
       });
     }
   }
+  // Its checksum is compared at the end.
+  if (file.is_member()) file.seek(file.bytes_read() + static_cast<Index>(file.bytes_left()));
   return array;
 }
 
 }  // namespace
 
 RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
-  InputFile file(path);
+  InputFile file = open_npy(path);
+  return read_entries(file, checked_header(file), type, nullptr);
+}
+
+RawTensor read_npz(const std::filesystem::path& path, std::string_view name, EntryType type) {
+  InputFile file = open_array(InputFile(path), name);
   return read_entries(file, checked_header(file), type, nullptr);
 }
 
@@ -112,7 +123,7 @@ RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shap
     partition->require_slabs("load_npy");
     partition->ranks->require_same("load_npy", message('\'', path.string(), '\''));
   }
-  InputFile file(path);
+  InputFile file = open_npy(path);
   const NpyHeader header = checked_header(file);
   if (header.shape != shape) {
     throw ShapeError(message("load_npy: '", path.string(), "' has shape ", header.shape,
@@ -129,6 +140,10 @@ void write_npy(const std::filesystem::path& path, const RawTensor& held, EntryTy
 }  // namespace tenspace::detail
 
 tenspace::Shape tenspace::npy_shape(const std::filesystem::path& path) {
-  detail::InputFile file(path);
+  detail::InputFile file = detail::open_npy(path);
   return detail::checked_header(file).shape;
+}
+
+std::vector<std::string> tenspace::npz_names(const std::filesystem::path& path) {
+  return detail::array_names(detail::InputFile(path));
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/message.hpp"
+#include "io/npz.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -116,9 +117,15 @@ class HeaderParser {
 
 }  // namespace
 
+InputFile open_npy(const std::filesystem::path& path) {
+  InputFile file(path);
+  if (file.read_up_to(zip_signature.size()) == zip_signature) return open_array(file, std::nullopt);
+  file.seek(0);
+  return file;
+}
+
 NpyHeader read_npy_header(InputFile& file) {
   const std::string signature = file.read_up_to(npy_signature.size());
-  if (signature.starts_with("PK")) file.fail("it is a zip archive such as .npz, not a .npy file");
   if (!npy_signature.starts_with(signature)) file.fail("it is not a .npy file");
   std::array<unsigned char, 2> version{};
   file.read(version.data(), version.size());

@@ -16,6 +16,9 @@ struct NpyHeader {
   Shape shape;
 };
 
+/// A `.npy` file, or the one array of a `.npz` archive, at its start.
+InputFile open_npy(const std::filesystem::path& path);
+
 /// Reads everything before the entries, in format versions 1 to 3.
 NpyHeader read_npy_header(InputFile& file);
 

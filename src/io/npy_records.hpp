@@ -7,6 +7,7 @@
 #include <tenspace/core/partition.hpp>
 
 #include "io/npy_header.hpp"
+#include "io/output_file.hpp"
 
 namespace tenspace::detail {
 

@@ -8,7 +8,7 @@
 #include <tenspace/io/png.hpp>
 
 #include "core/message.hpp"
-#include "io/file.hpp"
+#include "io/output_file.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -43,7 +43,10 @@ class Codec {
   /// A failure jumps out of `calls`, so they must hold nothing that has a destructor.
   template <class Calls>
   void run(const Calls& calls) {
-    if (setjmp(png_jmpbuf(png)) != 0) file_.fail(error_.data());  // NOLINT(cert-err52-cpp)
+    if (setjmp(png_jmpbuf(png)) != 0) {  // NOLINT(cert-err52-cpp)
+      if (std::strstr(error_.data(), "of memory") != nullptr) throw std::bad_alloc();
+      file_.fail(error_.data());
+    }
     calls();
   }
 
@@ -86,10 +89,48 @@ std::vector<png_bytep> row_starts(std::vector<png_byte>& pixels, std::size_t row
   return starts;
 }
 
+/// Makes libpng pass on, without reading them, the chunks of orientation, colour, resolution and
+/// text, and the header of an animation.
+void keep_chunks_as_bytes(png_structp png) {
+  using namespace std::string_view_literals;
+  constexpr auto names = "eXIf\0iCCP\0sRGB\0gAMA\0cHRM\0cICP\0pHYs\0tEXt\0zTXt\0iTXt\0acTL\0"sv;
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS,
+                              reinterpret_cast<png_const_bytep>(names.data()), names.size() / 5);
+}
+
+PngChunks kept_chunks(const InputFile& file, png_structp png, png_infop info) {
+  png_unknown_chunkp first = nullptr;
+  const int count = png_get_unknown_chunks(png, info, &first);
+  PngChunks chunks;
+  for (const png_unknown_chunk& chunk : std::span(first, count)) {
+    const std::string name(chunk.name, chunk.name + 4);
+    if (name != "acTL") {
+      chunks.emplace_back(name, std::string(chunk.data, chunk.data + chunk.size));
+    } else if (const png_uint_32 frames = chunk.size < 4 ? 1 : png_get_uint_32(chunk.data);
+               frames > 1) {
+      file.fail(message("it is an animation of ", frames, " frames; save them one by one"));
+    }
+  }
+  return chunks;
+}
+
+/// They point into `chunks`, which libpng copies.
+std::vector<png_unknown_chunk> for_libpng(const PngChunks& chunks) {
+  std::vector<png_unknown_chunk> list;
+  for (const auto& [name, bytes] : chunks) {
+    list.push_back({{},
+                    reinterpret_cast<png_bytep>(const_cast<char*>(bytes.data())),
+                    bytes.size(),
+                    PNG_HAVE_IHDR});
+    name.copy(reinterpret_cast<char*>(list.back().name), 4);
+  }
+  return list;
+}
+
 }  // namespace
 
 template <class Real>
-PngContents<Real> read_png(const std::filesystem::path& path) {
+PngContents<Real> read_png(const std::filesystem::path& path) try {
   InputFile file(path);
   const std::string bytes = file.read_up_to(file.bytes_left());
   if (!png_signature.starts_with(bytes.substr(0, png_signature.size())))
@@ -99,6 +140,7 @@ PngContents<Real> read_png(const std::filesystem::path& path) {
   std::string_view rest = bytes;
   codec.run([&] {
     png_set_read_fn(codec.png, &rest, read_from_memory);
+    keep_chunks_as_bytes(codec.png);
     png_read_info(codec.png, codec.info);
   });
   const std::size_t rows = png_get_image_height(codec.png, codec.info);
@@ -117,7 +159,7 @@ PngContents<Real> read_png(const std::filesystem::path& path) {
   auto starts = row_starts(pixels, rows);
   codec.run([&] {
     png_read_image(codec.png, starts.data());
-    png_read_end(codec.png, nullptr);
+    png_read_end(codec.png, codec.info);
   });
 
   const int channels = png_get_channels(codec.png, codec.info);
@@ -128,12 +170,14 @@ PngContents<Real> read_png(const std::filesystem::path& path) {
     values[k] = depth == 8 ? static_cast<Real>(pixels[k]) / 255
                            : static_cast<Real>(pixels[2 * k] << 8 | pixels[2 * k + 1]) / 65535;
   }
-  return {{shape, std::move(values)}, depth};
+  return {{shape, std::move(values)}, depth, kept_chunks(file, codec.png, codec.info)};
+} catch (const std::bad_alloc&) {
+  out_of_host_memory("load_png");
 }
 
 template <class Real>
 Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
-                const PngOptions& options) {
+                const PngOptions& options, const PngChunks& chunks) try {
   const Shape& shape = array.shape;
   const Index channels = shape.rank() == 2 ? 1 : shape.rank() == 3 ? shape[2] : 0;
   if (channels < 1 || channels > 4 || shape.size() == 0 ||
@@ -163,12 +207,15 @@ Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
   Codec codec(file);
   std::string bytes;
   auto starts = row_starts(pixels, shape[0]);
+  const auto kept = for_libpng(chunks);
   constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                     PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
   codec.run([&] {
     png_set_write_fn(codec.png, &bytes, write_to_memory, [](png_structp) {});
     png_set_IHDR(codec.png, codec.info, shape[1], shape[0], depth, colour_types[channels - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    keep_chunks_as_bytes(codec.png);
+    png_set_unknown_chunks(codec.png, codec.info, kept.data(), static_cast<int>(kept.size()));
     png_write_info(codec.png, codec.info);
     png_write_image(codec.png, starts.data());
     png_write_end(codec.png, nullptr);
@@ -176,11 +223,15 @@ Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
   file.write(bytes.data(), bytes.size());
   file.commit();
   return clipped;
+} catch (const std::bad_alloc&) {
+  out_of_host_memory("save_png");
 }
 
 template PngContents<float> read_png(const std::filesystem::path&);
 template PngContents<double> read_png(const std::filesystem::path&);
-template Index write_png(const std::filesystem::path&, const HostArray<float>&, const PngOptions&);
-template Index write_png(const std::filesystem::path&, const HostArray<double>&, const PngOptions&);
+template Index write_png(const std::filesystem::path&, const HostArray<float>&, const PngOptions&,
+                         const PngChunks&);
+template Index write_png(const std::filesystem::path&, const HostArray<double>&, const PngOptions&,
+                         const PngChunks&);
 
 }  // namespace tenspace::detail

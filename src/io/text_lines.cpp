@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <zlib.h>
+
 #include <tenspace/core/entry_type.hpp>
 
 #include "core/message.hpp"
@@ -21,11 +23,47 @@ std::errc parse_whole(std::string_view word, Number& number) {
   return end == word.data() + word.size() ? error : std::errc::invalid_argument;
 }
 
+/// What the end of a gzip file says that it unpacks to. It wraps around at 4 GiB.
+std::size_t stated_size(InputFile& file) {
+  std::array<unsigned char, 4> digits{};
+  if (file.bytes_left() < digits.size()) return 0;
+  file.seek(static_cast<std::ptrdiff_t>(file.bytes_left() - digits.size()));
+  file.read(digits.data(), digits.size());
+  std::size_t size = 0;
+  for (std::size_t k = 0; k < digits.size(); ++k) size |= std::size_t{digits[k]} << 8 * k;
+  return size;
+}
+
+/// zlib passes a file that is not compressed through as it is.
+std::string whole_text(InputFile& file) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.path().c_str(), "rb"),
+                                                          gzclose);
+  if (!stream) file.fail(last_error());
+  std::string text;
+  text.reserve(file.bytes_left());
+  // The end of a file that was cut states nonsense, which is mostly more than deflate can give.
+  constexpr std::size_t best_deflate_ratio = 1032;
+  const std::size_t most = best_deflate_ratio * file.bytes_left();
+  if (gzdirect(stream.get()) == 0) {
+    if (const std::size_t stated = stated_size(file); stated <= most)
+      file.require_may_unpack(stated);
+  }
+  std::string block(1 << 16, '\0');
+  for (int count = 0; (count = gzread(stream.get(), block.data(), block.size())) > 0;) {
+    file.require_may_unpack(text.size() + count);
+    text.append(block, 0, count);
+  }
+  int status = Z_OK;
+  gzerror(stream.get(), &status);
+  if (status == Z_BUF_ERROR) file.fail("the file is cut short");
+  if (status != Z_OK)
+    file.fail(status == Z_ERRNO ? last_error() : "its compressed data is damaged");
+  return text;
+}
+
 }  // namespace
 
-TextLines::TextLines(const std::filesystem::path& path)
-    : file_(path), text_(file_.read_up_to(file_.bytes_left())) {
-  if (text_.starts_with("\x1f\x8b")) fail("it is compressed; unpack it with gunzip");
+TextLines::TextLines(const std::filesystem::path& path) : file_(path), text_(whole_text(file_)) {
   if (text_.starts_with("\xff\xfe") || text_.starts_with("\xfe\xff")) {
     fail("it is UTF-16 text; save it as UTF-8");
   }

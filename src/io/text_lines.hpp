@@ -8,7 +8,8 @@
 
 namespace tenspace::detail {
 
-/// A text file as lines of words. Lines end in LF, CRLF or CR, and a UTF-8 mark is skipped.
+/// A text file as lines of words. Lines end in LF, CRLF or CR, and a UTF-8 mark is skipped. The
+/// file may be compressed by gzip.
 class TextLines {
  public:
   explicit TextLines(const std::filesystem::path& path);

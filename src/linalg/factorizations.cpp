@@ -3,6 +3,7 @@
 #include <tenspace/linalg/structured.hpp>
 
 #include "linalg/column_major.hpp"
+#include "linalg/singularity.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -56,13 +57,14 @@ Tensor<T, Exec> unit_columns(const Shape& batch, Index rows, Index columns) {
 }  // namespace
 
 template <class T, class Exec>
-Tensor<T, Exec> Factorizations<T, Exec>::cholesky(const Input& a) {
+Tensor<T, Exec> Factorizations<T, Exec>::cholesky(const Input& a, const SolveOptions& options) {
   const Index n = square_extent("cholesky", a.shape());
   require_lapack_size("cholesky", n, n);
   const auto work = finite_copy("cholesky", tril(a));
   with_status<Exec>("cholesky", a.shape(), "is not positive definite", [&](int* status) {
     VendorLapack<T, Exec>::cholesky(matrices_of(work), status);
   });
+  if (!options.allow_near_singular) Singularity<T, Exec>::check_cholesky("cholesky", a, work);
   return evaluated("cholesky", tril(work));
 }
 

@@ -26,12 +26,11 @@ class FftPlans {
       const auto plan = [&] { return VendorFft<Real, Exec>::plan(layout, input, output); };
       plans_.push_front({layout, making_room<Exec>(plan)});
     }
-    if (plans_.size() > most_plans) {
-      queue_.keep(plans_.back().plan);
-      plans_.pop_back();
-    }
+    keep_latest(most_plans);
     return plans_.front().plan.get();
   }
+
+  void release_cache() { keep_latest(0); }
 
  private:
   static constexpr std::size_t most_plans = 32;
@@ -40,6 +39,10 @@ class FftPlans {
     FftLayout layout;
     std::shared_ptr<void> plan;
   };
+
+  void keep_latest(std::size_t count) {
+    for (; plans_.size() > count; plans_.pop_back()) queue_.keep(plans_.back().plan);
+  }
 
   const QueueState<Exec>& queue_;
   std::list<Plan> plans_;

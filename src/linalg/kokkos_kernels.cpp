@@ -5,12 +5,12 @@
 #include <mutex>
 
 #include <KokkosBlas1_axpby.hpp>
-#include <KokkosBlas1_dot.hpp>
 #include <KokkosBlas1_nrm2.hpp>
 #include <KokkosBlas1_scal.hpp>
 #include <KokkosBlas2_gemv.hpp>
 #include <KokkosBlas3_gemm.hpp>
 
+#include <tenspace/backends/host.hpp>
 #include <tenspace/linalg/matmul.hpp>
 
 #include "core/version.hpp"
@@ -105,10 +105,13 @@ class LentHandle {
 /// Returns `call(instance)`, or `call()` in a version that takes no instance, on the current queue.
 template <class Exec, bool TakesInstance, class Call>
 auto on_current_queue(const char* routine, const Call& call) try {
-  if constexpr (is_host<Exec> && TakesInstance) {
-    return call(HostCaller{});
-  } else if constexpr (is_host<Exec>) {
-    return call();
+  if constexpr (is_host<Exec>) {
+    const host::BlasScope scope;
+    if constexpr (TakesInstance) {
+      return call(HostCaller{});
+    } else {
+      return call();
+    }
   } else {
     const std::lock_guard lock(shared_handle_mutex);
     if constexpr (TakesInstance) {
@@ -124,23 +127,11 @@ auto on_current_queue(const char* routine, const Call& call) try {
   throw DeviceError(message("BLAS failed in ", routine, ": ", error.what()));
 }
 
-// Without an instance, the public `dot` and `nrm2` end by waiting for every queue. The empty pack
+// Without an instance, the public `nrm2` ends by waiting for every queue. The empty pack
 // keeps later versions, whose templates start with an instance, from counting the arguments.
 
 template <class T>
 using HostScalar = Kokkos::View<T, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-
-template <class X, class... Instance>
-auto call_dot(const X& x, const X& y, const Instance&... instance) {
-  if constexpr (sizeof...(Instance) > 0) {
-    return KokkosBlas::dot(instance..., x, y);
-  } else {
-    typename X::non_const_value_type sum{};
-    HostScalar<decltype(sum)> result(&sum);
-    KokkosBlas::Impl::Dot<Instance..., decltype(result), X, X>::dot(result, x, y);
-    return sum;
-  }
-}
 
 template <class X, class... Instance>
 auto call_nrm2(const X& x, const Instance&... instance) {
@@ -188,18 +179,6 @@ bool KokkosKernelsBlas<T, Exec>::gemm([[maybe_unused]] const BlasProduct<T>& pro
     });
   }
   return reaches_blas<Exec>;
-}
-
-template <class T, class Exec>
-std::optional<T> KokkosKernelsBlas<T, Exec>::vdot(Index size, const T* x, const T* y) {
-  if (size >= blas_limit) return std::nullopt;
-  if constexpr (reaches_blas<Exec>) {
-    return on_current_queue<Exec, VectorsTakeInstance<Exec>>("dot", [&](const auto&... instance) {
-      return call_dot(vector_view<Exec>(x, size), vector_view<Exec>(y, size), instance...);
-    });
-  } else {
-    return std::nullopt;
-  }
 }
 
 template <class T, class Exec>

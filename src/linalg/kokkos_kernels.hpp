@@ -12,7 +12,6 @@ template <class T, class Exec>
 struct KokkosKernelsBlas {
   static bool gemm(const BlasProduct<T>& product);
 
-  static std::optional<T> vdot(Index size, const T* x, const T* y);
   static std::optional<real_t<T>> nrm2(Index size, const T* x);
   static bool axpy(Index size, const T& alpha, const T* x, T* y);
   static bool scal(Index size, const T& alpha, T* x);

@@ -29,7 +29,7 @@ MatrixView view_of(const RawTensor& array, bool is_conjugated) {
           is_conjugated};
 }
 
-std::optional<BlasLayout> column_major(const Span& down, const Span& across, char operation) {
+std::optional<BlasLayout> layout_by_columns(const Span& down, const Span& across, char operation) {
   const Index pitch = across.extent == 1 ? down.extent : across.stride;
   const bool suits = (down.extent == 1 || down.stride == 1) && pitch >= down.extent &&
                      std::max(pitch, across.extent) <= blas_limit;
@@ -37,13 +37,13 @@ std::optional<BlasLayout> column_major(const Span& down, const Span& across, cha
 }
 
 std::optional<BlasLayout> as_output(const MatrixView& view) {
-  return column_major(view.rows, view.columns, 'N');
+  return layout_by_columns(view.rows, view.columns, 'N');
 }
 
 /// BLAS conjugates only together with a transpose.
 std::optional<BlasLayout> as_input(const MatrixView& view) {
   if (const auto as_it_is = as_output(view); as_it_is && !view.is_conjugated) return as_it_is;
-  return column_major(view.columns, view.rows, view.is_conjugated ? 'C' : 'T');
+  return layout_by_columns(view.columns, view.rows, view.is_conjugated ? 'C' : 'T');
 }
 
 bool has_forward_batch(const RawTensor& array) {

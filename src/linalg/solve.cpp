@@ -1,49 +1,12 @@
 #include <numeric>
 
-#include <tenspace/array/reduce.hpp>
 #include <tenspace/linalg/solve.hpp>
 
 #include "linalg/column_major.hpp"
+#include "linalg/singularity.hpp"
 
 namespace tenspace::detail {
 namespace {
-
-/// The position of a pivot if it is lost, else the largest Index. A pivot is lost if it is within
-/// the rounding of the sum that made it, which no scaling of rows or columns changes.
-struct LostPivot {
-  Index n;
-  double epsilon;
-
-  template <class T>
-  KOKKOS_FUNCTION Index operator()(const T* factors, Index position) const {
-    const Index j = position % n;
-    const T* const lu = factors + (position - j) * n;
-    double rounding = 0;
-    for (Index k = 0; k < j; ++k) {
-      rounding += epsilon * math::absolute(lu[j + k * n]) * math::absolute(lu[k + j * n]);
-    }
-    const double size = math::absolute(lu[j + j * n]);
-    const bool is_lost = size == 0 || (size <= rounding && math::isfinite(size));
-    return is_lost ? position : Index{math::largest<Index>};
-  }
-};
-
-struct FirstPosition : Minimum<Index> {
-  using is_rarely_used = void;
-};
-
-template <class T, class Exec>
-void require_regular(const char* call, const Tensor<T, Exec>& lu, const SolveOptions& options) {
-  const Index n = lu.shape()[-1];
-  const double epsilon = options.allow_near_singular ? 0 : math::epsilon<real_t<T>>;
-  const auto lost = pointwise(call, LostPivot{n, epsilon}, Table<T, Exec>{raw_of(lu)},
-                              Positions(Shape(lu.size() / n)));
-  if (const Index first = total_of(call, lost, FirstPosition{}); first != math::largest<Index>) {
-    throw LinAlgError(message(call, ": ", matrix_name(lu.shape(), first / n),
-                              " is singular; within rounding, its column ", first % n,
-                              " depends on those before it"));
-  }
-}
 
 /// The axes of the solutions as they must lie in memory for each matrix to have one block of
 /// columns: the batch axes that `a` has, then those that share it, then columns and rows.
@@ -71,7 +34,7 @@ Tensor<T, Exec> solve_for_matrices(const char* call, const Tensor<const T, Exec>
   const auto lu = column_major_copy(call, distinct);
   const auto pivots = empty<int, Exec>({count, n});
   VendorLapack<T, Exec>::factor_lu(matrices_of(lu), vectors_of(pivots));
-  require_regular(call, lu, options);
+  Singularity<T, Exec>::check_lu(call, distinct, lu, pivots, options.allow_near_singular);
 
   const std::vector<int> order = solution_order(raw_of(distinct), shape.rank());
   const auto x = broadcast_to(b, shape).transpose(Axes(order)).copy();

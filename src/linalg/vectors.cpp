@@ -43,16 +43,12 @@ void wait_for_queue(const char* call) {
   current_queue_state<Exec>().wait();
 }
 
+/// Not by BLAS, which sums in the entries' own precision, and so loses digits on long vectors.
 template <class T, class Exec>
 T sum_of_products(const char* call, bool conjugates, const Tensor<const T, Exec>& x,
                   const Tensor<const T, Exec>& y) {
   require_same_shape(call, x.shape(), y.shape());
-  wait_for_queue<Exec>(call);
-  if ((conjugates || !is_complex<T>) && are_blas_vectors(x, y)) {
-    if (const auto sum = KokkosKernelsBlas<T, Exec>::vdot(x.size(), x.data(), y.data())) {
-      return *sum;
-    }
-  }
+  require_may_wait<Exec>(call);
   return convert<T>(total_of(call, pointwise(call, DotTerm{conjugates}, x, y), Sum<T>{}));
 }
 

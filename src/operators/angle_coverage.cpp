@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <span>
+#include <utility>
 
 namespace tenspace::detail {
 namespace {
@@ -33,30 +35,41 @@ std::vector<AngleGap> gaps_of(const std::vector<double>& angles, double period) 
   return gaps;
 }
 
-/// Narrows each hole to the step beside it, and counts them. A hole stands out from most gaps,
-/// which those of random angles do not, and from its neighbours, which those of a coarser stretch
-/// do not.
-int close_holes(std::vector<AngleGap>& gaps) {
-  std::vector<std::size_t> places;
-  std::vector<double> steps;
-  for (std::size_t k = 0; k < gaps.size(); ++k) {
-    if (gaps[k].width < same_angle && k + 1 < gaps.size()) continue;
-    places.push_back(k);
-    steps.push_back(gaps[k].width);
+/// The places of the holes: the few widest gaps, if they are far wider than all others and have
+/// measured stretches between them. A narrower gap is better bridged by its neighbours.
+std::vector<std::size_t> holes_among(const std::vector<AngleGap>& gaps, double period) {
+  constexpr double narrowest_hole = pi / 12;
+  constexpr double shortest_scan = pi / 360;
+  const std::size_t count = gaps.size();
+  std::vector<std::size_t> widest(count);
+  std::iota(widest.begin(), widest.end(), 0);
+  std::ranges::sort(widest, std::greater(), [&](std::size_t k) { return gaps[k].width; });
+  std::size_t holes = 0;
+  double measured = period;
+  for (std::size_t k = 0; k < most_holes && k + 1 < count; ++k) {
+    const double width = gaps[widest[k]].width;
+    const auto is_beside = [&](std::size_t other) {
+      return (other + 1) % count == widest[k] || (widest[k] + 1) % count == other;
+    };
+    measured -= width;
+    if (width <= narrowest_hole || measured < shortest_scan ||
+        std::ranges::any_of(std::span(widest).first(k), is_beside))
+      break;
+    if (width > 4 * gaps[widest[k + 1]].width) holes = k + 1;
   }
-  auto ascending = steps;
-  std::ranges::sort(ascending);
-  const std::size_t count = steps.size();
-  const double usual = ascending[(count - 1) * 9 / 10];
-  int holes = 0;
-  for (std::size_t k = 0; k < count; ++k) {
-    const double beside = std::max(steps[(k + 1) % count], steps[(k + count - 1) % count]);
-    if (steps[k] > std::max(4 * std::max(usual, beside), pi / 36)) {
-      gaps[places[k]].width = beside;
-      ++holes;
-    }
+  widest.resize(holes);
+  return widest;
+}
+
+/// The width of the gap that a random angle falls into. Repeated frames do not change it.
+double usual_step(const std::vector<AngleGap>& gaps) {
+  double sum = 0;
+  double squares = 0;
+  for (const AngleGap& gap : gaps) {
+    sum += gap.width;
+    squares += gap.width * gap.width;
   }
-  return holes;
+  return squares / sum;
 }
 
 }  // namespace
@@ -71,13 +84,20 @@ double mean_step(const std::vector<double>& angles) {
 
 Coverage coverage_of(const std::vector<double>& angles, double period) {
   auto gaps = gaps_of(angles, period);
-  Coverage coverage{std::vector<double>(2 * angles.size()), 0, close_holes(gaps)};
+  const std::vector<std::size_t> places = holes_among(gaps, period);
+  Coverage coverage{std::vector<double>(angles.size())};
+  for (const std::size_t k : places) {
+    const double half = std::exchange(gaps[k].width, 0) / 2;
+    coverage.holes.push_back({angles[gaps[k].view] + half, half});
+  }
+  const double step = usual_step(gaps);
+  for (const std::size_t k : places) gaps[k].width = step;
+  for (Hole& hole : coverage.holes) hole.half_width -= step / 2;
+
   double before = gaps.back().width;
   for (const auto& [view, after] : gaps) {
-    coverage.views[2 * view] = (before + after) / 2;
-    coverage.views[2 * view + 1] = coverage.arc + before / 2;
-    coverage.arc += (before + after) / 2;
-    before = after;
+    coverage.shares[view] = (std::exchange(before, after) + after) / 2;
+    coverage.arc += coverage.shares[view];
   }
   return coverage;
 }

@@ -9,13 +9,22 @@ namespace tenspace::detail {
 /// The mean step along the shortest arc that holds all angles, or π if they coincide.
 double mean_step(const std::vector<double>& angles);
 
-struct Coverage {
-  std::vector<double> views;  ///< for each its share, and its angle from the end of the widest gap
-  double arc;                 ///< the sum of the shares
-  int holes;                  ///< the gaps in which nothing was measured
+/// A stretch of angles in which nothing was measured.
+struct Hole {
+  double centre;
+  double half_width;
 };
 
-/// Each view gets half of the gaps on both its sides, and of a hole only half a step.
+/// More wide gaps than this are the steps of a coarse scan.
+inline constexpr int most_holes = 3;
+
+struct Coverage {
+  std::vector<double> shares;  ///< of each view
+  double arc = 0;              ///< their sum
+  std::vector<Hole> holes = {};
+};
+
+/// Each view gets half of the gaps on both its sides, and beside a hole half a step.
 Coverage coverage_of(const std::vector<double>& angles, double period);
 
 }  // namespace tenspace::detail

@@ -5,7 +5,9 @@
 namespace tenspace::detail {
 namespace {
 
-bool has_only_small_factors(Index number) {
+/// Even, since FFTW is far slower on an odd number of real entries, and with only small factors.
+bool is_fast_length(Index number) {
+  if (number % 2 != 0) return false;
   for (const Index prime : {2, 3, 5, 7}) {
     while (number % prime == 0) number /= prime;
   }
@@ -54,11 +56,27 @@ FftnOptions transform_for(const Shape& kernel, const Shape& shape) {
   for (int axis = 0; axis < kernel.rank(); ++axis) {
     if (kernel[axis] == 1 && (axis < kernel.rank() - 1 || !axes.empty())) continue;
     Index length = shape[axis];
-    while (kernel[axis] > 1 && !has_only_small_factors(length)) ++length;
+    while (kernel[axis] > 1 && !is_fast_length(length)) ++length;
     axes.push_back(axis);
     points.push_back(length);
   }
   return {.s = points, .axes = Axes(axes), .overwrite_input = true};
+}
+
+// Both are counted in taps. Near the point of equal cost, the direct sum's local rounding is worth
+// more than the time, so a transform counts several times what it takes.
+bool is_faster_by_fft(const Shape& space, const Shape& kernel) {
+  constexpr double taps_per_butterfly = 4;
+  constexpr double taps_to_start = 1e5;
+  const auto direct = static_cast<double>(space.size()) * static_cast<double>(kernel.size());
+  double entries = 1;
+  double stages = 4;  // for the copies and the product
+  for (int axis = 0; axis < space.rank(); ++axis) {
+    const auto length = static_cast<double>(space[axis] + kernel[axis] - 1);
+    entries *= length;
+    if (kernel[axis] > 1) stages += std::log2(length);
+  }
+  return !is_small_kernel(kernel) && taps_to_start + taps_per_butterfly * entries * stages < direct;
 }
 
 RawTensor corner(RawTensor array, const Shape& shape) {

@@ -1,5 +1,6 @@
 // The formulas for a flat detector, seen as if it lay on the axis. Parallel beams are their limit.
 
+#include <tenspace/array/reduce.hpp>
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/diagonal.hpp>
@@ -16,55 +17,136 @@ using std::numbers::pi;
 
 constexpr const char* fbp = "filtered_back_projection";
 
-template <class Real>
-struct WeighRays {
-  Real* values;
-  const double* views;
-  Index view_count;
-  Index bins;
-  double axis_bin;
-  double tangent_per_bin;  ///< 0 for parallel beams
-  double overscan;         ///< half of the arc beyond half a turn; negative for a whole turn
+/// From 0 at an edge to 1 at `width` inside it.
+TENSPACE_INLINE double taper(double inside, double width) {
+  return math::square(std::sin(pi / 2 * math::clip(inside / width, 0.0, 1.0)));
+}
 
-  TENSPACE_INLINE void operator()(Index entry) const {
-    Index row = entry;
-    const double tangent =
-        (static_cast<double>(take_index(row, bins)) - axis_bin) * tangent_per_bin;
-    const double* const view = views + 2 * (row % view_count);
-    const double share = tangent_per_bin == 0 ? 1
-                         : overscan < 0       ? 0.5
-                                              : parker(view[1], std::atan(tangent));
-    values[entry] *= static_cast<Real>(view[0] * share / std::sqrt(1 + tangent * tangent));
+/// Shares each line between the two rays of a whole turn that lie on it, so that no share jumps
+/// where the detector or the scan ends. This is the rule of Noo, Defrise, Clackdoyle and Kudo
+/// (2002), and covers short scans and offset detectors.
+struct Redundancy {
+  Vector<Hole, most_holes> holes;
+  int hole_count;
+  double first_edge;  ///< of the detector, in bins from the axis
+  double last_edge;
+  double edge_width;
+
+  TENSPACE_INLINE double trust(double angle, double place) const {
+    double clearance = pi;
+    for (int k = 0; k < hole_count; ++k) {
+      const double away = std::fabs(std::remainder(angle - holes[k].centre, 2 * pi));
+      clearance = std::fmin(clearance, away - holes[k].half_width);
+    }
+    return taper(clearance, pi / 4) *
+           taper(std::fmin(place - first_edge, last_edge - place), edge_width);
   }
 
-  /// Parker's weights: the two measurements of a line, near the ends of the arc, add up to 1.
-  TENSPACE_INLINE double parker(double along, double fan_angle) const {
-    const double rise = along / (2 * (overscan + fan_angle));
-    const double fall = (pi + 2 * overscan - along) / (2 * (overscan - fan_angle));
-    return math::square(std::sin(pi / 2 * std::fmin(std::fmin(rise, fall), 1.0)));
+  TENSPACE_INLINE double share(double angle, double place, double fan_angle) const {
+    const double own = trust(angle, place);
+    return own / (own + trust(angle + pi - 2 * fan_angle, -place));
   }
 };
 
+Redundancy redundancy_of(const Scanner& scanner, const Coverage& turn, double tangent_per_bin) {
+  const auto bins = static_cast<double>(scanner.bins);
+  Redundancy rule{{},
+                  static_cast<int>(turn.holes.size()),
+                  -0.5 - scanner.axis_bin,
+                  bins - 0.5 - scanner.axis_bin,
+                  0};
+  std::ranges::copy(turn.holes, rule.holes.entries);
+  const double short_side = std::min(-rule.first_edge, rule.last_edge);
+  if (short_side <= 0)
+    refuse(fbp, "the detector must see the axis of rotation; is its shift right?");
+  rule.edge_width = std::min(2 * short_side, bins / 4);
+
+  const double opening = 2 * std::atan((bins - 0.5 - short_side) * tangent_per_bin);
+  for (const Hole& a : turn.holes) {
+    for (const Hole& b : turn.holes) {
+      const double apart = std::abs(std::remainder(a.centre + pi - b.centre, 2 * pi));
+      if (apart > a.half_width + b.half_width + opening || tangent_per_bin == 0) continue;
+      if (&a != &b)
+        refuse(fbp,
+               "two gaps in the angles of this fan face each other, so some lines were never "
+               "measured");
+      throw ValueError(message(fbp, ": this fan needs angles that span more than ", pi + opening,
+                               ", got ", 2 * (pi - a.half_width)));
+    }
+  }
+  return rule;
+}
+
+template <class Real>
+struct WeighBins {
+  Real* weights;
+  const double* angles;
+  const double* shares;
+  Index bins;
+  double axis_bin;
+  double tangent_per_bin;  ///< 0 for parallel beams
+  bool is_whole_turn;  ///< or else the shares are of half a turn, in which each line occurs once
+  Redundancy redundancy;
+
+  TENSPACE_INLINE void operator()(Index entry) const {
+    Index view = entry;
+    const double place = static_cast<double>(take_index(view, bins)) - axis_bin;
+    const double tangent = place * tangent_per_bin;
+    const double of_line =
+        is_whole_turn ? redundancy.share(angles[view], place, std::atan(tangent)) : 1;
+    weights[entry] = static_cast<Real>(shares[view] * of_line / std::sqrt(1 + tangent * tangent));
+  }
+};
+
+/// The weight of each view and bin.
 template <class Real, class Exec>
-Tensor<Real, Exec> weighed(const Scanner& scanner, const Input<Real, Exec>& sinograms) {
+Tensor<Real, Exec> ray_weights(const Scanner& scanner) {
   const double per_bin =
       scanner.bin_width / scanner.magnification * scanner.inverse_source_distance;
-  const Coverage coverage = coverage_of(scanner.angles, per_bin == 0 ? pi : 2 * pi);
-  const double outermost =
-      std::max(scanner.axis_bin, static_cast<double>(scanner.bins - 1) - scanner.axis_bin);
-  const double needed = pi + 2 * std::atan(outermost * per_bin);
-  if (per_bin != 0 && coverage.holes > 1) refuse(fbp, "a fan needs its angles in one arc");
-  if (per_bin != 0 && coverage.holes > 0 && coverage.arc <= needed) {
-    throw ValueError(message(fbp, ": this fan needs angles that span more than ", needed, ", got ",
-                             coverage.arc));
-  }
-  const auto views = tensor<double, Exec>(coverage.views.size(), coverage.views);
-  const auto values = sinograms.copy();
+  const Coverage turn = coverage_of(scanner.angles, 2 * pi);
+  const bool is_centred = 2 * scanner.axis_bin == static_cast<double>(scanner.bins - 1);
+  const bool sees_both_sides = std::ranges::max(turn.shares) < pi / 8 && turn.arc > 1.5 * pi;
+  const bool is_whole_turn = per_bin != 0 || (!is_centred && sees_both_sides);
+  const auto angles = tensor<double, Exec>(scanner.views(), scanner.angles);
+  const auto shares = tensor<double, Exec>(
+      scanner.views(), is_whole_turn ? turn.shares : coverage_of(scanner.angles, pi).shares);
+  const auto weights = empty<Real, Exec>({scanner.views(), scanner.bins});
   launch_tasks<Exec>(
-      fbp, values.size(), 1,
-      WeighRays<Real>{values.data(), views.data(), scanner.views(), scanner.bins, scanner.axis_bin,
-                      per_bin, coverage.holes > 0 ? (coverage.arc - pi) / 2 : -1});
-  return values;
+      fbp, weights.size(), 16,
+      WeighBins<Real>{weights.data(), angles.data(), shares.data(), scanner.bins, scanner.axis_bin,
+                      per_bin, is_whole_turn,
+                      is_whole_turn ? redundancy_of(scanner, turn, per_bin) : Redundancy{}});
+  return weights;
+}
+
+struct PositionUnlessFinite {
+  template <class Real>
+  TENSPACE_INLINE Index operator()(Real value, Index position) const {
+    return math::isfinite(value) ? Index{math::largest<Index>} : position;
+  }
+};
+
+/// The filter would spread one such entry over the whole image.
+template <class Real, class Exec>
+void require_finite(const Input<Real, Exec>& sinograms) {
+  const Shape& shape = sinograms.shape();
+  Index first = total_of(fbp, pointwise(fbp, PositionUnlessFinite{}, sinograms, Positions(shape)),
+                         Minimum<Index>{});
+  if (first == math::largest<Index>) return;
+  const Index bin = take_index(first, shape[2]);
+  const Index view = take_index(first, shape[1]);
+  throw ValueError(message(fbp, ": the sinogram is ", sinograms(first, view, bin).item(),
+                           " at view ", view, ", bin ", bin,
+                           shape[0] > 1 ? message(" of slice ", first) : ""));
+}
+
+/// The filter spreads each ray beyond an offset detector's short side, and pixels need that too.
+/// Returns the bins to add before the first and after the last.
+std::pair<Index, Index> bins_to_centre(const Scanner& scanner) {
+  const auto bins = static_cast<double>(scanner.bins);
+  const double excess = std::clamp(bins - 1 - 2 * scanner.axis_bin, -bins, bins);
+  const auto count = static_cast<Index>(std::ceil(std::abs(excess)));
+  return {excess > 0 ? count : 0, excess > 0 ? 0 : count};
 }
 
 double window_at(RampWindow window, double frequency) {
@@ -100,21 +182,34 @@ Tensor<complex<Real>, Exec> ramp_response(Index length, double spacing, const Fb
 }  // namespace
 
 template <class Real, class Exec>
-Tensor<Real, Exec> ramp_filtered(const Scanner& scanner, const Input<Real, Exec>& sinograms,
-                                 const FbpOptions& options) {
+void invert_rays(const Scanner& scanner, const Input<Real, Exec>& sinograms,
+                 const FbpOptions& options, const Tensor<Real, Exec>& images) {
   require_positive(fbp, "the cutoff", options.cutoff);
   require_within(fbp, "the cutoff", options.cutoff, 0, 1);
-  const auto length = static_cast<Index>(std::bit_ceil<std::uint64_t>(2 * scanner.bins));
+  const auto weights = ray_weights<Real, Exec>(scanner);
+  require_finite<Real, Exec>(sinograms);
+
+  const auto [before, after] = bins_to_centre(scanner);
+  Scanner centred = scanner;
+  centred.bins += before + after;
+  centred.axis_bin += static_cast<double>(before);
+  const auto length = static_cast<Index>(std::bit_ceil<std::uint64_t>(2 * centred.bins));
+  const auto rows = zeros<Real, Exec>(with_extent(sinograms.shape(), 2, length));
+  multiply_entries<Real, Exec>(weights, Conjugated::no, sinograms,
+                               rows(ellipsis, slice(before, before + scanner.bins)));
+
   const auto response =
       ramp_response<Real, Exec>(length, scanner.bin_width / scanner.magnification, options);
-  const auto spectra = rfft(weighed(scanner, sinograms), {.n = length});
+  const auto spectra = rfft(rows);
   multiply_entries<complex<Real>, Exec>(response, Conjugated::no, spectra, spectra);
-  return irfft(spectra, {.n = length, .overwrite_input = true})(ellipsis, slice(0, scanner.bins));
+  irfft(spectra, rows, {.n = length, .overwrite_input = true});
+  Projector<Real, Exec>(centred).back_project(BackProjection::interpolated,
+                                              rows(ellipsis, slice(0, centred.bins)), images);
 }
 
-#define TENSPACE_INSTANTIATE(Real, Exec)                                              \
-  template Tensor<Real, Exec> ramp_filtered(const Scanner&, const Input<Real, Exec>&, \
-                                            const FbpOptions&);
+#define TENSPACE_INSTANTIATE(Real, Exec)                                                 \
+  template void invert_rays(const Scanner&, const Input<Real, Exec>&, const FbpOptions&, \
+                            const Tensor<Real, Exec>&);
 #include "core/instantiate_for_reals.inc"
 
 }  // namespace tenspace::detail

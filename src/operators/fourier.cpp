@@ -15,9 +15,10 @@ FourierAxis fourier_axis(int axis, const GridAxis& nodes, Index extent, Index ke
   const double step = 2 * math::pi / (n * h);
   const double start = (is_shifted ? 0 : 0.5) - n / 2;  // the first frequency, in steps
   FourierAxis line{axis, {start * step, step}, {}, {}};
+  const AxisWeights inside = nodes.cell_fractions(extent);
   for (Index j = 0; j < extent; ++j) {
     const double angle = is_shifted ? 0 : direction * math::pi * static_cast<double>(j) / n;
-    line.before.push_back((j % 2 == 0 ? 1.0 : -1.0) * unit_phase(angle));
+    line.before.push_back((j % 2 == 0 ? inside[j] : -inside[j]) * unit_phase(angle));
   }
   for (Index k = 0; k < kept; ++k) {
     const double frequency = (start + static_cast<double>(k)) * step;

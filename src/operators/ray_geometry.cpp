@@ -76,7 +76,7 @@ double Scanner::cell_area() const { return bin_width * mean_step(angles); }
 std::vector<double> even_angles(Index count, double span) {
   detail::require_positive("even_angles", "the count", static_cast<double>(count));
   detail::require_within("even_angles", "the span", span, -HUGE_VAL, HUGE_VAL);
-  std::vector<double> angles(count);
+  auto angles = detail::allocating("even_angles", [&] { return std::vector<double>(count); });
   for (Index k = 0; k < count; ++k)
     angles[k] = span * static_cast<double>(k) / static_cast<double>(count);
   return angles;

@@ -30,6 +30,21 @@ GridAxis GridAxis::as_one_cell(Index extent) const {
   return {first_node + (cells / 2 - before) * spacing, cells * spacing};
 }
 
+// A slice inherits the rounding of a larger grid, whose size is no longer known.
+double GridAxis::rounding(Index extent) const {
+  const double length = std::abs(spacing) * static_cast<double>(std::max<Index>(extent, 1));
+  return 1e-9 + 8 * math::epsilon<double> * std::abs(first_node) / length;
+}
+
+bool GridAxis::matches(const GridAxis& other, Index extent) const {
+  const double tolerance = std::max(rounding(extent), other.rounding(extent)) * std::abs(spacing);
+  return starts_on_boundary == other.starts_on_boundary &&
+         ends_on_boundary == other.ends_on_boundary &&
+         std::abs(spacing - other.spacing) <= tolerance &&
+         std::abs(first_node - other.first_node) <=
+             tolerance * static_cast<double>(std::max<Index>(extent, 1));
+}
+
 Grid make_grid(const std::vector<double>& lower, const std::vector<double>& upper,
                const Shape& shape, const GridOptions& options) {
   const auto rank = static_cast<std::size_t>(shape.rank());

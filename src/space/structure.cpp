@@ -328,13 +328,18 @@ void Structure<Real, Exec>::require_equal(const char* call, const Structure& oth
 template <class Real, class Exec>
 bool Structure<Real, Exec>::operator==(const Structure& other) const {
   if (this == &other) return true;
+  if (shape != other.shape || grid.has_value() != other.grid.has_value()) return false;
+  double rounding = 0;  // of the sides of a cell, which are its weights
+  for (int axis = 0; grid && other.grid && axis < shape.rank(); ++axis) {
+    if (!(*grid)[axis].matches((*other.grid)[axis], shape[axis])) return false;
+    rounding = std::max(rounding, (*grid)[axis].rounding(shape[axis]));
+  }
   const bool same_components =
       component && other.component ? *component == *other.component : component == other.component;
   const auto is_same = [](const Handle& a, const Handle& b) { return *a == *b; };
-  return std::ranges::equal(parts, other.parts, is_same) && shape == other.shape &&
-         exponent == other.exponent && weighting == other.weighting && grid == other.grid &&
-         custom == other.custom && same_components &&
-         is_same_partition(partition.get(), other.partition.get());
+  return std::ranges::equal(parts, other.parts, is_same) && exponent == other.exponent &&
+         weighting.matches(other.weighting, rounding) && custom == other.custom &&
+         same_components && is_same_partition(partition.get(), other.partition.get());
 }
 
 template <class Real, class Exec>

@@ -94,6 +94,18 @@ Tensor<Real, Exec> outer_product(const Shape& shape, const std::vector<AxisWeigh
 }  // namespace
 
 template <class Real, class Exec>
+bool Weighting<Real, Exec>::matches(const Weighting& other, double tolerance) const {
+  const auto is_close = [&](double a, double b) {
+    return std::abs(a - b) <= tolerance * std::max(a, b);
+  };
+  const auto are_close = [&](const AxisWeights& a, const AxisWeights& b) {
+    return std::ranges::equal(a.values(), b.values(), is_close);
+  };
+  return kind == other.kind && constant == other.constant && array_hash == other.array_hash &&
+         std::ranges::equal(axes, other.axes, are_close);
+}
+
+template <class Real, class Exec>
 Weighting<Real, Exec> Weighting<Real, Exec>::from_constant(double weight) {
   check_weight(weight);
   Weighting result;

@@ -11,6 +11,9 @@ TEST(ApiFiles, Arrays) {
   EXPECT_TRUE(has(ts::load_npy<float>("a.npy"), {1, 2, 3, 4}));
   EXPECT_TRUE(has(ts::load_npy("a.npy", Space({2, 2})), {1, 2, 3, 4}));
   EXPECT_TRUE(has(ts::from_dlpack<double>(ts::to_dlpack(square())), {1, 2, 3, 4}));
+  EXPECT_TRUE(has(ts::from_dlpack<double>(ts::to_dlpack_versioned(square())), {1, 2, 3, 4}));
+  EXPECT_THROW(ts::npz_names("a.npy"), ts::IoError);
+  EXPECT_THROW(ts::load_npz<float>("a.npy", "a"), ts::IoError);
 
   ts::save_matrix_market("a.mtx", ts::csr_from_dense(square()));
   const ts::MatrixMarketOptions options{.max_empty_rows = 0};
@@ -23,7 +26,10 @@ TEST(ApiFiles, Pictures) {
             1);
   EXPECT_TRUE(has(ts::load_png<double>("a.png"), {0.2, 1}));
 
-  const ts::Image<double> image = ts::load_image<double>("a.png");
+  const ts::Image<double> image = ts::load_image<double>("a.png", ts::ImageOptions{});
+  EXPECT_EQ(image.white, 1);
+  EXPECT_FALSE(image.file_shape);
+  EXPECT_TRUE(image.chunks.empty());
   EXPECT_FALSE(image.has_channels);
   EXPECT_EQ(image.bit_depth, 16);
   EXPECT_EQ(image.planes().at(0).data(), image.values.data());

@@ -132,7 +132,8 @@ TEST(ApiOperators, Rearranging) {
 
 TEST(ApiOperators, Filters) {
   const Space X({3});
-  for (const auto method : {ts::ConvolutionMethod::direct, ts::ConvolutionMethod::fft}) {
+  for (const auto method : {ts::ConvolutionMethod::direct, ts::ConvolutionMethod::fft,
+                            ts::ConvolutionMethod::automatic}) {
     const ts::ConvolutionOptions options{.pad = ts::Pad::constant, .method = method};
     EXPECT_TRUE(has(at(ts::convolution(X, list({1, 2, 3}), options), {0, 1, 0}), {1, 2, 3}));
   }

@@ -1,5 +1,6 @@
 """Writes valid files of one format, for a fuzzer to start from: seeds.py FORMAT FOLDER."""
 
+import gzip
 import itertools
 import shutil
 import sys
@@ -14,6 +15,8 @@ def write_npy(folder):
     for k, (dtype, shape, order, version) in enumerate(forms):
         with (folder / f"seed{k}").open("wb") as file:
             np.lib.format.write_array(file, np.ones(shape, dtype, order), (version, 0))
+    np.savez(folder / "stored", a=np.arange(3))
+    np.savez_compressed(folder / "deflated", a=np.arange(3))
 
 
 def write_mtx(folder):
@@ -25,6 +28,7 @@ def write_mtx(folder):
         for form, body in bodies.items():
             banner = f"%%MatrixMarket matrix {form} {field} {symmetry}\n% a comment\n"
             (folder / f"seed{k}-{form}").write_text(banner + body)
+    (folder / "gzipped").write_bytes(gzip.compress((folder / "seed0-array").read_bytes()))
 
 
 def write_checkpoint(folder):

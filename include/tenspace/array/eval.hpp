@@ -17,11 +17,23 @@ struct BackendOf {
 template <ExpressionOrScalar... X>
 using backend_t = typename BackendOf<X...>::type;
 
+/// Column-major if some operand is, and none is anything else. Vectors and broadcasts have no say.
+Order order_of(std::span<const Operand> operands);
+
+template <Expression X>
+Order order_like(const X& x) {
+  std::array<Operand, node_t<X>::operand_count> operands;
+  Operand* next = operands.data();
+  const auto& node = node_of(x);
+  node.collect(next, false);
+  return node.domain().partition() == nullptr ? order_of(operands) : Order::c;
+}
+
 /// The values of `x` in a new, plain tensor.
 template <Expression X, class Exec = backend_t<X>>
-Tensor<value_t<X>, Exec> evaluated(const char* call, const X& x) {
+Tensor<value_t<X>, Exec> evaluated(const char* call, const X& x, Order order = Order::c) {
   require_whole(call, partition_of(x));
-  const Tensor<value_t<X>, Exec> values(allocate<Exec>(x.shape(), sizeof(value_t<X>)));
+  const Tensor<value_t<X>, Exec> values(allocate<Exec>(x.shape(), sizeof(value_t<X>), order));
   store(call, x, values);
   return values;
 }
@@ -61,19 +73,21 @@ auto without_stencil(const char* call, const X& x) {
 }  // namespace detail
 
 /// The values of an expression in new memory: an Element if it has Elements in it, else a Tensor.
-/// Values that are Vectors give a `std::array` with one of those for each member.
+/// Values that are Vectors give a `std::array` with one of those for each member. The result is
+/// column-major if the operands are, and otherwise row-major.
 template <Expression X>
 auto eval(const X& expression) {
   const auto& node = detail::node_of(expression);
   const auto& held = detail::held_in("eval", node.domain(), node);
+  const Order order = detail::order_like(expression);
   if constexpr (Scalar<value_t<X>>) {
-    return node.domain().attach(detail::evaluated("eval", held));
+    return node.domain().attach(detail::evaluated("eval", held, order));
   } else {
     using T = std::decay_t<decltype(std::declval<value_t<X>>()[0])>;
     using Exec = detail::backend_t<X>;
     return [&]<int... K>(std::integer_sequence<int, K...>) {
       const std::array parts{
-          Tensor<T, Exec>((void(K), detail::allocate<Exec>(held.shape(), sizeof(T))))...};
+          Tensor<T, Exec>((void(K), detail::allocate<Exec>(held.shape(), sizeof(T), order)))...};
       detail::assign_to("eval", held, detail::node_of(parts[K])...);
       return std::array{node.domain().attach(parts[K])...};
     }(std::make_integer_sequence<int, detail::member_count<value_t<X>>>{});

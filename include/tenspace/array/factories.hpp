@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <tenspace/array/eval.hpp>
+#include <tenspace/array/real_math.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -15,22 +16,38 @@ void require_value_count(const Shape& shape, std::size_t count);
 Index arange_count(double start, double stop, double step);
 Index arange_count(Index start, Index stop, Index step);
 
-/// `start + i * step`. The value at `last` is given, so that it is exact.
+/// `start + i * step`.
 template <class Number>
 struct Ramp {
   Number start;
   Number step;
-  Index last = 0;
-  Number last_value = start;
 
   TENSPACE_INLINE Number operator()(Index position) const {
-    if (position == last) return last_value;
+    if (position == 0) return start;  // also for an infinite step
     if constexpr (Integer<Number>) {
       return math::add(start, math::multiply(position, step));
     } else {
       // Keeps compilers from fusing the two operations, so that every backend rounds as NumPy does.
       return start + std::fma(static_cast<double>(position), step, 0.0);
     }
+  }
+};
+
+/// From `start` to `stop` in `steps`, also where one step would overflow or lose its digits.
+struct EvenlySpaced {
+  double start;
+  double stop;
+  Index steps;
+  double step = (stop - start) / static_cast<double>(steps);
+
+  TENSPACE_INLINE double operator()(Index position) const {
+    if (position == 0 || start == stop) return start;
+    if (position == steps) return stop;
+    const double size = std::fabs(step);
+    if (size >= math::smallest_normal<double> && size <= math::largest<double>)
+      return Ramp<double>{start, step}(position);
+    const double share = static_cast<double>(position) / static_cast<double>(steps);
+    return size < 1 ? start + share * (stop - start) : (1 - share) * start + share * stop;
   }
 };
 
@@ -67,16 +84,17 @@ namespace detail {
 template <Expression X, Scalar Value>
 auto filled_like(const char* call, const X& x, const Value& value) {
   require_whole(call, partition_of(x));
-  return full<value_t<X>, backend_t<X>>(x.shape(), value);
+  return full<value_t<X>, backend_t<X>>(x.shape(), value, order_like(x));
 }
 
 }  // namespace detail
 
-/// A plain tensor with the shape, the entry type and the backend of `x`, and unset entries.
+/// A plain tensor with the shape, the entry type and the backend of `x`, in the order that `eval`
+/// would give, and unset entries.
 template <Expression X>
 auto empty_like(const X& x) {
   detail::require_whole("empty_like", detail::partition_of(x));
-  return empty<value_t<X>, detail::backend_t<X>>(x.shape());
+  return empty<value_t<X>, detail::backend_t<X>>(x.shape(), detail::order_like(x));
 }
 
 /// The same with `value` everywhere.
@@ -159,9 +177,11 @@ Tensor<T, Exec> arange(Stop stop) {
 /// `count` evenly spaced values from `start` to `stop`, both included.
 template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> linspace(double start, double stop, Index count) {
-  const Index last = std::max<Index>(count - 1, 1);
-  const auto steps = static_cast<double>(last);
-  return detail::ramp<T, Exec>("linspace", count, {start, (stop - start) / steps, last, stop});
+  const auto result = empty<T, Exec>(count);
+  const detail::EvenlySpaced values{start, stop, std::max<Index>(count - 1, 1)};
+  detail::store("linspace",
+                detail::pointwise("linspace", values, detail::Positions(result.shape())), result);
+  return result;
 }
 
 }  // namespace tenspace

@@ -99,6 +99,9 @@ auto count_between(const X& x, const Edges& given_edges, const Weights& weights)
 /// Widens an interval of no length. Throws ValueError unless it is finite and there are bins.
 Interval histogram_range(Interval range, Index bins);
 
+/// Throws ValueError if neighbouring edges could round to one number, in a type with these limits.
+void require_wide_bins(Interval range, Index bins, double epsilon, double smallest_normal);
+
 }  // namespace detail
 
 /// How often each of 0, 1, ... occurs in a vector of integers, for at least `minlength` of them.
@@ -124,7 +127,10 @@ auto histogram_bin_edges(const X& x, Index bins = 10, std::optional<Interval> ra
                 : Interval{static_cast<double>(min(x)), static_cast<double>(max(x))};
   }
   const auto [low, high] = detail::histogram_range(*range, bins);
-  return linspace<detail::floating_t<value_t<X>>, detail::backend_t<X>>(low, high, bins + 1);
+  using Edge = detail::floating_t<value_t<X>>;
+  detail::require_wide_bins({low, high}, bins, detail::math::epsilon<Edge>,
+                            detail::math::smallest_normal<Edge>);
+  return linspace<Edge, detail::backend_t<X>>(low, high, bins + 1);
 }
 
 /// How many entries lie between each two ascending edges: `auto [counts, edges] = histogram(...)`.

@@ -61,7 +61,8 @@ auto shared_view(const Tensor<T, Exec>& tensor) {
   return SharedView(tensor.template view<Rank>(), detail::BufferShare(raw_of(tensor).buffer));
 }
 
-/// A tensor on the entries of a Kokkos View, which it keeps alive if the View is managed.
+/// A tensor on the entries of a Kokkos View, which it keeps alive if the View is managed. Other
+/// queues wait for the work that the current one holds now.
 template <class Data, class... Properties>
 auto wrap(const Kokkos::View<Data, Properties...>& view) {
   using View = Kokkos::View<Data, Properties...>;
@@ -78,7 +79,9 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
   auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
   auto buffer =
       std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
-  return Tensor<T, Exec>({std::move(buffer), data, sizeof(T), Shape(extents), strides});
+  const detail::RawTensor array{std::move(buffer), data, sizeof(T), Shape(extents), strides};
+  if constexpr (!detail::is_host<Exec>) detail::acquire<Exec>(array, detail::Access::write);
+  return Tensor<T, Exec>(array);
 }
 
 template <class View>

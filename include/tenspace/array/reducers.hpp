@@ -87,6 +87,66 @@ struct RootOfAverage : Average<Result> {
   }
 };
 
+/// The average of doubles. A second sum, in a larger unit, stands in where the first overflows.
+template <class Wide>
+struct GuardedAverage {
+  using value_type = Vector<Wide, 2>;
+  static constexpr bool needs_entries = true;
+
+  double count;
+
+  TENSPACE_INLINE static value_type identity() { return {{Wide(0), Wide(0)}}; }
+  TENSPACE_INLINE static value_type lift(const Wide& term) { return {{term, term * 0x1p-64}}; }
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    return {{a[0] + b[0], a[1] + b[1]}};
+  }
+
+  TENSPACE_INLINE Wide finish(const value_type& total) const {
+    return math::isfinite(total[0]) ? math::divide(total[0], count)
+                                    : math::divide(total[1], count * 0x1p-64);
+  }
+};
+
+/// The variance of doubles or its root, from entries that are paired with their mean. It takes off
+/// what the mean's own rounding adds. Two more sums in other units stand in where the squares
+/// overflow or underflow, as in Blue's norm.
+template <class Wide, bool IsRoot>
+struct GuardedSpread {
+  static constexpr bool needs_entries = true;
+
+  struct value_type {
+    Wide sum;
+    Vector<double, 3> squares;
+  };
+
+  double count;
+  double degrees_of_freedom;
+
+  TENSPACE_INLINE static value_type identity() { return {Wide(0), {}}; }
+
+  TENSPACE_INLINE static value_type lift(const Tuple<Wide, Wide>& term) {
+    const Wide gap = member<0>(term) - member<1>(term);
+    const Wide small_gap = member<0>(term) * 0x1p-600 - member<1>(term) * 0x1p-600;
+    return {gap,
+            {{math::squared_modulus(gap), math::squared_modulus(small_gap),
+              math::squared_modulus(gap * 0x1p600)}}};
+  }
+
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    return {a.sum + b.sum, a.squares + b.squares};
+  }
+
+  TENSPACE_INLINE double finish(const value_type& total) const {
+    const double plain = total.squares[0];
+    const double unit = plain > 0x1p900 ? 0x1p600 : plain < 0x1p-900 ? 0x1p-600 : 1;
+    double squares = unit > 1 ? total.squares[1] : unit < 1 ? total.squares[2] : plain;
+    const double drift = math::absolute(total.sum) / unit;
+    if (math::isfinite(drift)) squares = math::maximum(squares - drift / count * drift, 0.0);
+    const double variance = squares / degrees_of_freedom;
+    return IsRoot ? math::sqrt(variance) * unit : variance * unit * unit;
+  }
+};
+
 template <class T>
 struct CountNonzero : Sum<bool> {
   TENSPACE_INLINE static Index lift(const T& term) { return convert<bool>(term) ? 1 : 0; }
@@ -180,20 +240,20 @@ template <class T>
 struct LogSumExp {
   struct value_type {
     double largest;
-    double sum;
+    double rest;  ///< without the 1 of the largest, which would round it away
   };
 
   TENSPACE_INLINE static value_type identity() { return {-math::infinity<double>, 0}; }
-  TENSPACE_INLINE static value_type lift(const T& term) { return {convert<double>(term), 1}; }
+  TENSPACE_INLINE static value_type lift(const T& term) { return {convert<double>(term), 0}; }
 
   TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
     const double ratio = math::exp(-math::exponent_gap(a.largest, b.largest));
-    return a.largest < b.largest ? value_type{b.largest, b.sum + a.sum * ratio}
-                                 : value_type{a.largest, a.sum + b.sum * ratio};
+    return a.largest < b.largest ? value_type{b.largest, b.rest + (1 + a.rest) * ratio}
+                                 : value_type{a.largest, a.rest + (1 + b.rest) * ratio};
   }
 
   TENSPACE_INLINE static floating_t<T> finish(const value_type& total) {
-    return convert<floating_t<T>>(total.largest + math::log(total.sum));
+    return convert<floating_t<T>>(total.largest + math::log1p(total.rest));
   }
 };
 

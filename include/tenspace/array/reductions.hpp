@@ -58,10 +58,43 @@ struct FindExtreme {
   }
 };
 
+// Only doubles can leave the range of their own sums. The reducers that guard against that cost a
+// GPU nothing, but do not vectorise. So a CPU tries the plain ones first, and looks at their
+// results.
+
+template <class X>
+inline constexpr bool needs_guard = std::same_as<real_t<value_t<X>>, double>;
+
+template <class T>
+std::span<const T> on_host(const Constant<T>& result) {
+  return {&result.value, 1};
+}
+
+template <class T, class Exec>
+std::span<const T> on_host(const Tensor<T, Exec>& result) {
+  return {result.data(), static_cast<std::size_t>(result.size())};
+}
+
+template <class Result, class Scope, class X>
+auto mean_as(const Scope& scope, const X& x) {
+  const auto count = static_cast<double>(scope.count());
+  if constexpr (!needs_guard<X>) {
+    return scope.reduce(x, Average<Result>{{}, count});
+  } else {
+    if constexpr (is_host<backend_t<X>>) {
+      auto plain = scope.reduce(x, Average<Result>{{}, count});
+      if (std::ranges::all_of(on_host(plain),
+                              [](const Result& mean) { return math::isfinite(mean); }))
+        return plain;
+    }
+    return scope.reduce(x, GuardedAverage<Result>{count});
+  }
+}
+
 struct Mean {
   template <class Scope, class X>
   auto operator()(const Scope& scope, const X& x) const {
-    return scope.reduce(x, Average<floating_t<value_t<X>>>{{}, static_cast<double>(scope.count())});
+    return mean_as<floating_t<value_t<X>>>(scope, x);
   }
 };
 
@@ -76,17 +109,36 @@ struct SquaredDeviation {
 double degrees_of_freedom(const char* call, Index count, Index ddof);
 
 /// Two passes, since the mean of the squares less the square of the mean cancels.
-template <template <class> class Finish>
+template <bool IsRoot>
 struct Spread {
   Index ddof = 0;
 
   template <class Scope, class X>
   auto operator()(const Scope& scope, const X& x) const {
     using T = value_t<X>;
-    Finish<real_t<floating_t<T>>> average{};
+    using Real = real_t<floating_t<T>>;
+    std::conditional_t<IsRoot, RootOfAverage<Real>, Average<Real>> average{};
     average.count = degrees_of_freedom(scope.call, scope.count(), ddof);
-    const auto mean = scope.reduce(x, Average<wide_t<T>>{{}, static_cast<double>(scope.count())});
-    return scope.reduce(pointwise(scope.call, SquaredDeviation{}, x, mean), average);
+    const auto mean = mean_as<wide_t<T>>(scope, x);
+    const auto squares = pointwise(scope.call, SquaredDeviation{}, x, mean);
+    if constexpr (!needs_guard<X>) {
+      return scope.reduce(squares, average);
+    } else {
+      if constexpr (is_host<backend_t<X>>) {
+        auto plain = scope.reduce(squares, average);
+        if (std::ranges::equal(on_host(plain), on_host(mean), is_sound<T>)) return plain;
+      }
+      return scope.reduce(
+          zip(scope.call, x, mean),
+          GuardedSpread<T, IsRoot>{static_cast<double>(scope.count()), average.count});
+    }
+  }
+
+  /// Whether a plain result is in range, and far above the rounding of its mean.
+  template <class T>
+  static bool is_sound(double result, const T& mean) {
+    const double deviation = IsRoot ? result : std::sqrt(result);
+    return math::isfinite(deviation) && deviation > 0x1p-450 + 0x1p-20 * math::absolute(mean);
   }
 };
 
@@ -135,9 +187,9 @@ inline constexpr Reduction<detail::FindExtreme<true>> argmax{"argmax"};
 /// Σ x / n. Integers give doubles.
 inline constexpr Reduction<detail::Mean> mean{"mean"};
 /// Σ |x - mean|² / n, in two passes.
-inline constexpr Reduction<detail::Spread<detail::Average>> var{"var"};
+inline constexpr Reduction<detail::Spread<false>> var{"var"};
 /// The root of `var`.
-inline constexpr Reduction<detail::Spread<detail::RootOfAverage>> std{"std"};
+inline constexpr Reduction<detail::Spread<true>> std{"std"};
 
 /// exp(x) / Σ exp(x) along `axes`, for real entries and without overflow.
 template <Expression X>

@@ -107,7 +107,7 @@ struct LoadAt {
   }
 };
 
-/// Bisects a sorted vector. Both sides are compared as `Common`.
+/// Bisects a sorted vector. Two integers are compared exactly, and all else as `Common`.
 template <class Common>
 struct Search {
   Index count;
@@ -116,12 +116,18 @@ struct Search {
 
   template <class T, class V>
   TENSPACE_INLINE Index operator()(const T* sorted, const V& given) const {
-    const auto value = convert<Common>(given);
+    const auto is_before = [](const auto& a, const auto& b) TENSPACE_FLAT {
+      if constexpr (Integer<T> && Integer<V>) {
+        return math::less(a, b);
+      } else {
+        return sorts_before(convert<Common>(a), convert<Common>(b));
+      }
+    };
     Index low = 0;
     for (Index high = count; low < high;) {
       const Index middle = low + (high - low) / 2;
-      const auto entry = convert<Common>(sorted[middle * stride]);
-      if (side == Side::left ? sorts_before(entry, value) : !sorts_before(value, entry)) {
+      const T entry = sorted[middle * stride];
+      if (side == Side::left ? is_before(entry, given) : !is_before(given, entry)) {
         low = middle + 1;
       } else {
         high = middle;

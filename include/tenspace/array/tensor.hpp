@@ -181,9 +181,11 @@ class Tensor {
   std::vector<value_type> to_vector() const {
     if constexpr (std::same_as<value_type, bool>) {  // whose vector packs bits
       const auto bytes = Tensor<const std::uint8_t, Exec>(raw_).to_vector();
-      return {bytes.begin(), bytes.end()};
+      return detail::allocating("to_vector",
+                                [&] { return std::vector<bool>(bytes.begin(), bytes.end()); });
     } else {
-      std::vector<value_type> values(size());
+      auto values =
+          detail::allocating("to_vector", [&] { return std::vector<value_type>(size()); });
       detail::copy_to_host<Exec>("to_vector", contiguous(), values.data());
       return values;
     }

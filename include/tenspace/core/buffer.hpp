@@ -25,6 +25,9 @@ class Buffer {
   std::byte* data() const { return data_; }
   std::size_t bytes() const { return bytes_; }
 
+  /// Keeps the memory alive even after `release`.
+  std::shared_ptr<void> owner() const { return owner_; }
+
   /// Orders `queue` after the work on other queues that this access conflicts with.
   void acquire(const QueueBase& queue, ByteRange range, Access access);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
 
 namespace tenspace {
@@ -68,6 +69,18 @@ void require_within(const char* call, const char* what, double value, double low
 
 /// Throws ValueError with the message "call: reason".
 [[noreturn]] void refuse(const char* call, const char* reason);
+
+[[noreturn]] void out_of_host_memory(const char* call);
+
+/// Returns `work()`, and turns the standard containers' lack of memory into MemoryError.
+template <class Work>
+auto allocating(const char* call, const Work& work) try {
+  return work();
+} catch (const std::bad_alloc&) {
+  out_of_host_memory(call);
+} catch (const std::length_error&) {
+  out_of_host_memory(call);
+}
 
 }  // namespace detail
 }  // namespace tenspace

@@ -34,7 +34,7 @@ void reset_peak_memory();
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void set_memory_limit(std::optional<std::size_t> bytes);
 
-/// Returns the cached memory to the system, and cached pinned memory too.
+/// Returns the cached memory to the system, with cached pinned memory and the plans of FFTs.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void release_cached_memory();
 

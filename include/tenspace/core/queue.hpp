@@ -1,12 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <typeindex>
 #include <utility>
+#include <vector>
 
 #include <tenspace/core/kokkos.hpp>
 #include <tenspace/core/runtime.hpp>
@@ -86,9 +88,18 @@ class QueueState final : public QueueBase {
   Locked<T> own() const {
     std::unique_lock lock(mutex_);
     std::shared_ptr<void>& object = owned_[typeid(T)];
-    if (!object) object = std::make_shared<T>(*this);
+    if (!object) {
+      const auto made = std::make_shared<T>(*this);
+      if constexpr (requires { made->release_cache(); }) {
+        cache_releases_.emplace_back(std::bind_front(&T::release_cache, made.get()));
+      }
+      object = made;
+    }
     return {std::move(lock), *static_cast<T*>(object.get())};
   }
+
+  /// Calls `release_cache` of those that have one, unless another thread is using them.
+  void release_caches() const;
 
  private:
   struct Kept {
@@ -105,6 +116,7 @@ class QueueState final : public QueueBase {
 
   mutable std::recursive_mutex mutex_;
   mutable std::map<std::type_index, std::shared_ptr<void>> owned_;
+  mutable std::vector<std::function<void()>> cache_releases_;
   mutable std::deque<Kept> kept_;
 };
 

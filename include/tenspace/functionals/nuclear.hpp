@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenspace/functionals/called.hpp>
+#include <tenspace/functionals/huber.hpp>
 #include <tenspace/functionals/singular_values.hpp>
 #include <tenspace/kernel/each.hpp>
 #include <tenspace/operators/factors.hpp>
@@ -17,7 +18,7 @@ struct NuclearNormOptions {
 namespace detail {
 
 /// At each point, either the q-norm of the singular values, which it leaves in the first entry, or
-/// the projection of the matrix on that norm's unit ball.
+/// the projection of the matrix on that norm's unit ball. q is 1 or infinite.
 template <class T>
 struct SingularNorm {
   T* entries;
@@ -37,7 +38,7 @@ struct SingularNorm {
       const double depth = depth_of_unit_sum(svd, top);
       svd.rebuild([&](double s) { return math::maximum(depth - (top - s), 0.0); });
     } else {
-      svd.rebuild([&](double s) { return s / math::maximum(q == 2 ? size : s, 1.0); });
+      svd.rebuild([&](double s) { return s / math::maximum(s, 1.0); });
     }
     return true;
   }
@@ -46,7 +47,7 @@ struct SingularNorm {
     double total = 0;
     for (Index k = 0; k < svd.count(); ++k) {
       const double s = svd.value(k);
-      total = q == 1 ? total + s : q == 2 ? math::hypot(total, s) : math::maximum(total, s);
+      total = q == 1 ? total + s : math::maximum(total, s);
     }
     return total;
   }
@@ -131,7 +132,8 @@ struct NuclearNorm {
 /// Component weights c and d scale the entry (i, j) by √(c_i d_j). Its conjugate is the indicator
 /// of a ball.
 template <class T, class Exec>
-auto nuclear_norm(const TensorSpace<T, Exec>& space, const NuclearNormOptions& options = {}) {
+Functional<T, Exec> nuclear_norm(const TensorSpace<T, Exec>& space,
+                                 const NuclearNormOptions& options = {}) {
   const char* const call = "nuclear_norm";
   const auto& outer = *structure_of(space);
   outer.require_inner_product(call);
@@ -148,6 +150,7 @@ auto nuclear_norm(const TensorSpace<T, Exec>& space, const NuclearNormOptions& o
     }
   }
   if (roots.empty()) detail::refuse(call, "needs matrices with entries");
+  if (q == 2) return group_l1(space, {.component_axes = 2});  // the length of the entries
   const Shape shape = detail::reduced_shape(outer.shape, ~detail::AxisSet(3), keepdims);
   return detail::functional(detail::NuclearNorm<T, Exec>{space, q, tensor<T, Exec>(shape, roots)});
 }

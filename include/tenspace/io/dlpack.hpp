@@ -5,38 +5,62 @@
 #include <tenspace/array/tensor.hpp>
 #include <tenspace/core/backend.hpp>
 
-struct DLManagedTensor;  // from <dlpack/dlpack.h>
+// From <dlpack/dlpack.h>.
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 
 namespace tenspace {
 namespace detail {
 
-template <class Exec>
-DLManagedTensor* export_dlpack(const RawTensor& array, EntryType type);
+/// Without a `receiver`, it waits for the entries.
+template <class Managed, class Exec>
+Managed* export_dlpack(const RawTensor& array, EntryType type, Access access,
+                       const std::optional<Queue<Exec>>& receiver);
 
-template <class Exec>
-RawTensor import_dlpack(DLManagedTensor* managed, EntryType type, Access access);
+template <class Managed, class Exec>
+RawTensor import_dlpack(Managed* managed, EntryType type, Access access);
+
+template <class T>
+inline constexpr Access access_to = std::is_const_v<T> ? Access::read : Access::write;
 
 }  // namespace detail
 
-/// Shares the entries of `tensor` until the receiver calls the deleter, which it must do once.
-/// Waits for the work that is queued on them, so any stream may use them. The receiver may write,
-/// so a broadcast view throws ValueError.
+/// Shares the entries of `tensor` until the receiver calls the deleter, which it must do once, and
+/// may do after the Runtime has ended. Waits for the work that is queued on them, so any stream may
+/// use them. The receiver may write, so a broadcast view throws ValueError.
 template <class T, class Exec>
 DLManagedTensor* to_dlpack(const Tensor<T, Exec>& tensor) {
   static_assert(!std::is_const_v<T>,
-                "tenspace: DLPack cannot mark entries read-only; export a copy()");
-  return detail::export_dlpack<Exec>(raw_of(tensor), detail::entry_type<T>);
+                "tenspace: this DLPack cannot mark entries read-only; use to_dlpack_versioned");
+  return detail::export_dlpack<DLManagedTensor, Exec>(raw_of(tensor), detail::entry_type<T>,
+                                                      detail::Access::write, std::nullopt);
+}
+
+/// The same in DLPack 1, which marks const entries and broadcast views read-only. Given the queue
+/// of the stream that the `receiver` names, it makes that wait instead of the host. Throws
+/// ValueError for a reversed view, on which PyTorch would abort.
+template <class T, class Exec>
+DLManagedTensorVersioned* to_dlpack_versioned(
+    const Tensor<T, Exec>& tensor,
+    const std::type_identity_t<std::optional<Queue<Exec>>>& receiver = {}) {
+  return detail::export_dlpack<DLManagedTensorVersioned, Exec>(
+      raw_of(tensor), detail::entry_type<std::remove_const_t<T>>, detail::access_to<T>, receiver);
 }
 
 /// Takes `managed` over, and calls its deleter once the last handle has gone and the device is
-/// idle. Its entries must be ready for the current queue. Throws ValueError for another type or
-/// DeviceError for another device, and then `managed` is still the caller's. Entries that overlap
-/// each other, as in sliding windows, need a const `T`.
+/// idle. Its entries must be ready for the current queue, which other queues then wait for. Throws
+/// ValueError for another type or DeviceError for another device, and then `managed` is still the
+/// caller's. Entries that are read-only, or overlap as in sliding windows, need a const `T`.
 template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> from_dlpack(DLManagedTensor* managed) {
-  return Tensor<T, Exec>(detail::import_dlpack<Exec>(
-      managed, detail::entry_type<std::remove_const_t<T>>,
-      std::is_const_v<T> ? detail::Access::read : detail::Access::write));
+  return Tensor<T, Exec>(detail::import_dlpack<DLManagedTensor, Exec>(
+      managed, detail::entry_type<std::remove_const_t<T>>, detail::access_to<T>));
+}
+
+template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
+Tensor<T, Exec> from_dlpack(DLManagedTensorVersioned* managed) {
+  return Tensor<T, Exec>(detail::import_dlpack<DLManagedTensorVersioned, Exec>(
+      managed, detail::entry_type<std::remove_const_t<T>>, detail::access_to<T>));
 }
 
 }  // namespace tenspace

@@ -2,6 +2,8 @@
 
 // For programs that take whichever kind of file their user has.
 
+#include <tenspace/array/operators.hpp>
+#include <tenspace/array/reductions.hpp>
 #include <tenspace/io/npy.hpp>
 #include <tenspace/io/png.hpp>
 
@@ -11,8 +13,11 @@ namespace tenspace {
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 struct Image {
   Tensor<T, Exec> values;
-  bool has_channels = false;  ///< on the last axis, as `load_png` gives them
-  int bit_depth = 16;         ///< when saved as PNG
+  bool has_channels = false;             ///< on the last axis, as `load_png` gives them
+  int bit_depth = 16;                    ///< when saved as PNG
+  double white = 1;                      ///< the value that a PNG shows as white
+  std::optional<Shape> file_shape = {};  ///< of a `.npy` file, with its axes of one entry
+  detail::PngChunks chunks = {};  ///< a PNG's orientation, colour profile, resolution and text
 
   /// Views of the colour channels without alpha, or else the one plane that is all the values.
   std::vector<Tensor<T, Exec>> planes() const {
@@ -25,6 +30,11 @@ struct Image {
   }
 };
 
+/// For `load_image`.
+struct ImageOptions {
+  bool has_channels = false;  ///< whether the last axis of a `.npy` file lists 1 to 4 channels
+};
+
 namespace detail {
 
 enum class ImageFormat { png, npy };
@@ -35,7 +45,15 @@ ImageFormat format_by_contents(const std::filesystem::path& path);
 ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape,
                               bool has_channels);
 
-void require_image_shape(const std::filesystem::path& path, const Shape& shape);
+/// The `stored` shape, less axes of one entry if it has over two. Throws unless an image can have
+/// it.
+Shape image_shape(const std::filesystem::path& path, const Shape& stored, bool has_channels);
+
+/// The largest value of 8 or 16 unsigned bits if a `.npy` file has those, and else 1.
+double white_of_npy(const std::filesystem::path& path);
+
+void require_mostly_below_white(const std::filesystem::path& path, double white, Index above_black,
+                                Index above_white);
 void require_writable(const std::filesystem::path& path);
 
 }  // namespace detail
@@ -45,24 +63,37 @@ inline bool is_npy(const std::filesystem::path& path) {
   return detail::format_by_contents(path) == detail::ImageFormat::npy;
 }
 
-/// Reads a PNG, scaled to [0, 1], or a `.npy` file of 1 to 3 axes, as it is. The contents decide
-/// which, not the name.
+/// Reads a PNG, scaled to [0, 1], or a `.npy` file of 1 to 3 axes, as it is. Beyond two axes, those
+/// of one entry are dropped. The contents decide which format it is, not the name.
 template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
-Image<T, Exec> load_image(const std::filesystem::path& path) {
+Image<T, Exec> load_image(const std::filesystem::path& path, const ImageOptions& options = {}) {
   if (is_npy(path)) {
     const auto values = load_npy<T, Exec>(path);
-    detail::require_image_shape(path, values.shape());
-    return {values};
+    return {
+        .values = values.reshape(detail::image_shape(path, values.shape(), options.has_channels)),
+        .has_channels = options.has_channels,
+        .white = detail::white_of_npy(path),
+        .file_shape = values.shape()};
   }
-  const auto [array, bit_depth] = detail::read_png<T>(path);
-  return {tensor<T, Exec>(array.shape, array.values), array.shape.rank() == 3, bit_depth};
+  const auto contents = detail::read_png<T>(path);
+  return {.values = tensor<T, Exec>(contents.array.shape, contents.array.values),
+          .has_channels = contents.array.shape.rank() == 3,
+          .bit_depth = contents.bit_depth,
+          .chunks = contents.chunks};
 }
 
-/// Throws now what `save_image` would throw after a long computation, and writes nothing.
+/// Throws now what `save_image` would throw after a long computation, and writes nothing. It also
+/// refuses a PNG in which most positive values would be clipped.
 template <class T, class Exec>
 void check_can_save(const std::filesystem::path& path, const Image<T, Exec>& image) {
-  detail::format_for_saving(path, image.values.shape(), image.has_channels);
+  const auto format = detail::format_for_saving(path, image.values.shape(), image.has_channels);
   detail::require_writable(path);
+  if (format == detail::ImageFormat::png) {
+    const auto above = [&](double level) {
+      return count_nonzero(image.values > static_cast<T>(level));
+    };
+    detail::require_mostly_below_white(path, image.white, above(0), above(image.white));
+  }
 }
 
 /// The same for an image of this shape without channels.
@@ -77,12 +108,16 @@ template <class T, class Exec>
 Index save_image(const std::filesystem::path& path, const Image<T, Exec>& image) {
   const auto format = detail::format_for_saving(path, image.values.shape(), image.has_channels);
   if (format == detail::ImageFormat::npy) {
-    save_npy(path, image.values);
+    const Shape shape = image.file_shape.value_or(image.values.shape());
+    save_npy(path, shape.size() == image.values.size()
+                       ? Tensor<T, Exec>(detail::row_major_on<Exec>(image.values)).reshape(shape)
+                       : image.values);
     return 0;
   }
   auto array = detail::to_host("save_image", image.values);
   if (array.shape.rank() == 1) array.shape = {1, array.shape.size()};
-  return detail::write_png(path, array, {image.bit_depth});
+  for (auto& value : array.values) value /= static_cast<T>(image.white);
+  return detail::write_png(path, array, {image.bit_depth}, image.chunks);
 }
 
 }  // namespace tenspace

@@ -30,7 +30,8 @@ struct MatrixMarket {
 template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
 CsrMatrix<T, Exec> load_matrix_market(const std::filesystem::path& path,
                                       const MatrixMarketOptions& options = {}) {
-  return detail::MatrixMarket<T, Exec>::load(path, options);
+  return detail::allocating("load_matrix_market",
+                            [&] { return detail::MatrixMarket<T, Exec>::load(path, options); });
 }
 
 /// Writes the stored entries with enough digits to be read back exactly. An existing file is

@@ -10,6 +10,7 @@ namespace detail {
 
 /// An array on the host, in the file's order.
 RawTensor read_npy(const std::filesystem::path& path, EntryType type);
+RawTensor read_npz(const std::filesystem::path& path, std::string_view name, EntryType type);
 
 /// The same for this rank's slab of a file that must have this `shape`.
 RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
@@ -29,9 +30,9 @@ RawTensor row_major_on(const Tensor<T, Exec>& x) {
 
 }  // namespace detail
 
-/// Reads a NumPy array file into a row-major tensor, converting from the stored type. Throws
-/// IoError, also for complex values and a real `T`, and for a value that an integral `T` cannot
-/// hold exactly.
+/// Reads a NumPy array file, or a `.npz` archive of one array, into a row-major tensor, converting
+/// from the stored type. Throws IoError, also for complex values and a real `T`, for a value that
+/// overflows `T`, and for one that an integral `T` cannot hold exactly.
 template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> load_npy(const std::filesystem::path& path) {
   const Tensor<T, Host> stored(detail::read_npy(path, detail::entry_type<T>));
@@ -53,6 +54,16 @@ auto load_npy(const std::filesystem::path& path, const Space& space) {
   });
   return typename Space::element_type(space, held);
 }
+
+/// Reads the array called `name` from a `.npz` archive, as `load_npy` reads a file.
+template <Entry T, class Exec = Kokkos::DefaultExecutionSpace>
+Tensor<T, Exec> load_npz(const std::filesystem::path& path, std::string_view name) {
+  const Tensor<T, Host> stored(detail::read_npz(path, name, detail::entry_type<T>));
+  return Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
+}
+
+/// The names of the arrays in a `.npz` archive. Throws IoError.
+std::vector<std::string> npz_names(const std::filesystem::path& path);
 
 /// The shape of the array in a NumPy array file, from its header. Throws IoError.
 Shape npy_shape(const std::filesystem::path& path);

@@ -13,10 +13,14 @@ struct PngOptions {
 
 namespace detail {
 
+/// The names and contents of the chunks that say how to show a picture, or describe it.
+using PngChunks = std::vector<std::pair<std::string, std::string>>;
+
 template <class Real>
 struct PngContents {
   HostArray<Real> array;
   int bit_depth = 8;
+  PngChunks chunks;
 };
 
 template <class Real>
@@ -24,12 +28,13 @@ PngContents<Real> read_png(const std::filesystem::path& path);
 
 template <class Real>
 Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
-                const PngOptions& options);
+                const PngOptions& options, const PngChunks& chunks = {});
 
 }  // namespace detail
 
 /// Reads a PNG, scaled to [0, 1]. Grey has shape (rows, columns). Anything else has a last axis of
-/// 2 (grey, alpha), 3 (red, green, blue) or 4 (those and alpha). Throws IoError.
+/// 2 (grey, alpha), 3 (red, green, blue) or 4 (those and alpha). Throws IoError, also for an
+/// animation.
 template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> load_png(const std::filesystem::path& path) {
   const auto contents = detail::read_png<T>(path);

@@ -20,13 +20,18 @@ int team_size() {
   }
 }
 
+/// Bounds the registers as if all resident teams were one. Asked for the teams themselves, Kokkos
+/// would refuse the launch on a GPU whose shared memory holds fewer.
+template <int Threads, int Resident>
+using RegisterBounds = Kokkos::LaunchBounds<Threads * std::max(Resident, 1), std::min(Resident, 1)>;
+
 /// Runs `kernel(team)` for `count` teams, with shared memory for some values of each thread. The
-/// compiler plans for `Resident` teams on each processor, unless that is 0.
+/// compiler leaves registers for `Resident` teams on each processor, unless that is 0.
 template <class Value, int Resident = 0, class Exec, class Kernel>
 void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel,
                int values_per_thread = 1) {
   const int threads = team_size<Exec>();
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<gpu::team_size, Resident>, LightweightLaunch> teams(
+  Kokkos::TeamPolicy<Exec, RegisterBounds<gpu::team_size, Resident>, LightweightLaunch> teams(
       exec, static_cast<int>(count), threads);
   teams.set_scratch_size(0, Kokkos::PerTeam((threads * values_per_thread + 2) * sizeof(Value)));
   Kokkos::parallel_for(label, teams, kernel);

@@ -3,7 +3,7 @@
 // NumPy's factorisations of the matrices in the last two axes. They wait, and throw LinAlgError
 // for an entry that is not finite.
 
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/linalg/solve.hpp>
 
 namespace tenspace {
 
@@ -48,7 +48,7 @@ template <class T, class Exec>
 struct Factorizations {
   using Input = Tensor<const T, Exec>;
 
-  static Tensor<T, Exec> cholesky(const Input& a);
+  static Tensor<T, Exec> cholesky(const Input& a, const SolveOptions& options);
   static QrResult<T, Exec> qr(const Input& a, Basis basis);
   static SvdResult<T, Exec> svd(const char* call, const Input& a, Basis basis);
   static EighResult<T, Exec> eigh(const char* call, const Input& a, Basis basis);
@@ -60,10 +60,10 @@ using FactorizationsOf = Factorizations<algebra_t<A>, backend_t<A>>;
 }  // namespace detail
 
 /// The lower triangular l with a = l lᴴ, from the lower triangle of `a`. Throws LinAlgError unless
-/// the matrix is positive definite.
+/// the matrix is positive definite beyond rounding.
 template <Expression A>
-auto cholesky(const A& a) {
-  return detail::FactorizationsOf<A>::cholesky(detail::stored("cholesky", a));
+auto cholesky(const A& a, const SolveOptions& options = {}) {
+  return detail::FactorizationsOf<A>::cholesky(detail::stored("cholesky", a), options);
 }
 
 /// The QrResult of `a`, by Householder reflections.

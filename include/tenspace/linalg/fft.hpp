@@ -32,6 +32,9 @@ struct FftnOptions {
 
 namespace detail {
 
+/// Whether the build has FFTW. A GPU always has its transforms.
+bool has_host_fft();
+
 enum class FftKind { forward, inverse, from_real, to_real };
 
 /// A transform whose arguments have been checked.

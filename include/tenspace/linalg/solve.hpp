@@ -7,10 +7,10 @@
 
 namespace tenspace {
 
-/// For `solve` and `inv`.
+/// For `solve`, `inv` and `cholesky`.
 struct SolveOptions {
-  /// Whether only a pivot of exactly 0 is an error, as inverse iteration needs. Otherwise one that
-  /// is lost in rounding is too.
+  /// Whether only a pivot of exactly 0 is an error, as inverse iteration needs. Otherwise a
+  /// matrix that is singular within rounding is too.
   bool allow_near_singular = false;
 };
 

@@ -7,7 +7,8 @@
 namespace tenspace {
 namespace detail {
 
-/// Compiled once. Contiguous arrays go to BLAS, and any others to a kernel that copies nothing.
+/// Compiled once. Inner products, and arrays with gaps, go to a kernel that copies nothing instead
+/// of BLAS.
 template <class T, class Exec>
 struct VectorAlgebra {
   using Input = Tensor<const T, Exec>;

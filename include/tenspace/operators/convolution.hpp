@@ -9,14 +9,15 @@ namespace tenspace {
 
 /// How a convolution is computed.
 enum class ConvolutionMethod {
-  direct,  ///< one multiplication for each entry of the kernel and of the result
-  fft,     ///< for large kernels; rounding and NaN spread over the whole result
+  direct,     ///< one multiplication for each entry of the kernel and of the result
+  fft,        ///< for large kernels; rounding and NaN spread over the whole result
+  automatic,  ///< `fft` where that is several times faster and the build has it, else `direct`
 };
 
 /// For `convolution` and `separable_convolution`.
 struct ConvolutionOptions {
   Pad pad = Pad::constant;  ///< what lies beyond the edges; the constant is 0
-  ConvolutionMethod method = ConvolutionMethod::direct;
+  ConvolutionMethod method = ConvolutionMethod::automatic;
 };
 
 namespace detail {
@@ -25,6 +26,7 @@ namespace detail {
 std::vector<PadWidth> kernel_margins(const Shape& space, const Shape& kernel, Pad pad);
 
 bool is_small_kernel(const Shape& kernel);
+bool is_faster_by_fft(const Shape& space, const Shape& kernel);
 
 /// The convolution with a small kernel as taps, or null if its boundary rule needs too many.
 OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
@@ -190,14 +192,18 @@ Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& k
   auto taps = detail::operand_as<T, Exec>("convolution", kernel);
   while (taps.rank() < space.rank()) taps = expand_dims(taps, 0);
   detail::kernel_margins(space.shape(), taps.shape(), options.pad);
-  if (options.method == ConvolutionMethod::direct && detail::is_small_kernel(taps.shape())) {
+  const bool is_direct = options.method == ConvolutionMethod::automatic
+                             ? !((!detail::is_host<Exec> || detail::has_host_fft()) &&
+                                 detail::is_faster_by_fft(space.shape(), taps.shape()))
+                             : options.method == ConvolutionMethod::direct;
+  if (is_direct && detail::is_small_kernel(taps.shape())) {
     std::vector<complex<double>> entries;
     for (const T& entry : taps.to_vector()) entries.push_back(detail::coefficient_for<T>(entry));
     const auto local =
         detail::local_convolution(detail::erased(space), taps.shape(), entries, options.pad);
     if (local) return Operator<T, Exec>(local);
   }
-  return options.method == ConvolutionMethod::direct
+  return is_direct
              ? detail::convolution_by<detail::DirectConvolution<T, Exec>>(space, taps, options.pad)
              : detail::convolution_by<detail::FftConvolution<T, Exec>>(space, taps, options.pad);
 }

@@ -21,27 +21,25 @@ struct FbpOptions {
 
 namespace detail {
 
-/// Weights and filters a stack of sinograms, so that it only remains to back-project them. Compiled
-/// once.
+/// Weights, filters and back-projects a stack of sinograms. Compiled once.
 template <class Real, class Exec>
-Tensor<Real, Exec> ramp_filtered(const Scanner& scanner, const Input<Real, Exec>& sinograms,
-                                 const FbpOptions& options);
+void invert_rays(const Scanner& scanner, const Input<Real, Exec>& sinograms,
+                 const FbpOptions& options, const Tensor<Real, Exec>& images);
 
 }  // namespace detail
 
 /// The image whose ray transform is about `sinogram`. Each view counts with its share of the turn,
 /// so the angles may be uneven. A fan beam needs at least half a turn plus the fan's own angle.
+/// Throws ValueError for an entry that is not finite.
 template <class T, class Exec, Expression Y>
 Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform, const Y& sinogram,
                                           const FbpOptions& options = {}) {
   const char* const call = "filtered_back_projection";
-  const auto& projector = projector_of(transform);
   const detail::Input<T, Exec> data =
       detail::argument_in(call, transform.range(), sinogram).local();
   const auto image = transform.domain().empty();
   detail::map_slices(data, image.local(), [&](const auto& in, const auto& out) {
-    projector.back_project(detail::BackProjection::interpolated,
-                           detail::ramp_filtered(projector.scanner(), in, options), out);
+    detail::invert_rays<real_t<T>, Exec>(projector_of(transform).scanner(), in, options, out);
   });
   return image;
 }

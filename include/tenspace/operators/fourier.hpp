@@ -186,7 +186,8 @@ auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
 }
 
 /// (2π)^(-d/2) ∫ f(x) exp(∓i x ξ) dx on a grid, exactly so for an f that is constant on each cell.
-/// The range is the grid of the frequencies, ascending, with the conjugate exponent.
+/// A node on the boundary counts half. The range is the grid of the frequencies, ascending, with
+/// the conjugate exponent.
 template <class T, class Exec>
 auto fourier_transform(const TensorSpace<T, Exec>& domain, const FourierOptions& options = {}) {
   const auto& space = *structure_of(domain);

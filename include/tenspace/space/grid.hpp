@@ -31,8 +31,10 @@ template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower,
                                   const std::vector<double>& upper, const Shape& shape,
                                   const GridOptions& options = {}) {
-  return {std::in_place, detail::Structure<detail::weight_t<T>, Exec>::on_grid(
-                             shape, detail::make_grid(lower, upper, shape, options))};
+  const auto grid = detail::make_grid(lower, upper, shape, options);
+  return {std::in_place, detail::allocating("uniform_grid", [&] {
+            return detail::Structure<detail::weight_t<T>, Exec>::on_grid(shape, grid);
+          })};
 }
 
 /// The grid of unit cells from the origin: the pixels of an image.

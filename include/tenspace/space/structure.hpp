@@ -22,7 +22,11 @@ struct GridAxis {
   /// One node, whose cell is the whole axis.
   GridAxis as_one_cell(Index extent) const;
 
-  bool operator==(const GridAxis&) const = default;
+  /// The share of the axis's length by which two ways to compute its nodes can differ.
+  double rounding(Index extent) const;
+
+  /// Whether the nodes are the same within that.
+  bool matches(const GridAxis& other, Index extent) const;
 };
 
 using Grid = std::vector<GridAxis>;

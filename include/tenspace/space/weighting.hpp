@@ -50,10 +50,10 @@ struct Weighting {
                      const Partition* partition = nullptr) const;
   std::string describe() const;
 
-  bool operator==(const Weighting& other) const {
-    return kind == other.kind && constant == other.constant && axes == other.axes &&
-           array_hash == other.array_hash;
-  }
+  /// Whether they are equal, with those of each axis within the relative `tolerance`.
+  bool matches(const Weighting& other, double tolerance) const;
+
+  bool operator==(const Weighting& other) const { return matches(other, 0); }
 
   Kind kind = Kind::constant;
   double constant = 1;

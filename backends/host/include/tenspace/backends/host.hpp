@@ -42,6 +42,25 @@ std::size_t next_stagger(std::size_t bytes);
 /// For a large block that has not been touched. It is only advice.
 void prefer_huge_pages(std::span<std::byte> block);
 
+/// Returns to the system what `free` has kept.
+void trim_heap();
+
+/// Throws MemoryError unless `bytes` can be had, before a library that would abort or hang.
+void require_room(const char* library, std::size_t bytes);
+
+/// Lives during a call to BLAS or LAPACK. On any thread but the one that started Kokkos, it keeps
+/// them from starting more threads, which would spin against those of the other callers.
+class BlasScope {
+ public:
+  BlasScope();
+  BlasScope(const BlasScope&) = delete;
+  BlasScope& operator=(const BlasScope&) = delete;
+  ~BlasScope();
+
+ private:
+  int threads_before_ = 0;  // 0 if they are unchanged
+};
+
 using ChunkFunction = void (*)(const void* context, Index chunk);
 
 /// Runs chunks 0 to `count - 1` and waits. Compiled once, so that a formula costs the compiler

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "io/file.hpp"
+
+namespace tenspace::detail {
+
+/// Writes beside the target and renames on `commit`, so a failure leaves an existing file as it
+/// was. What a killed process leaves is removed by the next one that writes that target.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+
+  void write(const void* from, std::size_t bytes);
+  void commit();
+
+  /// Makes what has been written readable, and goes to the end of what others have.
+  void catch_up();
+
+  /// The new file until then.
+  const std::filesystem::path& partial() const { return partial_.path; }
+
+  [[noreturn]] void fail(const std::string& why) const;
+
+ private:
+  /// An open file that is removed at the end, if its name is still its own.
+  struct Temporary {
+    Temporary() = default;
+    Temporary(const Temporary&) = delete;
+    Temporary& operator=(const Temporary&) = delete;
+    ~Temporary();
+
+    bool has_its_name() const;
+
+    std::filesystem::path path;
+    FileHandle file;
+  };
+
+  std::filesystem::path resolved() const;
+  bool try_lock(const std::filesystem::path& path);
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // with links followed
+  Temporary lock_;                // a file of its own, since MPI-IO may lock the other
+  Temporary partial_;
+};
+
+}  // namespace tenspace::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+// Whether a factored matrix is singular within rounding, however its rows and columns are scaled.
+
+#include <tenspace/array/tensor.hpp>
+
+namespace tenspace::detail {
+
+/// Each call waits, and throws LinAlgError for the first singular matrix. NaN passes.
+template <class T, class Exec>
+struct Singularity {
+  using Input = Tensor<const T, Exec>;
+  using Factors = Tensor<T, Exec>;
+
+  /// `lu` and `pivots` are what `factor_lu` made of `a`.
+  static void check_lu(const char* call, const Input& a, const Factors& lu,
+                       const Tensor<int, Exec>& pivots, bool allow_near_singular);
+
+  /// Only the lower triangles count. `l` is column-major.
+  static void check_cholesky(const char* call, const Input& a, const Factors& l);
+};
+
+}  // namespace tenspace::detail
