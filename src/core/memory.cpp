@@ -84,6 +84,13 @@ void copy_and_wait(const char* call, const RawTensor& array, Access access, void
   }
 }
 
+/// The host's backends share their memory, and so release together.
+void release_plans(bool on_host) {
+  for_each_backend([&]<class Exec>(Backend<Exec>) {
+    if (is_host<Exec> == on_host) release_caches_of_queues<Exec>();
+  });
+}
+
 }  // namespace
 
 template <class Exec>
@@ -129,11 +136,7 @@ void set_memory_limit(std::optional<std::size_t> bytes) {
 template <class Exec>
 void release_cached_memory() {
   detail::require_running();
-  for_each_backend([]<class Other>(Backend<Other>) {
-    if constexpr (detail::is_host<Other> == detail::is_host<Exec>) {
-      detail::release_caches_of_queues<Other>();
-    }
-  });
+  detail::release_plans(detail::is_host<Exec>);
   detail::drop_finished_transfers();
   detail::pinned_pool().release_cached();
   detail::pool<Exec>().release_cached();
