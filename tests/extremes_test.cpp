@@ -200,5 +200,25 @@ TEST(Convolutions, ChooseTheFftWhereItIsFarFaster) {
       all_close(by(ts::ConvolutionMethod::automatic), by(ts::ConvolutionMethod::direct), 1e-12));
 }
 
+TEST(Convolutions, KeepZerosFaintEntriesAndNansLocalByDefault) {
+  const auto U = ts::uniform_grid<float>({80, 90});
+  const auto A = ts::convolution(U, ts::ones<float>({21, 21}));
+  ASSERT_TRUE(ts::detail::is_faster_by_fft(U.shape(), {21, 21}));
+  for (const auto& blur : {A, A.adjoint()}) {
+    for (const float dark : {0.0F, 0.03125F}) {
+      for (const float bead : {1e8F, 3e38F, HUGE_VALF, std::nanf("")}) {
+        const auto x = U.element(ts::full<float>(U.shape(), dark));
+        x.tensor()(20, 20).assign(bead);
+        const auto y = blur(x).tensor();
+        const auto far = y(ts::slice(31, 70), ts::slice(10, 80));
+        EXPECT_EQ(ts::count_nonzero(far != 441 * dark), 0) << bead;
+        const auto near = y(ts::slice(10, 31), ts::slice(10, 31));
+        EXPECT_TRUE(ts::allclose(near, ts::full<float>({21, 21}, bead), {.equal_nan = true}))
+            << bead;
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tests

@@ -1,3 +1,4 @@
+#include <tenspace/array/reductions.hpp>
 #include <tenspace/operators/convolution.hpp>
 
 #include "core/message.hpp"
@@ -13,6 +14,21 @@ bool is_fast_length(Index number) {
   }
   return number == 1;
 }
+
+struct TapsWhereDoubtful {
+  WeightedTaps taps;
+
+  /// An FFT's error is a few ε of `bound`. Entries that are kept thus have over two right digits.
+  template <class T>
+  TENSPACE_INLINE T operator()(const T* entries, const T* weights, const Index* offsets,
+                               Index position, const T& estimate, real_t<T> bound) const {
+    constexpr auto margin = 1024 * math::epsilon<real_t<T>>;
+    const real_t<T> size = math::absolute(estimate);
+    return size > margin * bound && math::isfinite(size)
+               ? estimate
+               : taps(entries, weights, offsets, position);
+  }
+};
 
 }  // namespace
 
@@ -83,5 +99,21 @@ RawTensor corner(RawTensor array, const Shape& shape) {
   for (int axis = 0; axis < shape.rank(); ++axis) array = narrow(array, axis, 0, shape[axis]);
   return array;
 }
+
+template <class T, class Exec>
+void sum_doubtful_entries(const Tensor<T, Exec>& x, const Tensor<T, Exec>& weights,
+                          const Tensor<Index, Exec>& offsets, const Tensor<T, Exec>& out) {
+  const auto bound = eval(max(abs(x), all_axes) * sum(abs(weights), all_axes));
+  store("convolution",
+        pointwise("convolution", TapsWhereDoubtful{{weights.size()}}, Table<T, Exec>{raw_of(x)},
+                  Table<T, Exec>{raw_of(weights)}, Table<Index, Exec>{raw_of(offsets)},
+                  Positions(corner(raw_of(x), out.shape())), out, bound),
+        out);
+}
+
+#define TENSPACE_INSTANTIATE(T, Exec)                                                         \
+  template void sum_doubtful_entries<T, Exec>(const Tensor<T, Exec>&, const Tensor<T, Exec>&, \
+                                              const Tensor<Index, Exec>&, const Tensor<T, Exec>&);
+#include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

@@ -11,7 +11,7 @@ namespace tenspace {
 enum class ConvolutionMethod {
   direct,     ///< one multiplication for each entry of the kernel and of the result
   fft,        ///< for large kernels; rounding and NaN spread over the whole result
-  automatic,  ///< `fft` where that is several times faster and the build has it, else `direct`
+  automatic,  ///< the faster of the two, with the signs, zeros and NaNs of `direct`
 };
 
 /// For `convolution` and `separable_convolution`.
@@ -63,6 +63,12 @@ struct WeightedTaps {
   }
 };
 
+/// Given an FFT's estimate of a `Correlation` in `out`, sums the entries that are not finite or
+/// hardly above its rounding directly.
+template <class T, class Exec>
+void sum_doubtful_entries(const Tensor<T, Exec>& x, const Tensor<T, Exec>& weights,
+                          const Tensor<Index, Exec>& offsets, const Tensor<T, Exec>& out);
+
 /// out[i] = Σ weights[k] x[i + k], for a contiguous `x` of one shape.
 template <class T, class Exec>
 class Correlation {
@@ -79,12 +85,16 @@ class Correlation {
           out);
   }
 
+  void correct(const Tensor<T, Exec>& x, const Tensor<T, Exec>& estimate) const {
+    sum_doubtful_entries<T, Exec>(x, weights_, offsets_, estimate);
+  }
+
  private:
   Tensor<T, Exec> weights_;
   Tensor<Index, Exec> offsets_;
 };
 
-// The two methods take an array with margins to one without, and back by the conjugate transpose.
+// The methods take an array with margins to one without, and back by the conjugate transpose.
 
 template <class T, class Exec>
 class DirectConvolution {
@@ -101,6 +111,14 @@ class DirectConvolution {
 
   void backward(const Input<T, Exec>& y, const Tensor<T, Exec>& extended) const {
     backward_(pad(y, overhang_), extended);
+  }
+
+  void correct_forward(const Tensor<T, Exec>& extended, const Tensor<T, Exec>& estimate) const {
+    forward_.correct(extended, estimate);
+  }
+
+  void correct_backward(const Input<T, Exec>& y, const Tensor<T, Exec>& estimate) const {
+    backward_.correct(pad(y, overhang_), estimate);
   }
 
  private:
@@ -157,6 +175,28 @@ class FftConvolution {
   Tensor<Complex, Exec> spectrum_;
 };
 
+/// An FFT alone would give a blurred picture negative entries, and spread one NaN over all of it.
+template <class T, class Exec>
+class CorrectedFftConvolution {
+ public:
+  CorrectedFftConvolution(const Input<T, Exec>& kernel, const Shape& shape, const Shape& extended)
+      : fft_(kernel, shape, extended), direct_(kernel, shape, extended) {}
+
+  void forward(const Tensor<T, Exec>& extended, const Tensor<T, Exec>& out) const {
+    fft_.forward(extended, out);
+    direct_.correct_forward(extended, out);
+  }
+
+  void backward(const Input<T, Exec>& y, const Tensor<T, Exec>& extended) const {
+    fft_.backward(y, extended);
+    direct_.correct_backward(y, extended);
+  }
+
+ private:
+  FftConvolution<T, Exec> fft_;
+  DirectConvolution<T, Exec> direct_;
+};
+
 template <class Method, class T, class Exec>
 Operator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<T, Exec>& kernel,
                                  Pad pad) {
@@ -192,20 +232,22 @@ Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& k
   auto taps = detail::operand_as<T, Exec>("convolution", kernel);
   while (taps.rank() < space.rank()) taps = expand_dims(taps, 0);
   detail::kernel_margins(space.shape(), taps.shape(), options.pad);
-  const bool is_direct = options.method == ConvolutionMethod::automatic
-                             ? !((!detail::is_host<Exec> || detail::has_host_fft()) &&
-                                 detail::is_faster_by_fft(space.shape(), taps.shape()))
-                             : options.method == ConvolutionMethod::direct;
-  if (is_direct && detail::is_small_kernel(taps.shape())) {
+  if (options.method == ConvolutionMethod::fft)
+    return detail::convolution_by<detail::FftConvolution<T, Exec>>(space, taps, options.pad);
+  if (options.method == ConvolutionMethod::automatic &&
+      (!detail::is_host<Exec> || detail::has_host_fft()) &&
+      detail::is_faster_by_fft(space.shape(), taps.shape())) {
+    return detail::convolution_by<detail::CorrectedFftConvolution<T, Exec>>(space, taps,
+                                                                            options.pad);
+  }
+  if (detail::is_small_kernel(taps.shape())) {
     std::vector<complex<double>> entries;
     for (const T& entry : taps.to_vector()) entries.push_back(detail::coefficient_for<T>(entry));
     const auto local =
         detail::local_convolution(detail::erased(space), taps.shape(), entries, options.pad);
     if (local) return Operator<T, Exec>(local);
   }
-  return is_direct
-             ? detail::convolution_by<detail::DirectConvolution<T, Exec>>(space, taps, options.pad)
-             : detail::convolution_by<detail::FftConvolution<T, Exec>>(space, taps, options.pad);
+  return detail::convolution_by<detail::DirectConvolution<T, Exec>>(space, taps, options.pad);
 }
 
 /// The convolution with the outer product of one vector for each of the last axes, done axis by
