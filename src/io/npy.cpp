@@ -3,6 +3,7 @@
 #include <cstring>
 #include <limits>
 
+#include <tenspace/array/complex_math.hpp>
 #include <tenspace/io/npy.hpp>
 
 #include "core/message.hpp"
