@@ -30,6 +30,16 @@ QueueState<Exec>*& current_on_this_thread() {
   return current;
 }
 
+/// Gives up if the list is locked: a thread that records may be waiting for a lock that our caller
+/// holds.
+template <class Exec>
+void try_on_open_queues(void (QueueState<Exec>::*tidy)() const) {
+  auto& open = immortal<OpenQueues<Exec>>();
+  if (const std::unique_lock lock(open.mutex, std::try_to_lock); lock) {
+    for (const auto* state : open.states) (state->*tidy)();
+  }
+}
+
 }  // namespace
 
 template <class Exec>
@@ -38,19 +48,12 @@ std::recursive_mutex& whole_device_mutex() {
 }
 
 void drop_finished_transfers() {
-  auto& open = immortal<OpenQueues<Kokkos::DefaultExecutionSpace>>();
-  // A thread that records may be waiting for a lock that our caller holds.
-  if (const std::unique_lock lock(open.mutex, std::try_to_lock); lock) {
-    for (const auto* state : open.states) state->drop_finished();
-  }
+  try_on_open_queues(&QueueState<Kokkos::DefaultExecutionSpace>::drop_finished);
 }
 
 template <class Exec>
 void release_caches_of_queues() {
-  auto& open = immortal<OpenQueues<Exec>>();
-  if (const std::unique_lock lock(open.mutex, std::try_to_lock); lock) {
-    for (const auto* state : open.states) state->release_caches();
-  }
+  try_on_open_queues(&QueueState<Exec>::release_caches);
 }
 
 void finish_open_queues() {

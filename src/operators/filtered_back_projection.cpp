@@ -1,6 +1,7 @@
 // The formulas for a flat detector, seen as if it lay on the axis. Parallel beams are their limit.
 
-#include <tenspace/array/reduce.hpp>
+#include <tenspace/array/functions.hpp>
+#include <tenspace/array/reductions.hpp>
 #include <tenspace/kernel/tasks.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/diagonal.hpp>
@@ -119,20 +120,12 @@ Tensor<Real, Exec> ray_weights(const Scanner& scanner) {
   return weights;
 }
 
-struct PositionUnlessFinite {
-  template <class Real>
-  TENSPACE_INLINE Index operator()(Real value, Index position) const {
-    return math::isfinite(value) ? Index{math::largest<Index>} : position;
-  }
-};
-
 /// The filter would spread one such entry over the whole image.
 template <class Real, class Exec>
 void require_finite(const Input<Real, Exec>& sinograms) {
+  if (all(isfinite(sinograms))) return;
   const Shape& shape = sinograms.shape();
-  Index first = total_of(fbp, pointwise(fbp, PositionUnlessFinite{}, sinograms, Positions(shape)),
-                         Minimum<Index>{});
-  if (first == math::largest<Index>) return;
+  Index first = argmin(isfinite(sinograms));
   const Index bin = take_index(first, shape[2]);
   const Index view = take_index(first, shape[1]);
   throw ValueError(message(fbp, ": the sinogram is ", sinograms(first, view, bin).item(),
