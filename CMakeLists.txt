@@ -6,7 +6,7 @@ option(TENSPACE_BUILD_PROGRAMS "Build tenspace-denoise and tenspace-info" ${PROJ
 option(TENSPACE_BUILD_EXAMPLES "Build the examples" OFF)
 option(TENSPACE_BUILD_TESTS "Build the tests" OFF)
 option(TENSPACE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-option(TENSPACE_BUILD_KOKKOS "Build Debian's Kokkos and Kokkos Kernels if none is found" OFF)
+option(TENSPACE_BUILD_KOKKOS "Build the distribution's Kokkos and Kokkos Kernels if none is found" OFF)
 option(TENSPACE_BUILD_FUZZERS "Build the fuzzers of the file readers; needs Clang" OFF)
 option(TENSPACE_SANITIZE "Use AddressSanitizer and UndefinedBehaviorSanitizer, also in what links tenspace" OFF)
 option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
@@ -21,6 +21,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # there are none, and nvcc cannot scan for t
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  message(FATAL_ERROR "tenspace runs on Linux alone: on ${CMAKE_SYSTEM_NAME}, build it in a Linux container.")
 endif()
 
 include(GNUInstallDirs)
@@ -83,6 +87,7 @@ foreach(target tenspace tenspace-base)
   target_compile_options(${target} PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
   # Each loop is offered for vectorising, and Clang would warn of all that it leaves scalar.
   target_compile_options(${target} PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  target_compile_options(${target} PUBLIC ${TENSPACE_KOKKOS_OPTIONS})
   target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
   if(TENSPACE_SANITIZE)
     target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)

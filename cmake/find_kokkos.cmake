@@ -21,7 +21,7 @@ endif()
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos QUIET)
   if(NOT Kokkos_FOUND)
-    message(FATAL_ERROR "No Kokkos was found: put yours on CMAKE_PREFIX_PATH, or on Debian set "
+    message(FATAL_ERROR "No Kokkos was found: put yours on CMAKE_PREFIX_PATH, or on Debian and Ubuntu set "
       "TENSPACE_BUILD_KOKKOS=ON to have one built. ${Kokkos_NOT_FOUND_MESSAGE}")
   endif()
 endif()
@@ -47,9 +47,33 @@ if(TENSPACE_CUDA_ARCHITECTURE AND NOT Kokkos_ENABLE_CUDA)
 endif()
 foreach(device HIP SYCL OPENMPTARGET OPENACC THREADS PTHREAD HPX)
   if(Kokkos_ENABLE_${device})
-    message(FATAL_ERROR "tenspace runs on Serial, OpenMP and CUDA; this Kokkos has ${device}")
+    message(FATAL_ERROR "tenspace runs on Serial, OpenMP and CUDA; use a Kokkos without ${device}")
   endif()
 endforeach()
+
+if(Kokkos_COMPILE_LANGUAGE STREQUAL CUDA AND NOT Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has Clang as CMake's CUDA compiler: build it with "
+    "Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE=OFF, or with nvcc.")
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/kokkos_launcher.cmake")
+
+set(TENSPACE_KOKKOS_OPTIONS "")
+if(Kokkos_ENABLE_CUDA AND NOT "${Kokkos_CXX_COMPILER_ID};${CMAKE_CXX_COMPILER_ID}" MATCHES "^;?Clang")
+  if(NOT Kokkos_ENABLE_CUDA_CONSTEXPR)
+    set(TENSPACE_KOKKOS_OPTIONS --expt-relaxed-constexpr) # kernels call constexpr functions
+  endif()
+  if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4)
+    set(wrapper "${CMAKE_CXX_COMPILER}")
+    if(Kokkos_NVCC_WRAPPER)
+      set(wrapper "${Kokkos_NVCC_WRAPPER}")
+    endif()
+    file(STRINGS "${wrapper}" knows_cxx20 REGEX "-std=c\\+\\+20")
+    if(NOT knows_cxx20)
+      message(FATAL_ERROR "The nvcc_wrapper of Kokkos ${Kokkos_VERSION} cannot compile C++20: use Kokkos 4.0 or "
+        "later, or take this one off CMAKE_PREFIX_PATH and set TENSPACE_BUILD_KOKKOS=ON.")
+    endif()
+  endif()
+endif()
 
 # Kokkos sends files to nvcc through a launcher of its own, which a second launcher such as ccache
 # would defeat. Run the second one inside it instead.

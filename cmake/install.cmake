@@ -26,7 +26,7 @@ configure_package_config_file(cmake/tenspaceConfig.cmake.in tenspaceConfig.cmake
   INSTALL_DESTINATION "${package_dir}" PATH_VARS kokkos_hint kokkos_kernels_hint)
 write_basic_package_version_file(tenspaceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/tenspaceConfig.cmake" "${PROJECT_BINARY_DIR}/tenspaceConfigVersion.cmake"
-  cmake/find_vendors.cmake DESTINATION "${package_dir}")
+  cmake/find_vendors.cmake cmake/kokkos_launcher.cmake DESTINATION "${package_dir}")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

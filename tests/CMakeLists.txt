@@ -32,7 +32,7 @@ add_tests(array
   solve_test.cpp sparse_test.cpp norm_test.cpp types_test.cpp random_test.cpp io_test.cpp fft_test.cpp
   indexing_test.cpp user_kernels_test.cpp lines_test.cpp queue_test.cpp pipeline_test.cpp large_test.cpp
   exchange_test.cpp core_test.cpp matrix_market_test.cpp vendor_test.cpp
-  PLAIN grouping_test.cpp product_space_test.cpp extremes_test.cpp singular_test.cpp archives_test.cpp)
+  PLAIN grouping_test.cpp product_space_test.cpp extremes_test.cpp singular_test.cpp archives_test.cpp cards_test.cpp)
 target_include_directories(tenspace-array-tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(tenspace-array-tests PRIVATE PNG::PNG Threads::Threads)
 
@@ -47,6 +47,15 @@ add_tests(solver PLAIN
 add_tests(example PLAIN
   examples/reconstruction_test.cpp examples/algebra_test.cpp examples/images_test.cpp examples/streams_test.cpp
   manual/manual_problems_test.cpp manual/manual_arrays_test.cpp)
+
+if(Kokkos_ENABLE_CUDA)
+  foreach(kib 48 64)
+    add_test(NAME card${kib}.array COMMAND tenspace-array-tests --gtest_brief=1
+      --gtest_filter=*Launchers/cuda*:Lines/cuda*:UserKernels/cuda*:Sparse*/cuda*:Indexing*/cuda*)
+    add_test(NAME card${kib}.fusion COMMAND tenspace-fusion-tests --gtest_brief=1 --gtest_filter=Fused/cuda_float.*:Fused/cuda_complex_double.*)
+    set_tests_properties(card${kib}.array card${kib}.fusion PROPERTIES ENVIRONMENT TESTS_SHARED_KIB=${kib})
+  endforeach()
+endif()
 
 # What takes the user's bytes or manages memory, for the sanitizers in CI.
 add_executable(tenspace-quick-tests EXCLUDE_FROM_ALL io_test.cpp matrix_market_test.cpp archives_test.cpp core_test.cpp main.cpp)
@@ -83,7 +92,17 @@ foreach(case IN LISTS lifetimes)
   add_test(NAME lifetime.${case} COMMAND tenspace-lifetime --gtest_filter=*.${case})
 endforeach()
 
+add_library(tenspace-bridge MODULE dlpack/bridge.cpp)
+target_link_libraries(tenspace-bridge PRIVATE tenspace::tenspace)
+if(NOT TENSPACE_SANITIZE) # whose runtime Python has not loaded
+  add_test(NAME dlpack COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/dlpack/exchange.py $<TARGET_FILE:tenspace-bridge>)
+  set_tests_properties(dlpack PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+
+add_test(NAME systems COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/systems_test.py)
+add_test(NAME configure COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/configure_test.py)
 
 add_test(NAME compare COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/compare_test.py)
 set_tests_properties(compare PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/perf)
@@ -107,6 +126,7 @@ add_misuse(7 "do not fit the output's kind of number")
 add_misuse(8 "bitwise_and is not defined for entries of this type")
 add_misuse(9 "to change a, write to a.at")
 add_misuse(10 "rfft needs real entries")
+add_misuse(11 "View of a temporary would dangle")
 
 if(TENSPACE_BUILD_EXAMPLES)
   add_test(NAME examples COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/examples/programs.py

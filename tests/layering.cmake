@@ -28,6 +28,11 @@ foreach(layer IN LISTS layers)
     endif()
 
     cmake_path(GET file FILENAME name)
+    file(STRINGS "${file}" teams REGEX "TeamPolicy")
+    if(teams AND NOT name STREQUAL launch.hpp)
+      message(SEND_ERROR "${file} must use launch_teams, whose shapes are checked against each GPU's limits")
+    endif()
+
     if(file MATCHES "/include/tenspace/${layer}/" AND NOT name STREQUAL "${layer}.hpp"
        AND NOT folder_header MATCHES "/${name}>")
       message(SEND_ERROR "${layer}.hpp does not include ${name}")

@@ -1,4 +1,7 @@
-#include "support.hpp"
+#include <cstdlib>
+#include <optional>
+
+#include "cards.hpp"
 
 // Some tests ask for more memory than there is, at which AddressSanitizer would stop the program.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
@@ -7,5 +10,9 @@ extern "C" const char* __asan_default_options() { return "allocator_may_return_n
 int main(int argc, char** argv) {
   ::testing::InitGoogleTest(&argc, argv);
   const tenspace::Runtime runtime(argc, argv);
+#ifdef KOKKOS_ENABLE_CUDA
+  std::optional<tests::SmallerCard> card;
+  if (const char* kib = std::getenv("TESTS_SHARED_KIB")) card.emplace(std::stoi(kib));
+#endif
   return RUN_ALL_TESTS();
 }

@@ -24,6 +24,8 @@ void misuse(tenspace::Tensor<float>& a) {
   a(a > 0) = a(a < 0);
 #elif MISUSE == 10
   tenspace::rfft(tenspace::fft(a));
+#elif MISUSE == 11
+  eval(a + a).view<1>();
 #else
   a = eval(a + a);
 #endif

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "calls.hpp"
 #include "support.hpp"
 
 namespace tests {
@@ -183,6 +184,61 @@ TYPED_TEST(Graphs, AreRecordedWhileOtherThreadsEndTheirQueues) {
   }
   for (auto& thread : threads) thread.join();
   for (int k = 0; k < 4; ++k) EXPECT_TRUE(all_close(results[k], Exacts(n * n, 256.0 * k), 0));
+}
+
+TYPED_TEST(Graphs, ShowTheirWorkToAKokkosTool) {
+  USING_TYPES;
+  const auto x = ts::ones<T, Exec>(100'000);
+  const Calls tool;
+  const auto graph = ts::record<Exec>([=] { x += x.copy(); });
+  graph.replay();
+  graph.replay();
+  EXPECT_FALSE(tool.labels().empty());
+  EXPECT_TRUE(equals(x, Exacts(x.size(), 4)));
+}
+
+struct LookUp {
+  ts::Vector<double, 600> table;
+
+  KOKKOS_FUNCTION double operator()(double x) const { return table[static_cast<int>(x)]; }
+};
+
+TYPED_TEST(Graphs, HoldClosuresTooLargeForAKernelsArguments) {
+  USING_TYPES;
+  const auto x = this->tensor({3}, {0, 1, 500});
+  const auto inner = ts::record<Exec>([=] {
+    LookUp next{};
+    for (int k = 0; k < 600; ++k) next.table[k] = k + 1;
+    x.assign(ts::map(next, x));
+  });
+  const auto outer = ts::record<Exec>([=] {
+    x += 10;
+    inner.replay();
+  });
+  inner.replay();
+  outer.replay();
+  outer.replay();
+  EXPECT_TRUE(equals(x, {23, 24, 523}));
+}
+
+TYPED_TEST(Graphs, AreRecordedWhileMemoryIsTakenAndFreed) {
+  USING_TYPES;
+  constexpr Index n = 100'000;
+  const auto churn = [] {
+    ts::empty<T, Host>(n);
+    ts::empty_pinned<T>(n);
+    ts::empty<T, Exec>(3 * n);
+    ts::release_cached_memory<Host>();
+    ts::release_cached_memory<Exec>();
+  };
+  const auto x = ts::ones<T, Exec>(n);
+  ts::release_cached_memory<Exec>();
+  ts::record<Exec>([=] {
+    x += x.copy();
+    std::thread(churn).join();
+    x += 1;
+  }).replay();
+  EXPECT_TRUE(equals(x, Exacts(n, 3)));
 }
 
 TYPED_TEST(Graphs, RefuseCallsThatCannotBeRepeated) {

@@ -205,11 +205,16 @@ TYPED_TEST(DoubleTensors, ExchangeWithKokkosViews) {
   }();
   EXPECT_TRUE(equals(wrapped, {0, 10, 0, 11, 0, 12}));
 
-  const auto view = wrapped.transpose().template view<2>();
+  const auto transposed = wrapped.transpose();
+  const auto view = transposed.template view<2>();
   Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, 2), WriteIndices<decltype(view)>{view});
   EXPECT_TRUE(equals(wrapped, {0, 10, 10, 11, 0, 12}));
   EXPECT_ERROR(wrapped.template view<1>(), ShapeError, "view<1>", "(3, 2)");
-  EXPECT_ERROR(wrapped(slice({}, {}, -1)).template view<2>(), ValueError, "backwards");
+  EXPECT_ERROR(ts::shared_view<2>(wrapped(slice({}, {}, -1))), ValueError, "backwards");
+
+  auto* const odd = reinterpret_cast<ts::complex<double>*>(wrapped.data() + 1);
+  const Kokkos::View<ts::complex<double>*, Exec> pairs(odd, 2);
+  EXPECT_ERROR(ts::wrap(pairs), ValueError, "not aligned");
 }
 
 }  // namespace

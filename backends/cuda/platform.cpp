@@ -15,10 +15,8 @@ cudaDeviceProp properties_of(int device) {
   return properties;
 }
 
-// Kokkos aborts unless the device has the major version that was compiled for.
 bool runs_this_build(const cudaDeviceProp& device) {
-  constexpr int compiled = std::max({__CUDA_ARCH_LIST__});
-  return device.major == compiled / 100 && device.minor >= compiled % 100 / 10;
+  return kokkos_runs_on(10 * device.major + device.minor, TENSPACE_COMPILED_CAPABILITY);
 }
 
 cudaEvent_t as_event(void* event) { return static_cast<cudaEvent_t>(event); }
@@ -38,7 +36,7 @@ void Platform<Kokkos::Cuda>::require_usable(std::optional<int> chosen) {
     if (chosen.value_or(device) == device && runs_this_build(properties_of(device))) return;
   }
   const cudaDeviceProp found = properties_of(chosen.value_or(0));
-  throw DeviceError(message("this build is for sm_", std::max({__CUDA_ARCH_LIST__}) / 10,
+  throw DeviceError(message("this build is for sm_", TENSPACE_COMPILED_CAPABILITY,
                             ", but the GPU (", found.name, ") needs sm_", found.major,
                             found.minor));
 }

@@ -1,4 +1,4 @@
-# Builds Debian's Kokkos and Kokkos Kernels at configure time, for machines that have none.
+# Builds the distribution's Kokkos and Kokkos Kernels at configure time, for machines that have none.
 
 include("${CMAKE_CURRENT_LIST_DIR}/patch.cmake")
 

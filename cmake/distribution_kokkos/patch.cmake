@@ -41,6 +41,11 @@ function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
       cudaFuncCachePreferShared cudaFuncCachePreferNone)
   endforeach()
 
+  # It gives a range the smallest blocks that fill the GPU, and a fast GPU finishes those of 64 threads
+  # sooner than it can start them. Later versions stop at 128.
+  _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_BlockSize_Deduction.hpp"
+    "threads_per_sm >= opt_threads_per_sm" "threads_per_sm >= opt_threads_per_sm + (block_size < 128)")
+
   if(cuda_version VERSION_GREATER_EQUAL 13)
     _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Graph_Impl.hpp"
       "&cuda_node, 1)" "&cuda_node, nullptr, 1)")

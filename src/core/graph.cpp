@@ -1,6 +1,7 @@
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/graph.hpp>
 
+#include "core/deferred_frees.hpp"
 #include "core/make_room.hpp"
 #include "core/open_queues.hpp"
 #include "core/recording.hpp"
@@ -13,11 +14,17 @@ class GraphState {
  public:
   explicit GraphState(std::function<void()> calls) : calls_(std::move(calls)) {
     require_may_wait<Exec>("record");
+    if (!is_host<Exec> && kokkos_fences_unasked<Exec>()) return;
     const std::lock_guard lock(whole_device_mutex<Exec>());
     const auto [exec, resources] = making_room<Exec>(Platform<Exec>::make_instance);
     side_queue_ = QueueState<Exec>::make(exec, resources, &recording_);
     if constexpr (!is_host<Exec>) {
+      const DeferredFrees deferred;
       graph_ = DeviceCalls<Exec>::capture(exec, [this] { call_on_side_queue(); });
+      if (recording_.is_abandoned) {
+        graph_.reset();
+        recording_ = {};
+      }
     }
   }
 
@@ -37,6 +44,8 @@ class GraphState {
     if (queue.recording() != nullptr) return calls_();
     if constexpr (is_host<Exec>) {
       call_on_side_queue();
+    } else if (!graph_) {
+      calls_();
     } else {
       for (const auto& [buffer, range, access] : recording_.touches) {
         buffer->acquire(queue, range, access);
@@ -56,7 +65,7 @@ class GraphState {
   std::function<void()> calls_;
   Recording recording_;
   std::shared_ptr<QueueState<Exec>> side_queue_;  // owns the handles and plans that replays use
-  std::shared_ptr<void> graph_;
+  std::shared_ptr<void> graph_;                   // null if the calls cannot be captured
   std::mutex mutex_;
   std::weak_ptr<const QueueBase> last_queue_;
 };
@@ -64,8 +73,14 @@ class GraphState {
 }  // namespace detail
 
 template <class Exec>
-Graph<Exec>::Graph(std::function<void()> calls)
-    : state_(std::make_shared<detail::GraphState<Exec>>(std::move(calls))) {}
+Graph<Exec>::Graph(std::function<void()> calls) {
+  try {
+    state_ = std::make_shared<detail::GraphState<Exec>>(calls);
+  } catch (const MemoryError&) {  // the pool's cache could not be freed during the capture
+    release_cached_memory<Exec>();
+    state_ = std::make_shared<detail::GraphState<Exec>>(std::move(calls));
+  }
+}
 
 template <class Exec>
 void Graph<Exec>::replay() const {

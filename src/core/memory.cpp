@@ -4,6 +4,7 @@
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/memory.hpp>
 
+#include "core/deferred_frees.hpp"
 #include "core/immortal.hpp"
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
@@ -23,13 +24,25 @@ struct PoolOf : Pool {
     });
   }
 
+  // Without an instance, a Kokkos that allocates asynchronously waits for the whole device.
+  static void* allocate_bytes(std::size_t bytes) {
+    using Exec = typename Memory::execution_space;
+    if constexpr (!is_host<Exec> && requires { Memory().allocate(Exec{}, "", bytes); }) {
+      return Memory().allocate(Exec{}, "tenspace", bytes);
+    } else {
+      return Memory().allocate("tenspace", bytes);
+    }
+  }
+
   // A View would put a header before the entries, which costs alignment and a wait for the device.
   static std::unique_ptr<Buffer> allocate_block(std::size_t bytes) {
     constexpr bool is_host_memory = std::same_as<Memory, Kokkos::HostSpace>;
     const std::size_t offset = is_host_memory ? host::next_stagger(bytes) : 0;
     const std::size_t whole = offset + bytes;
-    const std::shared_ptr<void> block(Memory().allocate("tenspace", whole), [whole](void* data) {
-      if (!device_is_spoilt) Memory().deallocate("tenspace", data, whole);
+    const std::shared_ptr<void> block(allocate_bytes(whole), [whole](void* data) {
+      free_or_defer([=] {
+        if (!device_is_spoilt) Memory().deallocate("tenspace", data, whole);
+      });
     });
     std::byte* const data = static_cast<std::byte*>(block.get()) + offset;
     if constexpr (is_host_memory) host::prefer_huge_pages({data, bytes});

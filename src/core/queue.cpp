@@ -73,6 +73,11 @@ void QueueBase::require_not_recording(const char* call, const char* does) const 
   }
 }
 
+bool QueueBase::abandon_capture() const {
+  if (recording() != nullptr) recording()->is_abandoned = true;
+  return recording() != nullptr;
+}
+
 template <class Exec>
 std::shared_ptr<QueueState<Exec>> QueueState<Exec>::make(const Exec& exec,
                                                          const std::shared_ptr<void>& resources,

@@ -19,6 +19,7 @@ struct Recording {
 
   std::set<Touch> touches;
   std::set<std::shared_ptr<const void>> kept;
+  bool is_abandoned = false;
 };
 
 }  // namespace tenspace::detail

@@ -14,16 +14,13 @@
 
 namespace tenspace::detail::fusion {
 
-/// Every GPU from Volta on gives a team this much, less a few words for Kokkos.
-inline constexpr int gpu_scratch_bytes = 48 * 1024 - 128;
-
 /// The default gives each processor of a large GPU a few rounds of teams.
 template <class Real>
 Tuning gpu_tuning(int wanted_tiles = 4096) {
   return {.is_gpu = true,
           .entry_bytes = sizeof(Real),
-          .scratch_bytes = gpu_scratch_bytes,
-          .thread_bytes = sizeof(double),
+          .scratch_bytes = gpu::team_scratch_bytes,
+          .thread_bytes = gpu::kokkos_thread_scratch_bytes,
           .wanted_tiles = wanted_tiles,
           .max_iterations = 4};
 }
@@ -39,7 +36,13 @@ Tuning cpu_tuning() {
           .max_iterations = 2};
 }
 
-static_assert(sizeof(TileArguments<double>) <= 4096 - 192, "Kokkos needs the rest for its policy");
+static_assert(sizeof(TileArguments<double>) <= gpu::closure_bytes);
+
+template <class Real, int Form>
+auto tile_team_shape(const TileProgram& program) {
+  return TeamShape<gpu_max_threads, gpu_forms[Form].resident_teams>{
+      program.threads(), program.scratch_bytes(sizeof(Real)) + gpu::packet_bytes};
+}
 
 /// nvcc must inline this into Kokkos's kernel, or each thread copies the arguments. It gives up at
 /// about twice the present size; `nvcc --resource-usage` then shows a stack frame of 4 KiB.
@@ -126,12 +129,9 @@ class TileEngine : public Engine {
   template <int Form>
   static void run_teams(const char* label, const TileProgram& program,
                         std::span<const double> numbers, double* totals) {
-    using Bounds = RegisterBounds<gpu_max_threads, gpu_forms[Form].resident_teams>;
-    Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(
-        current_exec<Exec>(), static_cast<int>(program.tile_count()), program.threads());
-    teams.set_scratch_size(
-        0, Kokkos::PerTeam(program.scratch_bytes(sizeof(Real)) + gpu::packet_bytes));
-    Kokkos::parallel_for(label, teams, TileTeams<Real, Form>{{program, numbers, totals}});
+    launch_teams(label, current_exec<Exec>(), program.tile_count(),
+                 tile_team_shape<Real, Form>(program),
+                 TileTeams<Real, Form>{{program, numbers, totals}});
   }
 };
 

@@ -81,6 +81,9 @@ concept VectorsTakeInstance =
 // All threads and queues share one vendor handle.
 [[maybe_unused]] std::mutex shared_handle_mutex;
 
+// Before 4.1, some routines take no instance, and only their private parts can keep to one queue.
+#if KOKKOSKERNELS_VERSION < 40100
+
 /// Puts the current queue's handle in the shared one's place while it lives.
 template <class Exec>
 class LentHandle {
@@ -101,6 +104,28 @@ class LentHandle {
   Locked<void*> own_ = vendor_blas_handle<Exec>();
   void* other_ = own_.object;
 };
+
+/// The public `nrm2` ends by waiting for every queue.
+template <class X>
+auto call_nrm2(const X& x) {
+  using Real = real_t<typename X::value_type>;
+  Real norm{};
+  Kokkos::View<Real, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> result(&norm);
+  KokkosBlas::Impl::Nrm2<decltype(result), X>::nrm2(result, x, true);
+  return norm;
+}
+
+#else
+
+template <class Exec>
+class LentHandle;
+
+#endif
+
+template <class X, class Instance>
+auto call_nrm2(const X& x, const Instance& instance) {
+  return KokkosBlas::nrm2(instance, x);
+}
 
 /// Returns `call(instance)`, or `call()` in a version that takes no instance, on the current queue.
 template <class Exec, bool TakesInstance, class Call>
@@ -125,24 +150,6 @@ auto on_current_queue(const char* routine, const Call& call) try {
   throw;
 } catch (const std::runtime_error& error) {
   throw DeviceError(message("BLAS failed in ", routine, ": ", error.what()));
-}
-
-// Without an instance, the public `nrm2` ends by waiting for every queue. The empty pack
-// keeps later versions, whose templates start with an instance, from counting the arguments.
-
-template <class T>
-using HostScalar = Kokkos::View<T, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-
-template <class X, class... Instance>
-auto call_nrm2(const X& x, const Instance&... instance) {
-  if constexpr (sizeof...(Instance) > 0) {
-    return KokkosBlas::nrm2(instance..., x);
-  } else {
-    real_t<typename X::value_type> norm{};
-    HostScalar<decltype(norm)> result(&norm);
-    KokkosBlas::Impl::Nrm2<Instance..., decltype(result), X>::nrm2(result, x, true);
-    return norm;
-  }
 }
 
 /// For these shapes a device runs a kernel with atomics instead, and not always on our queue. The

@@ -31,8 +31,8 @@ struct BlasProduct {
   int n;
   int k;
   int count;
-  T alpha;
-  T beta;
+  alignas(sizeof(T)) T alpha;
+  alignas(sizeof(T)) T beta;
   BlasMatrix<const T> a;
   BlasMatrix<const T> b;
   BlasMatrix<T> c;

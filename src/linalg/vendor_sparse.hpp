@@ -31,8 +31,8 @@ struct SparseProduct {
   const std::int32_t* column_indices;
   const T* values;
   Op op;
-  T alpha;
-  T beta;
+  alignas(sizeof(T)) T alpha;
+  alignas(sizeof(T)) T beta;
   DenseBlock<const T> x;
   DenseBlock<T> y;
 };

@@ -6,6 +6,7 @@
 
 #include <ucontext.h>
 
+#include "cards.hpp"
 #include "fusion/tile_engine.hpp"
 
 namespace tests {
@@ -54,6 +55,7 @@ class Team {
 
 template <class Real, int Form>
 void run_tiles(const fusion::TileArguments<Real>& arguments) {
+  EXPECT_TRUE(runs_on_every_card(fusion::tile_team_shape<Real, Form>(arguments.program)));
   Team& team = Team::own();
   for (Index tile = 0; tile < arguments.program.tile_count(); ++tile) {
     // NaN shows any use of an entry that was never set.

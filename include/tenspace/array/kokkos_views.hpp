@@ -3,6 +3,7 @@
 // Kokkos Views in and out, without a copy.
 
 #include <atomic>
+#include <cstdint>
 
 #include <tenspace/array/tensor.hpp>
 
@@ -77,6 +78,9 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
     strides[axis] = static_cast<Index>(view.stride(axis));
   }
   auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
+  if (reinterpret_cast<std::uintptr_t>(data) % sizeof(T) != 0) {
+    throw ValueError("wrap: the View's entries are not aligned to their own size");
+  }
   auto buffer =
       std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
   const detail::RawTensor array{std::move(buffer), data, sizeof(T), Shape(extents), strides};

@@ -210,11 +210,19 @@ class Tensor {
   /// The entries as an unmanaged Kokkos View, on the terms of `data`; `ts::shared_view` also keeps
   /// them alive. Throws unless `Rank` is the rank and no stride is negative.
   template <int Rank>
-  auto view() const {
+  auto view() const& {
     using View = Kokkos::View<typename detail::PointerOfRank<T, Rank>::type, Kokkos::LayoutStride,
                               Kokkos::Device<Exec, typename Exec::memory_space>,
                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
     return View(data(), detail::view_layout(raw_, Rank));
+  }
+
+  /// Does not compile, since the View could outlive the entries.
+  template <int Rank>
+  auto view() const&& {
+    static_assert(Rank < 0,
+                  "tenspace: the View of a temporary would dangle; name the tensor first, or use "
+                  "ts::shared_view");
   }
 
  private:

@@ -37,9 +37,10 @@ class Graph {
 
 /// Records what `calls()` does on the backend `Exec`, without running it.
 ///
-/// A GPU calls the function once, now, and a host backend at each replay. So it must do the same
-/// every time: capture by value, and leave results in tensors that exist. A call that waits or
-/// draws random numbers throws ValueError, as does one on a host backend in a graph for the GPU.
+/// A GPU calls the function now. A host backend calls it at each replay, as a GPU does under a
+/// Kokkos Tool. So it must do the same every time: capture by value, and leave results in tensors
+/// that exist. A call that waits or draws random numbers throws ValueError, as does one on a host
+/// backend in a graph for the GPU.
 template <class Exec = Kokkos::DefaultExecutionSpace, class F>
 Graph<Exec> record(F calls) {
   static_assert(std::is_invocable_v<const F&>,

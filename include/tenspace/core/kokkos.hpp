@@ -35,6 +35,13 @@
 #define TENSPACE_IF_CUDA(...)
 #endif
 
+/// The compute capability that kernels are compiled for, such as 90. Only nvcc tells the host.
+#ifdef __CUDA_ARCH_LIST__
+#define TENSPACE_COMPILED_CAPABILITY (std::max({__CUDA_ARCH_LIST__}) / 10)
+#else
+#define TENSPACE_COMPILED_CAPABILITY KOKKOS_IMPL_ARCH_NVIDIA_GPU
+#endif
+
 #define TENSPACE_FOR_EACH_HOST_BACKEND(X) \
   TENSPACE_IF_SERIAL(X(Kokkos::Serial)) TENSPACE_IF_OPENMP(X(Kokkos::OpenMP))
 
@@ -57,6 +64,23 @@ using PinnedSpace = Kokkos::HostSpace;
 /// Passes the closure as a kernel argument. Otherwise Kokkos sends one of 512 bytes or more
 /// through constant memory, and waits between launches.
 using LightweightLaunch = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
+/// Whether Kokkos starts on a GPU of one compute capability with kernels for another, or aborts.
+constexpr bool kokkos_runs_on(int device, int compiled, int version = KOKKOS_VERSION) {
+  return device >= compiled && (version >= 40000 || device / 10 == compiled / 10);
+}
+
+/// Whether Kokkos waits for the device around each launch or allocation, which spoils the capture
+/// of a graph.
+template <class Exec>
+bool kokkos_fences_unasked() {
+#if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
+  return true;
+#elif defined(KOKKOS_ENABLE_CUDA)
+  if (std::is_same_v<typename Exec::memory_space, Kokkos::CudaUVMSpace>) return true;
+#endif
+  return Kokkos::Profiling::profileLibraryLoaded();
+}
 
 /// Names a stretch of work to Kokkos Tools, if one is listening.
 class ProfiledRegion {

@@ -36,6 +36,10 @@ class QueueBase : public std::enable_shared_from_this<QueueBase> {
   /// Throws ValueError on such a queue, saying that `call` does what it `does`.
   void require_not_recording(const char* call, const char* does = "waits for the queue") const;
 
+  /// For work that a GPU's graph cannot hold. On such a queue, it makes each replay repeat the
+  /// calls instead, and returns true.
+  bool abandon_capture() const;
+
  protected:
   explicit QueueBase(Recording* recording) : recording_(recording) {}
 

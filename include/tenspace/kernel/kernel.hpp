@@ -3,6 +3,7 @@
 #include <tenspace/kernel/each.hpp>
 #include <tenspace/kernel/grid_point.hpp>
 #include <tenspace/kernel/grid_threads.hpp>
+#include <tenspace/kernel/launch.hpp>
 #include <tenspace/kernel/lines.hpp>
 #include <tenspace/kernel/locator.hpp>
 #include <tenspace/kernel/map.hpp>

@@ -59,8 +59,6 @@ struct ScanTeams {
   static constexpr int run = scan_run<Value>;
   static constexpr int pitch = run | 1;  // odd, so that threads use different banks
   static constexpr int shared_per_thread = pitch + 1;
-  static_assert(shared_per_thread * sizeof(Value) <= gpu::scan_bytes_per_thread,
-                "tenspace: the value_type of this reducer is too large for a scan on a GPU");
 
   ScanPass<Formula, R> pass;
   LineLocator locate;
@@ -231,9 +229,8 @@ RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& 
         layout.bind<Value>(binder), is_for_totals, kind == Scan::exclusive};
     if constexpr (GpuShape) {
       using Kernel = ScanTeams<Formula, R>;
-      run_teams<Value, gpu::resident_scan_teams>(label, current_exec<Exec>(), cut.teams(),
-                                                 Kernel{pass, {traversal, cut}},
-                                                 Kernel::shared_per_thread);
+      run_teams<Value, gpu::resident_scan_teams, Kernel::shared_per_thread>(
+          label, current_exec<Exec>(), cut.teams(), Kernel{pass, {traversal, cut}});
     } else {
       run_pieces<Exec>(label, traversal, cut,
                        ScanPieces<Formula, R>{pass, walks_across, traversal.has_unit_stride});

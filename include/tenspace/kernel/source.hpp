@@ -7,6 +7,7 @@
 #include <tenspace/backends/cuda.hpp>
 #include <tenspace/core/buffer.hpp>
 #include <tenspace/core/partition.hpp>
+#include <tenspace/kernel/launch.hpp>
 #include <tenspace/kernel/point.hpp>
 #include <tenspace/kernel/traversal.hpp>
 
@@ -155,20 +156,6 @@ void call_row_kernel(const void* kernel, const Index* index, Index begin, Index 
 template <class Exec, class Kernel>
 void run_rows(const char* label, const Traversal& traversal, const Kernel& kernel) {
   for_each_row<Exec>(label, traversal, call_row_kernel<Kernel>, &kernel);
-}
-
-/// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils. Kokkos chooses the
-/// size of a block, up to `MostThreads` unless that is 0.
-template <int MostThreads = 0, class Exec, class Kernel>
-void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>,
-                                      Kokkos::LaunchBounds<MostThreads>, LightweightLaunch>;
-  // Kokkos multiplies the sizes of its grid in 32 bits, and would then repeat threads.
-  constexpr Index most_at_once = Index{1} << 31;
-  for (Index first = 0; first < count; first += most_at_once) {
-    Kokkos::parallel_for(label, Threads(exec, first, std::min(first + most_at_once, count)),
-                         kernel);
-  }
 }
 
 constexpr Index divide_up(Index count, Index group) { return (count + group - 1) / group; }

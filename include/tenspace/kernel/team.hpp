@@ -20,21 +20,20 @@ int team_size() {
   }
 }
 
-/// Bounds the registers as if all resident teams were one. Asked for the teams themselves, Kokkos
-/// would refuse the launch on a GPU whose shared memory holds fewer.
-template <int Threads, int Resident>
-using RegisterBounds = Kokkos::LaunchBounds<Threads * std::max(Resident, 1), std::min(Resident, 1)>;
+/// Teams with shared memory for some values of each thread, and room to align them.
+template <int Resident>
+constexpr TeamShape<gpu::team_size, Resident> sharing_teams(int threads, int value_bytes,
+                                                            int values_per_thread) {
+  return {threads, (threads * values_per_thread + 2) * value_bytes};
+}
 
-/// Runs `kernel(team)` for `count` teams, with shared memory for some values of each thread. The
-/// compiler leaves registers for `Resident` teams on each processor, unless that is 0.
-template <class Value, int Resident = 0, class Exec, class Kernel>
-void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel,
-               int values_per_thread = 1) {
-  const int threads = team_size<Exec>();
-  Kokkos::TeamPolicy<Exec, RegisterBounds<gpu::team_size, Resident>, LightweightLaunch> teams(
-      exec, static_cast<int>(count), threads);
-  teams.set_scratch_size(0, Kokkos::PerTeam((threads * values_per_thread + 2) * sizeof(Value)));
-  Kokkos::parallel_for(label, teams, kernel);
+/// Runs `kernel(team)` for `count` such teams.
+template <class Value, int Resident = 0, int ValuesPerThread = 1, class Exec, class Kernel>
+void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
+  static_assert(ValuesPerThread * sizeof(Value) <= gpu::most_thread_scratch_bytes,
+                "tenspace: the value_type of this reducer is too large for a GPU's shared memory");
+  launch_teams(label, exec, count,
+               sharing_teams<Resident>(team_size<Exec>(), sizeof(Value), ValuesPerThread), kernel);
 }
 
 template <class Kernel>
@@ -49,14 +48,13 @@ struct ThreadsInTeams {
   }
 };
 
-/// `run_threads` for kernels whose warps share cache lines. Kokkos 3 gives a range the smallest
-/// blocks that fill the GPU, and neighbouring blocks run on different processors.
+/// `run_threads` for kernels whose warps share cache lines. Kokkos gives a range small blocks,
+/// and neighbouring blocks run on different processors.
 template <int Threads, class Exec, class Kernel>
 void run_threads_in_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
   const int threads = team_size<Exec, Threads>();
-  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads>, LightweightLaunch> teams(
-      exec, static_cast<int>(divide_up(count, threads)), threads);
-  Kokkos::parallel_for(label, teams, ThreadsInTeams<Kernel>{kernel, count});
+  launch_teams(label, exec, divide_up(count, threads), TeamShape<Threads>{threads, 0},
+               ThreadsInTeams<Kernel>{kernel, count});
 }
 
 template <class Value, class Team>

@@ -17,6 +17,14 @@ inline constexpr int packet_bytes = 16;
 
 inline constexpr int warp_size = 32;
 
+/// What a kernel's arguments hold beside Kokkos's policy.
+inline constexpr std::size_t closure_bytes = 4096 - 192;
+
+/// Kokkos gives a team 48 KiB of shared memory on every GPU from Volta on. It keeps a few words of
+/// that for itself, and one more for each thread.
+inline constexpr int team_scratch_bytes = 48 * 1024 - 128;
+inline constexpr int kokkos_thread_scratch_bytes = 8;
+
 /// The entries per thread where packets cannot be used. With one, too few loads are in flight.
 inline constexpr int strided_lanes = 4;
 
@@ -42,6 +50,8 @@ inline constexpr Index stencil_band_points = 1 << 16;
 inline constexpr int task_threads = 128;
 
 inline constexpr int team_size = 256;
+inline constexpr int most_thread_scratch_bytes =
+    team_scratch_bytes / (team_size + 2) - kokkos_thread_scratch_bytes;
 inline constexpr int reduce_packets_per_thread = 8;
 
 /// Bounds the partial results, which a single team sums.
