@@ -84,10 +84,9 @@ foreach(target tenspace tenspace-base)
   target_include_directories(${target} SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}" "${RANDOM123_INCLUDE_DIR}")
   # Users compile kernels too. These let their loops vectorise, and change no value: they give up
   # only errno and floating-point traps.
-  target_compile_options(${target} PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
+  target_compile_options(${target} PUBLIC ${TENSPACE_KOKKOS_OPTIONS} -fno-math-errno -fno-trapping-math)
   # Each loop is offered for vectorising, and Clang would warn of all that it leaves scalar.
   target_compile_options(${target} PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
-  target_compile_options(${target} PUBLIC ${TENSPACE_KOKKOS_OPTIONS})
   target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
   if(TENSPACE_SANITIZE)
     target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -57,10 +57,13 @@ if(Kokkos_COMPILE_LANGUAGE STREQUAL CUDA AND NOT Kokkos_CXX_COMPILER_ID STREQUAL
 endif()
 include("${CMAKE_CURRENT_LIST_DIR}/kokkos_launcher.cmake")
 
-set(TENSPACE_KOKKOS_OPTIONS "")
-if(Kokkos_ENABLE_CUDA AND NOT "${Kokkos_CXX_COMPILER_ID};${CMAKE_CXX_COMPILER_ID}" MATCHES "^;?Clang")
+# The options that depend on what compiles the kernels.
+set(TENSPACE_KOKKOS_OPTIONS -fopenmp-simd)
+if(Kokkos_ENABLE_CUDA AND "${Kokkos_CXX_COMPILER_ID};${CMAKE_CXX_COMPILER_ID}" MATCHES "^;?Clang")
+  set(TENSPACE_KOKKOS_OPTIONS "SHELL:-Xarch_host -fopenmp-simd") # its pass for the device refuses that
+elseif(Kokkos_ENABLE_CUDA)
   if(NOT Kokkos_ENABLE_CUDA_CONSTEXPR)
-    set(TENSPACE_KOKKOS_OPTIONS --expt-relaxed-constexpr) # kernels call constexpr functions
+    list(APPEND TENSPACE_KOKKOS_OPTIONS --expt-relaxed-constexpr) # kernels call constexpr functions
   endif()
   if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4)
     set(wrapper "${CMAKE_CXX_COMPILER}")

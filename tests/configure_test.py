@@ -86,14 +86,14 @@ class Sites(unittest.TestCase):
         self.write("nvcc_wrapper", "--std=c++20|-std=c++20)")
         self.assertEqual(self.find(), (0, ""))
 
-    def test_only_nvcc_is_told_to_relax_constexpr_and_only_once(self):
+    def test_each_cuda_compiler_gets_the_options_that_it_takes(self):
         show = 'message("${TENSPACE_KOKKOS_OPTIONS}")'
         self.kokkos(**CUDA)
-        self.assertEqual(self.find(show), (0, "--expt-relaxed-constexpr"))
+        self.assertEqual(self.find(show), (0, "-fopenmp-simd;--expt-relaxed-constexpr"))
         self.kokkos(**CUDA, ENABLE_CUDA_CONSTEXPR="ON")
-        self.assertEqual(self.find(show), (0, ""))
+        self.assertEqual(self.find(show), (0, "-fopenmp-simd"))
         self.kokkos(**CUDA | {"CXX_COMPILER_ID": "Clang"})
-        self.assertEqual(self.find(show), (0, ""))
+        self.assertEqual(self.find(show), (0, "SHELL:-Xarch_host -fopenmp-simd"))
 
     def test_cxx_files_get_the_flags_of_cmakes_cuda_language(self):
         options = "TARGET Kokkos::kokkoscore PROPERTY INTERFACE_COMPILE_OPTIONS"
