@@ -2,9 +2,9 @@ set(backends host)
 if(Kokkos_ENABLE_CUDA)
   list(APPEND backends cuda)
   target_sources(tenspace PRIVATE cuda/fft.cpp)
-  # Their using-directives must not reach the headers that other files include.
-  set_source_files_properties(cuda/blas.cpp cuda/fft.cpp cuda/lapack.cpp cuda/platform.cpp cuda/sort.cpp cuda/sparse.cpp
-    TARGET_DIRECTORY tenspace PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Each backend defines the same templates, so no file that uses them may see either's definition.
+  file(GLOB sources cuda/*.cpp host/*.cpp)
+  set_source_files_properties(${sources} TARGET_DIRECTORY tenspace PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 target_sources(tenspace-base PRIVATE host/pages.cpp)
 foreach(backend IN LISTS backends)

@@ -96,7 +96,7 @@ class TilePlace {
     origin_[R] = axis.corner + Index{own} * axis.kept;
     count_[R] = own + 1 < static_cast<unsigned>(axis.tiles) ? axis.kept : axis.last_kept;
     folded_[R] = static_cast<int>(math::maximum(
-        origin_[R] - axis.left_out, math::minimum<Index>(origin_[R], Program::fold_start)));
+        origin_[R] - axis.left_out, math::minimum(origin_[R], Index{Program::fold_start})));
   }
 
   const Program& program_;

@@ -164,7 +164,7 @@ class TileRun {
   TENSPACE_INLINE Real* entries_at(int offset) const {
     if constexpr (!marches) return entries_ + offset;
     const unsigned rotated = offset + rotation_;
-    return entries_ + math::minimum<unsigned>(rotated, rotated - arguments_.ring);
+    return entries_ + math::minimum(rotated, rotated - arguments_.ring);
   }
 
   /// The rim reads the gaps between slots and columns. Its results are dropped, but stray numbers
@@ -225,7 +225,8 @@ class TileRun {
     Index row = tile_.wrapped_index<along>(row_);
     TENSPACE_DO_NOT_UNROLL
     for (unsigned left = lanes_of(load); left != 0; row -= extent) {
-      const auto to_end = static_cast<int>(math::minimum<Index>(extent - row, rows().size()));
+      const auto to_end =
+          static_cast<int>(math::minimum(Index{extent - row}, Index{rows().size()}));
       const unsigned piece = wraps_ ? left & lanes_before(row_ + to_end) : left;
       gpu::load_run(values, port.at<Real>(column + row * port.strides[along]),
                     arguments_.jump_with(port.strides), piece);
