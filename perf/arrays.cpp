@@ -25,6 +25,7 @@ void add_for_backend() {
   const ts::Shape odd{side - 1, side - 1};
   const ts::Shape narrow{count / 3, 3};
 
+  add_case<Exec>("assign/float", count, 2, [](Array x, Array /*y*/, Array out) { out.assign(x); });
   add_case<Exec>("transposed_add/float/odd", odd, 3,
                  [](Array x, Array y, Array out) { out.assign(x + y.transpose()); });
   add_case<Exec>("row_add/float/narrow", narrow, 2,
