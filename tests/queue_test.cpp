@@ -219,6 +219,10 @@ TYPED_TEST(Graphs, HoldClosuresTooLargeForAKernelsArguments) {
   outer.replay();
   outer.replay();
   EXPECT_TRUE(equals(x, {23, 24, 523}));
+
+  LookUp last{};
+  last.table[523] = 7;
+  EXPECT_EQ(ts::sum(ts::map(last, x)), 7);
 }
 
 TYPED_TEST(Graphs, AreRecordedWhileMemoryIsTakenAndFreed) {

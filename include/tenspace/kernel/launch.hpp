@@ -9,11 +9,18 @@
 
 namespace tenspace::detail {
 
+/// Kokkos copies a closure that does not fit a kernel's arguments from the host's stack.
+template <class Kernel>
+inline constexpr bool is_copied = sizeof(Kernel) > gpu::closure_bytes;
+
+/// Kokkos's code for a copied closure does not compile with bounds.
+template <class Kernel, class Bounds>
+using BoundsFor = std::conditional_t<is_copied<Kernel>, Kokkos::LaunchBounds<>, Bounds>;
+
 template <class Policy, class Kernel>
 void launch(const char* label, const Policy& policy, const Kernel& kernel) {
   using Exec = typename Policy::execution_space;
-  // Kokkos copies a larger closure from the stack, which is gone when a graph is replayed.
-  if constexpr (!is_host<Exec> && sizeof(Kernel) > gpu::closure_bytes) {
+  if constexpr (!is_host<Exec> && is_copied<Kernel>) {  // the stack is gone when a graph replays
     if (current_queue_state<Exec>().abandon_capture()) return;
   }
   Kokkos::parallel_for(label, policy, kernel);
@@ -23,8 +30,8 @@ void launch(const char* label, const Policy& policy, const Kernel& kernel) {
 /// size of a block, up to `MostThreads` unless that is 0.
 template <int MostThreads = 0, class Exec, class Kernel>
 void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>,
-                                      Kokkos::LaunchBounds<MostThreads>, LightweightLaunch>;
+  using Bounds = BoundsFor<Kernel, Kokkos::LaunchBounds<MostThreads>>;
+  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Bounds, LightweightLaunch>;
   // Kokkos multiplies the sizes of its grid in 32 bits, and would then repeat threads.
   constexpr Index most_at_once = Index{1} << 31;
   for (Index first = 0; first < count; first += most_at_once)
@@ -47,7 +54,7 @@ struct TeamShape {
 template <class Exec, int MostThreads, int Resident, class Kernel>
 void launch_teams(const char* label, const Exec& exec, Index count,
                   const TeamShape<MostThreads, Resident>& shape, const Kernel& kernel) {
-  using Bounds = typename TeamShape<MostThreads, Resident>::Bounds;
+  using Bounds = BoundsFor<Kernel, typename TeamShape<MostThreads, Resident>::Bounds>;
   Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(exec, static_cast<int>(count),
                                                             shape.threads);
   teams.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes));

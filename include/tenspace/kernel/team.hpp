@@ -52,7 +52,9 @@ struct ThreadsInTeams {
 /// and neighbouring blocks run on different processors.
 template <int Threads, class Exec, class Kernel>
 void run_threads_in_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  const int threads = team_size<Exec, Threads>();
+  // Without bounds, only the usual size is sure to find enough registers.
+  const int threads =
+      is_copied<ThreadsInTeams<Kernel>> ? team_size<Exec>() : team_size<Exec, Threads>();
   launch_teams(label, exec, divide_up(count, threads), TeamShape<Threads>{threads, 0},
                ThreadsInTeams<Kernel>{kernel, count});
 }
