@@ -95,6 +95,9 @@ foreach(target tenspace tenspace-base)
   endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endforeach()
+if(TENSPACE_HAS_FFTW) # before any BLAS, since MKL has FFTW's names for some of its transforms
+  target_link_libraries(tenspace PRIVATE tenspace-fftw)
+endif()
 target_link_libraries(tenspace PRIVATE ${TENSPACE_KOKKOS_KERNELS} ${TENSPACE_VENDOR_LIBRARIES})
 set_source_files_properties(src/core/runtime.cpp PROPERTIES COMPILE_DEFINITIONS TENSPACE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES

@@ -27,6 +27,8 @@ void exercise() {
   expect("a sparse product", ts::matmul(ts::csr_from_dense(a), a(0))(1).item(), 32);
   if (!ts::fft_description<Exec>().starts_with("none")) {
     expect("a spectrum's first entry", ts::rfft2(a)(0, 0).item().real(), 21);
+    expect("MKL in the place of FFTW", ts::fft_description<Exec>().find("MKL") != std::string::npos,
+           0);
   }
 
   const auto U = ts::uniform_grid<double, Exec>({0}, {2}, {2});

@@ -19,7 +19,7 @@ using tenspace::Index;
 class Team {
  public:
   void run(int threads, const std::function<void(int)>& work) {
-    constexpr std::size_t stack_bytes = 1 << 15;
+    constexpr std::size_t stack_bytes = 1 << 17;  // AddressSanitizer pads each variable
     stacks_.resize(fusion::gpu_max_threads * stack_bytes);
     contexts_.resize(threads);
     work_ = &work;
