@@ -41,10 +41,12 @@ function(tenspace_patch_kokkos_for_cuda root architecture cuda_version)
       cudaFuncCachePreferShared cudaFuncCachePreferNone)
   endforeach()
 
-  # It gives a range the smallest blocks that fill the GPU, and a fast GPU finishes those of 64 threads
-  # sooner than it can start them. Later versions stop at 128.
+  # It may give a range blocks of 64 threads, which a fast GPU finishes sooner than it can start them.
+  # Registers are dealt out four warps at a time, so no size fills a processor better than 128.
   _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_BlockSize_Deduction.hpp"
-    "threads_per_sm >= opt_threads_per_sm" "threads_per_sm >= opt_threads_per_sm + (block_size < 128)")
+    "if (threads_per_sm >= opt_threads_per_sm) {"
+    "if (!early_termination && block_size == 128 && dynamic_shmem == 0) return 128;
+      if (threads_per_sm >= opt_threads_per_sm) {")
 
   if(cuda_version VERSION_GREATER_EQUAL 13)
     _tenspace_replace("${root}/core/src/Cuda/Kokkos_Cuda_Graph_Impl.hpp"
