@@ -1,4 +1,4 @@
-// The formulas as direct calls to cuBLAS and CUB, and lincomb as kernels by hand.
+// The formulas as direct calls to cuBLAS and CUB, in plain Kokkos, and as a kernel by hand.
 
 #include <cub/device/device_scan.cuh>
 #include <cublas_v2.h>
@@ -23,6 +23,46 @@ struct PlainLincomb {
 
   KOKKOS_FUNCTION void operator()(int k) const { a.out[k] = 0.3F * a.x[k] + 0.7F * a.y[k]; }
 };
+
+struct PlainSquares {
+  PeerArrays a;
+
+  KOKKOS_FUNCTION void operator()(int k, double& sum) const { sum += a.y[k] * a.x[k] * a.x[k]; }
+};
+
+struct PlainCumsum {
+  using value_type = double;
+
+  PeerArrays a;
+
+  KOKKOS_FUNCTION void operator()(int k, double& sum, bool is_final) const {
+    sum += a.x[k];
+    if (is_final) a.out[k] = static_cast<float>(sum);
+  }
+};
+
+/// One team for each line of a square.
+struct PlainLineSums {
+  PeerArrays a;
+  std::ptrdiff_t line_stride;
+  std::ptrdiff_t entry_stride;
+
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
+    const float* const line = a.x + team.league_rank() * line_stride;
+    double total = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, a.rows),
+        [&](std::ptrdiff_t k, double& sum) { sum += line[k * entry_stride]; }, total);
+    if (team.team_rank() == 0) a.out[team.league_rank()] = static_cast<float>(total);
+  }
+};
+
+auto team_sums(int axis) {
+  return [axis](const PeerArrays& a) {
+    Kokkos::parallel_for(Kokkos::TeamPolicy<Kokkos::Cuda>(static_cast<int>(a.rows), 256),
+                         axis == 0 ? PlainLineSums{a, 1, a.rows} : PlainLineSums{a, a.rows, 1});
+  };
+}
 
 cublasHandle_t blas_handle() {
   static const auto handle = default_handle<cublasHandle_t>(cublasCreate, cublasSetStream);
@@ -61,10 +101,27 @@ Peer cuda_triad() {
 }
 
 Peer kokkos_peer() {
+  using Range = Kokkos::RangePolicy<Kokkos::Cuda>;
   const auto lincomb = [](const PeerArrays& a) {
-    Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Cuda>(0, a.size()), PlainLincomb{a});
+    Kokkos::parallel_for(Range(0, a.size()), PlainLincomb{a});
   };
-  return {"Kokkos", "cuda", {{"lincomb", lincomb}}};
+  const auto weighted_norm = [](const PeerArrays& a) {
+    double sum = 0;
+    Kokkos::parallel_reduce(Range(0, a.size()), PlainSquares{a}, sum);
+    const auto norm = static_cast<float>(std::sqrt(sum));
+    check(cudaMemcpyAsync(a.out, &norm, sizeof norm, cudaMemcpyDefault,
+                          Kokkos::Cuda{}.cuda_stream()));
+  };
+  const auto cumsum = [](const PeerArrays& a) {
+    Kokkos::parallel_scan(Range(0, a.size()), PlainCumsum{a});
+  };
+  return {"Kokkos",
+          "cuda",
+          {{"lincomb", lincomb},
+           {"weighted_norm", weighted_norm},
+           {"sum_axis0", team_sums(0)},
+           {"sum_axis1", team_sums(1)},
+           {"cumsum", cumsum}}};
 }
 
 Peer cublas_peer() {

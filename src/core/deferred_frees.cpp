@@ -1,39 +1,46 @@
 #include "core/deferred_frees.hpp"
 
 #include <mutex>
-#include <utility>
 #include <vector>
 
+#include <tenspace/core/kokkos.hpp>
+
 #include "core/immortal.hpp"
+#include "core/spoilt_device.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-struct PendingFrees {
+struct RetiredViews {
   std::mutex mutex;  // held while freeing, so that no capture starts meanwhile
-  int captures = 0;
-  std::vector<std::function<void()>> calls;
+  bool is_capturing = false;
+  std::vector<std::shared_ptr<void>> views;
+
+  void free_if_allowed() {
+    if (!is_capturing && Kokkos::is_initialized() && !device_is_spoilt) views.clear();
+  }
 };
 
 }  // namespace
 
 DeferredFrees::DeferredFrees() {
-  auto& pending = immortal<PendingFrees>();
-  const std::lock_guard lock(pending.mutex);
-  ++pending.captures;
+  auto& retired = immortal<RetiredViews>();
+  const std::lock_guard lock(retired.mutex);
+  retired.is_capturing = true;
 }
 
 DeferredFrees::~DeferredFrees() {
-  auto& pending = immortal<PendingFrees>();
-  const std::lock_guard lock(pending.mutex);
-  if (--pending.captures > 0) return;
-  for (const auto& deallocate : std::exchange(pending.calls, {})) deallocate();
+  auto& retired = immortal<RetiredViews>();
+  const std::lock_guard lock(retired.mutex);
+  retired.is_capturing = false;
+  retired.free_if_allowed();
 }
 
-void free_or_defer(std::function<void()> deallocate) {
-  auto& pending = immortal<PendingFrees>();
-  const std::lock_guard lock(pending.mutex);
-  pending.captures > 0 ? pending.calls.push_back(std::move(deallocate)) : deallocate();
+void retire_view(std::shared_ptr<void> view) {
+  auto& retired = immortal<RetiredViews>();
+  const std::lock_guard lock(retired.mutex);
+  retired.views.push_back(std::move(view));
+  retired.free_if_allowed();
 }
 
 }  // namespace tenspace::detail

@@ -1,13 +1,13 @@
 #pragma once
 
 // Kokkos may wait for the whole device when it frees memory of any kind, on any thread. That would
-// spoil a graph that is being captured.
+// invalidate a graph that is being captured.
 
-#include <functional>
+#include <memory>
 
 namespace tenspace::detail {
 
-/// While one lives on any thread, `free_or_defer` leaves its work to the last one's destructor.
+/// While it lives, `retire_view` leaves its work to this destructor. At most one exists at a time.
 class DeferredFrees {
  public:
   DeferredFrees();
@@ -16,6 +16,8 @@ class DeferredFrees {
   ~DeferredFrees();
 };
 
-void free_or_defer(std::function<void()> deallocate);
+/// Destroys a View as soon as Kokkos may free its memory. After `Kokkos::finalize` or a fatal
+/// device error, Kokkos would abort instead, so the View then stays until the process ends.
+void retire_view(std::shared_ptr<void> view);
 
 }  // namespace tenspace::detail

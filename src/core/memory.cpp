@@ -9,11 +9,13 @@
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
 #include "core/pool.hpp"
-#include "core/spoilt_device.hpp"
 
 namespace tenspace {
 namespace detail {
 namespace {
+
+/// What cudaMalloc gives and DLPack asks for. A View's header would halve it.
+constexpr std::size_t device_alignment = 256;
 
 template <class Memory, bool IsPinned = false>
 struct PoolOf : Pool {
@@ -24,29 +26,22 @@ struct PoolOf : Pool {
     });
   }
 
-  // Without an instance, a Kokkos that allocates asynchronously waits for the whole device.
-  static void* allocate_bytes(std::size_t bytes) {
-    using Exec = typename Memory::execution_space;
-    if constexpr (!is_host<Exec> && requires { Memory().allocate(Exec{}, "", bytes); }) {
-      return Memory().allocate(Exec{}, "tenspace", bytes);
-    } else {
-      return Memory().allocate("tenspace", bytes);
-    }
-  }
-
-  // A View would put a header before the entries, which costs alignment and a wait for the device.
   static std::unique_ptr<Buffer> allocate_block(std::size_t bytes) {
     constexpr bool is_host_memory = std::same_as<Memory, Kokkos::HostSpace>;
-    const std::size_t offset = is_host_memory ? host::next_stagger(bytes) : 0;
-    const std::size_t whole = offset + bytes;
-    const std::shared_ptr<void> block(allocate_bytes(whole), [whole](void* data) {
-      free_or_defer([=] {
-        if (!device_is_spoilt) Memory().deallocate("tenspace", data, whole);
-      });
-    });
-    std::byte* const data = static_cast<std::byte*>(block.get()) + offset;
+    const std::size_t stagger = is_host_memory ? host::next_stagger(bytes) : 0;
+    const std::size_t alignment = is_host_memory ? 1 : device_alignment;
+    std::size_t room = stagger + bytes + alignment - 1;
+    // Without an instance, a Kokkos that allocates asynchronously waits for the whole device.
+    auto view = std::make_shared<Kokkos::View<std::byte*, Memory>>(
+        Kokkos::view_alloc(typename Memory::execution_space{}, Kokkos::WithoutInitializing,
+                           std::string(IsPinned ? "tenspace::pinned_pool" : "tenspace::pool")),
+        room);
+    void* start = view->data();
+    auto* const data = static_cast<std::byte*>(std::align(alignment, bytes, start, room)) + stagger;
     if constexpr (is_host_memory) host::prefer_huge_pages({data, bytes});
-    return std::make_unique<Buffer>(block, data, bytes);
+    std::shared_ptr<void> owner(
+        data, [view = std::move(view)](void* /*data*/) mutable { retire_view(std::move(view)); });
+    return std::make_unique<Buffer>(std::move(owner), data, bytes);
   }
 };
 

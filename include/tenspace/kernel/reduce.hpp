@@ -103,14 +103,6 @@ struct ReduceRows {
   }
 };
 
-template <class Team, Reducer R>
-TENSPACE_INLINE void store_team_total(const Team& team, const R& reducer,
-                                      const typename R::value_type& own,
-                                      typename R::value_type* result) {
-  const auto total = join_group(team, {team.team_size(), team.team_rank(), 1}, reducer, own);
-  if (team.team_rank() == 0) *result = total;
-}
-
 /// One partial result for each team. A thread takes `Width` neighbouring entries at a time.
 template <class Formula, class Locator, Reducer R, int Width>
 struct ReduceTeams {
@@ -145,7 +137,9 @@ struct ReduceTeams {
         total = reducer.join(total, reducer.lift(formula(locate(flat))));
       }
     }
-    store_team_total(team, reducer, total, partials + team.league_rank());
+    total = reduce_team(team, team.team_size(), reducer,
+                        [&](int /*thread*/) TENSPACE_FLAT { return total; });
+    if (team.team_rank() == 0) partials[team.league_rank()] = total;
   }
 };
 
@@ -159,11 +153,9 @@ struct ReducePartials {
 
   template <class Team>
   TENSPACE_INLINE void operator()(const Team& team) const {
-    auto total = reducer.identity();
-    for (int k = team.team_rank(); k < count; k += team.team_size()) {
-      total = reducer.join(total, partials[k]);
-    }
-    store_team_total(team, reducer, total, result);
+    const auto total =
+        reduce_team(team, count, reducer, [&](int k) TENSPACE_FLAT { return partials[k]; });
+    if (team.team_rank() == 0) *result = total;
   }
 };
 
@@ -183,13 +175,14 @@ auto reduce_in_teams(const char* label, const Traversal& traversal, const S& sou
   acquire<Exec>(scratch, Access::write);
 
   auto formula = bind_terms(typename Locator::binder{traversal}, source);
-  run_teams<Value>(label, queue.exec(), teams,
-                   ReduceTeams<decltype(formula), Locator, R, Width>{
-                       formula, Locator(traversal), reducer, partials, traversal.size(),
-                       rounds * gpu::reduce_packets_per_thread});
+  const TeamShape<gpu::team_size> shape{team_size<Exec>(), 0};
+  launch_teams(label, queue.exec(), teams, shape,
+               ReduceTeams<decltype(formula), Locator, R, Width>{
+                   formula, Locator(traversal), reducer, partials, traversal.size(),
+                   rounds * gpu::reduce_packets_per_thread});
   if (teams > 1) {
-    run_teams<Value>(label, queue.exec(), 1,
-                     ReducePartials<R>{reducer, partials, static_cast<int>(teams), result});
+    launch_teams(label, queue.exec(), 1, shape,
+                 ReducePartials<R>{reducer, partials, static_cast<int>(teams), result});
   }
   queue.wait();
   return *result;

@@ -59,6 +59,43 @@ void run_threads_in_teams(const char* label, const Exec& exec, Index count, cons
                ThreadsInTeams<Kernel>{kernel, count});
 }
 
+/// Presents a reducer to Kokkos.
+template <Reducer R>
+struct KokkosReducer {
+  /// Kokkos shuffles values in whole words.
+  struct alignas(int) alignas(typename R::value_type) value_type {
+    typename R::value_type total;
+  };
+
+  using reducer = KokkosReducer;
+  using result_view_type = Kokkos::View<value_type, Kokkos::AnonymousSpace>;
+
+  const R& inner;
+  value_type& result;
+
+  TENSPACE_INLINE void init(value_type& value) const { value.total = inner.identity(); }
+
+  TENSPACE_INLINE void join(value_type& into, const value_type& other) const {
+    into.total = inner.join(into.total, other.total);
+  }
+
+  TENSPACE_INLINE value_type& reference() const { return result; }
+  TENSPACE_INLINE result_view_type view() const { return result_view_type(&result); }
+};
+
+/// The join of `term(k)` for all k below `count`, by a whole team. Its order depends only on the
+/// size of the team.
+template <class Team, Reducer R, class Term>
+TENSPACE_INLINE auto reduce_team(const Team& team, int count, const R& reducer, const Term& term) {
+  using Total = typename KokkosReducer<R>::value_type;
+  Total result{reducer.identity()};
+  Kokkos::parallel_reduce(
+      Kokkos::TeamThreadRange(team, count),
+      [&](int k, Total& own) TENSPACE_FLAT { own.total = reducer.join(own.total, term(k)); },
+      KokkosReducer<R>{reducer, result});
+  return result.total;
+}
+
 template <class Value, class Team>
 TENSPACE_INLINE Value* shared_values(const Team& team, int per_thread) {
   return static_cast<Value*>(team.team_shmem().get_shmem_aligned(
