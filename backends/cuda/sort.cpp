@@ -1,7 +1,7 @@
 #include <cub/device/device_radix_sort.cuh>
 
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/sort.hpp>
+#include <tenspace/kernel/detail/sort.hpp>
 
 #include "status.hpp"
 

@@ -6,7 +6,9 @@
 #include <omp.h>
 #endif
 
+#include "core/host_memory.hpp"
 #include "fortran.hpp"
+#include "linalg/blas_scope.hpp"
 #include "linalg/vendor_blas.hpp"
 
 namespace tenspace::detail {

@@ -2,8 +2,7 @@
 
 #include <fftw3.h>
 
-#include <tenspace/backends/host.hpp>
-
+#include "core/host_memory.hpp"
 #include "core/message.hpp"
 #include "linalg/vendor_fft.hpp"
 

@@ -6,8 +6,10 @@
 #include <mutex>
 #include <utility>
 
-#include <tenspace/backends/host.hpp>
-#include <tenspace/kernel/source.hpp>
+#include <tenspace/kernel/detail/source.hpp>
+
+#include "core/chunks.hpp"
+#include "linalg/blas_scope.hpp"
 
 namespace tenspace::detail::host {
 

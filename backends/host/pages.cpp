@@ -8,8 +8,7 @@
 #include <malloc.h>
 #endif
 
-#include <tenspace/backends/host.hpp>
-
+#include "core/host_memory.hpp"
 #include "core/message.hpp"
 
 namespace tenspace::detail::host {

@@ -1,9 +1,9 @@
 #include <chrono>
 
-#include <tenspace/backends/host.hpp>
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/runtime.hpp>
 
+#include "core/chunks.hpp"
 #include "core/message.hpp"
 
 namespace tenspace {

@@ -4,10 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include <tenspace/backends/host.hpp>
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/sort.hpp>
-#include <tenspace/kernel/source.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
+#include <tenspace/kernel/detail/sort.hpp>
+#include <tenspace/kernel/detail/source.hpp>
+
+#include "core/chunks.hpp"
 
 namespace tenspace::detail {
 namespace {

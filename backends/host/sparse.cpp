@@ -1,8 +1,9 @@
-#include <tenspace/array/complex_math.hpp>
-#include <tenspace/backends/host.hpp>
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/source.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
+#include <tenspace/kernel/detail/source.hpp>
+#include <tenspace/math/complex.hpp>
 
+#include "core/chunks.hpp"
 #include "linalg/vendor_sparse.hpp"
 
 namespace tenspace::detail {

@@ -70,6 +70,18 @@ Communicator::Communicator(MPI_Comm comm) {
     detail::check_mpi(MPI_Comm_set_attr(comm, key_of_ranks(), new SharedRanks(ranks_)));
 }
 
+int Communicator::rank() const { return ranks_->rank(); }
+
+int Communicator::size() const { return ranks_->size(); }
+
+void Communicator::together(const std::function<void()>& work) const {
+  ranks_->together("together", work);
+}
+
+void Communicator::require_same(const std::string& text) const {
+  ranks_->require_same("require_same", text);
+}
+
 Communicator world() {
   if (detail::has_mpi_started()) return MPI_COMM_WORLD;
   int provided = 0;

@@ -3,8 +3,7 @@
 #include <map>
 #include <optional>
 
-#include <tenspace/core/ranks.hpp>
-
+#include "core/ranks.hpp"
 #include "status.hpp"
 
 namespace tenspace::detail {

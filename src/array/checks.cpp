@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include <tenspace/array/methods.hpp>
+#include <tenspace/array/detail/ufunc_methods.hpp>
+#include <tenspace/array/indexing/scatter_add.hpp>
 #include <tenspace/array/point_values.hpp>
-#include <tenspace/array/scatter.hpp>
 
 #include "core/message.hpp"
 

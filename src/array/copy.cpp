@@ -1,4 +1,4 @@
-#include <tenspace/array/assign.hpp>
+#include <tenspace/array/detail/assign.hpp>
 
 namespace tenspace::detail {
 namespace {

@@ -1,5 +1,5 @@
-#include <tenspace/array/counting_sort.hpp>
-#include <tenspace/array/histogram.hpp>
+#include <tenspace/array/algorithms/counting_sort.hpp>
+#include <tenspace/array/algorithms/histogram.hpp>
 
 namespace tenspace::detail {
 

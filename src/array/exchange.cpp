@@ -1,6 +1,9 @@
-#include <tenspace/array/exchange.hpp>
+#include "array/exchange.hpp"
+
+#include <tenspace/array/detail/all_reduce.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -76,7 +79,8 @@ void Exchange<Exec>::finish() {
 }
 
 template <Floating T, class Exec>
-void add_up_over(const char* call, const Ranks& ranks, const Tensor<T, Exec>& values) {
+void add_up_over(const char* call, const Partition& partition, const Tensor<T, Exec>& values) {
+  const Ranks& ranks = *partition.ranks;
   require_may_wait<Exec>(call);
   require_writable(call, raw_of(values));
   const auto add_up = [&](T* entries) {
@@ -103,7 +107,7 @@ TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 
 #define TENSPACE_INSTANTIATE(T, Exec) \
-  template void add_up_over(const char*, const Ranks&, const Tensor<T, Exec>&);
+  template void add_up_over(const char*, const Partition&, const Tensor<T, Exec>&);
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

@@ -1,4 +1,4 @@
-#include <tenspace/array/histogram.hpp>
+#include <tenspace/array/algorithms/histogram.hpp>
 
 #include "core/message.hpp"
 

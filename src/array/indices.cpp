@@ -1,6 +1,6 @@
-#include <tenspace/array/indices.hpp>
-#include <tenspace/array/reductions.hpp>
-#include <tenspace/kernel/each.hpp>
+#include <tenspace/array/indexing/indices.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/kernel/detail/each.hpp>
 
 #include "core/message.hpp"
 

@@ -1,4 +1,4 @@
-#include <tenspace/array/picks.hpp>
+#include <tenspace/array/detail/picks.hpp>
 
 #include "core/message.hpp"
 

@@ -1,4 +1,4 @@
-#include <tenspace/array/pipeline.hpp>
+#include <tenspace/array/transfer/pipeline.hpp>
 
 #include "core/message.hpp"
 

@@ -1,5 +1,5 @@
-#include <tenspace/array/random.hpp>
-#include <tenspace/array/reductions.hpp>
+#include <tenspace/array/algorithms/random.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
 
 #define R123_CUDA_DEVICE KOKKOS_FUNCTION  // kernels are compiled for the host too
 #define R123_USE_SSE 0                    // whose vector types Philox does not need

@@ -1,4 +1,4 @@
-#include <tenspace/array/sorting.hpp>
+#include <tenspace/array/algorithms/sorting.hpp>
 
 namespace tenspace::detail {
 namespace {

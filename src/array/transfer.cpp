@@ -3,7 +3,7 @@
 #include <limits>
 #include <numeric>
 
-#include <tenspace/array/transfer.hpp>
+#include <tenspace/array/transfer/copy.hpp>
 #include <tenspace/core/backend.hpp>
 
 namespace tenspace::detail {

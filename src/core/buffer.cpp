@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include <tenspace/core/buffer.hpp>
+#include <tenspace/core/detail/buffer.hpp>
 
 #include "core/recording.hpp"
 

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <vector>
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/detail/kokkos.hpp>
 
 #include "core/immortal.hpp"
 #include "core/spoilt_device.hpp"

@@ -1,10 +1,10 @@
 #include <cstring>
 
-#include <tenspace/backends/host.hpp>
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/memory.hpp>
 
 #include "core/deferred_frees.hpp"
+#include "core/host_memory.hpp"
 #include "core/immortal.hpp"
 #include "core/message.hpp"
 #include "core/open_queues.hpp"

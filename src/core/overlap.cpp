@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include <tenspace/core/raw_tensor.hpp>
+#include <tenspace/core/detail/raw_tensor.hpp>
 
 namespace tenspace::detail {
 namespace {

@@ -1,8 +1,9 @@
+#include "core/partition.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include <tenspace/core/layout.hpp>
-#include <tenspace/core/partition.hpp>
 
 #include "core/message.hpp"
 
@@ -17,15 +18,15 @@ Index picked_before(const AxisSelection& slice, Index row) {
 bool has_empty_slab(const Partition& partition) {
   const auto& starts = partition.starts;
   return std::adjacent_find(starts.begin(), starts.end()) != starts.end() ||
-         std::ranges::any_of(partition.parts, [](const Partition::Handle& part) {
+         std::ranges::any_of(partition.parts, [](const PartitionHandle& part) {
            return part && has_empty_slab(*part);
          });
 }
 
 }  // namespace
 
-Partition::Handle Partition::of_slabs(std::shared_ptr<const Ranks> ranks, std::vector<Index> starts,
-                                      int trailing_axes) {
+PartitionHandle Partition::of_slabs(std::shared_ptr<const Ranks> ranks, std::vector<Index> starts,
+                                    int trailing_axes) {
   const Index rows = starts[ranks->rank() + 1] - starts[ranks->rank()];
   const Index extent = starts.back();
   return std::make_shared<const Partition>(
@@ -54,11 +55,7 @@ bool Partition::splits(const char* call, const Shape& shape) const {
   return true;
 }
 
-RawTensor Partition::share_of(const char* call, const RawTensor& array) const {
-  return splits(call, array.shape) ? narrow(array, axis_in(array.shape), offset(), rows) : array;
-}
-
-Partition::Handle Partition::selected(const Selection& selection) const {
+PartitionHandle Partition::selected(const Selection& selection) const {
   const AxisSelection& slice = selection.front();
   if (!slice.keeps_axis || slice.step < 0) {
     throw SpaceError("indexing: a partitioned axis takes only a slice with a positive step");
@@ -95,11 +92,52 @@ std::string Partition::describe() const {
 }
 
 bool Partition::operator==(const Partition& other) const {
-  const auto is_same = [](const Handle& a, const Handle& b) {
+  const auto is_same = [](const PartitionHandle& a, const PartitionHandle& b) {
     return is_same_partition(a.get(), b.get());
   };
   return ranks == other.ranks && trailing_axes == other.trailing_axes && extent == other.extent &&
          starts == other.starts && std::ranges::equal(parts, other.parts, is_same);
+}
+
+bool has_slabs(const Partition& partition) { return partition.has_slabs(); }
+
+Index first_row(const char* call, const Partition* partition) {
+  if (partition == nullptr) return 0;
+  partition->require_slabs(call);
+  return partition->offset();
+}
+
+int partitioned_axis(const Partition& partition, const Shape& shape) {
+  return partition.axis_in(shape);
+}
+
+std::span<const RowRange> counted_rows(const Partition& partition) { return partition.counted; }
+
+RawTensor share_of(const char* call, const Partition* partition, const RawTensor& array) {
+  if (partition == nullptr || !partition->splits(call, array.shape)) return array;
+  return narrow(array, partition->axis_in(array.shape), partition->offset(), partition->rows);
+}
+
+Index share_offset(const char* call, const Partition& partition, const RawTensor& array) {
+  if (!partition.splits(call, array.shape)) return 0;
+  return partition.offset() * array.strides[partition.axis_in(array.shape)];
+}
+
+PartitionHandle common_partition(const char* call, const PartitionHandle& domain,
+                                 const PartitionHandle& range) {
+  if (domain && range && domain->ranks != range->ranks) {
+    throw SpaceError(message(call, ": the domain and the range lie on different communicators"));
+  }
+  return domain ? domain : range;
+}
+
+void run_together(const char* call, const Partition& partition, const std::function<void()>& work) {
+  partition.ranks->together(call, work);
+}
+
+void all_reduce_bytes(const char* call, const Partition& partition, std::span<std::byte> value,
+                      const JoinBytes& join) {
+  partition.ranks->join_all(call, value, join);
 }
 
 bool is_same_partition(const Partition* a, const Partition* b) {
@@ -109,7 +147,7 @@ bool is_same_partition(const Partition* a, const Partition* b) {
 bool has_whole_part(const Partition* partition) {
   return partition == nullptr ||
          std::any_of(partition->parts.begin(), partition->parts.end(),
-                     [](const Partition::Handle& part) { return has_whole_part(part.get()); });
+                     [](const PartitionHandle& part) { return has_whole_part(part.get()); });
 }
 
 Shape held_shape(const Partition* partition, const Shape& shape) {
@@ -141,7 +179,7 @@ void require_same_partition(const char* call, const Partition* expected, const P
 
 double largest_of_ranks(const char* call, const Partition* partition, double value) {
   const auto larger = [](double a, double b) { return a > b || std::isnan(a) ? a : b; };
-  return partition != nullptr ? partition->ranks->all_joined(call, value, larger) : value;
+  return all_reduce(call, partition, value, larger);
 }
 
 bool holds_on_every_rank(const char* call, const Partition* partition, bool condition) {

@@ -1,8 +1,8 @@
+#include "core/ranks.hpp"
+
 #include <algorithm>
 #include <array>
 #include <string_view>
-
-#include <tenspace/core/ranks.hpp>
 
 #include "core/message.hpp"
 

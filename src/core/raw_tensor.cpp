@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <tenspace/core/raw_tensor.hpp>
+#include <tenspace/core/detail/raw_tensor.hpp>
 
 namespace tenspace::detail {
 

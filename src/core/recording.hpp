@@ -3,7 +3,7 @@
 #include <memory>
 #include <set>
 
-#include <tenspace/core/buffer.hpp>
+#include <tenspace/core/detail/buffer.hpp>
 
 namespace tenspace::detail {
 

@@ -1,11 +1,18 @@
 #include <tenspace/distributed/partitioned.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 
-std::vector<Index> slab_starts(const Ranks& ranks, const std::string& space, Index extent,
-                               const PartitionOptions& options) {
+void run_together(const char* call, const Communicator& communicator,
+                  const std::function<void()>& work) {
+  ranks_of(communicator)->together(call, work);
+}
+
+PartitionHandle cut_into_slabs(const Communicator& communicator, const std::string& space,
+                               Index extent, const PartitionOptions& options) {
+  const Ranks& ranks = *ranks_of(communicator);
   const char* const call = "partitioned";
   std::vector<std::string> counts;
   for (const Index rows : options.rows) counts.push_back(message(rows));
@@ -26,7 +33,7 @@ std::vector<Index> slab_starts(const Ranks& ranks, const std::string& space, Ind
     throw ShapeError(
         message(call, ": ", given, " do not share ", extent, " rows among ", size, " ranks"));
   }
-  return starts;
+  return Partition::of_slabs(ranks_of(communicator), std::move(starts), 0);
 }
 
 }  // namespace tenspace::detail

@@ -4,8 +4,8 @@
 // Idnani. It starts at the point itself and takes in one violated half-space after another. The
 // distance grows at each, so it cannot cycle, and it copes with normals that are dependent.
 
-#include <tenspace/array/complex_math.hpp>
 #include <tenspace/kernel/values.hpp>
+#include <tenspace/math/complex.hpp>
 
 namespace tenspace::detail {
 

@@ -1,4 +1,4 @@
-#include <tenspace/functionals/called.hpp>
+#include <tenspace/functionals/detail/called.hpp>
 
 #include "fusion/trace.hpp"
 

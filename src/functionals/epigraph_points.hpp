@@ -2,9 +2,10 @@
 
 // What the two epigraphs share.
 
+#include <tenspace/functionals/detail/threshold.hpp>
 #include <tenspace/functionals/epigraphs.hpp>
-#include <tenspace/functionals/threshold.hpp>
-#include <tenspace/kernel/tasks.hpp>
+
+#include "kernel/tasks.hpp"
 
 namespace tenspace::detail {
 

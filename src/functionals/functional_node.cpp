@@ -1,4 +1,4 @@
-#include <tenspace/functionals/functional_node.hpp>
+#include <tenspace/functionals/detail/functional_node.hpp>
 
 #include "fusion/program_cache.hpp"
 

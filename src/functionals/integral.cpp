@@ -1,5 +1,5 @@
-#include <tenspace/functionals/called.hpp>
-#include <tenspace/space/weighted_sum.hpp>
+#include <tenspace/functionals/detail/called.hpp>
+#include <tenspace/space/detail/weighted_sum.hpp>
 
 namespace tenspace::detail {
 namespace {

@@ -1,5 +1,5 @@
-#include <tenspace/array/functions.hpp>
-#include <tenspace/array/reductions.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/array/ufuncs/functions.hpp>
 
 #include "core/message.hpp"
 #include "functionals/active_set.hpp"

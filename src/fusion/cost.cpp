@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <tenspace/backends/cuda.hpp>
+#include <tenspace/kernel/detail/gpu/tuning.hpp>
 
 #include "fusion/tiling.hpp"
 

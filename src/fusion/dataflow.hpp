@@ -15,7 +15,7 @@ namespace tenspace::detail::fusion {
 
 struct Grid {
   Shape shape;  ///< of the whole, where it is partitioned
-  Partition::Handle partition;
+  PartitionHandle partition;
   const Engine* engine = nullptr;
 
   Shape held() const { return held_shape(partition.get(), shape); }

@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include <tenspace/space/erased_space.hpp>
+#include <tenspace/space/detail/erased_space.hpp>
 
 #include "fusion/tile_program.hpp"
 

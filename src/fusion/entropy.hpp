@@ -3,7 +3,7 @@
 // The values, proximals and derivatives of the Kullback-Leibler divergence, in each of its two
 // arguments, and those of their conjugates. `g` is the data.
 
-#include <tenspace/array/real_math.hpp>
+#include <tenspace/math/real.hpp>
 
 #include "fusion/tile_program.hpp"
 

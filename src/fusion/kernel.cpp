@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/partition.hpp"
 #include "fusion/slots.hpp"
 #include "fusion/tiling.hpp"
 

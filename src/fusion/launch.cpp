@@ -4,9 +4,10 @@
 #include <set>
 
 #include <tenspace/core/layout.hpp>
-#include <tenspace/kernel/tasks.hpp>
 
+#include "core/partition.hpp"
 #include "fusion/tiling.hpp"
+#include "kernel/tasks.hpp"
 
 namespace tenspace::detail::fusion {
 namespace {

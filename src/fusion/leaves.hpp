@@ -3,9 +3,8 @@
 // The pointwise functions of a program. Every local proximal and gradient is one of these between
 // two sums of taps.
 
-#include <tenspace/backends/gpu_runs.hpp>
-
 #include "fusion/entropy.hpp"
+#include "fusion/gpu/intrinsics.hpp"
 #include "fusion/tile_program.hpp"
 
 namespace tenspace::detail::fusion {

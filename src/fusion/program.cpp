@@ -4,6 +4,7 @@
 
 #include <tenspace/core/layout.hpp>
 
+#include "core/partition.hpp"
 #include "fusion/launch.hpp"
 #include "fusion/simplify.hpp"
 

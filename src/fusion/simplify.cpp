@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/partition.hpp"
+
 namespace tenspace::detail::fusion {
 namespace {
 

@@ -2,15 +2,17 @@
 
 // The launch of a TileProgram on Kokkos.
 
-#include <tenspace/array/components.hpp>
-#include <tenspace/array/exchange.hpp>
-#include <tenspace/array/reduce.hpp>
-#include <tenspace/array/reducers.hpp>
+#include <tenspace/array/detail/components.hpp>
+#include <tenspace/array/detail/reducers.hpp>
+#include <tenspace/array/reductions/generic.hpp>
 #include <tenspace/core/graph.hpp>
+#include <tenspace/kernel/detail/gpu/launch.hpp>
 
+#include "array/exchange.hpp"
+#include "core/chunks.hpp"
+#include "fusion/cpu/row_kernel.hpp"
 #include "fusion/engine.hpp"
-#include "fusion/row_kernel.hpp"
-#include "fusion/tile_kernel.hpp"
+#include "fusion/gpu/tile_kernel.hpp"
 
 namespace tenspace::detail::fusion {
 

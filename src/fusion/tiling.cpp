@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <tenspace/backends/cuda.hpp>
-#include <tenspace/backends/host.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
+#include <tenspace/kernel/detail/gpu/tuning.hpp>
 
 #include "fusion/cost.hpp"
 

@@ -3,10 +3,11 @@
 #include <cstring>
 #include <limits>
 
-#include <tenspace/array/complex_math.hpp>
 #include <tenspace/io/npy.hpp>
+#include <tenspace/math/complex.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 #include "io/npy_records.hpp"
 #include "io/npz.hpp"
 

@@ -2,9 +2,10 @@
 
 #include <optional>
 
-#include <tenspace/array/transfer.hpp>
+#include <tenspace/array/transfer/copy.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 namespace {

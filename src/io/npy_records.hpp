@@ -4,8 +4,7 @@
 
 #include <functional>
 
-#include <tenspace/core/partition.hpp>
-
+#include "core/partition.hpp"
 #include "io/npy_header.hpp"
 #include "io/output_file.hpp"
 

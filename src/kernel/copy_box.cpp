@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include <tenspace/backends/host.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
 
 #include "kernel/loops.hpp"
 

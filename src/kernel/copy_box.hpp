@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/kernel/traversal.hpp>
+#include <tenspace/kernel/detail/traversal.hpp>
 
 namespace tenspace::detail {
 

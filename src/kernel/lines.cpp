@@ -1,7 +1,9 @@
-#include <tenspace/backends/host.hpp>
-#include <tenspace/kernel/lines.hpp>
-#include <tenspace/kernel/locator.hpp>
+#include <tenspace/kernel/detail/cpu/lines.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
+#include <tenspace/kernel/detail/gpu/locator.hpp>
+#include <tenspace/kernel/detail/lines.hpp>
 
+#include "core/chunks.hpp"
 #include "kernel/loops.hpp"
 
 namespace tenspace::detail {

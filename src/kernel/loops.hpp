@@ -2,7 +2,7 @@
 
 // The steps from which traversals are planned.
 
-#include <tenspace/kernel/traversal.hpp>
+#include <tenspace/kernel/detail/traversal.hpp>
 
 namespace tenspace::detail {
 

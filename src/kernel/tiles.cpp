@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <vector>
 
-#include <tenspace/backends/host.hpp>
-#include <tenspace/kernel/tiles.hpp>
+#include <tenspace/kernel/detail/cpu/tiles.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
 
+#include "core/chunks.hpp"
 #include "kernel/copy_box.hpp"
 #include "kernel/loops.hpp"
 

@@ -1,9 +1,11 @@
 #include <algorithm>
 
-#include <tenspace/backends/host.hpp>
-#include <tenspace/kernel/source.hpp>
-#include <tenspace/kernel/traversal.hpp>
+#include <tenspace/kernel/detail/cpu/rows.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
+#include <tenspace/kernel/detail/source.hpp>
+#include <tenspace/kernel/detail/traversal.hpp>
 
+#include "core/chunks.hpp"
 #include "kernel/loops.hpp"
 
 namespace tenspace::detail {

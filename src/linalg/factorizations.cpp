@@ -1,4 +1,4 @@
-#include <tenspace/array/reduce.hpp>
+#include <tenspace/array/reductions/generic.hpp>
 #include <tenspace/linalg/factorizations.hpp>
 #include <tenspace/linalg/structured.hpp>
 

@@ -1,8 +1,8 @@
 #include <list>
 
-#include <tenspace/array/complex_math.hpp>
-#include <tenspace/kernel/each.hpp>
-#include <tenspace/linalg/combine.hpp>
+#include <tenspace/array/detail/combine.hpp>
+#include <tenspace/kernel/detail/each.hpp>
+#include <tenspace/math/complex.hpp>
 
 #include "core/make_room.hpp"
 #include "linalg/fft_layout.hpp"

@@ -10,10 +10,10 @@
 #include <KokkosBlas2_gemv.hpp>
 #include <KokkosBlas3_gemm.hpp>
 
-#include <tenspace/backends/host.hpp>
 #include <tenspace/linalg/matmul.hpp>
 
 #include "core/version.hpp"
+#include "linalg/blas_scope.hpp"
 
 namespace tenspace {
 namespace detail {

@@ -1,4 +1,4 @@
-#include <tenspace/linalg/combine.hpp>
+#include <tenspace/array/detail/combine.hpp>
 #include <tenspace/linalg/matmul.hpp>
 
 #include "core/message.hpp"

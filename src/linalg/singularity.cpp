@@ -6,10 +6,10 @@
 
 #include "linalg/singularity.hpp"
 
-#include <tenspace/array/reduce.hpp>
-#include <tenspace/core/hash.hpp>
-#include <tenspace/kernel/tasks.hpp>
+#include <tenspace/array/reductions/generic.hpp>
 
+#include "core/hash.hpp"
+#include "kernel/tasks.hpp"
 #include "linalg/column_major.hpp"
 
 namespace tenspace::detail {

@@ -1,5 +1,5 @@
 #include <tenspace/array/views.hpp>
-#include <tenspace/kernel/each.hpp>
+#include <tenspace/kernel/detail/each.hpp>
 #include <tenspace/linalg/sparse.hpp>
 
 #include "linalg/matrix_stack.hpp"

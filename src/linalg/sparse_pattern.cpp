@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include <tenspace/array/compare.hpp>
+#include <tenspace/array/ufuncs/compare.hpp>
 
 #include "core/message.hpp"
 #include "linalg/sparse_limit.hpp"

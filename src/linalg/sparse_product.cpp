@@ -1,4 +1,4 @@
-#include <tenspace/linalg/combine.hpp>
+#include <tenspace/array/detail/combine.hpp>
 
 #include "linalg/product_plan.hpp"
 #include "linalg/vendor_sparse.hpp"

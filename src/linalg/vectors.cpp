@@ -1,5 +1,5 @@
-#include <tenspace/array/reduce.hpp>
-#include <tenspace/linalg/combine.hpp>
+#include <tenspace/array/detail/combine.hpp>
+#include <tenspace/array/reductions/generic.hpp>
 #include <tenspace/linalg/vectors.hpp>
 
 #include "core/message.hpp"

@@ -3,7 +3,7 @@
 // The recurrence of conjugate gradients, for the solver and for functionals that invert an
 // operator.
 
-#include <tenspace/operators/operator_node.hpp>
+#include <tenspace/operators/detail/operator_node.hpp>
 
 #include "fusion/program.hpp"
 

@@ -1,4 +1,4 @@
-#include <tenspace/array/reductions.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/operators/convolution.hpp>
 
 #include "core/message.hpp"

@@ -1,4 +1,4 @@
-#include <tenspace/operators/factors.hpp>
+#include <tenspace/operators/detail/factors.hpp>
 
 namespace tenspace::detail {
 namespace {

@@ -1,12 +1,14 @@
-#include <tenspace/array/exchange.hpp>
-#include <tenspace/operators/margins.hpp>
+#include <tenspace/operators/detail/margins.hpp>
+
+#include "array/exchange.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 
 // Every rank goes through all margins in one order, so that their messages match.
 template <class T, class Exec>
-Margins<T, Exec>::Margins(const char* call, Partition::Handle partition,
-                          std::vector<PadWidth> widths, Pad pad)
+Margins<T, Exec>::Margins(const char* call, PartitionHandle partition, std::vector<PadWidth> widths,
+                          Pad pad)
     : call_(call), partition_(std::move(partition)), widths_(std::move(widths)), pad_(pad) {
   if (!partition_) return;
   const auto [before, after] = widths_[split_axis()];

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <tenspace/operators/operator_node.hpp>
+#include <tenspace/operators/detail/operator_node.hpp>
 
 #include "fusion/program_cache.hpp"
 

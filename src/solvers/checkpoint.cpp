@@ -6,7 +6,7 @@
 
 #include <zlib.h>
 
-#include <tenspace/array/transfer.hpp>
+#include <tenspace/array/transfer/copy.hpp>
 
 #include "core/message.hpp"
 #include "io/npy_records.hpp"

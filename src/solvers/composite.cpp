@@ -181,7 +181,7 @@ CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const E
     const double pairing = force.dot(x);
     const double own = f_of_x + conjugate_of_f_->value_in_place(force) - pairing;
     const double total = std::max(gap + own, 0.0);
-    if (std::isfinite(own)) return {{objective, total, share_of(total, objective)}, own > gap};
+    if (std::isfinite(own)) return {{objective, total, fraction_of(total, objective)}, own > gap};
   }
 
   // Constraints alone leave nothing to take a share of.
@@ -199,7 +199,7 @@ CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const E
   };
   set_force(1);
   const double gain = long_step_gain(*f, x, f_of_x, force, linear_fall, finite_part, steps.tau);
-  return {{objective, {}, share_of(gap + gain, finite_part), true}, gain > gap};
+  return {{objective, {}, fraction_of(gap + gain, finite_part), true}, gain > gap};
 }
 
 }  // namespace tenspace::detail

@@ -20,7 +20,7 @@ bool is_negligible(double objective, const Method& method) {
   return size < HUGE_VAL && std::abs(objective) <= math::square(error) * size;
 }
 
-double share_of(double amount, double objective) {
+double fraction_of(double amount, double objective) {
   if (amount <= 0) return 0;
   return amount < std::abs(objective) ? amount / std::abs(objective) : 1;
 }

@@ -2,7 +2,7 @@
 
 // How far an objective is above its least where no finite duality gap says so.
 
-#include <tenspace/functionals/functional_node.hpp>
+#include <tenspace/functionals/detail/functional_node.hpp>
 
 #include "solvers/method.hpp"
 
@@ -14,7 +14,7 @@ namespace tenspace::detail {
 bool is_negligible(double objective, const Method& method);
 
 /// The share of `objective` that `amount` is, from 0 to 1.
-double share_of(double amount, double objective);
+double fraction_of(double amount, double objective);
 
 /// How much f + ⟨slope, ·⟩ falls from x in one proximal step that is long enough to move x by its
 /// own length, if the slope could remove the whole `objective` so. That is the duality gap of a

@@ -89,8 +89,8 @@ class Lbfgs final : public Method {
     const double slope = std::max(gradient_.norm() - f_->space->epsilon() * size / scaling_, 0.0);
     return {value_,
             {},
-            std::max(share_of(std::abs(direction_.dot(gradient_)), *value_),
-                     math::square(share_of(slope * size, *value_)))};
+            std::max(fraction_of(std::abs(direction_.dot(gradient_)), *value_),
+                     math::square(fraction_of(slope * size, *value_)))};
   }
 
   std::optional<double> merit(const ErasedElement& x) const override {

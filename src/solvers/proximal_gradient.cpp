@@ -61,7 +61,7 @@ Appraisal ProximalGradient::appraise() const {
     return kept.dot(move);
   };
   const double gain = long_step_gain(*f_, iterate(), f_of_x, slope, linear_fall, objective, step_);
-  return {objective, {}, share_of(gain, objective), true};
+  return {objective, {}, fraction_of(gain, objective), true};
 }
 
 std::optional<double> ProximalGradient::merit(const ErasedElement& x) const {

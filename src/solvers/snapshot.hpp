@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include <tenspace/space/erased_space.hpp>
+#include <tenspace/space/detail/erased_space.hpp>
 
 namespace tenspace::detail {
 

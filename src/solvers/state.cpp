@@ -1,6 +1,7 @@
 #include <tenspace/solvers/state.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 #include "solvers/checkpoint.hpp"
 
 namespace tenspace {

@@ -1,9 +1,10 @@
 // The spaces in which the results of conversions, reductions, gathers and outer products lie.
 
-#include <tenspace/array/operators.hpp>
-#include <tenspace/space/derived_structure.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
+#include <tenspace/space/detail/derived_structure.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 namespace {

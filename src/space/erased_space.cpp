@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include <tenspace/array/functions.hpp>
+#include <tenspace/array/ufuncs/functions.hpp>
 #include <tenspace/core/backend.hpp>
 #include <tenspace/io/npy.hpp>
-#include <tenspace/space/erased_space.hpp>
+#include <tenspace/space/detail/erased_space.hpp>
 #include <tenspace/space/inner.hpp>
 #include <tenspace/space/norm.hpp>
 

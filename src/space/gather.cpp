@@ -1,7 +1,8 @@
-#include <tenspace/array/exchange.hpp>
 #include <tenspace/space/gather.hpp>
 
+#include "array/exchange.hpp"
 #include "core/message.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include <tenspace/array/factories.hpp>
-#include <tenspace/array/operators.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
+
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 
 template <class Real, class Exec>
-Partition::Handle joined_partition_of(const Structure<Real, Exec>& space) {
+PartitionHandle joined_partition_of(const Structure<Real, Exec>& space) {
   Partition joined{nullptr, 0, space.shape.size(), space.part_starts.back(), {}, {}};
   for (const auto& part : space.parts) {
     joined.parts.push_back(part->partition);
@@ -26,7 +28,7 @@ Partition::Handle joined_partition_of(const Structure<Real, Exec>& space) {
     runs.back().count += entries;
   };
   for (Index k = 0; k < space.part_count(); ++k) {
-    const Partition::Handle& own = joined.parts[k];
+    const PartitionHandle& own = joined.parts[k];
     const Index start = space.part_starts[k];
     const Index end = space.part_starts[k + 1];
     if (!own || own->has_slabs()) {
@@ -34,7 +36,7 @@ Partition::Handle joined_partition_of(const Structure<Real, Exec>& space) {
       continue;
     }
     for (Index component = start; component < end; component += own->rows) {
-      for (const Partition::Run& run : own->counted) count(component + run.start, run.count);
+      for (const RowRange& run : own->counted) count(component + run.start, run.count);
     }
   }
   return std::make_shared<const Partition>(std::move(joined));
@@ -80,7 +82,7 @@ StructureHandle<Real, Exec> sliced_product(const Structure<Real, Exec>& space,
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Real, Exec)                                            \
-  template Partition::Handle joined_partition_of(const Structure<Real, Exec>&);     \
+  template PartitionHandle joined_partition_of(const Structure<Real, Exec>&);       \
   template Weighting<Real, Exec> joined_weights_of(const Structure<Real, Exec>&);   \
   template StructureHandle<Real, Exec> sliced_product(const Structure<Real, Exec>&, \
                                                       const Selection&);

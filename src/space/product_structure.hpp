@@ -1,12 +1,12 @@
 #pragma once
 
-#include <tenspace/space/derived_structure.hpp>
+#include <tenspace/space/detail/derived_structure.hpp>
 
 namespace tenspace::detail {
 
 /// Null unless some part is partitioned. Rank 0 counts the parts that all ranks hold whole.
 template <class Real, class Exec>
-Partition::Handle joined_partition_of(const Structure<Real, Exec>& space);
+PartitionHandle joined_partition_of(const Structure<Real, Exec>& space);
 
 /// The weights of all entries of a product of unequal spaces. The largest constant stays apart, so
 /// that float holds the rest.

@@ -1,7 +1,7 @@
 // Inner products, norms and distances that are taken of stored parts: in spaces that have a user's
 // own at some level, and in products of unequal spaces with several exponents.
 
-#include <tenspace/linalg/combine.hpp>
+#include <tenspace/array/detail/combine.hpp>
 #include <tenspace/space/inner.hpp>
 
 #include "core/message.hpp"

@@ -1,10 +1,11 @@
 #include <algorithm>
 
 #include <tenspace/array/factories.hpp>
-#include <tenspace/array/operators.hpp>
-#include <tenspace/space/structure.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
+#include <tenspace/space/detail/structure.hpp>
 
 #include "core/message.hpp"
+#include "core/partition.hpp"
 #include "space/product_structure.hpp"
 
 namespace tenspace::detail {
@@ -166,18 +167,17 @@ auto Structure<Real, Exec>::with_custom(const CustomMetric& metric) const -> Han
 }
 
 template <class Real, class Exec>
-auto Structure<Real, Exec>::split(const std::shared_ptr<const Ranks>& ranks,
-                                  const std::vector<Index>& starts) const -> Handle {
+auto Structure<Real, Exec>::split_like(const Partition& slabs) const -> Handle {
   Structure space = *this;
   if (component) {
-    space.component = component->split(ranks, starts);
+    space.component = component->split_like(slabs);
     return finished(std::move(space));
   }
-  space.partition = Partition::of_slabs(ranks, starts, shape.rank() - 1);
+  space.partition = slabs.with_trailing_axes(shape.rank() - 1);
   if (weighting.kind == Weighting<Real, Exec>::Kind::array) {
     const auto own = empty<Real, Exec>(held_shape(space.partition.get(), shape));
     copy_entries<Exec>("partitioned",
-                       space.partition->share_of("partitioned", raw_of(weighting.array)),
+                       share_of("partitioned", space.partition.get(), raw_of(weighting.array)),
                        raw_of(own));
     space.weighting.array = own;
   }

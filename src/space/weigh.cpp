@@ -1,6 +1,6 @@
 #include <tenspace/array/eval.hpp>
-#include <tenspace/array/functions.hpp>
-#include <tenspace/space/erased_space.hpp>
+#include <tenspace/array/ufuncs/functions.hpp>
+#include <tenspace/space/detail/erased_space.hpp>
 
 namespace tenspace::detail {
 namespace {

@@ -4,11 +4,12 @@
 #include <numeric>
 
 #include <tenspace/array/factories.hpp>
-#include <tenspace/array/reductions.hpp>
-#include <tenspace/core/hash.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/space/weighting.hpp>
 
+#include "core/hash.hpp"
 #include "core/message.hpp"
+#include "core/partition.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -226,8 +227,7 @@ FlatWeights<Real, Exec> flatten(const Shape& shape, const Partition* partition,
   for (const auto group : {all.first(split), all.subspan(split)}) {
     if (group.empty()) continue;
     const RawTensor factor = raw_of(outer_product<Real, Exec>(shape, axes, group, flat.constant));
-    flat.factors.emplace_back(partition != nullptr ? partition->share_of("weights", factor)
-                                                   : factor);
+    flat.factors.emplace_back(share_of("weights", partition, factor));
   }
   flat.factor_bound = std::ldexp(flat.factor_bound, static_cast<int>(varying.size()));
   check_weight(flat.constant);

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-TESTS = [*(ROOT / "tests/manual").glob("*.cpp"), ROOT / "tests/mpi/manual_test.cpp"]
+TESTS = [*(ROOT / "tests/manual").glob("*.cpp"), ROOT / "tests/distributed/manual_test.cpp"]
 
 
 def bare(code):

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/detail/kokkos.hpp>
 #include <tenspace/core/shape.hpp>
 
 namespace tenspace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tenspace/array/expression.hpp>
-#include <tenspace/array/real_math.hpp>
+#include <tenspace/math/real.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tenspace/array/held.hpp>
-#include <tenspace/kernel/grid_point.hpp>
+#include <tenspace/array/detail/local_share.hpp>
+#include <tenspace/kernel/detail/grid_point.hpp>
 
 namespace tenspace {
 namespace detail {

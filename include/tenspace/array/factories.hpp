@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <tenspace/array/eval.hpp>
-#include <tenspace/array/real_math.hpp>
+#include <tenspace/math/real.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -4,7 +4,7 @@
 // or the entries around it.
 
 #include <tenspace/array/boundary.hpp>
-#include <tenspace/array/components.hpp>
+#include <tenspace/array/detail/components.hpp>
 #include <tenspace/array/eval.hpp>
 #include <tenspace/array/views.hpp>
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include <tenspace/array/assign.hpp>
 #include <tenspace/array/cast.hpp>
-#include <tenspace/array/subscripts.hpp>
+#include <tenspace/array/detail/assign.hpp>
+#include <tenspace/array/indexing/subscripts.hpp>
 #include <tenspace/core/layout.hpp>
 
 namespace tenspace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/array/assign.hpp>
+#include <tenspace/array/detail/assign.hpp>
 
 namespace tenspace {
 

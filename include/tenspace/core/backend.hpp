@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/detail/kokkos.hpp>
 
 namespace tenspace {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/detail/kokkos.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -3,7 +3,7 @@
 // The views that only rearrange extents and strides.
 
 #include <tenspace/core/axes.hpp>
-#include <tenspace/core/raw_tensor.hpp>
+#include <tenspace/core/detail/raw_tensor.hpp>
 
 namespace tenspace {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include <tenspace/core/buffer.hpp>
-#include <tenspace/core/raw_tensor.hpp>
+#include <tenspace/core/detail/buffer.hpp>
+#include <tenspace/core/detail/raw_tensor.hpp>
 
 namespace tenspace {
 

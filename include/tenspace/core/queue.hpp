@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/detail/kokkos.hpp>
 #include <tenspace/core/runtime.hpp>
 
 namespace tenspace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <tenspace/core/kokkos.hpp>
+#include <tenspace/core/detail/kokkos.hpp>
 
 namespace tenspace {
 

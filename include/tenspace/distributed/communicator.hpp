@@ -1,8 +1,10 @@
 #pragma once
 
+#include <string>
+
 #include <mpi.h>
 
-#include <tenspace/core/ranks.hpp>
+#include <tenspace/core/detail/distribution.hpp>
 
 namespace tenspace {
 
@@ -19,16 +21,16 @@ class Communicator {
   ~Communicator() = default;
 
   /// This process's place, from 0.
-  int rank() const { return ranks_->rank(); }
+  int rank() const;
   /// The number of processes.
-  int size() const { return ranks_->size(); }
+  int size() const;
 
   /// Runs `work` on every rank and waits for all. If it throws on one rank, this throws on all,
   /// whichever call on these ranks' spaces they are in.
-  void together(const std::function<void()>& work) const { ranks_->together("together", work); }
+  void together(const std::function<void()>& work) const;
 
   /// Throws ValueError on all ranks unless they give the same text, such as their settings.
-  void require_same(const std::string& text) const { ranks_->require_same("require_same", text); }
+  void require_same(const std::string& text) const;
 
  private:
   friend const std::shared_ptr<const detail::Ranks>& ranks_of(const Communicator& communicator) {

@@ -14,9 +14,12 @@ struct PartitionOptions {
 
 namespace detail {
 
-/// The first row of each rank, and then the extent. Throws on all ranks unless they agree.
-std::vector<Index> slab_starts(const Ranks& ranks, const std::string& space, Index extent,
-                               const PartitionOptions& options);
+/// Cuts `extent` rows into slabs. Throws on all ranks unless they agree.
+PartitionHandle cut_into_slabs(const Communicator& communicator, const std::string& space,
+                               Index extent, const PartitionOptions& options);
+
+void run_together(const char* call, const Communicator& communicator,
+                  const std::function<void()>& work);
 
 }  // namespace detail
 
@@ -27,17 +30,16 @@ TensorSpace<T, Exec> partitioned(const TensorSpace<T, Exec>& space,
                                  const Communicator& communicator = world(),
                                  const PartitionOptions& options = {}) {
   const char* const call = "partitioned";
-  const auto& ranks = ranks_of(communicator);
   const auto& whole = *structure_of(space);
   TensorSpace<T, Exec> result = space;
-  ranks->together(call, [&] {
+  detail::run_together(call, communicator, [&] {
     if (space.is_partitioned()) detail::refuse(call, "this space is partitioned already");
     whole.require_weights(call);
     if (whole.innermost().is_product())
       throw SpaceError("partitioned: partition the parts, and then take their product");
-    const auto starts =
-        detail::slab_starts(*ranks, to_string(space), whole.channel(call).shape[0], options);
-    result = {std::in_place, whole.split(ranks, starts)};
+    const Index extent = whole.channel(call).shape[0];
+    const auto slabs = detail::cut_into_slabs(communicator, to_string(space), extent, options);
+    result = {std::in_place, whole.split_like(*slabs)};
   });
   return result;
 }

@@ -3,8 +3,8 @@
 // Indicators of sets in real spaces: 0 inside and infinite outside. Their proximals are
 // projections.
 
-#include <tenspace/functionals/datum.hpp>
-#include <tenspace/functionals/threshold.hpp>
+#include <tenspace/functionals/detail/datum.hpp>
+#include <tenspace/functionals/detail/threshold.hpp>
 
 namespace tenspace {
 namespace detail {

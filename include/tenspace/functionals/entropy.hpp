@@ -2,7 +2,7 @@
 
 // The Kullback-Leibler divergence, in each of its two arguments.
 
-#include <tenspace/functionals/datum.hpp>
+#include <tenspace/functionals/detail/datum.hpp>
 #include <tenspace/functionals/functional.hpp>
 
 namespace tenspace {

@@ -3,9 +3,9 @@
 // Indicators of the points (x, t) that lie on or above a convex function, at each point of a power
 // space whose last component is t. Their proximals are projections in that space's own norm.
 
-#include <tenspace/array/indices.hpp>
-#include <tenspace/functionals/called.hpp>
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/detail/operands.hpp>
+#include <tenspace/array/indexing/indices.hpp>
+#include <tenspace/functionals/detail/called.hpp>
 
 namespace tenspace {
 

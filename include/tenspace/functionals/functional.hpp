@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <tenspace/functionals/functional_node.hpp>
+#include <tenspace/functionals/detail/functional_node.hpp>
 
 namespace tenspace {
 

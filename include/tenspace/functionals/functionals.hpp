@@ -1,17 +1,12 @@
 #pragma once
 
-#include <tenspace/functionals/called.hpp>
 #include <tenspace/functionals/combined.hpp>
 #include <tenspace/functionals/constraints.hpp>
-#include <tenspace/functionals/datum.hpp>
 #include <tenspace/functionals/entropy.hpp>
 #include <tenspace/functionals/epigraphs.hpp>
 #include <tenspace/functionals/functional.hpp>
-#include <tenspace/functionals/functional_node.hpp>
 #include <tenspace/functionals/huber.hpp>
 #include <tenspace/functionals/norms.hpp>
 #include <tenspace/functionals/nuclear.hpp>
 #include <tenspace/functionals/pointwise.hpp>
-#include <tenspace/functionals/singular_values.hpp>
-#include <tenspace/functionals/threshold.hpp>
 #include <tenspace/functionals/user_functional.hpp>

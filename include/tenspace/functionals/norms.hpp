@@ -2,8 +2,8 @@
 
 // Norms, and the balls that are their conjugates.
 
+#include <tenspace/functionals/detail/threshold.hpp>
 #include <tenspace/functionals/huber.hpp>
-#include <tenspace/functionals/threshold.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <tenspace/functionals/called.hpp>
+#include <tenspace/functionals/detail/called.hpp>
 #include <tenspace/functionals/huber.hpp>
-#include <tenspace/functionals/singular_values.hpp>
-#include <tenspace/kernel/each.hpp>
-#include <tenspace/operators/factors.hpp>
+#include <tenspace/kernel/detail/each.hpp>
+#include <tenspace/math/detail/singular_values.hpp>
+#include <tenspace/operators/detail/factors.hpp>
 
 namespace tenspace {
 

@@ -2,7 +2,7 @@
 
 // Integrals of a user's function of one entry, in whose gradient and proximal the weights cancel.
 
-#include <tenspace/functionals/called.hpp>
+#include <tenspace/functionals/detail/called.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <tenspace/functionals/called.hpp>
+#include <tenspace/functionals/detail/called.hpp>
 #include <tenspace/operators/checks.hpp>
 
 namespace tenspace {

@@ -2,8 +2,8 @@
 
 // For programs that take whichever kind of file their user has.
 
-#include <tenspace/array/operators.hpp>
-#include <tenspace/array/reductions.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
 #include <tenspace/io/npy.hpp>
 #include <tenspace/io/png.hpp>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <tenspace/io/dlpack.hpp>
-#include <tenspace/io/host_array.hpp>
 #include <tenspace/io/image.hpp>
 #include <tenspace/io/matrix_market.hpp>
 #include <tenspace/io/npy.hpp>

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include <tenspace/array/eval.hpp>
-#include <tenspace/array/transfer.hpp>
+#include <tenspace/array/transfer/copy.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <tenspace/io/host_array.hpp>
+#include <tenspace/io/detail/host_array.hpp>
 
 namespace tenspace {
 

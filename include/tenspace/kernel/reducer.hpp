@@ -19,6 +19,9 @@ concept Reducer = requires(const R& reducer, const typename R::value_type& value
   { reducer.join(value, value) } -> std::same_as<typename R::value_type>;
 };
 
+/// Whether the result at an index covers the entry there, or only those before it.
+enum class Scan { inclusive, exclusive };
+
 namespace detail {
 
 /// A reducer for rare cases can ask for one plain loop instead of several tuned ones.

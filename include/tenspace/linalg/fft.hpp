@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <tenspace/array/arrange.hpp>
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/detail/operands.hpp>
 
 namespace tenspace {
 

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <tenspace/linalg/combine.hpp>
 #include <tenspace/linalg/factorizations.hpp>
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/linalg/matmul.hpp>
-#include <tenspace/linalg/operands.hpp>
 #include <tenspace/linalg/solve.hpp>
 #include <tenspace/linalg/sparse.hpp>
 #include <tenspace/linalg/structured.hpp>

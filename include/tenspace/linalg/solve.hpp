@@ -3,7 +3,7 @@
 // Square systems by LU with row pivoting. Leading axes are batches, which broadcast. Both calls
 // wait, and throw LinAlgError for a singular matrix.
 
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/detail/operands.hpp>
 
 namespace tenspace {
 

@@ -2,9 +2,9 @@
 
 // Sparse matrices in compressed rows. Their products are those of matmul.hpp.
 
-#include <tenspace/array/indices.hpp>
-#include <tenspace/array/sorting.hpp>
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/algorithms/sorting.hpp>
+#include <tenspace/array/detail/operands.hpp>
+#include <tenspace/array/indexing/indices.hpp>
 
 namespace tenspace {
 

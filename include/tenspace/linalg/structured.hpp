@@ -2,7 +2,7 @@
 
 // Diagonal and triangular matrices, as expressions.
 
-#include <tenspace/array/functions.hpp>
+#include <tenspace/array/ufuncs/functions.hpp>
 
 namespace tenspace {
 namespace detail {

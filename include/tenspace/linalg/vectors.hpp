@@ -2,7 +2,7 @@
 
 // The vector routines of BLAS. They take no weights; `inner`, `norm` and `lincomb` do.
 
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/detail/operands.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -2,8 +2,8 @@
 
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/algebra.hpp>
-#include <tenspace/operators/factors.hpp>
-#include <tenspace/operators/margins.hpp>
+#include <tenspace/operators/detail/factors.hpp>
+#include <tenspace/operators/detail/margins.hpp>
 
 namespace tenspace {
 

@@ -2,7 +2,7 @@
 
 // The linear operators that multiply each entry by a number.
 
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/detail/operands.hpp>
 #include <tenspace/operators/operator.hpp>
 
 namespace tenspace {

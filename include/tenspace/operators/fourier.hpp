@@ -5,7 +5,7 @@
 
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/complex_parts.hpp>
-#include <tenspace/operators/factors.hpp>
+#include <tenspace/operators/detail/factors.hpp>
 
 namespace tenspace {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <tenspace/operators/operator_node.hpp>
+#include <tenspace/operators/detail/operator_node.hpp>
 
 namespace tenspace {
 namespace detail {

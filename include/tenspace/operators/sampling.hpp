@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tenspace/array/indices.hpp>
-#include <tenspace/array/scatter.hpp>
+#include <tenspace/array/indexing/indices.hpp>
+#include <tenspace/array/indexing/scatter_add.hpp>
 #include <tenspace/operators/user_operator.hpp>
 
 namespace tenspace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/array/exchange.hpp>
+#include <tenspace/array/detail/all_reduce.hpp>
 
 namespace tenspace {
 
@@ -12,16 +12,12 @@ class Slab {
       : partition_(partition), has_reduced_(&has_reduced) {}
 
   /// The index of this rank's first row: in the domain if that is partitioned, else in the range.
-  Index global_offset() const {
-    if (partition_ == nullptr) return 0;
-    partition_->require_slabs("Slab::global_offset");
-    return partition_->offset();
-  }
+  Index global_offset() const { return detail::first_row("Slab::global_offset", partition_); }
 
   /// Replaces each entry by its sum over the ranks. All ranks must call it.
   template <Floating T, class Exec>
   void all_reduce(const Tensor<T, Exec>& values) const {
-    if (partition_ != nullptr) detail::add_up_over("all_reduce", *partition_->ranks, values);
+    if (partition_ != nullptr) detail::add_up_over("all_reduce", *partition_, values);
     *has_reduced_ = true;
   }
 

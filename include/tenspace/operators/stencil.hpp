@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <tenspace/array/boundary.hpp>
-#include <tenspace/linalg/operands.hpp>
+#include <tenspace/array/detail/operands.hpp>
 #include <tenspace/operators/operator.hpp>
 
 namespace tenspace {

@@ -61,19 +61,13 @@ OnSlabs<F> on_slabs(F function) {
 
 /// The partition that a user's functions are told of.
 template <class Domain, class Range>
-Partition::Handle slabs_of(const char* call, const Domain& domain, const Range& range) {
-  const Partition::Handle& from = structure_of(domain)->partition;
-  const Partition::Handle& to = structure_of(range)->partition;
-  if (from && to && from->ranks != to->ranks) {
-    throw SpaceError(std::string(call) +
-                     ": the domain and the range lie on different communicators");
-  }
-  return from ? from : to;
+PartitionHandle slabs_of(const char* call, const Domain& domain, const Range& range) {
+  return common_partition(call, structure_of(domain)->partition, structure_of(range)->partition);
 }
 
 /// The map of a `function` between two spaces.
 template <class In, class Out, class Exec, class F>
-TensorMap user_map(const char* call, const Partition::Handle& slabs,
+TensorMap user_map(const char* call, const PartitionHandle& slabs,
                    const TensorSpace<In, Exec>& from, const TensorSpace<Out, Exec>& to,
                    F function) {
   using Output = Tensor<Out, Exec>;
@@ -103,7 +97,7 @@ TensorMap user_map(const char* call, const Partition::Handle& slabs,
 }
 
 template <class In, class Out, class Exec, class F>
-TensorMap user_map(const char* /*call*/, const Partition::Handle& /*slabs*/,
+TensorMap user_map(const char* /*call*/, const PartitionHandle& /*slabs*/,
                    const TensorSpace<In, Exec>& /*from*/, const TensorSpace<Out, Exec>& /*to*/,
                    OnSlabs<F> own) {
   return tensor_map<In, Out, Exec>(std::move(own.function));

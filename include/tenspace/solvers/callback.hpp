@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <tenspace/solvers/report.hpp>
-#include <tenspace/space/erased_space.hpp>
+#include <tenspace/space/detail/erased_space.hpp>
 
 namespace tenspace {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include <tenspace/space/erased_space.hpp>
+#include <tenspace/space/detail/erased_space.hpp>
 
 namespace tenspace {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tenspace/linalg/combine.hpp>
-#include <tenspace/space/space_domain.hpp>
+#include <tenspace/array/detail/combine.hpp>
+#include <tenspace/space/detail/space_domain.hpp>
 
 namespace tenspace {
 

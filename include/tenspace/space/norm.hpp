@@ -1,7 +1,7 @@
 #pragma once
 
+#include <tenspace/space/detail/weighted_sum.hpp>
 #include <tenspace/space/element.hpp>
-#include <tenspace/space/weighted_sum.hpp>
 
 namespace tenspace {
 namespace detail {

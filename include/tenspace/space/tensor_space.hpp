@@ -3,8 +3,8 @@
 #include <ostream>
 
 #include <tenspace/array/factories.hpp>
-#include <tenspace/array/operators.hpp>
-#include <tenspace/space/derived_structure.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
+#include <tenspace/space/detail/derived_structure.hpp>
 
 namespace tenspace {
 
@@ -131,9 +131,7 @@ class TensorSpace {
 
   /// The index of its first row along the partitioned axis.
   Index global_offset() const {
-    if (!is_partitioned()) return 0;
-    structure_->partition->require_slabs("global_offset");
-    return structure_->partition->offset();
+    return detail::first_row("global_offset", structure_->partition.get());
   }
 
   /// A new tensor with the weights of this rank's slab.
@@ -251,7 +249,8 @@ class TensorSpace {
     const detail::Partition* const partition = space.structure_->partition.get();
     const detail::Positions all(space.shape());
     if (partition == nullptr) return {space, values_at(first, all)};
-    if (partition->has_slabs()) return {space, values_at(first, all.narrowed("", *partition))};
+    if (detail::has_slabs(*partition))
+      return {space, values_at(first, all.narrowed("", *partition))};
     const element_type result = space.empty();
     for (Index k = 0; k < space.part_count(); first += space.part(k++).size()) {
       result.part(k).assign(by_position(space.part(k), values_at, first));

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <tenspace/array/indexing/indices.hpp>
+
+namespace tenspace {
+
+/// Positions grouped by their keys: those with the key k are `order[starts[k]]` and on, ascending.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+struct Buckets {
+  Tensor<Index, Exec> counts;
+  Tensor<Index, Exec> starts;
+  Tensor<Index, Exec> order;
+};
+
+namespace detail {
+
+/// Compiled once.
+template <class Exec>
+Buckets<Exec> sort_into_buckets(const Indices<Exec>& keys, Index buckets);
+
+}  // namespace detail
+
+/// Groups a vector of integers from 0 up to, but without, `buckets`. Waits to check them, unless
+/// they are an Indices. Throws IndexError for any other key.
+template <Expression X>
+auto counting_sort(const X& keys, Index buckets) {
+  return detail::sort_into_buckets(Indices<detail::backend_t<X>>(keys), buckets);
+}
+
+}  // namespace tenspace

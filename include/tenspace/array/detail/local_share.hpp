@@ -1,0 +1,64 @@
+#pragma once
+
+// The shapes of expressions are those of the whole. In a partitioned domain, this is how their
+// operands and the launchers come to see only this rank's rows.
+
+#include <tenspace/array/detail/leaves.hpp>
+
+namespace tenspace::detail {
+
+/// `node` as an operand in `domain`, whose equality with its own has been checked if they are of
+/// one type. What every rank holds whole is narrowed to this rank's rows.
+template <class Domain, Source Node>
+decltype(auto) fitted([[maybe_unused]] const char* call, [[maybe_unused]] const Domain& domain,
+                      const Node& node) {
+  if constexpr (std::same_as<std::decay_t<decltype(node.domain())>, Domain> ||
+                Node::operand_count == 0) {
+    return node;
+  } else if constexpr (Domain::strength == 0) {
+    require_whole(call, node.domain().partition());
+    return node;
+  } else {
+    const Partition* const own = node.domain().partition();
+    if (own == nullptr && domain.partition()) return node.narrowed(call, *domain.partition());
+    require_same_partition(call, domain.partition(), own);
+    return Node(node);
+  }
+}
+
+/// This rank's share of an expression, as a plain one.
+template <Source Node>
+struct HeldShare {
+  using value_type = typename Node::value_type;
+  using execution_space = typename Node::execution_space;
+  static constexpr int operand_count = Node::operand_count;
+  static constexpr int widest_entry = Node::widest_entry;
+  static constexpr int loaded_bytes = Node::loaded_bytes;
+  static constexpr int reach = Node::reach;
+  static constexpr int grid_rank = Node::grid_rank;
+
+  Node node;
+  Shape held;
+
+  const Shape& shape() const { return held; }
+  static NoDomain domain() { return {}; }
+  void collect(Operand*& next, bool is_shifted) const { node.collect(next, is_shifted); }
+
+  template <class Binder>
+  auto bind(const Binder& binder) const {
+    return node.bind(binder);
+  }
+};
+
+/// The plain expression of the values that `node` has on this rank, in `domain`.
+template <class Domain, Source Node>
+decltype(auto) held_in(const char* call, const Domain& domain, const Node& node) {
+  if constexpr (Domain::strength == 0) {
+    return fitted(call, domain, node);
+  } else {
+    return HeldShare<Node>{fitted(call, domain, node),
+                           held_shape(domain.partition(), node.shape())};
+  }
+}
+
+}  // namespace tenspace::detail

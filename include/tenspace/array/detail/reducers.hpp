@@ -1,0 +1,292 @@
+#pragma once
+
+// The reducers behind the library's reductions and scans. `T` is the type of the entries.
+
+#include <tenspace/core/shape.hpp>
+#include <tenspace/kernel/reducer.hpp>
+#include <tenspace/math/complex.hpp>
+
+namespace tenspace::detail {
+
+/// A reducer with this member has no result for no entries.
+template <class R>
+concept NeedsEntries = R::needs_entries;
+
+/// What reducers whose terms are plain numbers have in common.
+template <class Total, class Result = Total>
+struct Accumulates {
+  using value_type = Total;
+
+  template <class Term>
+  TENSPACE_INLINE static Total lift(const Term& term) {
+    return convert<Total>(term);
+  }
+
+  TENSPACE_INLINE static Result finish(const Total& total) { return convert<Result>(total); }
+};
+
+/// The type that sums and products of `T` accumulate in.
+template <class T>
+using total_t = std::conditional_t<
+    Floating<T>, wide_t<T>,
+    std::conditional_t<entry_type<T>.kind == Kind::unsigned_integer, std::uint64_t, std::int64_t>>;
+
+template <class T>
+using AccumulatesWide = Accumulates<total_t<T>, std::conditional_t<Floating<T>, T, total_t<T>>>;
+
+template <class T>
+struct Sum : AccumulatesWide<T> {
+  using Total = total_t<T>;
+  static constexpr bool is_commutative = Floating<T>;  // others are not worth a second kernel
+
+  TENSPACE_INLINE static Total identity() { return Total(0); }
+  TENSPACE_INLINE static Total join(const Total& a, const Total& b) { return math::add(a, b); }
+};
+
+/// Several sums in one pass.
+template <int N>
+struct SumOfVectors {
+  using value_type = Vector<double, N>;
+
+  TENSPACE_INLINE static value_type identity() { return {}; }
+  TENSPACE_INLINE static value_type lift(const value_type& term) { return term; }
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) { return a + b; }
+};
+
+template <class T>
+struct Product : AccumulatesWide<T> {
+  using Total = total_t<T>;
+
+  TENSPACE_INLINE static Total identity() { return Total(1); }
+
+  TENSPACE_INLINE static Total join(const Total& a, const Total& b) {
+    if constexpr (is_complex<T>) {  // a factor of 1 would turn an infinite part into NaN
+      if (a == identity()) return b;
+      if (b == identity()) return a;
+    }
+    return math::multiply(a, b);
+  }
+};
+
+/// A sum over `count`.
+template <class Result>
+struct Average : Sum<Result> {
+  static constexpr bool needs_entries = true;
+
+  double count;
+
+  TENSPACE_INLINE Result finish(const wide_t<Result>& total) const {
+    return convert<Result>(math::divide(total, count));
+  }
+};
+
+template <class Result>
+struct RootOfAverage : Average<Result> {
+  TENSPACE_INLINE Result finish(double total) const {
+    return convert<Result>(math::sqrt(total / this->count));
+  }
+};
+
+/// The average of doubles. A second sum, in a larger unit, stands in where the first overflows.
+template <class Wide>
+struct GuardedAverage {
+  using value_type = Vector<Wide, 2>;
+  static constexpr bool needs_entries = true;
+
+  double count;
+
+  TENSPACE_INLINE static value_type identity() { return {{Wide(0), Wide(0)}}; }
+  TENSPACE_INLINE static value_type lift(const Wide& term) { return {{term, term * 0x1p-64}}; }
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    return {{a[0] + b[0], a[1] + b[1]}};
+  }
+
+  TENSPACE_INLINE Wide finish(const value_type& total) const {
+    return math::isfinite(total[0]) ? math::divide(total[0], count)
+                                    : math::divide(total[1], count * 0x1p-64);
+  }
+};
+
+/// The variance of doubles or its root, from entries that are paired with their mean. It takes off
+/// what the mean's own rounding adds. Two more sums in other units stand in where the squares
+/// overflow or underflow, as in Blue's norm.
+template <class Wide, bool IsRoot>
+struct GuardedSpread {
+  static constexpr bool needs_entries = true;
+
+  struct value_type {
+    Wide sum;
+    Vector<double, 3> squares;
+  };
+
+  double count;
+  double degrees_of_freedom;
+
+  TENSPACE_INLINE static value_type identity() { return {Wide(0), {}}; }
+
+  TENSPACE_INLINE static value_type lift(const Tuple<Wide, Wide>& term) {
+    const Wide gap = member<0>(term) - member<1>(term);
+    const Wide small_gap = member<0>(term) * 0x1p-600 - member<1>(term) * 0x1p-600;
+    return {gap,
+            {{math::squared_modulus(gap), math::squared_modulus(small_gap),
+              math::squared_modulus(gap * 0x1p600)}}};
+  }
+
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    return {a.sum + b.sum, a.squares + b.squares};
+  }
+
+  TENSPACE_INLINE double finish(const value_type& total) const {
+    const double plain = total.squares[0];
+    const double unit = plain > 0x1p900 ? 0x1p600 : plain < 0x1p-900 ? 0x1p-600 : 1;
+    double squares = unit > 1 ? total.squares[1] : unit < 1 ? total.squares[2] : plain;
+    const double drift = math::absolute(total.sum) / unit;
+    if (math::isfinite(drift)) squares = math::maximum(squares - drift / count * drift, 0.0);
+    const double variance = squares / degrees_of_freedom;
+    return IsRoot ? math::sqrt(variance) * unit : variance * unit * unit;
+  }
+};
+
+template <class T>
+struct CountNonzero : Sum<bool> {
+  TENSPACE_INLINE static Index lift(const T& term) { return convert<bool>(term) ? 1 : 0; }
+};
+
+// Kokkos's own Min and Max start from a finite value and drop NaN.
+
+template <class T, bool IsMaximum>
+struct Extreme : Accumulates<T> {
+  static constexpr bool needs_entries = true;
+
+  TENSPACE_INLINE static T identity() {
+    if constexpr (!Floating<T>) {
+      return IsMaximum ? T{math::lowest<T>} : T{math::largest<T>};
+    } else {
+      constexpr real_t<T> end = (IsMaximum ? -1 : 1) * math::infinity<real_t<T>>;
+      if constexpr (is_complex<T>) return T(end, end);
+      return T(end);
+    }
+  }
+
+  TENSPACE_INLINE static T join(const T& a, const T& b) {
+    return IsMaximum ? math::maximum(a, b) : math::minimum(a, b);
+  }
+};
+
+template <class T>
+using Minimum = Extreme<T, false>;
+
+template <class T>
+using Maximum = Extreme<T, true>;
+
+template <class T>
+struct Any : Maximum<bool> {
+  static constexpr bool needs_entries = false;
+};
+
+template <class T>
+struct All : Minimum<bool> {
+  static constexpr bool needs_entries = false;
+};
+
+/// The first position of the extreme, or of NaN. Its terms are values with their positions.
+template <class T, bool IsMaximum>
+struct ExtremePosition {
+  static constexpr bool needs_entries = true;
+
+  struct value_type {
+    T value;
+    Index position;
+  };
+
+  TENSPACE_INLINE static value_type identity() {
+    return {Extreme<T, IsMaximum>::identity(), math::largest<Index>};
+  }
+
+  TENSPACE_INLINE static value_type lift(const Tuple<T, Index>& term) {
+    return {member<0>(term), member<1>(term)};
+  }
+
+  TENSPACE_INLINE static Index finish(const value_type& best) { return best.position; }
+
+  TENSPACE_INLINE static bool lies_beyond(const T& a, const T& b) {
+    return IsMaximum ? math::less(b, a) : math::less(a, b);
+  }
+
+#ifdef __CUDA_ARCH__  // a warp pays for the branches that a CPU predicts
+  TENSPACE_INLINE static bool beats(const T& a, const T& b) {
+    return either(lies_beyond(a, b), both(math::isnan(a), !math::isnan(b)));
+  }
+
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    const bool takes_b =
+        either(beats(b.value, a.value), both(!beats(a.value, b.value), b.position < a.position));
+    return {takes_b ? b.value : a.value, takes_b ? b.position : a.position};
+  }
+#else
+  TENSPACE_INLINE static bool beats(const T& a, const T& b) {
+    return lies_beyond(a, b) || (math::isnan(a) && !math::isnan(b));
+  }
+
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    if (beats(a.value, b.value)) return a;
+    return beats(b.value, a.value) || b.position < a.position ? b : a;
+  }
+#endif
+};
+
+/// Sums exponentials relative to the largest so far, where none can overflow.
+template <class T>
+struct LogSumExp {
+  struct value_type {
+    double largest;
+    double rest;  ///< without the 1 of the largest, which would round it away
+  };
+
+  TENSPACE_INLINE static value_type identity() { return {-math::infinity<double>, 0}; }
+  TENSPACE_INLINE static value_type lift(const T& term) { return {convert<double>(term), 0}; }
+
+  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
+    const double ratio = math::exp(-math::exponent_gap(a.largest, b.largest));
+    return a.largest < b.largest ? value_type{b.largest, b.rest + (1 + a.rest) * ratio}
+                                 : value_type{a.largest, a.rest + (1 + b.rest) * ratio};
+  }
+
+  TENSPACE_INLINE static floating_t<T> finish(const value_type& total) {
+    return convert<floating_t<T>>(total.largest + math::log1p(total.rest));
+  }
+};
+
+/// Folds with any binary function, which need not have an identity.
+template <class F, class T>
+struct Fold {
+  struct value_type {
+    T value;
+    bool is_set;
+  };
+
+  F function;
+  value_type start{};
+
+  TENSPACE_INLINE value_type identity() const { return start; }
+
+  template <class Term>
+  TENSPACE_INLINE static value_type lift(const Term& term) {
+    return {convert<T>(term), true};
+  }
+
+  TENSPACE_INLINE value_type join(const value_type& a, const value_type& b) const {
+    if (!a.is_set) return b;
+    if (!b.is_set) return a;
+    return {stored_as<T>(function(a.value, b.value)), true};
+  }
+
+  TENSPACE_INLINE static T finish(const value_type& total) { return total.value; }
+};
+
+template <class F, class T>
+struct LeftFold : Fold<F, T> {
+  using is_sequential = void;
+};
+
+}  // namespace tenspace::detail

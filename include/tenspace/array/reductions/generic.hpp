@@ -1,0 +1,146 @@
+#pragma once
+
+// Reductions and scans with any Reducer, a user's own too.
+
+#include <tenspace/array/detail/reducers.hpp>
+#include <tenspace/array/eval.hpp>
+#include <tenspace/kernel/detail/reduce.hpp>
+#include <tenspace/kernel/detail/reduce_axes.hpp>
+#include <tenspace/kernel/detail/scan.hpp>
+
+namespace tenspace {
+namespace detail {
+
+/// Throws ValueError if `shape` has no entries along `axes`.
+void require_entries(const char* call, const Shape& shape, AxisSet axes);
+
+/// The unfinished total of all ranks, in one all-reduce, from what each has summed up.
+template <Reducer R>
+auto total_of_ranks(const char* call, const Partition* partition, const R& reducer,
+                    const typename R::value_type& own) {
+  const auto join = [&](const auto& a, const auto& b) { return reducer.join(a, b); };
+  return all_reduce(call, partition, own, join);
+}
+
+/// The same from a `window` of each rank's `share`. Waits for it.
+template <class Exec, Source S, Reducer R>
+auto total_over(const char* call, const Partition* partition, Window window, const S& share,
+                const R& reducer) {
+  if (partition == nullptr) return launch_reduce<Exec>(call, window, share, reducer);
+  const int axis = partitioned_axis(*partition, window.shape);
+  auto total = reducer.identity();
+  for (const auto& [start, count] : counted_rows(*partition)) {
+    window.shape = with_extent(window.shape, axis, count);
+    window.origin[axis] = start;
+    total = reducer.join(total, launch_reduce<Exec>(call, window, share, reducer));
+  }
+  return total_of_ranks(call, partition, reducer, total);
+}
+
+/// The same for all entries of an expression.
+template <Expression X, Reducer R>
+auto total_of(const char* call, const X& x, const R& reducer) {
+  const auto& node = node_of(x);
+  const auto& share = held_in(call, node.domain(), node);
+  return total_over<backend_t<X>>(call, node.domain().partition(), {share.shape()}, share, reducer);
+}
+
+/// What is reduced. A reduction is written once for both kinds of scope, and their results are
+/// expressions that broadcast against the input.
+struct Scope {
+  const char* call;
+  Shape shape;
+  AxisSet axes;
+
+  Index count() const { return entries_along(shape, axes); }
+
+  /// Each entry's row-major position among those it is reduced with.
+  Positions positions() const { return Positions(reduced_shape(shape, ~axes, keepdims)); }
+
+  template <class R>
+  void check() const {
+    if constexpr (NeedsEntries<R>) require_entries(call, shape, axes);
+  }
+};
+
+/// All entries, to a value on the host.
+struct Everything : Scope {
+  Everything(const char* name, const Shape& of) : Scope{name, of, AxisSet().set()} {}
+
+  template <Expression X, Reducer R>
+  Constant<result_t<R>> reduce(const X& x, const R& reducer) const {
+    check<R>();
+    return constant(finished(reducer, total_of(call, x, reducer)));
+  }
+};
+
+/// Some axes, to a tensor that has them with extent 1. It works on the `held_share` of a rank, so
+/// the axes must not be partitioned.
+struct Along : Scope {
+  template <Expression X>
+  Along(const char* name, const X& x, const Axes& along)
+      : Scope{name, held_shape(partition_of(x), x.shape()),
+              axis_set(name, along, x.shape().rank())} {
+    require_whole_along(call, partition_of(x), shape, axes);
+  }
+
+  template <Expression X, Reducer R>
+  auto reduce(const X& x, const R& reducer) const {
+    using Exec = backend_t<X>;
+    using Result = Tensor<result_t<R>, Exec>;
+    check<R>();
+    const Shape kept = reduced_shape(shape, axes, keepdims);
+    if (shape.size() == 0) {
+      const Result result(allocate<Exec>(kept, sizeof(result_t<R>)));
+      result.assign(finished(reducer, reducer.identity()));
+      return result;
+    }
+    // Along no axis is along a new one.
+    const Shape lines = axes.any() ? shape : concatenate(1, shape);
+    const auto results = launch_reduce_axes<Exec>(call, lines, axes.any() ? axes : AxisSet(1),
+                                                  without_stencil(call, x), reducer);
+    return Result(reshape(results, kept));
+  }
+
+  /// A result of `reduce` as the caller wants it, in the domain that follows from that of `x`.
+  template <Expression X, class Result>
+  auto hand_over(const X& x, const Result& result, KeepDims keep) const {
+    return node_of(x)
+        .domain()
+        .reduced(axes, keep)
+        .attach(result.reshape(reduced_shape(shape, axes, keep)));
+  }
+};
+
+template <Expression X, Reducer R>
+auto scanned(const char* call, const X& x, const R& reducer, int axis, Scan kind) {
+  using Exec = backend_t<X>;
+  const int own_axis = resolve_axes(call, Axes{axis}, x.shape().rank()).front();
+  require_whole_along(call, partition_of(x), x.shape(), AxisSet().set(own_axis));
+  const auto share = held_share(x);
+  return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(launch_scan<Exec>(
+      call, share.shape(), own_axis, without_stencil(call, share), reducer, kind)));
+}
+
+}  // namespace detail
+
+/// Reduces all entries of an expression in one pass, and waits for the result.
+template <Reducer R, Expression X>
+auto reduce(const R& reducer, const X& x) {
+  return detail::Everything("reduce", x.shape()).reduce(x, reducer).value;
+}
+
+/// Reduces along `axes`. The result stays on the device, and nothing waits for it.
+template <Reducer R, Expression X>
+auto reduce(const R& reducer, const X& x, const Axes& axes, KeepDims keep = {}) {
+  const detail::Along scope("reduce", x, axes);
+  return scope.hand_over(x, scope.reduce(detail::held_share(x), reducer), keep);
+}
+
+/// The running totals along `axis`, in a new array of the same shape.
+template <Reducer R, Expression X>
+auto scan(const R& reducer, const X& x, int axis, Scan kind = Scan::inclusive) {
+  return detail::scanned("scan", x, reducer, axis, kind);
+}
+
+}  // namespace tenspace

@@ -1,0 +1,232 @@
+#pragma once
+
+// NumPy's reductions and cumulative sums. None of them uses a space's weights.
+
+#include <tenspace/array/reductions/generic.hpp>
+#include <tenspace/array/views.hpp>
+
+namespace tenspace {
+
+/// The type of `sum`, `max` and the like, which fuse with the expression under them.
+template <class Method>
+class Reduction {
+ public:
+  constexpr explicit Reduction(const char* name, const Method& method = {})
+      : name_(name), method_(method) {}
+
+  /// Reduces all entries, and waits for the result.
+  template <Expression X>
+  auto operator()(const X& x) const {
+    return method_(detail::Everything(name_, x.shape()), x).value;
+  }
+
+  /// Reduces along `axes`, which may be `all_axes`. The result stays on the device.
+  template <Expression X>
+  auto operator()(const X& x, const Axes& axes, KeepDims keep = {}) const {
+    const detail::Along scope(name_, x, axes);
+    return scope.hand_over(x, method_(scope, detail::held_share(x)), keep);
+  }
+
+  /// For `var` and `std`: divides by the count less `ddof`.
+  constexpr Reduction with_ddof(Index ddof) const
+    requires requires(Method method) { method.ddof; }
+  {
+    return Reduction(name_, {ddof});
+  }
+
+ private:
+  const char* name_;
+  Method method_;
+};
+
+namespace detail {
+
+template <template <class> class R>
+struct ReduceWith {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return scope.reduce(x, R<value_t<X>>{});
+  }
+};
+
+template <bool IsMaximum>
+struct FindExtreme {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return scope.reduce(zip(scope.call, x, scope.positions()),
+                        ExtremePosition<value_t<X>, IsMaximum>{});
+  }
+};
+
+// Only doubles can leave the range of their own sums. The reducers that guard against that cost a
+// GPU nothing, but do not vectorise. So a CPU tries the plain ones first, and looks at their
+// results.
+
+template <class X>
+inline constexpr bool needs_guard = std::same_as<real_t<value_t<X>>, double>;
+
+template <class T>
+std::span<const T> on_host(const Constant<T>& result) {
+  return {&result.value, 1};
+}
+
+template <class T, class Exec>
+std::span<const T> on_host(const Tensor<T, Exec>& result) {
+  return {result.data(), static_cast<std::size_t>(result.size())};
+}
+
+template <class Result, class Scope, class X>
+auto mean_as(const Scope& scope, const X& x) {
+  const auto count = static_cast<double>(scope.count());
+  if constexpr (!needs_guard<X>) {
+    return scope.reduce(x, Average<Result>{{}, count});
+  } else {
+    if constexpr (is_host<backend_t<X>>) {
+      auto plain = scope.reduce(x, Average<Result>{{}, count});
+      if (std::ranges::all_of(on_host(plain),
+                              [](const Result& mean) { return math::isfinite(mean); }))
+        return plain;
+    }
+    return scope.reduce(x, GuardedAverage<Result>{count});
+  }
+}
+
+struct Mean {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return mean_as<floating_t<value_t<X>>>(scope, x);
+  }
+};
+
+struct SquaredDeviation {
+  template <class T, class Wide>
+  TENSPACE_INLINE double operator()(const T& value, const Wide& mean) const {
+    return math::squared_modulus(convert<Wide>(value) - mean);
+  }
+};
+
+/// `count - ddof`. Throws ValueError unless that is positive.
+double degrees_of_freedom(const char* call, Index count, Index ddof);
+
+/// Two passes, since the mean of the squares less the square of the mean cancels.
+template <bool IsRoot>
+struct Spread {
+  Index ddof = 0;
+
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    using T = value_t<X>;
+    using Real = real_t<floating_t<T>>;
+    std::conditional_t<IsRoot, RootOfAverage<Real>, Average<Real>> average{};
+    average.count = degrees_of_freedom(scope.call, scope.count(), ddof);
+    const auto mean = mean_as<wide_t<T>>(scope, x);
+    const auto squares = pointwise(scope.call, SquaredDeviation{}, x, mean);
+    if constexpr (!needs_guard<X>) {
+      return scope.reduce(squares, average);
+    } else {
+      if constexpr (is_host<backend_t<X>>) {
+        auto plain = scope.reduce(squares, average);
+        if (std::ranges::equal(on_host(plain), on_host(mean), is_sound<T>)) return plain;
+      }
+      return scope.reduce(
+          zip(scope.call, x, mean),
+          GuardedSpread<T, IsRoot>{static_cast<double>(scope.count()), average.count});
+    }
+  }
+
+  /// Whether a plain result is in range, and far above the rounding of its mean.
+  template <class T>
+  static bool is_sound(double result, const T& mean) {
+    const double deviation = IsRoot ? result : std::sqrt(result);
+    return math::isfinite(deviation) && deviation > 0x1p-450 + 0x1p-20 * math::absolute(mean);
+  }
+};
+
+template <class T>
+struct ExpBelow {
+  template <class Entry>
+  TENSPACE_INLINE T operator()(const Entry& value, const Entry& largest) const {
+    return math::exp(convert<T>(value) - convert<T>(largest));
+  }
+
+  template <class Entry>
+  TENSPACE_INLINE T operator()(const Entry& value, const Entry& largest, const T& sum) const {
+    return (*this)(value, largest) / sum;
+  }
+};
+
+}  // namespace detail
+
+/// Σ x. Floats accumulate in double. Integers and bool do so in 64 bits, and give that type.
+inline constexpr Reduction<detail::ReduceWith<detail::Sum>> sum{"sum"};
+/// Π x, with the types of `sum`.
+inline constexpr Reduction<detail::ReduceWith<detail::Product>> prod{"prod"};
+
+/// Whether an entry is not 0.
+inline constexpr Reduction<detail::ReduceWith<detail::Any>> any{"any"};
+/// Whether no entry is 0.
+inline constexpr Reduction<detail::ReduceWith<detail::All>> all{"all"};
+/// How many entries are not 0.
+inline constexpr Reduction<detail::ReduceWith<detail::CountNonzero>> count_nonzero{"count_nonzero"};
+
+/// log Σ exp(x) of real entries, in one pass and without overflow.
+inline constexpr Reduction<detail::ReduceWith<detail::LogSumExp>> logsumexp{"logsumexp"};
+
+// The rest throw ValueError where there are no entries to reduce.
+
+/// The least entry, or NaN if there is one.
+inline constexpr Reduction<detail::ReduceWith<detail::Minimum>> min{"min"};
+/// The largest entry, or NaN if there is one.
+inline constexpr Reduction<detail::ReduceWith<detail::Maximum>> max{"max"};
+
+/// The first position of the least or of NaN, counted in row-major order over the reduced axes.
+inline constexpr Reduction<detail::FindExtreme<false>> argmin{"argmin"};
+/// The same for the largest.
+inline constexpr Reduction<detail::FindExtreme<true>> argmax{"argmax"};
+
+/// Σ x / n. Integers give doubles.
+inline constexpr Reduction<detail::Mean> mean{"mean"};
+/// Σ |x - mean|² / n, in two passes.
+inline constexpr Reduction<detail::Spread<false>> var{"var"};
+/// The root of `var`.
+inline constexpr Reduction<detail::Spread<true>> std{"std"};
+
+/// exp(x) / Σ exp(x) along `axes`, for real entries and without overflow.
+template <Expression X>
+auto softmax(const X& x, const Axes& axes = all_axes) {
+  using T = detail::floating_t<value_t<X>>;
+  const detail::Along scope("softmax", x, axes);
+  const detail::ExpBelow<T> exp_below;
+  // Evaluated twice, a large entry could round to above the maximum, and overflow.
+  const auto share = detail::stored(scope.call, detail::held_share(x));
+  const auto largest = scope.reduce(share, detail::Maximum<value_t<X>>{});
+  const auto total =
+      scope.reduce(detail::pointwise(scope.call, exp_below, share, largest), detail::Sum<T>{});
+  return detail::node_of(x).domain().attach(
+      eval(detail::pointwise(scope.call, exp_below, share, largest, total)));
+}
+
+/// Running sums along `axis`, with the types of `sum`.
+template <Expression X>
+auto cumsum(const X& x, int axis, Scan kind = Scan::inclusive) {
+  return detail::scanned("cumsum", x, detail::Sum<value_t<X>>{}, axis, kind);
+}
+
+/// Running products along `axis`, with the types of `prod`.
+template <Expression X>
+auto cumprod(const X& x, int axis, Scan kind = Scan::inclusive) {
+  return detail::scanned("cumprod", x, detail::Product<value_t<X>>{}, axis, kind);
+}
+
+/// Without an axis, over all entries in row-major order, as a plain tensor of rank 1.
+template <Expression X>
+auto cumsum(const X& x) {
+  return cumsum(ravel(detail::stored("cumsum", x)), 0);
+}
+
+template <Expression X>
+auto cumprod(const X& x) {
+  return cumprod(ravel(detail::stored("cumprod", x)), 0);
+}
+
+}  // namespace tenspace

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <tenspace/imaging/filtered_back_projection.hpp>
+#include <tenspace/imaging/labelling.hpp>
+#include <tenspace/imaging/phantom.hpp>
+#include <tenspace/imaging/ray_geometry.hpp>
+#include <tenspace/imaging/ray_transform.hpp>
+#include <tenspace/imaging/wavelet.hpp>

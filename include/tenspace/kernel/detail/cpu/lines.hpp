@@ -1,0 +1,25 @@
+#pragma once
+
+// How a CPU's threads share out lines.
+
+#include <tenspace/kernel/detail/lines.hpp>
+
+namespace tenspace::detail {
+
+using PieceFunction = void (*)(const void* context, const LinePiece& piece);
+
+template <class Exec>
+void for_each_piece(const char* label, const Traversal& traversal, const LineCut& cut,
+                    PieceFunction function, const void* context);
+
+/// The CPU's shape: runs `kernel(piece)` over all pieces.
+template <class Exec, class Kernel>
+void run_pieces(const char* label, const Traversal& traversal, const LineCut& cut,
+                const Kernel& kernel) {
+  const PieceFunction call = [](const void* context, const LinePiece& piece) {
+    (*static_cast<const Kernel*>(context))(piece);
+  };
+  for_each_piece<Exec>(label, traversal, cut, call, &kernel);
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+// Launch tuning for Serial and OpenMP.
+
+#include <tenspace/core/shape.hpp>
+
+namespace tenspace::detail::host {
+
+/// The entries in one unit of parallel work. Chunks depend on nothing but the logical index, so
+/// results do not depend on the number of threads.
+inline constexpr Index chunk_entries = 16384;
+
+/// Rows with fewer entries cost more to start than to pack into one long row.
+inline constexpr Index short_row = 16;
+
+/// Where an operand is transposed, a tile needs long runs of memory in both directions.
+inline constexpr Index crossing_tile_entries = 65536;
+inline constexpr Index crossing_tile_columns = 512;
+
+/// The independent partial results of a reduction, enough to fill two 512-bit vectors of doubles.
+inline constexpr int reduce_lanes = 16;
+
+/// A reduction reads a long row at this many places in turn, or this many rows if it goes across
+/// them. A core prefetches each stream on its own, and one or two do not keep the memory busy.
+inline constexpr int reduce_streams = 4;
+inline constexpr Index shortest_stream = 64 * Index{reduce_lanes};
+
+/// Where lines cross memory, this many neighbouring ones are walked together.
+inline constexpr Index lines_side_by_side = 2048;
+
+/// Reductions and scans along axes cut their lines into pieces to get about this many chunks,
+/// unless they have `enough_line_chunks` already.
+inline constexpr Index wanted_line_chunks = 256;
+inline constexpr Index enough_line_chunks = 32;
+
+}  // namespace tenspace::detail::host

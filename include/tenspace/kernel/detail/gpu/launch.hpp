@@ -1,0 +1,64 @@
+#pragma once
+
+// Where kernels in a GPU's shapes are handed to Kokkos.
+
+#include <algorithm>
+
+#include <tenspace/core/queue.hpp>
+#include <tenspace/kernel/detail/gpu/tuning.hpp>
+
+namespace tenspace::detail {
+
+/// Kokkos copies a closure that does not fit a kernel's arguments from the host's stack.
+template <class Kernel>
+inline constexpr bool is_copied = sizeof(Kernel) > gpu::closure_bytes;
+
+/// Kokkos's code for a copied closure does not compile with bounds.
+template <class Kernel, class Bounds>
+using BoundsFor = std::conditional_t<is_copied<Kernel>, Kokkos::LaunchBounds<>, Bounds>;
+
+template <class Policy, class Kernel>
+void launch(const char* label, const Policy& policy, const Kernel& kernel) {
+  using Exec = typename Policy::execution_space;
+  if constexpr (!is_host<Exec> && is_copied<Kernel>) {  // the stack is gone when a graph replays
+    if (current_queue_state<Exec>().abandon_capture()) return;
+  }
+  Kokkos::parallel_for(label, policy, kernel);
+}
+
+/// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils. Kokkos chooses the
+/// size of a block, up to `MostThreads` unless that is 0.
+template <int MostThreads = 0, class Exec, class Kernel>
+void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
+  using Bounds = BoundsFor<Kernel, Kokkos::LaunchBounds<MostThreads>>;
+  using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Bounds, LightweightLaunch>;
+  // Kokkos multiplies the sizes of its grid in 32 bits, and would then repeat threads.
+  constexpr Index most_at_once = Index{1} << 31;
+  for (Index first = 0; first < count; first += most_at_once)
+    launch(label, Threads(exec, first, std::min(first + most_at_once, count)), kernel);
+}
+
+/// What each team of a launch asks of a GPU. The compiler leaves registers for `Resident` teams of
+/// `MostThreads` on each processor, or for as many as it likes if that is 0.
+template <int MostThreads, int Resident = 0>
+struct TeamShape {
+  /// As if the resident teams were one. Asked for the teams themselves, Kokkos would refuse the
+  /// launch on a GPU whose shared memory holds fewer.
+  using Bounds = Kokkos::LaunchBounds<MostThreads * std::max(Resident, 1), std::min(Resident, 1)>;
+
+  int threads;
+  int scratch_bytes;
+};
+
+/// Runs `kernel(team)` for `count` teams.
+template <class Exec, int MostThreads, int Resident, class Kernel>
+void launch_teams(const char* label, const Exec& exec, Index count,
+                  const TeamShape<MostThreads, Resident>& shape, const Kernel& kernel) {
+  using Bounds = BoundsFor<Kernel, typename TeamShape<MostThreads, Resident>::Bounds>;
+  Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(exec, static_cast<int>(count),
+                                                            shape.threads);
+  teams.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes));
+  launch(label, teams, kernel);
+}
+
+}  // namespace tenspace::detail

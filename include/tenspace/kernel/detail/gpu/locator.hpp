@@ -1,0 +1,177 @@
+#pragma once
+
+// From a GPU thread's flat index to a point.
+
+#include <bit>
+#include <cstdint>
+
+#include <tenspace/kernel/detail/source.hpp>
+
+namespace tenspace::detail {
+
+/// Divides numbers below 2^31 by a fixed one with a multiplication and a shift
+/// (Granlund and Montgomery, 1994).
+class Divisor {
+ public:
+  Divisor() = default;
+
+  explicit Divisor(std::uint32_t value) : shift_(std::bit_width(value - 1)) {
+    const std::uint64_t excess = (std::uint64_t{1} << shift_) - value;
+    multiplier_ = static_cast<std::uint32_t>((excess << 32) / value + 1);
+  }
+
+  TENSPACE_INLINE std::int32_t quotient(std::int32_t number) const {
+    const auto n = static_cast<std::uint32_t>(number);
+    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * multiplier_ >> 32);
+    return static_cast<std::int32_t>((high + n) >> shift_);
+  }
+
+ private:
+  std::uint32_t multiplier_ = 1;
+  std::uint32_t shift_ = 0;
+};
+
+/// The row-major index along each axis.
+template <int Rank>
+TENSPACE_INLINE Vector<Index, Rank> unravel(Index flat, const Vector<Index, Rank>& extents) {
+  Vector<Index, Rank> index{};
+  repeat<Rank - 1>([&](int back) TENSPACE_FLAT {
+    const Index extent = extents[Rank - 1 - back];
+    const Index outer = flat / extent;
+    index.entries[Rank - 1 - back] = flat - outer * extent;
+    flat = outer;
+  });
+  index.entries[0] = flat;
+  return index;
+}
+
+/// The same for fixed extents.
+template <int Rank, class Int = Index>
+class Unravel {
+ public:
+  explicit Unravel(const Vector<Int, Rank>& extents) : extents_(extents) {}
+
+  TENSPACE_INLINE const Vector<Int, Rank>& extents() const { return extents_; }
+
+  TENSPACE_INLINE Vector<Int, Rank> operator()(Index flat) const { return unravel(flat, extents_); }
+
+ private:
+  Vector<Int, Rank> extents_;
+};
+
+/// A size below 2^31 needs no division.
+template <int Rank>
+class Unravel<Rank, std::int32_t> {
+ public:
+  explicit Unravel(const Vector<std::int32_t, Rank>& extents) : extents_(extents) {
+    for (int axis = 0; axis < Rank; ++axis) divisors_[axis] = Divisor(extents[axis]);
+  }
+
+  TENSPACE_INLINE const Vector<std::int32_t, Rank>& extents() const { return extents_; }
+
+  TENSPACE_INLINE Vector<std::int32_t, Rank> operator()(Index flat) const {
+    Vector<std::int32_t, Rank> index{};
+    auto rest = static_cast<std::int32_t>(flat);
+    repeat<Rank - 1>([&](int back) TENSPACE_FLAT {
+      const int axis = Rank - 1 - back;
+      const std::int32_t outer = divisors_[axis].quotient(rest);
+      index[axis] = rest - outer * extents_[axis];
+      rest = outer;
+    });
+    index[0] = rest;
+    return index;
+  }
+
+ private:
+  Vector<std::int32_t, Rank> extents_;
+  Vector<Divisor, Rank> divisors_{};
+};
+
+/// The `Lanes` items of one thread, out of `size`. They lie a warp apart, so that each of the
+/// warp's loads is one run of memory.
+template <int Lanes>
+class WarpApart {
+ public:
+  static Index thread_count(Index size) {
+    return divide_up(size, Index{gpu::warp_size} * Lanes) * gpu::warp_size;
+  }
+
+  TENSPACE_INLINE WarpApart(Index thread, Index size)
+      : first_(thread * Lanes - (thread & (gpu::warp_size - 1)) * (Lanes - 1)), size_(size) {}
+
+  TENSPACE_INLINE bool is_idle() const { return first_ >= size_; }
+
+  /// The lanes from here on are beyond the end, and repeat the first.
+  TENSPACE_INLINE Index live() const { return (size_ - first_ - 1) / gpu::warp_size + 1; }
+
+  TENSPACE_INLINE Index operator[](int lane) const {
+    const Index item = first_ + Index{lane} * gpu::warp_size;
+    return item < size_ ? item : first_;
+  }
+
+ private:
+  Index first_;
+  Index size_;
+};
+
+/// For operands that are contiguous and aligned.
+template <int Width>
+struct PacketLocator {
+  using binder = Binder<1>;
+
+  static bool suits(const Traversal& traversal) {
+    return traversal.loop_count <= 1 && traversal.is_aligned;
+  }
+
+  explicit PacketLocator(const Traversal& /*traversal*/) {}
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    return Point<1, Index, unit_stride>{{{flat}}};
+  }
+
+  /// `first` is a multiple of the width.
+  TENSPACE_INLINE auto operator()(Index first, int lane) const {
+    return Point<1, Index, Width>{{{first}}, lane};
+  }
+};
+
+/// For nearly all other views and broadcasts. In 32 bits the indexing hides behind the loads.
+template <int Rank>
+class CompactLocatorOf {
+ public:
+  using binder = Binder<Rank, std::int32_t>;
+
+  static bool suits(const Traversal& traversal) {
+    return traversal.loop_count <= Rank && traversal.fits_32_bits;
+  }
+
+  explicit CompactLocatorOf(const Traversal& traversal)
+      : unravel_(innermost<Rank, std::int32_t>(traversal.extents.data())) {}
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    return Point<Rank, std::int32_t, any_stride>{unravel_(flat)};
+  }
+
+  TENSPACE_INLINE auto operator()(Index first, int lane) const { return (*this)(first + lane); }
+
+ private:
+  Unravel<Rank, std::int32_t> unravel_;
+};
+
+using CompactLocator = CompactLocatorOf<4>;
+
+/// For any operands at all.
+struct GeneralLocator {
+  using binder = Binder<max_rank>;
+
+  explicit GeneralLocator(const Traversal& traversal)
+      : extents(innermost<max_rank>(traversal.extents.data())) {}
+
+  TENSPACE_INLINE auto operator()(Index flat) const {
+    return Point<max_rank, Index, any_stride>{unravel(flat, extents)};
+  }
+
+  Vector<Index, max_rank> extents;
+};
+
+}  // namespace tenspace::detail

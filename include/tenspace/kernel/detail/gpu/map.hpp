@@ -1,0 +1,130 @@
+#pragma once
+
+// Maps on a GPU: one kernel for each kind of memory layout.
+
+#include <tenspace/kernel/detail/gpu/locator.hpp>
+#include <tenspace/kernel/detail/gpu/team.hpp>
+
+namespace tenspace::detail {
+
+/// One packet for each thread, then one thread for each entry that is left over.
+template <class Assign, int Width>
+struct MapPackets {
+  Assign assign;
+  PacketLocator<Width> locate;
+  Index packets;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    if (thread < packets) {
+      assign.template assign_packets<1, Width>(
+          [&](int /*packet*/, int lane) TENSPACE_FLAT { return locate(thread * Width, lane); }, 1);
+    } else {
+      assign(locate(packets * Width + (thread - packets)));
+    }
+  }
+};
+
+template <class Assign, class Locator, int Lanes>
+struct MapStrided {
+  Assign assign;
+  Locator locate;
+  Index size;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    const WarpApart<Lanes> entries(thread, size);
+    if (entries.is_idle()) return;
+    assign.template assign_lanes<Lanes>(
+        [&](int lane) TENSPACE_FLAT { return locate(entries[lane]); }, entries.live());
+  }
+};
+
+/// For operands that lie along different loops, as in `x + y.transpose()`. A warp takes a square in
+/// patches, so that it uses whole runs of memory along both loops.
+template <class Assign>
+struct MapTiles {
+  static constexpr int side = gpu::warp_square_side;
+  static constexpr int patch_rows = gpu::warp_size / gpu::patch_columns;
+  static constexpr int patches_across = side / gpu::patch_columns;
+  static constexpr int lanes = side * side / gpu::warp_size;
+  static constexpr int squares_across = gpu::tile_side / side;
+  static constexpr int threads_per_tile = squares_across * squares_across * gpu::warp_size;
+
+  Assign assign;
+  CompactLocator locate_tile;
+  std::int32_t rows;
+  std::int32_t columns;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    const auto in_tile = static_cast<int>(thread & (threads_per_tile - 1));
+    const int square = in_tile / gpu::warp_size;
+    const int in_warp = in_tile % gpu::warp_size;
+    auto first = locate_tile(thread / threads_per_tile);
+    first.origin[2] = first.origin[2] * gpu::tile_side + square / squares_across * side +
+                      in_warp / gpu::patch_columns;
+    first.origin[3] = first.origin[3] * gpu::tile_side + square % squares_across * side +
+                      in_warp % gpu::patch_columns;
+    const auto point_at = [&](int lane) TENSPACE_FLAT {
+      auto point = first;
+      point.origin[2] += lane / patches_across * patch_rows;
+      point.origin[3] += lane % patches_across * gpu::patch_columns;
+      return point;
+    };
+    const auto is_inside = [&](int lane) TENSPACE_FLAT {
+      return point_at(lane).index(2) < rows && point_at(lane).index(3) < columns;
+    };
+    if (is_inside(lanes - 1)) return assign.template assign_lanes<lanes>(point_at, lanes);
+    TENSPACE_DO_NOT_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (is_inside(lane)) assign(point_at(lane));
+    }
+  }
+};
+
+template <class Exec, Source S, class... T>
+void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
+               const Outputs<T...>& outputs) {
+  auto assign = bind_assignment(CompactLocator::binder{traversal}, source, outputs);
+  using Kernel = MapTiles<decltype(assign)>;
+  const auto [rows, columns] = innermost<2, std::int32_t>(traversal.extents.data()).entries;
+  Traversal tiles = traversal;
+  tiles.extents[max_rank - 2] = divide_up(rows, gpu::tile_side);
+  tiles.extents[max_rank - 1] = divide_up(columns, gpu::tile_side);
+  Index threads = Kernel::threads_per_tile;
+  for (const Index extent : tiles.extents) threads *= extent;
+  run_threads_in_teams<gpu::tile_team_size>(label, exec, threads,
+                                            Kernel{assign, CompactLocator(tiles), rows, columns});
+}
+
+template <int Lanes, class Locator, class Exec, Source S, class... T>
+void map_strided(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
+                 const Outputs<T...>& outputs) {
+  auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
+  run_threads(
+      label, exec, WarpApart<Lanes>::thread_count(traversal.size()),
+      MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
+}
+
+template <class Exec, int Width, Source S, class... T>
+void map_on_gpu(const char* label, Traversal& traversal,
+                [[maybe_unused]] std::span<const Operand> operands, const S& source,
+                const Outputs<T...>& outputs) {
+  const Exec& exec = current_exec<Exec>();
+  if (PacketLocator<Width>::suits(traversal)) {
+    auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
+    const Index packets = traversal.size() / Width;
+    run_threads(
+        label, exec, packets + traversal.size() % Width,
+        MapPackets<decltype(assign), Width>{assign, PacketLocator<Width>(traversal), packets});
+  } else if (CompactLocator::suits(traversal)) {
+    if constexpr (S::operand_count > 0) {
+      if (pair_crossing_loops(traversal, operands)) {
+        return map_tiles(label, exec, traversal, source, outputs);
+      }
+    }
+    map_strided<gpu::strided_lanes, CompactLocator>(label, exec, traversal, source, outputs);
+  } else {
+    map_strided<1, GeneralLocator>(label, exec, traversal, source, outputs);
+  }
+}
+
+}  // namespace tenspace::detail

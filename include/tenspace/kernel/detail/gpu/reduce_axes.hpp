@@ -1,0 +1,100 @@
+#pragma once
+
+// Reductions along axes on a GPU.
+
+#include <tenspace/kernel/detail/gpu/lines.hpp>
+#include <tenspace/kernel/detail/gpu/locator.hpp>
+
+namespace tenspace::detail {
+
+/// The entries that a thread loads before it joins any.
+template <Source S>
+inline constexpr int line_batch =
+    std::clamp(gpu::line_bytes_in_flight / std::max(S::loaded_bytes, 1), 4, 16);
+
+template <class Formula, Reducer R, class Sink, int Batch>
+struct ReduceLineTeams {
+  Formula formula;
+  R reducer;
+  Sink sink;
+  LineLocator locate;
+
+  template <class Team>
+  TENSPACE_INLINE void operator()(const Team& team) const {
+    const ThreadGroup group = locate.group(team.team_rank());
+    const LinePiece line = locate.piece(team.league_rank(), team.team_rank());
+    auto total = reducer.identity();
+    Index position = line.width > 0 ? line.begin + group.lane : line.end;
+    add_batches<Batch>(line, group.size, position, total);
+    if constexpr (Batch > 4) add_batches<4>(line, group.size, position, total);
+    add_batches<1>(line, group.size, position, total);
+    total = join_group(team, group, reducer, total);
+    if (group.lane == 0 && line.width > 0) sink(line.along(0), line.piece, total);
+  }
+
+  template <int Count>
+  TENSPACE_INLINE void add_batches(const LinePiece& line, Index step, Index& position,
+                                   typename R::value_type& total) const {
+    TENSPACE_DO_NOT_UNROLL
+    for (; position + (Count - 1) * step < line.end; position += Count * step) {
+      const auto terms = tabulate<Count>(
+          [&](int k) TENSPACE_FLAT { return formula(line.along(position + k * step)); });
+      repeat<Count>([&](int k)
+                        TENSPACE_FLAT { total = reducer.join(total, reducer.lift(terms[k])); });
+    }
+  }
+};
+
+/// A thread takes a few whole lines side by side. A team would take longer to find one than to
+/// reduce it.
+template <class Formula, Reducer R, class Sink>
+struct ReduceShortLines {
+  static constexpr int lanes = gpu::short_lines_per_thread;
+  static constexpr int batch = gpu::short_line_batch;
+
+  Formula formula;
+  R reducer;
+  Sink results;
+  CompactLocator locate;
+  Index count;
+  std::int32_t length;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    const WarpApart<lanes> lines(thread, count);
+    if (lines.is_idle()) return;
+    const auto starts =
+        tabulate<lanes>([&](int lane) TENSPACE_FLAT { return locate(lines[lane] * length); });
+    auto totals = tabulate<lanes>([&](int /*lane*/) TENSPACE_FLAT { return reducer.identity(); });
+    TENSPACE_DO_NOT_UNROLL
+    for (std::int32_t first = 0; first < length; first += batch) {
+      const auto is_inside = [&](int k) TENSPACE_FLAT { return first + k % batch < length; };
+      const auto terms = tabulate<lanes * batch>([&](int k) TENSPACE_FLAT {
+        auto point = starts[k / batch];
+        point.origin[3] = is_inside(k) ? first + k % batch : first;
+        return formula(point);
+      });
+      repeat<lanes * batch>([&](int k) TENSPACE_FLAT {
+        if (is_inside(k))
+          totals[k / batch] = reducer.join(totals[k / batch], reducer.lift(terms[k]));
+      });
+    }
+    repeat<lanes>([&](int lane) TENSPACE_FLAT {
+      if (lane < lines.live())
+        results.data[results.offset(starts[lane])] = finished(reducer, totals[lane]);
+    });
+  }
+};
+
+template <class Exec, Source S, Reducer R>
+void reduce_short_lines(const char* label, const Traversal& traversal, const LineCut& cut,
+                        const S& source, const R& reducer, const RawTensor& results) {
+  const CompactLocator::binder binder{traversal};
+  auto formula = source.bind(binder);
+  auto sink = binder.accessor<result_t<R>>(results);
+  using Kernel = ReduceShortLines<decltype(formula), R, decltype(sink)>;
+  run_threads(label, current_exec<Exec>(), WarpApart<Kernel::lanes>::thread_count(cut.count),
+              Kernel{formula, reducer, sink, CompactLocator(traversal), cut.count,
+                     static_cast<std::int32_t>(cut.length)});
+}
+
+}  // namespace tenspace::detail

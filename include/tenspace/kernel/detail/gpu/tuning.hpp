@@ -1,0 +1,140 @@
+#pragma once
+
+// Launch tuning for NVIDIA GPUs, measured on an H100 and an H200.
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <tenspace/core/detail/kokkos.hpp>
+#include <tenspace/core/shape.hpp>
+
+namespace tenspace::detail::gpu {
+
+/// The widest load or store of one thread.
+inline constexpr int packet_bytes = 16;
+
+inline constexpr int warp_size = 32;
+
+/// What a kernel's arguments hold beside Kokkos's policy.
+inline constexpr std::size_t closure_bytes = 4096 - 192;
+
+/// Kokkos gives a team 48 KiB of shared memory on every GPU from Volta on. It keeps a few words of
+/// that for itself, and one more for each thread.
+inline constexpr int team_scratch_bytes = 48 * 1024 - 128;
+inline constexpr int kokkos_thread_scratch_bytes = 8;
+
+/// The entries per thread where packets cannot be used. With one, too few loads are in flight.
+inline constexpr int strided_lanes = 4;
+
+/// How many slices of the first axis a stencil's thread takes. With one, a volume's neighbouring
+/// slices come from the L2 cache, which then limits the speed. More take too many registers.
+constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
+
+/// The same for rows, where there are no packets. Finding its place costs a volume's thread as much
+/// as two points, but eight rows of several outputs are slower than four, and a wider reach leaves
+/// registers for only two.
+constexpr int stencil_rows(int rank, int reach, int outputs) {
+  if (rank < 3) return 4;
+  if (reach > 1) return 2;
+  return outputs == 1 ? 8 : 4;
+}
+
+/// The L2 cache keeps a stencil's neighbouring slices up to the first size. Larger ones are cut
+/// into bands of about the second, which would slow the smaller ones down.
+inline constexpr Index cached_slice_points = 1 << 19;
+inline constexpr Index stencil_band_points = 1 << 16;
+
+/// Tasks use many registers, and small blocks of them finish without waiting for each other.
+inline constexpr int task_threads = 128;
+
+inline constexpr int team_size = 256;
+inline constexpr int most_thread_scratch_bytes =
+    team_scratch_bytes / (team_size + 2) - kokkos_thread_scratch_bytes;
+inline constexpr int reduce_packets_per_thread = 8;
+
+/// Bounds the partial results, which a single team sums.
+inline constexpr Index reduce_max_teams = 32768;
+
+/// Where operands lie along different axes, each load of a warp covers a patch this wide, a warp
+/// covers a square of patches, and neighbouring warps cover a square tile. A team takes a few tiles
+/// side by side, which share the sectors that unaligned rows split.
+inline constexpr int patch_columns = 16;
+inline constexpr int warp_square_side = 16;
+inline constexpr int tile_side = 32;
+inline constexpr int tile_team_size = 512;
+
+/// Reductions and scans along axes cut their lines into pieces to get about this many teams, unless
+/// they have `enough_line_teams` already.
+inline constexpr Index wanted_line_teams = 4096;
+inline constexpr Index enough_line_teams = 1024;
+
+/// A cut scan reads its input twice, so fewer are enough there.
+inline constexpr Index enough_scan_teams = 256;
+
+/// Where lines cross memory, a team takes this many neighbouring ones.
+inline constexpr Index lines_side_by_side = 64;
+
+/// Lines of at most this many entries are not shared out among teams. A thread takes a few of them,
+/// and loads a batch of entries from each at once.
+inline constexpr Index short_line = 16;
+inline constexpr int short_lines_per_thread = 2;
+inline constexpr int short_line_batch = 4;
+
+/// What a thread has in flight while it reduces a line.
+inline constexpr int line_bytes_in_flight = 64;
+
+/// How many teams the registers must suffice for. Without a figure, nvcc saves registers by waiting
+/// for some loads before it issues the rest.
+inline constexpr int resident_line_teams = 3;
+inline constexpr int resident_scan_teams = 4;
+
+/// The shared memory in which each thread of a scan holds its run of entries.
+inline constexpr int scan_bytes_per_thread = 160;
+
+/// How many totals one thread scans in each round of a team's scan.
+inline constexpr int scan_radix = 8;
+
+/// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
+/// the load of a struct into its members and never joins them again. Equal loads do merge, so all
+/// the lanes of a packet cost one instruction.
+template <int Width, class T>
+TENSPACE_INLINE T load_lane(const T* packet, int lane) {
+#ifdef __CUDA_ARCH__
+  constexpr std::size_t bytes = Width * sizeof(T);
+  if constexpr (bytes == 16 || bytes == 8 || bytes == 4) {
+    using Narrow = std::conditional_t<bytes == 8, std::uint64_t, std::uint32_t>;
+    std::conditional_t<bytes == 16, unsigned __int128, Narrow> bits;
+    std::memcpy(&bits, __builtin_assume_aligned(packet, bytes), bytes);
+    const auto low = static_cast<std::uint64_t>(bits >> 8 * sizeof(T) * lane);
+    T value;
+    std::memcpy(&value, &low, sizeof(T));
+    return value;
+  }
+#endif
+  return packet[lane];
+}
+
+#ifdef __CUDA_ARCH__
+/// These three use local memory for large arguments. Inlined, those stores would keep nvcc from
+/// merging the loads of a packet's lanes.
+namespace out_of_line {
+
+// clang-format off
+template <class R> __device__ __noinline__ __attribute__((const)) R sin(R x) { return std::sin(x); }
+template <class R> __device__ __noinline__ __attribute__((const)) R cos(R x) { return std::cos(x); }
+template <class R> __device__ __noinline__ __attribute__((const)) R tan(R x) { return std::tan(x); }
+// clang-format on
+
+}  // namespace out_of_line
+#endif
+
+}  // namespace tenspace::detail::gpu
+
+/// Keeps a loop that rarely runs from multiplying its formula in the device code.
+#ifdef __CUDA_ARCH__
+#define TENSPACE_DO_NOT_UNROLL _Pragma("unroll 1")
+#else
+#define TENSPACE_DO_NOT_UNROLL
+#endif

@@ -1,0 +1,120 @@
+#pragma once
+
+// Reductions and scans along axes see an array as lines. A line may be cut into pieces, whose
+// totals a later pass combines. The cut follows from the shape and the strides alone.
+
+#include <bit>
+
+#include <tenspace/core/layout.hpp>
+#include <tenspace/kernel/detail/source.hpp>
+#include <tenspace/kernel/reducer.hpp>
+
+namespace tenspace::detail {
+
+/// How a launcher wants its lines shared out.
+struct LineNeeds {
+  int team_size = 0;           ///< 0 for the CPU's shape
+  int entries_per_thread = 1;  ///< the fewest that are worth a GPU thread
+  Index enough_teams = 0;      ///< that lines need not be cut
+  bool is_sequential = false;  ///< one thread must walk each line whole
+};
+
+struct LineCut {
+  AxisSet axes;  ///< merged into one line
+  Index length = 1;
+  Index count = 1;
+  bool runs_along_memory = true;
+
+  Index piece_length = 1;
+  Index pieces = 1;
+  int threads_per_line = 1;
+  int lines_per_team = 1;
+
+  Index teams() const { return divide_up(count, lines_per_team) * pieces; }
+
+  /// The shape of an array with one entry for each piece of each line, and the axis of the pieces.
+  Shape totals_shape(const Shape& shape) const;
+  int piece_axis() const { return std::countr_zero(axes.to_ulong()); }
+};
+
+/// Lays lines along as many of `axes` as can be merged. `shape` has entries, and `axes` is not
+/// empty.
+LineCut cut_lines(const Shape& shape, std::span<const Operand> operands, AxisSet axes,
+                  const LineNeeds& needs);
+
+/// The loop along the lines is the innermost, unless the CPU `walks_across` them.
+Traversal plan_lines(const Shape& shape, std::span<const Operand> operands, const LineCut& cut,
+                     bool walks_across);
+
+/// An array with one entry for each piece of each line.
+template <class T>
+struct PieceArray {
+  T* data;
+  Offsets<max_rank, Index> offset;
+  Index piece_stride;
+
+  template <class P>
+  TENSPACE_INLINE T& operator()(const P& point, Index piece) const {
+    return data[offset.exact(point) + piece * piece_stride];
+  }
+};
+
+/// The host's side of such an array.
+struct PieceLayout {
+  PieceLayout(const RawTensor& totals, const LineCut& cut)
+      : first_pieces(narrow(totals, cut.piece_axis(), 0, 1)),
+        piece_stride(totals.strides[cut.piece_axis()]) {}
+
+  template <class T>
+  PieceArray<T> bind(const Binder<max_rank>& binder) const {
+    return {first_pieces.entries<T>(), binder.offsets(binder.traversal.place(first_pieces)),
+            piece_stride};
+  }
+
+  RawTensor first_pieces;
+  Index piece_stride;
+};
+
+/// The totals of an earlier pass, as the source of the next.
+template <class Value>
+struct Totals {
+  using value_type = Value;
+  static constexpr int operand_count = 1;
+  static constexpr int widest_entry = sizeof(Value);
+  static constexpr int loaded_bytes = sizeof(Value);
+  static constexpr int reach = 0;
+  static constexpr int grid_rank = 0;
+
+  RawTensor array;
+
+  void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&array}; }
+
+  template <class Binder>
+  auto bind(const Binder& binder) const {
+    return binder.template accessor<const Value>(array);
+  }
+};
+
+/// One piece of one line, or on the CPU of `width` neighbouring lines.
+struct LinePiece {
+  Vector<Index, max_rank> origin;
+  Index piece;
+  Index begin;
+  Index end;
+  Index width = 1;
+
+  template <int Width = any_stride>
+  TENSPACE_INLINE auto along(Index position) const {
+    return in_row<Width>(origin, position);
+  }
+
+  /// Where the CPU walks across the lines.
+  template <int Width = any_stride>
+  auto across(Index position, Index line) const {
+    auto row = origin;
+    row[max_rank - 2] = position;
+    return in_row<Width>(row, origin[max_rank - 1] + line);
+  }
+};
+
+}  // namespace tenspace::detail

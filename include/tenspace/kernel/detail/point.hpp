@@ -1,0 +1,97 @@
+#pragma once
+
+// A formula is written once, as a function of a point. The launchers choose the type of the point,
+// and with it how memory is reached. Indices, shifts and lanes that are constant after inlining
+// fold away, and equal loads merge: that is all the tuning a formula needs.
+
+#include <tenspace/core/shape.hpp>
+#include <tenspace/kernel/detail/gpu/tuning.hpp>
+#include <tenspace/kernel/values.hpp>
+
+namespace tenspace::detail {
+
+/// The `Width` of a point says what is known of the last axis in every array. Above 1, it is also
+/// aligned to packets of that many entries.
+inline constexpr int any_stride = 0;
+inline constexpr int unit_stride = 1;
+
+/// A place in an entrywise kernel.
+template <int Rank, class Int, int Width>
+struct Point {
+  static constexpr int width = Width;
+
+  Vector<Int, Rank> origin;  // of the packet, if there are packets
+  int packet_lane = 0;
+
+  TENSPACE_INLINE Int index(int axis) const { return origin[axis]; }
+  TENSPACE_INLINE int lane() const { return packet_lane; }
+};
+
+/// The point at `column` of a row, as the CPU's loops visit them.
+template <int Width>
+TENSPACE_INLINE Point<max_rank, Index, Width> in_row(Vector<Index, max_rank> row, Index column) {
+  row.entries[max_rank - 1] = column;
+  return {row};
+}
+
+template <class T, int Width>
+struct alignas(sizeof(T) * Width) Packet {
+  Vector<T, Width> lanes;
+};
+
+/// Where an array's entries are, relative to its first.
+template <int Rank, class Int>
+struct Offsets {
+  Vector<Int, Rank> strides;
+
+  /// For an array that is read at the point, and so has the last stride that the point promises.
+  template <class P>
+  TENSPACE_INLINE Int operator()(const P& point) const {
+    return of_row(point) + point.index(Rank - 1) * (P::width == any_stride ? strides[Rank - 1] : 1);
+  }
+
+  /// For any array, down to the point's lane.
+  template <class P>
+  TENSPACE_INLINE Int exact(const P& point) const {
+    return of_row(point) + (point.index(Rank - 1) + point.lane()) * strides[Rank - 1];
+  }
+
+ private:
+  template <class P>
+  TENSPACE_INLINE Int of_row(const P& point) const {
+    Int offset = 0;
+    repeat<Rank - 1>([&](int axis) TENSPACE_FLAT { offset += point.index(axis) * strides[axis]; });
+    return offset;
+  }
+};
+
+/// An array as a kernel sees it.
+template <class T, int Rank, class Int>
+struct Accessor {
+  using value_type = std::remove_const_t<T>;
+
+  T* data;
+  Offsets<Rank, Int> offset;
+
+  template <class P>
+  TENSPACE_INLINE value_type operator()(const P& point) const {
+    if constexpr (P::width > 1) {
+      return gpu::load_lane<P::width>(data + offset(point), point.lane());
+    } else {
+      return data[offset(point)];
+    }
+  }
+
+  /// Stores member `K` of one value for each lane of the point.
+  template <int K, class P, class Value, int Lanes>
+  TENSPACE_INLINE void store(const P& point, const Vector<Value, Lanes>& values) const {
+    if constexpr (Lanes > 1) {
+      *reinterpret_cast<Packet<T, Lanes>*>(data + offset(point)) = {tabulate<Lanes>(
+          [&](int lane) TENSPACE_FLAT { return stored_as<T>(member<K>(values[lane])); })};
+    } else {
+      data[offset(point)] = stored_as<T>(member<K>(values[0]));
+    }
+  }
+};
+
+}  // namespace tenspace::detail

@@ -1,0 +1,155 @@
+#pragma once
+
+// What the launchers ask of the thing they evaluate, and the pieces they share.
+
+#include <algorithm>
+
+#include <tenspace/core/detail/buffer.hpp>
+#include <tenspace/core/detail/distribution.hpp>
+#include <tenspace/kernel/detail/gpu/tuning.hpp>
+#include <tenspace/kernel/detail/point.hpp>
+#include <tenspace/kernel/detail/traversal.hpp>
+
+namespace tenspace::detail {
+
+/// The last `Rank` of `max_rank` values.
+template <int Rank, class Int = Index>
+Vector<Int, Rank> innermost(const Index* values) {
+  Vector<Int, Rank> result{};
+  std::copy_n(values + (max_rank - Rank), Rank, result.entries);
+  return result;
+}
+
+template <int Rank, class Int = Index>
+Vector<Int, Rank> extents_of(const Traversal& traversal) {
+  return innermost<Rank, Int>(traversal.extents.data());
+}
+
+/// Turns arrays into accessors over the innermost `Rank` loops of a traversal.
+template <int Rank, class Int = Index>
+struct Binder {
+  const Traversal& traversal;
+
+  static Offsets<Rank, Int> offsets(const Placement& placement) {
+    return {innermost<Rank, Int>(placement.strides.data())};
+  }
+
+  template <class T>
+  Accessor<T, Rank, Int> accessor(const RawTensor& array) const {
+    const Placement placement = traversal.place(array);
+    return {reinterpret_cast<T*>(placement.data) + placement.start, offsets(placement)};
+  }
+};
+
+/// The host's description of a formula. `bind` gives the formula itself: a small, trivially
+/// copyable function of a point.
+template <class S>
+concept Source = requires(const S& source, Operand* operands, const Binder<1>& binder) {
+  typename S::value_type;
+  { S::operand_count } -> std::convertible_to<int>;
+  { S::widest_entry } -> std::convertible_to<int>;  // in bytes
+  { S::loaded_bytes } -> std::convertible_to<int>;  // one entry of each array that is read
+  { S::reach } -> std::convertible_to<int>;         // the furthest shift along any axis
+  { S::grid_rank } -> std::convertible_to<int>;     // what its stencils were written for
+  source.collect(operands, false);
+  source.bind(binder);
+};
+
+/// The arrays that a kernel writes, of one shape, with entry types `T...`.
+template <class... T>
+struct Outputs {
+  static constexpr int count = sizeof...(T);
+
+  std::array<const RawTensor*, count> arrays;
+};
+
+constexpr int packet_width(int widest_entry) {
+  return std::max(gpu::packet_bytes / std::max(widest_entry, 4), 1);
+}
+
+/// The operands of a launch, outputs first. A source that is spread over ranks is refused here, so
+/// that no call that is unaware of them can take one rank's share for the whole.
+template <Source S, class... T>
+auto operands_of([[maybe_unused]] const char* label, const S& source,
+                 const Outputs<T...>& outputs = {}) {
+  if constexpr (requires { source.domain(); }) require_whole(label, source.domain().partition());
+  std::array<Operand, sizeof...(T) + S::operand_count> operands;
+  Operand* next = operands.data();
+  for (const RawTensor* array : outputs.arrays) *next++ = {array};
+  source.collect(next, false);
+  return operands;
+}
+
+/// Orders the current queue after whatever the operands wait for.
+template <class Exec>
+void acquire(std::span<const Operand> operands, int output_count) {
+  for (const Operand& operand : operands) {
+    acquire<Exec>(*operand.array, output_count-- > 0 ? Access::write : Access::read,
+                  operand.is_streamed() ? Extent::array : Extent::buffer);
+  }
+}
+
+template <class Exec>
+const Exec& current_exec() {
+  return current_queue_state<Exec>().exec();
+}
+
+/// A formula and where its values go.
+template <class Formula, class... Sinks>
+struct Assignment {
+  Formula formula;
+  Tuple<Sinks...> sinks;
+
+  template <class P, class Value, int Lanes>
+  TENSPACE_INLINE void store(const P& point, const Vector<Value, Lanes>& values) const {
+    store(point, values, std::make_integer_sequence<int, sizeof...(Sinks)>{});
+  }
+
+  template <class P>
+  TENSPACE_INLINE void operator()(const P& point) const {
+    store(point, Vector<decltype(formula(point)), 1>{{formula(point)}});
+  }
+
+  /// Evaluates every lane before it stores any, so that their loads are in flight together.
+  /// Lanes from `live` on are evaluated and dropped.
+  template <int Lanes, class PointAt>
+  TENSPACE_INLINE void assign_lanes(const PointAt& point_at, Index live) const {
+    const auto values =
+        tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
+    repeat<Lanes>([&](int lane) TENSPACE_FLAT {
+      if (lane < live)
+        store(point_at(lane), Vector<decltype(formula(point_at(0))), 1>{{values[lane]}});
+    });
+  }
+
+  /// The same for the lanes of `Count` packets, at `point_at(packet, lane)`. The first is live.
+  template <int Count, int Width, class PointAt>
+  TENSPACE_INLINE void assign_packets(const PointAt& point_at, Index live) const {
+    const auto values = tabulate<Count>([&](int packet) TENSPACE_FLAT {
+      return tabulate<Width>([&](int lane)
+                                 TENSPACE_FLAT { return formula(point_at(packet, lane)); });
+    });
+    repeat<Count>([&](int packet) TENSPACE_FLAT {
+      if (packet == 0 || packet < live) store(point_at(packet, 0), values[packet]);
+    });
+  }
+
+ private:
+  template <class P, class Values, int... K>
+  TENSPACE_INLINE void store(const P& point, const Values& values,
+                             std::integer_sequence<int, K...> /*outputs*/) const {
+    (member<K>(sinks).template store<K>(point, values), ...);
+  }
+};
+
+template <int Rank, class Int, Source S, class... T>
+auto bind_assignment(const Binder<Rank, Int>& binder, const S& source,
+                     const Outputs<T...>& outputs) {
+  const auto* next = outputs.arrays.data();
+  return Assignment<decltype(source.bind(binder)), Accessor<T, Rank, Int>...>{
+      source.bind(binder), {{{binder.template accessor<T>(**next++)}...}}};
+}
+
+constexpr Index divide_up(Index count, Index group) { return (count + group - 1) / group; }
+
+}  // namespace tenspace::detail

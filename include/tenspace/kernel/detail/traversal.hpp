@@ -1,0 +1,91 @@
+#pragma once
+
+// The part of a launch that does not depend on the formula: in what order to visit the entries,
+// and which fast paths the operands allow.
+
+#include <optional>
+#include <span>
+
+#include <tenspace/core/detail/raw_tensor.hpp>
+
+namespace tenspace::detail {
+
+/// Where a kernel touches an array, relative to the point that it is working on.
+enum class Use {
+  at_point,
+  shifted,   ///< at neighbouring points too
+  anywhere,  ///< at computed places, whatever the array's shape
+  nowhere,   ///< only its offsets are used
+};
+
+/// An array that a kernel touches.
+struct Operand {
+  const RawTensor* array = nullptr;
+  Use use = Use::at_point;
+
+  /// Whether its layout decides how fast a traversal is.
+  bool is_streamed() const { return use == Use::at_point || use == Use::shifted; }
+
+  /// The stride along `axis` of a kernel of rank `rank`.
+  Index stride(int axis, int rank) const {
+    return use == Use::anywhere ? 0 : array->broadcast_stride(axis, rank);
+  }
+};
+
+/// The block of `shape` that starts at `origin`.
+struct Window {
+  Shape shape;
+  std::array<Index, max_rank> origin{};
+};
+
+/// Where a traversal finds an array: `start` entries after `data`, with a stride for each loop.
+struct Placement {
+  std::byte* data;
+  Index start;
+  Strides strides;
+};
+
+/// The same for an operand in one tile, which may be a packed copy.
+struct StandIn {
+  const RawTensor* array;
+  Placement placement;
+};
+
+struct Traversal {
+  Window window;
+
+  /// The loops, innermost last, after leading loops of extent 1.
+  std::array<Index, max_rank> extents{};
+  /// For each loop, the axis of the window whose strides it follows, or -1.
+  std::array<int, max_rank> axes{};
+  int loop_count = 0;
+
+  bool has_unit_stride = false;  ///< in every operand, along the innermost loop
+  bool is_aligned = false;       ///< every row of every operand starts on a packet
+  bool fits_32_bits = false;     ///< every index and every offset
+
+  std::span<const StandIn> stand_ins{};  ///< for all operands, if this is a tile
+
+  Index size() const { return window.shape.size(); }
+
+  Index stride(const RawTensor& array, int loop) const {
+    return axes[loop] < 0 ? 0 : array.broadcast_stride(axes[loop], window.shape.rank());
+  }
+
+  /// The offset of the window's first entry in `array`.
+  Index start(const RawTensor& array) const;
+
+  Placement place(const RawTensor& array) const;
+};
+
+/// Orders the axes as the operands lie in memory and merges those that are contiguous in all.
+Traversal plan_entrywise(const Window& window, std::span<const Operand> operands, int packet_width);
+
+/// If an operand lies along another loop than the innermost, moves that loop next to it and says
+/// so.
+bool pair_crossing_loops(Traversal& traversal, std::span<const Operand> operands);
+
+/// Keeps the axes as they are, since a stencil tells them apart.
+Traversal plan_stencil(const Window& window, std::span<const Operand> operands, int packet_width);
+
+}  // namespace tenspace::detail

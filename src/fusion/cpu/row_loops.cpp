@@ -1,0 +1,102 @@
+#include "fusion/cpu/row_loops.hpp"
+
+#include <numeric>
+
+#include "fusion/leaves.hpp"
+
+namespace tenspace::detail::fusion {
+namespace {
+
+template <class Real, int Count, bool IsLength>
+void radial_rows(Leaf kind, const Real* numbers, const Real* given_gains, const Real* const* inputs,
+                 int begin, int end, Real* const* outputs) {
+  // Copies, which no store can change.
+  constexpr int results = IsLength ? 1 : Count;
+  const auto in = tabulate<Count>([&](int k) { return inputs[k]; });
+  const auto out = tabulate<results>([&](int k) { return outputs[k]; });
+  const auto gains =
+      tabulate<results>([&](int k) { return given_gains != nullptr ? given_gains[k] : 1; });
+  const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1], numbers[2]);
+  bits_t<sizeof(Real)> strays = 0;
+#pragma omp simd reduction(| : strays)
+  for (int j = begin; j < end; ++j) {
+    Real square = 0;
+    repeat<Count>([&](int k) TENSPACE_FLAT { add_product(square, in[k][j], in[k][j]); });
+    strays |= leaf.is_stray(square);
+    if constexpr (IsLength) {
+      out[0][j] = std::sqrt(square) * gains[0];
+    } else {
+      const Real factor = leaf.factor(square);
+      repeat<Count>([&](int k) TENSPACE_FLAT { out[k][j] = in[k][j] * factor * gains[k]; });
+    }
+  }
+  for (int j = begin; strays != 0 && j < end; ++j) {
+    const auto result = leaf.in_any_range(tabulate<Count>([&](int k) { return in[k][j]; }));
+    for (int k = 0; k < results; ++k) out[k][j] = result[k] * gains[k];
+  }
+}
+
+template <class Real, class F>
+[[gnu::noinline]] void map_rows(F f, Real gain, const Real* a, const Real* b, const Real* c,
+                                int begin, int end, Real* out) {
+#pragma omp simd
+  for (int j = begin; j < end; ++j) out[j] = f(a[j], b[j], c[j]) * gain;
+}
+
+template <int Inputs, class Real>
+void dot_rows(const Real* const* in, int begin, int end, double* totals) {
+  constexpr int count = dot_products<Inputs>;
+  constexpr int lanes = 8;  // independent sums, which hide the latency of each
+  std::array<std::array<double, lanes>, count> partial{};
+  const auto add = [&](int j, int lane) TENSPACE_FLAT {
+    auto sums = tabulate<count>([&](int k) TENSPACE_FLAT { return partial[k][lane]; });
+    add_dot_products(sums, tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{in[k][j]}; }));
+    repeat<count>([&](int k) TENSPACE_FLAT { partial[k][lane] = sums[k]; });
+  };
+  int j = begin;
+  for (; j + lanes <= end; j += lanes) {
+#pragma omp simd
+    for (int lane = 0; lane < lanes; ++lane) add(j + lane, lane);
+  }
+  for (; j < end; ++j) add(j, 0);
+  for (int k = 0; k < count; ++k)
+    totals[k] += std::accumulate(partial[k].begin(), partial[k].end(), 0.0);
+}
+
+}  // namespace
+
+template <class Real>
+void RowLoops<Real>::apply(const TileProgram::Stage& stage, bool has_gains, const Real* numbers,
+                           const Real* const* inputs, int begin, int end, Real* const* outputs) {
+  const Real* const gains = has_gains ? numbers + TileProgram::Stage::first_gain : nullptr;
+  const auto over_entries = [&](const auto& f) {
+    map_rows(f, has_gains ? gains[0] : 1, inputs[0], inputs[stage.inputs > 1 ? 1 : 0],
+             inputs[stage.inputs > 2 ? 2 : 0], begin, end, outputs[0]);
+  };
+  if (stage.leaf == Leaf::copy) return over_entries([](Real x, Real, Real) { return x; });
+  if (!is_radial(stage.leaf, stage.inputs)) {
+    if (stage.inputs == 1) return with_unary_leaf(stage.leaf, numbers[0], numbers[1], over_entries);
+    if (stage.inputs == 2)
+      return with_binary_leaf(stage.leaf, numbers[0], over_entries, over_entries);
+    return with_ternary_leaf(stage.leaf, numbers[0], over_entries);
+  }
+
+  static constexpr auto loops = []<int... K>(std::integer_sequence<int, K...>) {
+    return std::array{
+        std::pair(&radial_rows<Real, K + 2, false>, &radial_rows<Real, K + 2, true>)...};
+  }(std::make_integer_sequence<int, max_inputs - 1>{});
+  const auto [of_vector, of_length] = loops[stage.inputs - 2];
+  (stage.leaf == Leaf::length ? of_length : of_vector)(stage.leaf, numbers, gains, inputs, begin,
+                                                       end, outputs);
+}
+
+template <class Real>
+void RowLoops<Real>::add_dots(int count, const Real* const* inputs, int begin, int end,
+                              double* totals) {
+  count == 2 ? dot_rows<2>(inputs, begin, end, totals) : dot_rows<3>(inputs, begin, end, totals);
+}
+
+template struct RowLoops<float>;
+template struct RowLoops<double>;
+
+}  // namespace tenspace::detail::fusion

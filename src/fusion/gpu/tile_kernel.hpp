@@ -1,0 +1,366 @@
+#pragma once
+
+// A GPU's kernel for all local operators, proximals and solver steps. A team copies a tile of each
+// input plane to scratch memory, runs a program's stages there, and stores the entries whose
+// neighbours it had. In three dimensions it marches through the slices of a volume.
+
+#include "fusion/gpu/tile_run.hpp"
+#include "fusion/leaves.hpp"
+
+namespace tenspace::detail::fusion {
+
+/// One thread's work on a tile. `Form` is an index in `gpu_forms`.
+template <class Real, int Form>
+class TileThread {
+  static constexpr bool marches = gpu_forms[Form].marches;
+  static constexpr int most_inputs = gpu_forms[Form].inputs;
+  static constexpr bool may_have_totals = most_inputs > 1;
+  static constexpr int run_length = TileRun<Real, Form>::lanes;
+  static constexpr int packet = TileRun<Real, Form>::packet;
+
+  using Run = Vector<Real, run_length>;
+  using Operation = TileProgram::Operation;
+  using Stage = TileProgram::Stage;
+  using Sum = TileProgram::Sum;
+
+ public:
+  TENSPACE_INLINE TileThread(const TileArguments<Real>& arguments, Real* scratch, unsigned tile,
+                             int thread)
+      : arguments_(arguments),
+        program_(arguments.program),
+        run_(arguments, scratch, tile, thread),
+        scratch_(scratch),
+        thread_(thread) {}
+
+  /// `barrier()` waits for the team.
+  template <class Barrier>
+  TENSPACE_INLINE void run(const Barrier& barrier, unsigned tile) {
+    const bool has_totals = may_have_totals && program_.has_totals;
+    if (has_totals) repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
+    if constexpr (marches) {
+      march_through_slices(barrier);
+    } else {
+      run_.load([] {});
+      interpret(barrier, find_cover());
+    }
+    if (has_totals) add_up_totals(barrier, tile);
+  }
+
+ private:
+  struct Term : TileProgram::Tap {
+    Real coefficient;
+  };
+
+  /// Where taps need no test of their boxes, in the interior's slices.
+  struct Cover {
+    bool of_tile;
+    unsigned boxes_of_run;  ///< as bits
+  };
+
+  template <class F>
+  TENSPACE_INLINE static void each_lane(const F& f) {
+    repeat<run_length>(f);
+  }
+
+  TENSPACE_INLINE static bool has(unsigned bits, int k) {
+    return TileRun<Real, Form>::has(bits, k);
+  }
+
+  TENSPACE_INLINE const TilePlace& place() const { return run_.tile(); }
+
+  TENSPACE_INLINE Span slices_of(const TileLayout::Box& box) const {
+    return place().template in<march>(box);
+  }
+
+  TENSPACE_INLINE double* totals(int which) const {
+    return reinterpret_cast<double*>(scratch_ + program_.scratch_entries()) +
+           Index{which} * program_.threads();
+  }
+
+  TENSPACE_INLINE Cover find_cover() const {
+    if (run_.whole_tile_lies_in(program_.interior)) return {true, 0};
+    unsigned boxes = 0;
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = 1; k < program_.box_count; ++k) {
+      const TileLayout::Box& box = program_.boxes[k];
+      if (run_.lies_in(box) && slices_of(box).covers(slices_of(program_.interior)))
+        boxes |= 1U << k;
+    }
+    return {false, boxes};
+  }
+
+  /// Each step's loads are in flight during the step before.
+  template <class Barrier>
+  TENSPACE_INLINE void march_through_slices(const Barrier& barrier) {
+    const Cover cover = find_cover();
+    const int end = place().template kept<march>().end + program_.steps_after;
+    for (; run_.step() < end; run_.advance()) {
+      run_.load([&]() TENSPACE_FLAT {
+        if (run_.step() < -program_.steps_before) return;
+        interpret(barrier, cover);
+        barrier();
+        run_.rotate_slots();
+      });
+    }
+  }
+
+  template <class Barrier>
+  TENSPACE_INLINE void interpret(const Barrier& barrier, const Cover& cover) {
+    const Span slices = slices_of(program_.interior);
+    const bool is_in_slices = slices.has(run_.step() + program_.least_lead) &&
+                              slices.has(run_.step() + program_.most_lead);
+    is_inside_ = cover.of_tile && is_in_slices;
+    covering_boxes_ = (is_in_slices ? cover.boxes_of_run : 0) | 1U << TileLayout::whole_box;
+
+    first_sum_ = gpu::zero_of_thread();
+    TENSPACE_DO_NOT_UNROLL
+    for (int index = 0; index < program_.stage_count; ++index, first_sum_ += operation().inputs) {
+      const Stage& stage = program_.stages[index];
+      const gpu::Prefetched taps(program_.sums[first_sum_]);
+      const int first_tap = program_.first_tap_of(first_sum_);
+      operation_ = gpu::Prefetched<Operation>(stage);
+      slice_ = marches ? run_.step() + stage.halo.lead : 0;
+      const Span due{-stage.halo.before[march],
+                     place().template kept<march>().end + stage.halo.after[march]};
+      if (operation().follows_barrier) barrier();
+      if (!marches || due.has(slice_)) run_stage(first_tap, *taps);
+    }
+  }
+
+  /// One copy of `add_up` serves all inputs, so that the hot code stays in its cache.
+  TENSPACE_INLINE void run_stage(int first_tap, Sum taps) const {
+    Vector<Run, most_inputs> earlier;
+    gpu::leave_unset(earlier);
+    Run last{};
+    TENSPACE_DO_NOT_UNROLL
+    for (int input = 1;; ++input) {
+      const gpu::Prefetched next(program_.sums[first_sum_ + input]);
+      last = add_up(first_tap, taps);
+      if (most_inputs == 1 || input == operation().inputs) break;
+      repeat<most_inputs - 1>([&](int k) TENSPACE_FLAT {
+        if (input == k + 1) gpu::keep_branch(), earlier[k] = last;
+      });
+      first_tap = taps.end;
+      taps = *next;
+    }
+    finish_with<1>(earlier, last);
+  }
+
+  /// Registers cannot be indexed, so each number of inputs has code of its own.
+  template <int Inputs>
+  TENSPACE_INLINE void finish_with(const Vector<Run, most_inputs>& earlier, const Run& last) const {
+    if constexpr (Inputs < most_inputs) {
+      if (operation().inputs > Inputs) return finish_with<Inputs + 1>(earlier, last);
+    }
+    finish(
+        tabulate<Inputs>([&](int k) TENSPACE_FLAT { return k + 1 < Inputs ? earlier[k] : last; }));
+  }
+
+  template <int Inputs>
+  TENSPACE_INLINE void finish(Vector<Run, Inputs> v) const {
+    const Leaf leaf = operation().leaf;
+    const auto outputs = tabulate<Inputs>(
+        [&](int k) TENSPACE_FLAT { return gpu::Prefetched(program_.outputs[first_sum_ + k]); });
+    if constexpr (Inputs == 1) {
+      if (leaf == Leaf::copy) return put(*outputs[0], 0, v[0]);
+    } else if (is_radial(leaf, Inputs)) {
+      apply_radial_leaf(v);
+      return repeat<Inputs>([&](int k) TENSPACE_FLAT { put(*outputs[k], k, v[k]); });
+    }
+    if constexpr (Inputs == 2 || Inputs == 3) {
+      if (leaf == Leaf::dot) return add_to_totals(v);
+    }
+    if constexpr (Inputs <= 3) {
+      apply_leaf(v);
+      put(*outputs[0], 0, v[0]);
+    }
+  }
+
+  TENSPACE_INLINE Operation operation() const { return *operation_; }
+
+  TENSPACE_INLINE Real number(int k) const {
+    return arguments_.numbers[operation().first_number + k];
+  }
+
+  TENSPACE_INLINE Run add_up(int index, const Sum& taps) const {
+    Run sum{};
+    const auto add_aligned = [&](int end, TapKind kind) TENSPACE_FLAT {
+      TENSPACE_DO_NOT_UNROLL
+      for (; index < end; ++index)
+        add_packets<0>(sum, {program_.taps[index], arguments_.numbers[index]}, kind);
+    };
+    if (is_inside_) {
+      add_aligned(taps.singles, TapKind::single);
+      add_aligned(taps.differences, TapKind::difference);
+    }
+    TENSPACE_DO_NOT_UNROLL
+    for (const int end = is_inside_ ? taps.others : taps.end; index < end; ++index) {
+      const Term term{*gpu::Prefetched(program_.taps[index]), arguments_.numbers[index]};
+      const bool is_covered = is_inside_ || both(is_covering(term, 0), is_covering(term, 1));
+      if (term.suits_packets && is_covered) {
+        add_lagging<packet - 1, false>(sum, term);
+      } else if (is_covered && lags_together(term)) {
+        add_lagging<packet - 1, true>(sum, term);
+      } else {
+        add_lanes(sum, term);
+      }
+    }
+    return sum;
+  }
+
+  TENSPACE_INLINE bool is_covering(const Term& term, int k) const {
+    return has(covering_boxes_, term.boxes[k]);
+  }
+
+  /// As the factors of a shifted product do. The wider forms have no registers to spare for it.
+  TENSPACE_INLINE static bool lags_together(const Term& term) {
+    return most_inputs <= 3 && term.kind == TapKind::product &&
+           (term.offsets[0] - term.offsets[1]) % packet == 0;
+  }
+
+  /// Registers cannot be indexed, so each lag of the first value has code of its own.
+  template <int Lag, bool Together>
+  TENSPACE_INLINE void add_lagging(Run& sum, const Term& term) const {
+    if constexpr (Lag > 0) {
+      if (term.offsets[0] % packet != Lag) return add_lagging<Lag - 1, Together>(sum, term);
+    }
+    add_packets<Lag, Together ? Lag : 0>(sum, term, Together ? TapKind::product : term.kind);
+  }
+
+  template <int Lag, int SecondLag = 0>
+  TENSPACE_INLINE void add_packets(Run& sum, const Term& term, TapKind kind) const {
+    add_tap(sum, term.coefficient, kind, run_.template read_packets<Lag>(term.offsets[0]),
+            [&]() TENSPACE_FLAT { return run_.template read_packets<SecondLag>(term.offsets[1]); });
+  }
+
+  TENSPACE_INLINE void add_lanes(Run& sum, const Term& term) const {
+    const auto lanes = tabulate<2>([&](int k) TENSPACE_FLAT {
+      return is_covering(term, k) ? ~0U : run_.lanes_in(program_.boxes[term.boxes[k]], slice_);
+    });
+    if ((lanes[0] | lanes[1]) == 0) return;
+    add_tap(sum, term.coefficient, term.kind, run_.read_lanes(term.offsets[0], lanes[0]),
+            [&]() TENSPACE_FLAT { return run_.read_lanes(term.offsets[1], lanes[1]); });
+  }
+
+  template <class Second>
+  TENSPACE_INLINE static void add_tap(Run& sum, Real coefficient, TapKind kind, Run x,
+                                      const Second& second) {
+    if (kind != TapKind::single) {
+      const Run y = second();
+      if (kind == TapKind::difference) {
+        each_lane([&](int r) TENSPACE_FLAT { x[r] -= y[r]; });
+      } else {
+        each_lane([&](int r) TENSPACE_FLAT { x[r] *= y[r]; });
+      }
+    }
+    each_lane([&](int r) TENSPACE_FLAT { add_product(sum[r], coefficient, x[r]); });
+  }
+
+  /// Output `k` of a stage goes to its slot, its port or both.
+  TENSPACE_INLINE void put(const TileProgram::Output& output, int k, Run values) const {
+    if (output.has_gain)
+      each_lane([&, gain = number(Operation::first_gain + k)](int r)
+                    TENSPACE_FLAT { values[r] *= gain; });
+    if (output.slot != TileLayout::no_slot) run_.write(output.slot, values);
+    if (output.port != TileLayout::no_port) run_.store(output.port, slice_, values);
+  }
+
+  /// Replaces each lane's entries by `f` of them, in a loop that holds one copy of `f`. The lanes
+  /// pass through the first, since registers cannot be indexed.
+  template <int Inputs, class F>
+  TENSPACE_INLINE static void lane_by_lane(Vector<Run, Inputs>& v, const F& f) {
+    TENSPACE_DO_NOT_UNROLL
+    for (int turn = 0; turn < run_length; ++turn) {
+      const Vector<Real, Inputs> result =
+          f(tabulate<Inputs>([&](int k) TENSPACE_FLAT { return v[k][0]; }));
+      repeat<Inputs>([&](int k) TENSPACE_FLAT {
+        each_lane([&](int r) TENSPACE_FLAT {
+          v[k][r] = r + 1 < run_length ? v[k][(r + 1) % run_length] : result[k];
+        });
+      });
+    }
+  }
+
+  template <int Inputs>
+  TENSPACE_INLINE void apply_radial_leaf(Vector<Run, Inputs>& v) const {
+    const RadialLeaf<Real> leaf(operation().leaf, number(0), number(1), number(2));
+    Run squares{};
+    repeat<Inputs>([&](int k) TENSPACE_FLAT {
+      each_lane([&](int r) TENSPACE_FLAT { add_product(squares[r], v[k][r], v[k][r]); });
+    });
+    Real most = squares[0];
+    each_lane([&](int r) TENSPACE_FLAT { most = std::fmax(most, squares[r]); });
+    bool is_rare = either(operation().leaf == Leaf::length, leaf.is_stray(most));
+    if (leaf.may_underflow())
+      each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
+
+    if (is_rare) {
+      lane_by_lane(
+          v, [&](const Vector<Real, Inputs>& x) TENSPACE_FLAT { return leaf.in_any_range(x); });
+    } else {
+      each_lane([&](int r) TENSPACE_FLAT {
+        const Real factor = leaf.factor(squares[r]);
+        repeat<Inputs>([&](int k) TENSPACE_FLAT { v[k][r] *= factor; });
+      });
+    }
+  }
+
+  template <int Inputs>
+  TENSPACE_INLINE void apply_leaf(Vector<Run, Inputs>& v) const {
+    const auto for_short = [&](const auto& f) TENSPACE_FLAT {
+      each_lane([&](int r)
+                    TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
+    };
+    const auto for_long = [&](const auto& f) TENSPACE_FLAT {
+      lane_by_lane(v, [&](const Vector<Real, Inputs>& x) TENSPACE_FLAT {
+        return Vector<Real, Inputs>{{f(x[0], x[1 % Inputs], x[2 % Inputs])}};
+      });
+    };
+    with_leaf<Inputs>(operation().leaf, number(0), number(1), for_short, for_long);
+  }
+
+  template <int Inputs>
+  TENSPACE_INLINE void add_to_totals(const Vector<Run, Inputs>& v) const {
+    const unsigned lanes = run_.kept_lanes(slice_);
+    Vector<double, dot_products<Inputs>> sums{};
+    each_lane([&](int r) TENSPACE_FLAT {
+      if (has(lanes, r))
+        add_dot_products(sums,
+                         tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{v[k][r]}; }));
+    });
+    const auto first = static_cast<int>(number(0));
+    repeat<dot_products<Inputs>>([&](int k)
+                                     TENSPACE_FLAT { totals(first + k)[thread_] += sums[k]; });
+  }
+
+  /// In a fixed order, so that every run gives the same bits.
+  template <class Barrier>
+  TENSPACE_INLINE void add_up_totals(const Barrier& barrier, unsigned tile) const {
+    constexpr int groups = 16;
+    const int threads = program_.threads();
+    barrier();
+    for (int task = thread_; task < groups * max_totals; task += threads) {
+      double* const own = totals(task / groups);
+      for (int k = task % groups + groups; k < threads; k += groups) own[task % groups] += own[k];
+    }
+    barrier();
+    for (int which = thread_; which < max_totals; which += threads) {
+      double total = 0;
+      for (int k = 0; k < groups && k < threads; ++k) total += totals(which)[k];
+      arguments_.totals[Index{tile} * max_totals + which] = total;
+    }
+  }
+
+  const TileArguments<Real>& arguments_;
+  const TileProgram& program_;
+  TileRun<Real, Form> run_;
+  Real* scratch_;
+  int thread_;
+  unsigned covering_boxes_ = 0;           // as bits, those that need no test in this step
+  bool is_inside_ = false;                // whether none does
+  gpu::Prefetched<Operation> operation_;  // of the running stage
+  int slice_ = 0;                         // likewise
+  int first_sum_ = 0;                     // likewise
+};
+
+}  // namespace tenspace::detail::fusion

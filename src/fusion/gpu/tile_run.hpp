@@ -1,0 +1,252 @@
+#pragma once
+
+// Where a GPU's thread finds its entries, in global memory and in its team's scratch memory.
+
+#include <tenspace/kernel/detail/point.hpp>
+
+#include "fusion/gpu/intrinsics.hpp"
+#include "fusion/gpu/tile_place.hpp"
+#include "fusion/tile_arguments.hpp"
+
+namespace tenspace::detail::fusion {
+
+/// A run of entries in one column of a tile. Neighbouring threads have neighbouring columns, which
+/// suits global memory, and in a slot a run is contiguous, so it moves in packets.
+///
+/// While a team marches, the slots rotate by one at each step. A plane's earlier slices are thus
+/// found in the slots before its own.
+template <class Real, int Form>
+class TileRun {
+  static constexpr bool marches = gpu_forms[Form].marches;
+  static constexpr int loads_at_once = gpu_forms[Form].loads_at_once;
+
+ public:
+  static constexpr int packet = gpu::packet_bytes / int{sizeof(Real)};
+  static constexpr int lanes = gpu_forms[Form].run_bytes / int{sizeof(Real)};
+
+  using Values = Vector<Real, lanes>;
+
+  TENSPACE_INLINE TileRun(const TileArguments<Real>& arguments, Real* scratch, unsigned tile,
+                          int thread)
+      : arguments_(arguments),
+        layout_(arguments.program),
+        tile_(TilePlace::of<across, along>(layout_, tile)),
+        column_(thread - arguments.per_columns(thread) * layout_.columns),
+        step_(marches ? -layout_.steps_before - 1 : 0) {
+    const int first = arguments.per_columns(thread) * lanes;
+    entries_ = gpu::kept_in_register(scratch + column_ * layout_.pitch + first);
+    row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
+    kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
+    halo_lanes_ = lanes_in(tile_.needed<along>(layout_.halo), tile_.needed<across>(layout_.halo));
+    wraps_ = !tile_.is_straight<along>(rows());
+    position_ = position_with(arguments.strides);
+    if (arguments.clears_gaps) clear_gaps(scratch, thread);
+  }
+
+  TENSPACE_INLINE static bool has(unsigned bits, int k) { return (bits & 1U << k) != 0; }
+
+  TENSPACE_INLINE const TilePlace& tile() const { return tile_; }
+
+  /// Of the march. Before its first, only loads are due.
+  TENSPACE_INLINE int step() const { return marches ? step_ : 0; }
+
+  TENSPACE_INLINE void advance() {
+    ++step_;
+    position_ += arguments_.strides[march] * Index{sizeof(Real)};
+  }
+
+  /// As bits, the lanes that the tile keeps of a slice.
+  TENSPACE_INLINE unsigned kept_lanes(int slice) const {
+    return !marches || tile_.kept<march>().has(slice) ? kept_lanes_ : 0;
+  }
+
+  TENSPACE_INLINE unsigned lanes_in(const TileLayout::Box& box, int slice) const {
+    return tile_.in<march>(box).has(slice) ? lanes_in(tile_.in<along>(box), tile_.in<across>(box))
+                                           : 0;
+  }
+
+  /// These two leave the slices aside.
+  TENSPACE_INLINE bool lies_in(const TileLayout::Box& box) const {
+    return tile_.in<along>(box).covers(rows()) && tile_.in<across>(box).has(column_);
+  }
+
+  TENSPACE_INLINE bool whole_tile_lies_in(const TileLayout::Box& box) const {
+    const int rows =
+        layout_.runs * lanes * layout_.step + (layout_.is_skewed ? layout_.columns : 0);
+    return tile_.in<along>(box).covers({0, rows}) &&
+           tile_.in<across>(box).covers({0, layout_.columns});
+  }
+
+  /// From an offset in scratch memory that lies `Lag` entries behind the start of a packet.
+  template <int Lag>
+  TENSPACE_INLINE Values read_packets(int offset) const {
+    const Real* const from = entries_at(offset - Lag);
+    return tabulate<lanes>([&](int r) TENSPACE_FLAT {
+      return gpu::load_lane<packet>(from + (r + Lag) / packet * packet, (r + Lag) % packet);
+    });
+  }
+
+  /// Slower, since a warp's entries share banks. The other lanes are 0.
+  TENSPACE_INLINE Values read_lanes(int offset, unsigned wanted) const {
+    const Real* const from = entries_at(offset);
+    return tabulate<lanes>([&](int r) TENSPACE_FLAT { return has(wanted, r) ? from[r] : 0; });
+  }
+
+  TENSPACE_INLINE void write(int slot, const Values& values) const {
+    auto* const to = reinterpret_cast<Packet<Real, packet>*>(entries_at(slot));
+    repeat<lanes / packet>([&](int k) TENSPACE_FLAT {
+      to[k] = {tabulate<packet>([&](int r) TENSPACE_FLAT { return values[k * packet + r]; })};
+    });
+  }
+
+  TENSPACE_INLINE void store(int port, int slice, const Values& values) const {
+    Index position = position_;
+    Index jump = arguments_.jump;
+    if (has(arguments_.odd_ports, port)) {
+      const Vector<Index, 4>& strides = layout_.ports[port].strides;
+      position = position_with(strides), jump = arguments_.jump_with(strides);
+    }
+    gpu::store_run(address(port, position), jump, values, kept_lanes(slice));
+  }
+
+  /// Fills the slots of the loads, for a march those of its next step, but only after
+  /// `meanwhile()`, during which the first are in flight. Entries that are not needed are 0.
+  template <class F>
+  TENSPACE_INLINE void load(const F& meanwhile) const {
+    const int step = marches ? step_ + 1 : 0;
+    const unsigned due = due_loads(step);
+    const bool wraps = wraps_ || (marches && !tile_.is_straight<march>(slices_of_loads(step)));
+    const unsigned late = due & (wraps ? ~0U : arguments_.odd_ports);
+    const Index position =
+        position_ + (marches ? arguments_.strides[march] * Index{sizeof(Real)} : 0);
+    int first = 0;
+    TENSPACE_DO_NOT_UNROLL
+    do {
+      const auto fetched = tabulate<loads_at_once>([&](int k) TENSPACE_FLAT {
+        Values values{};
+        if (first + k < layout_.load_count) {
+          gpu::load_run(values, address(first + k, position),
+                        static_cast<std::uint32_t>(arguments_.jump),
+                        has(due & ~late, first + k) ? lanes_of(first + k) : 0);
+        }
+        return values;
+      });
+      if (first == 0) meanwhile();
+      repeat<loads_at_once>([&](int k) TENSPACE_FLAT {
+        if (first + k < layout_.load_count) write(layout_.loads[first + k].slot, fetched[k]);
+      });
+      first += loads_at_once;
+    } while (first < layout_.load_count);
+
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = 0; late >> k != 0; ++k) {
+      if (has(late, k)) write(layout_.loads[k].slot, fetch_anyhow(k, step));
+    }
+  }
+
+  TENSPACE_INLINE void rotate_slots() {
+    rotation_ += layout_.slot_size;
+    if (rotation_ == arguments_.ring) rotation_ = 0;
+  }
+
+ private:
+  TENSPACE_INLINE Span rows() const { return {row_, row_ + (lanes - 1) * layout_.step + 1}; }
+
+  TENSPACE_INLINE unsigned lanes_before(int row) const {
+    const int ahead = math::minimum(math::maximum(row - row_, 0), lanes * layout_.step);
+    return (1U << arguments_.per_step(ahead + layout_.step - 1)) - 1;
+  }
+
+  TENSPACE_INLINE unsigned lanes_in(const Span& rows, const Span& columns) const {
+    return columns.has(column_) ? lanes_before(rows.end) & ~lanes_before(rows.begin) : 0;
+  }
+
+  TENSPACE_INLINE Real* entries_at(int offset) const {
+    if constexpr (!marches) return entries_ + offset;
+    const unsigned rotated = offset + rotation_;
+    return entries_ + math::minimum(rotated, rotated - arguments_.ring);
+  }
+
+  /// The rim reads the gaps between slots and columns. Its results are dropped, but stray numbers
+  /// are slow.
+  TENSPACE_INLINE void clear_gaps(Real* scratch, int thread) const {
+    const int guard = layout_.guard / packet;
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = thread; k < guard + layout_.columns; k += layout_.threads()) {
+      int at = k < guard ? k * packet : layout_.guard + (k - guard + 1) * layout_.pitch - packet;
+      TENSPACE_DO_NOT_UNROLL
+      for (; at < arguments_.ring + layout_.guard; at += layout_.slot_size)
+        *reinterpret_cast<Packet<Real, packet>*>(scratch + at) = {};
+    }
+  }
+
+  /// In bytes from an origin.
+  TENSPACE_INLINE Index position_with(const Vector<Index, 4>& strides) const {
+    return Index{sizeof(Real)} *
+           (tile_.index<along>(row_) * strides[along] +
+            tile_.wrapped_index<across>(column_) * strides[across] +
+            tile_.index<march>(step()) * strides[march] + tile_.index<batch>(0) * strides[batch]);
+  }
+
+  TENSPACE_INLINE Real* address(int port, Index position) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a slab does not hold the grid's origin
+    return reinterpret_cast<Real*>(arguments_.origins[port] + position);
+  }
+
+  TENSPACE_INLINE Span slices_of_loads(int step) const {
+    return {step - layout_.halo.before[march], step + layout_.halo.lead + 1};
+  }
+
+  /// As bits. All are due but near the ends of a march.
+  TENSPACE_INLINE unsigned due_loads(int step) const {
+    unsigned due = (1U << layout_.load_count) - 1;
+    const bool is_steady = !marches || (tile_.kept<march>().has(step) &&
+                                        tile_.on_grid<march>().covers(slices_of_loads(step)));
+    TENSPACE_DO_NOT_UNROLL
+    for (int k = 0; !is_steady && k < layout_.load_count; ++k) {
+      const TileLayout::Halo& halo = layout_.loads[k].halo;
+      if (!tile_.needed<march>(halo).has(step + halo.lead)) due -= 1U << k;
+    }
+    return due;
+  }
+
+  TENSPACE_INLINE unsigned lanes_of(int load) const {
+    return layout_.loads[load].has_rim ? halo_lanes_ : kept_lanes_;
+  }
+
+  /// For any strides. Around the end of a periodic axis, a run comes in several pieces.
+  TENSPACE_INLINE Values fetch_anyhow(int load, int step) const {
+    const TileLayout::Port& port = layout_.ports[load];
+    const Index slice = tile_.wrapped_index<march>(step + layout_.leads[load]);
+    const Index column = tile_.wrapped_index<across>(column_) * port.strides[across] +
+                         slice * port.strides[march] + tile_.index<batch>(0) * port.strides[batch];
+    const Index extent = layout_.axes[along].extent;
+    Values values{};
+    Index row = tile_.wrapped_index<along>(row_);
+    TENSPACE_DO_NOT_UNROLL
+    for (unsigned left = lanes_of(load); left != 0; row -= extent) {
+      const auto to_end =
+          static_cast<int>(math::minimum(Index{extent - row}, Index{rows().size()}));
+      const unsigned piece = wraps_ ? left & lanes_before(row_ + to_end) : left;
+      gpu::load_run(values, port.at<Real>(column + row * port.strides[along]),
+                    arguments_.jump_with(port.strides), piece);
+      left -= piece;
+    }
+    return values;
+  }
+
+  const TileArguments<Real>& arguments_;
+  const TileLayout& layout_;
+  TilePlace tile_;
+  int column_;
+  int step_;
+  int row_;         // of its first entry
+  Real* entries_;   // before a slot's offset
+  Index position_;  // of its first entry, in a port with the common strides
+  unsigned kept_lanes_;
+  unsigned halo_lanes_;
+  bool wraps_;  // around the end of a periodic axis
+  int rotation_ = 0;
+};
+
+}  // namespace tenspace::detail::fusion
