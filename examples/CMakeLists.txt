@@ -17,7 +17,7 @@ foreach(source IN LISTS programs)
   add_dependencies(tenspace-examples example-${name})
 endforeach()
 
-# All of them in two files, each main renamed. That shows far sooner that they compile and link.
+# A unity build in two files, with each main renamed: a fast check that all compile and link.
 add_library(tenspace-joined-examples OBJECT EXCLUDE_FROM_ALL ${programs})
 target_link_libraries(tenspace-joined-examples PUBLIC tenspace-example-support)
 set_target_properties(tenspace-joined-examples PROPERTIES

@@ -14,7 +14,7 @@ struct Layer {
   ts::Tensor<T, Exec> bias;
   Activation activation;
 
-  /// For one sample in each row.
+  /// Applies the layer to a batch with one sample in each row.
   ts::Tensor<T, Exec> operator()(const ts::Tensor<T, Exec>& x) const {
     if (weights.rank() != 2 || bias.shape() != ts::Shape(weights.shape()[0]))
       throw ts::ShapeError("a layer needs a matrix, and one bias for each of its rows");

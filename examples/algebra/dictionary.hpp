@@ -21,8 +21,8 @@ ts::Tensor<T, Exec> unit_rows(const ts::Tensor<T, Exec>& atoms) {
   return ts::eval(ts::where(lengths > 0, atoms / lengths, 0));
 }
 
-/// For each row of `signals`, the first of the atoms that point most nearly its way, or -1 if it is
-/// 0 or none is admitted. Only `chunk` rows of scores exist at a time.
+/// For each row of `signals`, the first atom of highest cosine similarity, or -1 if the row is 0 or
+/// no atom is admitted. Only `chunk` rows of scores exist at a time.
 template <class T, class Exec>
 ts::Tensor<ts::Index, Exec> best_atoms(
     const ts::Tensor<T, Exec>& signals, const ts::Tensor<T, Exec>& atoms, ts::Index chunk,

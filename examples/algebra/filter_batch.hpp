@@ -31,7 +31,7 @@ struct FilterGradients {
   ts::Tensor<F, Exec> filter;
 };
 
-/// The gradients of a loss by the two factors, from its gradient by their product.
+/// The backward pass: the gradients of a loss with respect to both factors of the product.
 template <class T, class F, class Exec>
 FilterGradients<T, F, Exec> filter_gradients(const ts::Tensor<T, Exec>& batch,
                                              const ts::Tensor<F, Exec>& filter,

@@ -15,7 +15,7 @@ struct Mixture {
   ts::Tensor<T, Exec> means;      ///< (components, d)
   ts::Tensor<T, Exec> variances;  ///< (components, d)
 
-  /// For each of the points (n, d). It stays finite however far a point lies from every mean.
+  /// The log-likelihood of each of the points (n, d). It stays finite far from every mean.
   ts::Tensor<T, Exec> log_likelihoods(const ts::Tensor<T, Exec>& points) const {
     const auto log_scales = ts::sum(ts::log(2 * std::numbers::pi * variances), 1);
     const auto distances =

@@ -6,7 +6,7 @@ namespace examples {
 
 namespace ts = tenspace;
 
-/// [1 | p | K] for places p (m, d), where K holds minus their distances from the knots (n, d).
+/// [1 | p | K] for points p (m, d), where K holds minus their distances from the knots (n, d).
 /// Times a spline's parameters, it gives the spline's values there.
 template <class T, class Exec>
 ts::Tensor<T, Exec> spline_basis(const ts::Tensor<T, Exec>& places,
@@ -20,7 +20,7 @@ ts::Tensor<T, Exec> spline_basis(const ts::Tensor<T, Exec>& places,
 template <class T, class Exec>
 class SplineFits {
  public:
-  /// `stiffness` (d) is the price of a linear part that differs from the identity.
+  /// `stiffness` (d) penalises a linear part that differs from the identity.
   SplineFits(const ts::Tensor<T, Exec>& knots, const ts::Tensor<T, Exec>& stiffness,
              const ts::Tensor<T, Exec>& bending_costs) {
     const ts::Index n = knots.shape()[0];
@@ -31,7 +31,7 @@ class SplineFits {
     const auto kernel = ts::slice(1 + d, {});
     const auto Q = spline_basis(knots, knots);
 
-    // The parameters whose kernel weights are at right angles to every affine function.
+    // The parameters whose kernel weights are orthogonal to every affine function.
     const auto N = ts::zeros<T, Exec>({1 + d + n, n});
     N(affine, affine).assign(ts::eye<T, Exec>(1 + d));
     N(kernel, kernel).assign(ts::qr(Q(ts::whole, affine), {.complete = true}).q(ts::whole, kernel));

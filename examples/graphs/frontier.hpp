@@ -6,7 +6,7 @@ namespace examples {
 
 namespace ts = tenspace;
 
-/// The matrix of a graph, from each vertex's number of edges, and each edge's end and length.
+/// The adjacency matrix of a graph, from each vertex's degree, and each edge's head and length.
 template <class T, class Exec>
 ts::CsrMatrix<T, Exec> graph_of(const ts::Tensor<ts::Index, Exec>& degrees,
                                 const ts::Tensor<ts::Index, Exec>& neighbours,
@@ -20,7 +20,7 @@ template <class T, class Exec = ts::Device>
 struct March {
   using Vertices = ts::Tensor<ts::Index, Exec>;
 
-  /// Both ascend, and may be empty.
+  /// Two sorted lists of vertices, which may be empty.
   struct Frontier {
     Vertices front;       ///< the open vertices up to the threshold
     Vertices candidates;  ///< their unexplored neighbours
@@ -50,8 +50,8 @@ struct March {
   }
 };
 
-/// The cost of a path from `start` to each vertex. With a band of 0 it is the least. A wider one
-/// takes fewer rounds, and can miss that.
+/// The cost of a path from `start` to each vertex. With a band of 0 the path is a shortest one. A
+/// wider band takes fewer rounds, and can give longer paths.
 template <class T, class Exec>
 ts::Tensor<T, Exec> march_from(ts::Index start, const ts::CsrMatrix<T, Exec>& graph, T band) {
   const ts::Index count = graph.shape()[0];

@@ -1,4 +1,4 @@
-// Finds the first long, level line of gold in a picture, and marks it in red.
+// Finds the first long, horizontal line of gold in a picture, and marks it in red.
 
 #include "line_scan.hpp"
 

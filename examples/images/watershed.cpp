@@ -1,4 +1,4 @@
-// Cuts a picture into the basins of its edge strength.
+// Segments a picture into the watershed basins of its edge strength.
 
 #include "watershed.hpp"
 

@@ -56,7 +56,7 @@ ts::Tensor<ts::Index, Exec> watershed(const ts::Tensor<T, Exec>& relief) {
   const auto minima = ts::connected_components(pointers < 0, ts::Connectivity::corners);
   pointers.assign(ts::maximum(pointers, minima));
   repeat_until_still(pointers,
-                     [](const Pointers& p) { return ts::take(p, p); });  // halves each chain
+                     [](const Pointers& p) { return ts::take(p, p); });  // pointer jumping
   return pointers;
 }
 

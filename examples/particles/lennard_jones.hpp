@@ -6,7 +6,7 @@ namespace examples {
 
 namespace ts = tenspace;
 
-/// A periodic box, cut into cells that are at least as wide as the cutoff.
+/// The grid of a cell list: a periodic box whose cells are at least as wide as the cutoff.
 template <class T>
 struct CellGrid {
   using Point = ts::Vector<T, 3>;
@@ -26,7 +26,7 @@ struct CellGrid {
   /// How many cells lie around one, itself included. Along a short axis, some of the 27 coincide.
   KOKKOS_FUNCTION ts::Index around(int axis) const { return cells[axis] < 3 ? cells[axis] : 3; }
 
-  /// The number of the kth cell around x, of which the first is its own.
+  /// The index of the kth cell around x. The first is the cell that contains x.
   KOKKOS_FUNCTION ts::Index operator()(const Point& x, ts::Index k = 0) const {
     ts::Index number = 0;
     for (int axis = 0; axis < 3; k /= around(axis++)) {

@@ -1,4 +1,4 @@
-// Undoes a known blur.
+// Deconvolves an image with a known point spread function.
 
 #include "deblur.hpp"
 

@@ -66,7 +66,8 @@ ts::AnyFunctional<T, Exec> decomposition_misfit(const ts::TensorSpace<T, Exec>& 
   return ts::custom_functional(unknowns, {.value = value, .prox = prox});
 }
 
-/// Splits d, an image less its population's mean, by minimising that plus γ Σ |∇T| + Σ λ |S|.
+/// Splits d, an image less its population's mean, by minimising
+/// ½ ‖d - T - S - B α‖² + γ Σ |∇T| + Σ λ |S|.
 template <class T, class Exec>
 Decomposition<T, Exec> decompose(const ts::Tensor<T, Exec>& d,
                                  const DecompositionModel<T, Exec>& model) {

@@ -1,4 +1,4 @@
-// Reconstructs a complex MR image from a part of its spectrum.
+// Reconstructs a complex MR image from undersampled k-space.
 
 #include "mri.hpp"
 

@@ -42,7 +42,7 @@ int main(int argc, char** argv) {
     const ts::WaveletOptions wavelet{.scales = static_cast<int>(scales), .keep_coarse = false};
     const auto details = ts::undecimated_wavelet(U, wavelet)(U.element(sky));
 
-    // The finest plane is nearly all noise. That of white noise tells how much reaches the others.
+    // The finest plane is nearly all noise. Transforming white noise gives the others' noise gains.
     const auto white =
         ts::undecimated_wavelet(U, wavelet)(U.element(ts::Generator(1).normal<float>(U.shape())));
     const auto gains = ts::std(white.tensor(), {1, 2}, ts::keepdims);

@@ -6,8 +6,9 @@ namespace examples {
 
 namespace ts = tenspace;
 
-/// For thresholded wavelet planes, finest first, the islands that are sources: those with a pixel
-/// that reaches `tolerance` of its plane's peak, and lies in a source of the next coarser plane.
+/// For thresholded wavelet planes, finest first, the connected components that are sources: those
+/// with a pixel that reaches `tolerance` of its plane's peak, and lies in a source of the next
+/// coarser plane.
 template <class T, class Exec>
 ts::Tensor<bool, Exec> source_masks(const ts::Tensor<T, Exec>& planes, double tolerance,
                                     bool counts_negative = false) {

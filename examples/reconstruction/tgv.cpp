@@ -1,4 +1,4 @@
-// Removes noise, and keeps smooth shading smooth.
+// Denoises by total generalised variation (TGV), which keeps smooth shading.
 
 #include "tgv.hpp"
 

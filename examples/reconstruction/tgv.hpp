@@ -8,7 +8,7 @@ namespace ts = tenspace;
 
 /// The u that minimises ½ ‖u - noisy‖² + weight ∫ |∇u - v| + 2 weight ∫ |E v| together with a field
 /// v, where E is the symmetrised gradient. That is the total generalised variation of Bredies,
-/// Kunisch and Pock. It keeps ramps straight, where total variation makes steps of them.
+/// Kunisch and Pock. It keeps ramps straight, where total variation causes staircasing.
 template <class T, class Exec>
 ts::Tensor<T, Exec> denoise_by_tgv(const ts::Tensor<T, Exec>& noisy, double weight,
                                    ts::Index iterations) {

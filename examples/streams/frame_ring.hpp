@@ -6,7 +6,7 @@ namespace examples {
 
 namespace ts = tenspace;
 
-/// The latest frames of a stream. A new one overwrites the oldest, and nothing else moves.
+/// A ring buffer of a signal's latest frames. A new one overwrites the oldest.
 template <class T, class Exec = ts::Device>
 class FrameRing {
  public:
@@ -16,7 +16,7 @@ class FrameRing {
       throw ts::ShapeError("a ring needs frames with features");
   }
 
-  /// Does not wait, if the frame is pinned.
+  /// Uploads a frame, asynchronously if it is in pinned memory.
   void push(const ts::Tensor<T, ts::Host>& frame) {
     const ts::Index oldest = (newest_ == 0 ? slots_.shape()[0] : newest_) - 1;
     ts::upload(frame, slots_(oldest));

@@ -10,7 +10,7 @@ namespace ts = tenspace;
 
 enum class Transform { forward, inverse };
 
-/// Transforms a cube that stays on the host. The device holds a slab for each lane.
+/// An out-of-core FFT of a cube on the host. The device holds a slab for each lane.
 template <class T, class Exec>
 void out_of_core_fft(const ts::Tensor<ts::complex<T>, ts::Host>& cube, Transform way,
                      const ts::Pipeline<Exec>& pipeline, ts::Index thickness) {
@@ -30,7 +30,7 @@ struct Universe {
   ts::Index cells;  ///< along each side
   double side;
   ts::Tensor<T, Exec> wavenumbers;  ///< ascending
-  ts::Tensor<T, Exec> powers;       ///< at those
+  ts::Tensor<T, Exec> powers;       ///< at those wavenumbers
   double smoothing = 0;             ///< the radius of a Gaussian filter
   std::uint64_t seed = 0;
 };
@@ -45,7 +45,7 @@ ts::Tensor<T, ts::Host> initial_field(const Universe<T, Exec>& universe,
   const auto cube = ts::empty_pinned<ts::complex<T>>({n, n, n});
   const double cell = universe.side / static_cast<double>(n);
   const ts::Tensor<const T, Exec> line = ts::fftfreq<T, Exec>(n, cell / (2 * std::numbers::pi));
-  const auto odd_line = line.copy();  // the highest mode of an even axis has no sign, so no slope
+  const auto odd_line = line.copy();  // the Nyquist mode has no sign, so its derivative is 0
   if (n % 2 == 0) odd_line(n / 2).assign(0);
   // Taking the real part halves the power, and the inverse transform divides by n³.
   const double scale = std::sqrt(2 * static_cast<double>(cube.size()) / (cell * cell * cell));

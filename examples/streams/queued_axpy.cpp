@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
         y_file.empty() ? ts::ones_like(given) : ts::load_npy<double, ts::Host>(y_file);
     require(given.rank() == 1 && start.shape() == given.shape(),
             "x and y must be vectors of one length");
-    // Only pinned memory is copied while the host goes on.
+    // Only copies of pinned memory are asynchronous.
     const auto x = ts::empty_pinned<double>(given.shape());
     const auto y = ts::empty_pinned<double>(given.shape());
     const auto z = ts::empty_pinned<ts::complex<double>>(given.shape());

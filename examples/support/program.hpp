@@ -28,7 +28,7 @@ class Results {
   /// Writes picture.png, with panels of one height side by side.
   void draw(const std::vector<Picture>& panels) const;
 
-  /// Tells the user where that file goes.
+  /// Tells the user where a file is written.
   std::filesystem::path path(const std::string& name) const;
 
  private:
@@ -46,7 +46,7 @@ struct Option {
 int run(int argc, char** argv, const std::vector<Option>& options,
         const std::function<void(const Results&)>& work);
 
-/// Throws ValueError with the complaint unless the condition holds.
+/// Throws ValueError with the given message unless the condition holds.
 void require(bool condition, const char* complaint);
 
 /// Throws unless `values`, which came from `path`, has entries and all of them are finite.
