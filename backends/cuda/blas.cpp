@@ -4,10 +4,10 @@ namespace tenspace::detail {
 namespace gpu {
 namespace {
 
-/// What cuBLAS recommends for the GPUs that want the most.
+/// The largest workspace that cuBLAS recommends for any GPU.
 constexpr std::size_t graph_workspace_bytes = std::size_t{32} << 20;
 
-/// New handles take α and β from the host, and never round to fewer digits than the type has.
+/// New handles use the host pointer mode for α and β, and no reduced precision such as TF32.
 struct BlasHandle {
   explicit BlasHandle(const CudaQueue& queue) {
     cublasHandle_t made = nullptr;

@@ -34,7 +34,7 @@ cufftType fft_type(FftKind kind) {
 
 using Extents = std::array<long long, most_fft_axes>;
 
-/// cuFFT takes strides as the extents of a larger array, in which the transformed one lies.
+/// cuFFT's `inembed` or `onembed`: strides, given as the extents of an enclosing array.
 Extents embedding(const FftLayout& layout, const FftEnd& end, bool is_half_spectrum) {
   const bool is_halved = is_half_spectrum && layout.rank == 1;
   Extents extents{is_halved ? layout.points[0] / 2 + 1 : layout.points[0]};

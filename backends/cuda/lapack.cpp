@@ -46,7 +46,7 @@ bool suits_batched_routine(const Matrices<T>& a) {
   return a.count >= 4 && a.count <= blas_limit && a.rows <= 512 && a.columns < 1 << 16;
 }
 
-/// The list on the device through which the batched routines find their matrices.
+/// The device array of matrix pointers that the batched routines take.
 template <class T>
 class Addresses {
  public:

@@ -20,8 +20,8 @@ using Native = std::remove_pointer_t<decltype(routine_for<T>(
     std::declval<float*>(), std::declval<double*>(), std::declval<cuFloatComplex*>(),
     std::declval<cuDoubleComplex*>()))>;
 
-/// The same entries under the libraries' name for their type. Tensors align them as that needs,
-/// even where Kokkos's complex numbers ask for less.
+/// Casts to the CUDA libraries' type for `T`. Tensors are aligned as that type needs, even where
+/// Kokkos::complex asks for less.
 template <class T>
 auto native(T* entries) {
   using Entry = std::conditional_t<std::is_const_v<T>, const Native<T>, Native<T>>;

@@ -37,8 +37,8 @@ void Platform<Kokkos::Cuda>::require_usable(std::optional<int> chosen) {
   }
   const cudaDeviceProp found = properties_of(chosen.value_or(0));
   throw DeviceError(message("this build is for sm_", TENSPACE_COMPILED_CAPABILITY,
-                            ", but the GPU (", found.name, ") needs sm_", found.major,
-                            found.minor));
+                            ", but the GPU (", found.name, ") needs sm_", found.major, found.minor,
+                            "; rebuild Kokkos and tenspace for that architecture"));
 }
 
 template <>
@@ -143,7 +143,7 @@ std::shared_ptr<void> DeviceCalls<Kokkos::Cuda>::capture(const Kokkos::Cuda& exe
   }
   cudaGraph_t graph = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream, &graph);
-  cudaGetLastError();  // a spoilt capture must not be blamed on the next call
+  cudaGetLastError();  // an invalidated capture must not be blamed on the next call
   if (status != cudaSuccess && failure) std::rethrow_exception(failure);
   check(status, "recording a graph, during which nothing may wait for the whole device");
   const std::shared_ptr<void> owner(graph, cudaGraphDestroy);

@@ -12,7 +12,7 @@ void check(cusparseStatus_t status, const char* routine) {
   fail("cuSPARSE", routine, cusparseGetErrorString(status), status == CUSPARSE_STATUS_ALLOC_FAILED);
 }
 
-/// What `create(&object, arguments...)` makes, until `destroy` ends it.
+/// An RAII owner of the object that `create(&object, arguments...)` makes.
 template <class Object, class... Parameters, class Destroy, class... Arguments>
 auto made(cusparseStatus_t (*create)(Object**, Parameters...), Destroy* destroy,
           Arguments... arguments) {
@@ -36,7 +36,7 @@ constexpr cudaDataType data_type() {
   return is_double ? CUDA_R_64F : CUDA_R_32F;
 }
 
-/// Real types have no conjugate transpose there.
+/// cuSPARSE has no conjugate transpose for real types.
 template <class T>
 cusparseOperation_t sparse_operation(Op op) {
   if (op == Op::none) return CUSPARSE_OPERATION_NON_TRANSPOSE;

@@ -7,7 +7,7 @@
 
 namespace tenspace::detail {
 
-/// Whether every later call of the process fails in the same way.
+/// Whether this is a sticky CUDA error, which every later call of the process returns too.
 inline bool is_sticky(cudaError_t status) {
   switch (status) {
     case cudaErrorAssert:

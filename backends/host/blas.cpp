@@ -34,7 +34,7 @@ const char* blas_file() {
   return routine != nullptr && dladdr(routine, &library) != 0 ? library.dli_fname : nullptr;
 }
 
-/// A function of that BLAS, or null. Another BLAS may be loaded too, and never run.
+/// A function of the BLAS in use, or null. Another BLAS may be loaded too, and never run.
 template <class Function>
 Function* blas_function(const char* name) {
   const char* const file = blas_file();

@@ -35,8 +35,8 @@ void fortran(void (*routine)(Parameters...), const Arguments&... arguments) {
   }(std::make_index_sequence<sizeof...(Parameters) - sizeof...(Arguments)>{});
 }
 
-/// Runs `work(item)` for a batch of problems with about `operations` each. Small ones run side by
-/// side; large ones take turns, and leave the threads to the library.
+/// Runs `work(item)` for a batch of problems with about `operations` each. Small ones run in
+/// parallel; large ones run in sequence, and leave the threading to the library.
 template <class Exec, class Work>
 void for_each_item(const char* label, Index count, double operations, const Work& work) {
   constexpr double large = 64 * 64 * 64;

@@ -55,9 +55,8 @@ void require_accepted(const char* routine, int info) {
   if (info < 0) throw DeviceError(message("LAPACK's ", routine, " refused its argument ", -info));
 }
 
-/// Asks `call(work, size)` how much workspace it wants, and then runs it with that. It runs
-/// inside a kernel, where the pool is out of bounds: freeing a block makes Kokkos wait for that
-/// kernel.
+/// Makes LAPACK's workspace query through `call(work, size)`, and then the real call. It runs
+/// inside a kernel, so it must not use the pool: freeing a block makes Kokkos fence on that kernel.
 template <class T, class Call>
 void with_workspace(const Call& call) {
   T wanted{};

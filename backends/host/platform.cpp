@@ -42,7 +42,7 @@ std::pair<Exec, std::shared_ptr<void>> Platform<Exec>::make_instance() {
 template <class Exec>
 void Platform<Exec>::wait(const Exec& /*exec*/) {}
 
-// For the same reason an event is only a reading of the clock.
+// Host work is synchronous, so an event is only a timestamp.
 using Instant = std::chrono::steady_clock::time_point;
 
 template <class Exec>

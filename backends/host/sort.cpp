@@ -1,5 +1,5 @@
-// A radix sort from the lowest digit up. Chunks count their digits, and then move their pairs to
-// the places that the counts reserve for them.
+// An LSD radix sort. Each chunk histograms its digits, a prefix sum turns the counts into offsets,
+// and each chunk scatters its pairs to those.
 
 #include <utility>
 #include <vector>

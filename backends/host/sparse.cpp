@@ -36,7 +36,7 @@ template <class Exec, class T>
 void gather_rows(const SparseProduct<T>& p) {
   const Index per_chunk = 1 + chunk_entries / p.y.columns / (1 + p.nnz / p.rows);
   run_chunks<Exec>("sparse product", divide_up(p.rows, per_chunk), [&](Index chunk) {
-    const SparseProduct<T> own = p;  // which no store can change
+    const SparseProduct<T> own = p;  // a local copy, which no store can alias
     const Index end = std::min((chunk + 1) * per_chunk, own.rows);
     for (Index row = chunk * per_chunk; row < end; ++row) {
       if (own.y.columns == 1) {
@@ -50,7 +50,8 @@ void gather_rows(const SparseProduct<T>& p) {
   });
 }
 
-/// Threads share out the dense columns alone, which needs no atomics and always rounds alike.
+/// The transposed product. Threads split only the dense columns, so it needs no atomics and is
+/// bitwise reproducible.
 template <class Exec, class T>
 void scatter_rows(const SparseProduct<T>& p) {
   const RawTensor totals = allocate<Exec>({p.y.columns, p.y.rows}, sizeof(wide_t<T>));

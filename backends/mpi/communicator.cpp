@@ -13,7 +13,8 @@ namespace {
 
 using SharedRanks = std::shared_ptr<const detail::Ranks>;
 
-/// Under this key a communicator keeps its ranks, so that spaces made from it apart are equal.
+/// The attribute key that caches a communicator's Ranks, so that spaces made from it separately
+/// compare equal.
 int key_of_ranks() {
   static const int key = [] {
     const auto forget = [](MPI_Comm /*comm*/, int /*key*/, void* ranks, void* /*state*/) {
@@ -27,27 +28,27 @@ int key_of_ranks() {
   return key;
 }
 
-/// Whether all ranks are leaving too. Any that is in a collective call gets an error from it.
-bool do_all_leave(const detail::Ranks& ranks) try {
+/// Whether all ranks are exiting too. A rank that is in another collective gets an error from it.
+bool are_all_exiting(const detail::Ranks& ranks) try {
   ranks.together("exit", [] {});
   return true;
 } catch (const std::exception&) {
   return false;
 }
 
-void leave_together(int status) {
+void exit_together(int status) {
   const Communicator all(MPI_COMM_WORLD);
   if (status != 0 && all.size() > 1) {  // the others may be waiting for this rank
     std::cout.flush();
     static_cast<void>(std::fflush(nullptr));
     MPI_Abort(MPI_COMM_WORLD, status);
   }
-  while (!do_all_leave(*ranks_of(all))) continue;
+  while (!are_all_exiting(*ranks_of(all))) continue;
 }
 
 void stop_mpi(int status, void* /*state*/) {
   if (detail::has_mpi_stopped()) return;
-  leave_together(status);
+  exit_together(status);
   MPI_Finalize();  // which frees the ranks and their datatypes, as nothing else holds them now
 }
 

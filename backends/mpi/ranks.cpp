@@ -14,7 +14,8 @@
 namespace tenspace::detail {
 namespace {
 
-/// MPI passes no context to an operation but the datatype, and may call it on a thread of its own.
+/// Finds the join of a user-defined MPI_Op by its datatype: MPI passes no other context, and may
+/// call it on a thread of its own.
 class JoinsByType {
  public:
   using Join = std::function<void(const std::byte*, std::byte*)>;
@@ -65,7 +66,7 @@ bool is_mpi_cuda_aware() {
 }
 
 template <class Real>
-void add_up_in_pieces(std::span<Real> numbers, MPI_Datatype type, MPI_Comm comm) {
+void all_reduce_sum(std::span<Real> numbers, MPI_Datatype type, MPI_Comm comm) {
   for_each_mpi_piece<Real>(numbers.size(), [&](std::size_t start, int count) {
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, numbers.data() + start, count, type, MPI_SUM, comm));
   });
@@ -79,7 +80,7 @@ class MpiRanks::Requests final : public Deliveries {
   Requests(const Requests&) = delete;
   Requests& operator=(const Requests&) = delete;
 
-  // A send cannot be cancelled, so it is left to itself.
+  // A send cannot be cancelled, so its request is freed and its buffer kept alive.
   ~Requests() override {
     for (std::size_t k = 0; k < requests_.size(); ++k) {
       if (requests_[k] == MPI_REQUEST_NULL) continue;
@@ -115,7 +116,7 @@ class MpiRanks::Requests final : public Deliveries {
       check_mpi(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &is_done,
                             MPI_STATUSES_IGNORE));
       if (is_done != 0) return true;
-    } while (!ranks_->discard_one(alarm_tag(ranks_->is_odd_)));
+    } while (!ranks_->discard_one(abort_tag(ranks_->is_odd_)));
     return false;
   }
 
@@ -141,12 +142,13 @@ MpiRanks::~MpiRanks() {
 }
 
 MPI_Comm MpiRanks::comm() const {
-  if (has_mpi_stopped()) throw Error("a partitioned space was used after MPI_Finalize");
+  if (has_mpi_stopped())
+    throw Error("a partitioned space was used after MPI_Finalize; finalize MPI after its last use");
   return comm_;
 }
 
-// An empty message makes each pair of peers talk both ways. So a rank that is waited for always
-// hears of it, and can answer with an alarm.
+// Zero-byte messages make every exchange bidirectional. So a rank that is waited for always
+// receives a message, and can answer with an abort notice.
 std::unique_ptr<Deliveries> MpiRanks::post(std::span<const Message> messages) const {
   auto requests = std::make_unique<Requests>(*this);
   std::set<std::pair<int, Access>> ways;
@@ -164,11 +166,11 @@ std::unique_ptr<Deliveries> MpiRanks::post(std::span<const Message> messages) co
 }
 
 void MpiRanks::add_up(std::span<float> numbers) const {
-  add_up_in_pieces(numbers, MPI_FLOAT, comm());
+  all_reduce_sum(numbers, MPI_FLOAT, comm());
 }
 
 void MpiRanks::add_up(std::span<double> numbers) const {
-  add_up_in_pieces(numbers, MPI_DOUBLE, comm());
+  all_reduce_sum(numbers, MPI_DOUBLE, comm());
 }
 
 void MpiRanks::all_reduce(std::span<std::byte> value, const JoinBytes& join) const {
@@ -183,7 +185,7 @@ void MpiRanks::all_reduce(std::span<std::byte> value, const JoinBytes& join) con
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(MPI_Iallreduce(MPI_IN_PLACE, value.data(), 1, type, join_, all, &request));
   for (int is_done = 0; is_done == 0;) {
-    if (const auto waiting = discard_one(message_tag(is_odd_))) send_alarm(*waiting);
+    if (const auto waiting = discard_one(message_tag(is_odd_))) send_abort_notice(*waiting);
     check_mpi(MPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
   }
   is_odd_ = !is_odd_;
@@ -210,16 +212,16 @@ std::optional<int> MpiRanks::discard_one(int tag) const {
   return status.MPI_SOURCE;
 }
 
-void MpiRanks::send_alarm(int peer) const {
+void MpiRanks::send_abort_notice(int peer) const {
   std::array<MPI_Request, 1> request{};
-  check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, alarm_tag(is_odd_), comm_, request.data()));
+  check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, abort_tag(is_odd_), comm_, request.data()));
   check_mpi(MPI_Request_free(request.data()));
   ++sent_less_received_;
 }
 
 void MpiRanks::discard_messages() const {
   for (std::int64_t under_way = 1; under_way != 0;) {
-    while (discard_one(message_tag(!is_odd_)) || discard_one(alarm_tag(!is_odd_))) continue;
+    while (discard_one(message_tag(!is_odd_)) || discard_one(abort_tag(!is_odd_))) continue;
     check_mpi(MPI_Allreduce(&sent_less_received_, &under_way, 1, MPI_INT64_T, MPI_SUM, comm_));
   }
   abandoned_.clear();

@@ -33,23 +33,24 @@ class MpiRanks final : public Ranks {
   /// Throws once MPI has stopped.
   MPI_Comm comm() const;
 
-  /// Takes in a message with this tag that no receive is waiting for, and returns its sender.
+  /// Receives and drops one unexpected message with this tag, and returns its sender.
   std::optional<int> discard_one(int tag) const;
 
-  void send_alarm(int peer) const;
+  /// Ends the wait of `peer` for a message that this rank will not send.
+  void send_abort_notice(int peer) const;
 
   // A rank is at most one all-reduce ahead of another, so two sets of tags keep them apart.
   static int message_tag(bool is_odd) { return is_odd ? 2 : 0; }
-  static int alarm_tag(bool is_odd) { return message_tag(is_odd) + 1; }
+  static int abort_tag(bool is_odd) { return message_tag(is_odd) + 1; }
 
   bool takes_device_memory_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   MPI_Op join_ = MPI_OP_NULL;
-  mutable bool is_odd_ = false;  ///< the number of all-reduces so far
+  mutable bool is_odd_ = false;  ///< the parity of the number of all-reduces so far
   mutable std::int64_t sent_less_received_ = 0;
   mutable std::map<std::size_t, MPI_Datatype> types_by_size_;
 
-  /// Of sends that were given up, which their receivers may yet read.
+  /// The buffers of abandoned sends, which their receivers may still read.
   mutable std::vector<std::shared_ptr<Buffer>> abandoned_;
 };
 

@@ -24,7 +24,7 @@ bool Buffer::Users::operator==(const Users& other) const {
   return is_same_user(writer, other.writer) && std::ranges::equal(all, other.all, is_same_user);
 }
 
-/// Cuts the stretches at the ends of `range`, changes those within, and joins equal neighbours.
+/// Splits the intervals at the ends of `range`, changes those within, and merges equal neighbours.
 template <class Change>
 void Buffer::change_users(ByteRange range, const Change& change) {
   users_from_.try_emplace(every_byte.first);
@@ -32,14 +32,14 @@ void Buffer::change_users(ByteRange range, const Change& change) {
     return users_from_.try_emplace(address, std::prev(users_from_.upper_bound(address))->second)
         .first;
   };
-  auto stretch = cut_at(range.first);
+  auto interval = cut_at(range.first);
   const auto end = cut_at(range.last + 1);
-  std::for_each(stretch, end, [&](auto& within) { change(within.second); });
+  std::for_each(interval, end, [&](auto& within) { change(within.second); });
 
-  for (const auto stop = std::next(end); stretch != stop;) {
+  for (const auto stop = std::next(end); interval != stop;) {
     const bool repeats =
-        stretch != users_from_.begin() && std::prev(stretch)->second == stretch->second;
-    stretch = repeats ? users_from_.erase(stretch) : std::next(stretch);
+        interval != users_from_.begin() && std::prev(interval)->second == interval->second;
+    interval = repeats ? users_from_.erase(interval) : std::next(interval);
   }
   has_users_ = users_from_.size() > 1 || !users_from_.begin()->second.all.empty();
 }
@@ -54,8 +54,8 @@ void Buffer::acquire(const QueueBase& queue, ByteRange range, Access access) {
   };
   if (!users_from_.empty()) {  // the usual case, which must cost next to nothing
     const auto next = users_from_.upper_bound(range.first);
-    const bool is_one_stretch = next == users_from_.end() || next->first > range.last;
-    if (is_one_stretch && is_acquired(std::prev(next)->second)) return;
+    const bool is_one_interval = next == users_from_.end() || next->first > range.last;
+    if (is_one_interval && is_acquired(std::prev(next)->second)) return;
   }
 
   std::vector<const QueueBase*> followed{&queue};

@@ -13,7 +13,7 @@ using ChunkFunction = void (*)(const void* context, Index chunk);
 template <class Exec>
 void run_chunks(const char* label, Index count, ChunkFunction function, const void* context);
 
-/// The same for `work(chunk)`.
+/// Runs `work(chunk)` for chunks 0 to `count - 1`, and waits.
 template <class Exec, class Work>
 void run_chunks(const char* label, Index count, const Work& work) {
   const ChunkFunction call = [](const void* context, Index chunk) {

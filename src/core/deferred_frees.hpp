@@ -16,8 +16,8 @@ class DeferredFrees {
   ~DeferredFrees();
 };
 
-/// Destroys a View as soon as Kokkos may free its memory. After `Kokkos::finalize` or a fatal
-/// device error, Kokkos would abort instead, so the View then stays until the process ends.
+/// Destroys a View as soon as Kokkos may free its memory. After `Kokkos::finalize` or a sticky CUDA
+/// error, Kokkos would abort instead, so the View then stays until the process ends.
 void retire_view(std::shared_ptr<void> view);
 
 }  // namespace tenspace::detail

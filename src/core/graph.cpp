@@ -14,13 +14,13 @@ class GraphState {
  public:
   explicit GraphState(std::function<void()> calls) : calls_(std::move(calls)) {
     require_may_wait<Exec>("record");
-    if (!is_host<Exec> && kokkos_fences_unasked<Exec>()) return;
+    if (!is_host<Exec> && kokkos_fences_implicitly<Exec>()) return;
     const std::lock_guard lock(whole_device_mutex<Exec>());
     const auto [exec, resources] = making_room<Exec>(Platform<Exec>::make_instance);
-    side_queue_ = QueueState<Exec>::make(exec, resources, &recording_);
+    capture_queue_ = QueueState<Exec>::make(exec, resources, &recording_);
     if constexpr (!is_host<Exec>) {
       const DeferredFrees deferred;
-      graph_ = DeviceCalls<Exec>::capture(exec, [this] { call_on_side_queue(); });
+      graph_ = DeviceCalls<Exec>::capture(exec, [this] { call_on_capture_queue(); });
       if (recording_.is_abandoned) {
         graph_.reset();
         recording_ = {};
@@ -43,7 +43,7 @@ class GraphState {
     const auto& queue = current_queue_state<Exec>();
     if (queue.recording() != nullptr) return calls_();
     if constexpr (is_host<Exec>) {
-      call_on_side_queue();
+      call_on_capture_queue();
     } else if (!graph_) {
       calls_();
     } else {
@@ -57,15 +57,15 @@ class GraphState {
   }
 
  private:
-  void call_on_side_queue() const {
-    const CurrentQueue<Exec> current(*side_queue_);
+  void call_on_capture_queue() const {
+    const CurrentQueue<Exec> current(*capture_queue_);
     calls_();
   }
 
   std::function<void()> calls_;
   Recording recording_;
-  std::shared_ptr<QueueState<Exec>> side_queue_;  // owns the handles and plans that replays use
-  std::shared_ptr<void> graph_;                   // null if the calls cannot be captured
+  std::shared_ptr<QueueState<Exec>> capture_queue_;  // owns the handles and plans that replays use
+  std::shared_ptr<void> graph_;                      // null if the calls cannot be captured
   std::mutex mutex_;
   std::weak_ptr<const QueueBase> last_queue_;
 };

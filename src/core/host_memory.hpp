@@ -7,11 +7,11 @@
 
 namespace tenspace::detail::host {
 
-/// The bytes to skip before a new block of this size. Large arrays would else start at one place in
-/// their pages, and a kernel that streams many would have them all contend for the same cache sets.
+/// Cache colouring: the bytes to skip before a new block of this size. Otherwise large arrays would
+/// all start at one page offset, and a kernel that streams many would suffer conflict misses.
 std::size_t next_stagger(std::size_t bytes);
 
-/// For a large block that has not been touched. It is only advice.
+/// Advises transparent huge pages for a large block that has not been touched.
 void prefer_huge_pages(std::span<std::byte> block);
 
 /// Returns to the system what `free` has kept.

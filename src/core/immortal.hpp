@@ -2,8 +2,8 @@
 
 namespace tenspace::detail {
 
-/// The one `T` of this process. It is never destroyed, so a user's static tensors and queues can
-/// still reach it at exit, in whatever order they go.
+/// A leaked singleton. It is never destroyed, so a user's static tensors and queues can still reach
+/// it at exit, whatever the order of static destruction.
 template <class T>
 T& immortal() {
   static T& object = *new T;

@@ -1,4 +1,4 @@
-// The same as instantiate_for_scalars.inc, for each real type.
+// Expands TENSPACE_INSTANTIATE(T, Exec) for each real type; see instantiate_for_scalars.inc.
 
 #ifndef TENSPACE_OWN_BACKENDS
 #define TENSPACE_OWN_BACKENDS TENSPACE_FOR_EACH_BACKEND

@@ -85,7 +85,8 @@ RawTensor permute(const RawTensor& array, const Axes& axes) {
   const std::vector<int> order = resolve_axes("transpose", axes, array.shape.rank());
   if (static_cast<int>(order.size()) != array.shape.rank()) {
     throw ValueError(message("transpose: the axes (", joined(order),
-                             ") are not all those of shape ", array.shape));
+                             ") are not all those of shape ", array.shape,
+                             "; list each axis once"));
   }
   std::vector<Axis> permuted;
   for (const int axis : order) permuted.push_back({array.shape[axis], array.strides[axis]});

@@ -51,7 +51,7 @@ Pool& pool() {
   return immortal<PoolOf<typename Exec::memory_space>>();
 }
 
-/// Apart from the host's also without a GPU, so that limits mean the same in every build.
+/// Separate from the host's pool even without a GPU, so that limits mean the same in every build.
 Pool& pinned_pool() {
   require_running();
   Platform<Kokkos::DefaultExecutionSpace>::attach_thread();

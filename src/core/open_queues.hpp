@@ -4,8 +4,8 @@
 
 namespace tenspace::detail {
 
-/// Held while a queue is made or ended, while a graph is recorded, and for any other wait for the
-/// whole device, which would spoil that recording.
+/// Held while a queue is made or destroyed, while a graph is captured, and for any other
+/// device-wide fence, which would invalidate that capture.
 template <class Exec>
 std::recursive_mutex& whole_device_mutex();
 

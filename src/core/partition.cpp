@@ -126,7 +126,9 @@ Index share_offset(const char* call, const Partition& partition, const RawTensor
 PartitionHandle common_partition(const char* call, const PartitionHandle& domain,
                                  const PartitionHandle& range) {
   if (domain && range && domain->ranks != range->ranks) {
-    throw SpaceError(message(call, ": the domain and the range lie on different communicators"));
+    throw SpaceError(message(call,
+                             ": the domain and the range lie on different communicators; "
+                             "partition both over the same one"));
   }
   return domain ? domain : range;
 }
@@ -165,7 +167,7 @@ void require_whole_along(const char* call, const Partition* partition, const Sha
                          AxisSet axes) {
   if (partition == nullptr || !axes[partition->axis_in(shape)]) return;
   throw SpaceError(message(call, ": does not work along axis ", partition->axis_in(shape),
-                           ", which is ", partition->describe()));
+                           ", which is ", partition->describe(), "; gather the element first"));
 }
 
 void require_same_partition(const char* call, const Partition* expected, const Partition* given) {

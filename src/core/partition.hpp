@@ -11,17 +11,18 @@
 
 namespace tenspace::detail {
 
-/// Splits one axis, whose indices are called rows. It counts that axis from the last, so it also
-/// describes the arrays that have more axes in front, and those that broadcast to them.
+/// A slab decomposition of one axis, whose indices are called rows. It counts that axis from the
+/// last, so it also describes the arrays that have more axes in front, and those that broadcast to
+/// them.
 struct Partition {
   /// Rank r holds the rows from `starts[r]` up to `starts[r + 1]`.
   static PartitionHandle of_slabs(std::shared_ptr<const Ranks> ranks, std::vector<Index> starts,
                                   int trailing_axes);
 
-  /// Otherwise it is of a product of unequal spaces, where a rank holds a piece of each part.
+  /// False for a product of unequal spaces, where a rank holds a piece of each part.
   bool has_slabs() const { return !starts.empty(); }
 
-  /// Throws SpaceError unless it has.
+  /// Throws SpaceError unless there are slabs.
   void require_slabs(const char* call) const;
 
   Index offset() const { return starts[ranks->rank()]; }
@@ -51,11 +52,10 @@ struct Partition {
   std::shared_ptr<const Ranks> ranks;
   int trailing_axes;
   Index extent;
-  Index rows;  ///< that this rank holds
-  std::vector<RowRange>
-      counted;                ///< those that it reduces: rows that all ranks hold count only once
-  std::vector<Index> starts;  ///< of the slabs, with the extent as the last
-  std::vector<PartitionHandle> parts{};  ///< of such a product
+  Index rows;                     ///< that this rank holds
+  std::vector<RowRange> counted;  ///< the rows that it reduces: replicated rows count only once
+  std::vector<Index> starts;      ///< of the slabs, with the extent as the last
+  std::vector<PartitionHandle> parts{};  ///< of a product of unequal spaces
 };
 
 }  // namespace tenspace::detail

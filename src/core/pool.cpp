@@ -37,7 +37,8 @@ std::shared_ptr<Buffer> Pool::take(std::size_t bytes, const Home& home) {
   if (rounded > room()) {
     throw MemoryError(message("cannot allocate ", rounded, " bytes of ", name_, " memory; ",
                               usage_.current_bytes, " bytes are in use, and the limit is ",
-                              usage_.limit_bytes.value_or(no_limit)));
+                              usage_.limit_bytes.value_or(no_limit),
+                              "; free some tensors, or raise it with set_memory_limit"));
   }
   auto block = take_cached(rounded, home);
   if (!block) block = take_new(rounded);

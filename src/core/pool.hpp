@@ -10,14 +10,14 @@
 
 namespace tenspace::detail {
 
-/// Keeps freed blocks of one memory space for reuse, since the system's calls are slow and, on a
-/// GPU, wait for the device.
+/// A caching allocator for one memory space, since the system's calls are slow and, on a GPU,
+/// synchronise the device.
 class Pool {
  public:
   using Allocator = std::unique_ptr<Buffer> (*)(std::size_t bytes);
 
-  /// The queue that a block was taken for. While that lives, no other gets the block, since it
-  /// would have to wait for it. Host blocks have none.
+  /// The queue that a block was allocated for. Reuse is stream-ordered: while that queue lives, no
+  /// other gets the block, since it would have to wait. Host blocks have none.
   using Home = std::weak_ptr<const QueueBase>;
 
   Pool(const char* name, Allocator allocator) : name_(name), allocator_(allocator) {}

@@ -20,7 +20,7 @@ template <class Exec>
 struct OpenQueues {
   std::recursive_mutex mutex;  // closing one queue can free what holds another
   std::set<QueueState<Exec>*> states;
-  std::vector<Exec> abandoned;  // on a spoilt device
+  std::vector<Exec> abandoned;  // leaked after a sticky CUDA error
   std::once_flag hook_is_set;
 };
 
@@ -69,7 +69,9 @@ void require_host_work_allowed() {
 
 void QueueBase::require_not_recording(const char* call, const char* does) const {
   if (recording() != nullptr) {
-    throw ValueError(message(call, ": ", does, ", so it cannot be recorded in a graph"));
+    throw ValueError(
+        message(call, ": ", does,
+                ", so it cannot be recorded in a graph; do it before record() or after replay()"));
   }
 }
 

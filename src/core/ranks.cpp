@@ -9,8 +9,9 @@
 namespace tenspace::detail {
 namespace {
 
-/// What the ranks exchange at the start of every collective call.
-struct Greeting {
+/// The header that the ranks all-reduce at the start of every collective call. A small value is
+/// piggybacked on it.
+struct CollectiveHeader {
   static constexpr int nobody = std::numeric_limits<int>::max();
 
   std::size_t call;  // a hash of its name and of the size of its value
@@ -18,10 +19,10 @@ struct Greeting {
   bool calls_differ;
   std::array<std::byte, 112> value;
 
-  bool is_well() const { return first_to_fail == nobody && !calls_differ; }
+  bool is_ok() const { return first_to_fail == nobody && !calls_differ; }
 };
 
-/// Carries an error to another process as a letter for its class, and its message. A class comes
+/// Serialises an error for another rank, as a letter for its class and its message. List a class
 /// before its base.
 template <class... Errors>
 struct ErrorCodec {
@@ -57,44 +58,44 @@ std::exception_ptr calls_differ(const char* call) {
 
 }  // namespace
 
-void Ranks::meet(const char* call, std::span<std::byte> value, const JoinBytes& join,
-                 const std::exception_ptr& failure) const {
-  Greeting own{std::hash<std::string_view>{}(call) + value.size(),
-               failure ? rank_ : Greeting::nobody,
-               false,
-               {}};
-  const bool rides_along = !value.empty() && value.size() <= own.value.size();
-  if (rides_along) std::copy(value.begin(), value.end(), own.value.begin());
+void Ranks::collective(const char* call, std::span<std::byte> value, const JoinBytes& join,
+                       const std::exception_ptr& failure) const {
+  CollectiveHeader own{std::hash<std::string_view>{}(call) + value.size(),
+                       failure ? rank_ : CollectiveHeader::nobody,
+                       false,
+                       {}};
+  const bool is_piggybacked = !value.empty() && value.size() <= own.value.size();
+  if (is_piggybacked) std::copy(value.begin(), value.end(), own.value.begin());
   all_reduce(std::as_writable_bytes(std::span(&own, 1)), [&](const std::byte* from, std::byte* to) {
-    Greeting earlier{};
-    Greeting later{};
+    CollectiveHeader earlier{};
+    CollectiveHeader later{};
     std::memcpy(&earlier, from, sizeof earlier);
     std::memcpy(&later, to, sizeof later);
     later.first_to_fail = std::min(earlier.first_to_fail, later.first_to_fail);
     later.calls_differ |= earlier.calls_differ || earlier.call != later.call;
-    if (rides_along && later.is_well() && later.call == own.call) {
+    if (is_piggybacked && later.is_ok() && later.call == own.call) {
       join(earlier.value.data(), later.value.data());
     }
     std::memcpy(to, &later, sizeof later);
   });
 
-  if (own.first_to_fail != Greeting::nobody) {
+  if (own.first_to_fail != CollectiveHeader::nobody) {
     std::string code = failure ? LibraryErrors::encode(failure) : "";
     broadcast(own.first_to_fail, code);
-    share(failure ? failure : LibraryErrors::decode(code, own.first_to_fail));
+    propagate(failure ? failure : LibraryErrors::decode(code, own.first_to_fail));
   }
-  if (own.calls_differ) share(calls_differ(call));
-  if (rides_along) {
+  if (own.calls_differ) propagate(calls_differ(call));
+  if (is_piggybacked) {
     std::copy_n(own.value.begin(), value.size(), value.begin());
   } else if (!value.empty()) {
     all_reduce(value, join);
   }
 }
 
-void Ranks::share(std::exception_ptr failure) const {
+void Ranks::propagate(std::exception_ptr failure) const {
   discard_messages();
-  last_shared_ = std::move(failure);
-  std::rethrow_exception(last_shared_);
+  last_propagated_ = std::move(failure);
+  std::rethrow_exception(last_propagated_);
 }
 
 void Ranks::together(const char* call, const std::function<void()>& work) const {
@@ -103,13 +104,13 @@ void Ranks::together(const char* call, const std::function<void()>& work) const 
     work();
   } catch (...) {
     failure = std::current_exception();
-    if (failure == last_shared_) throw;  // which the others are throwing too
+    if (failure == last_propagated_) throw;  // which the others are throwing too
   }
-  meet(call, {}, {}, failure);
+  collective(call, {}, {}, failure);
 }
 
 std::string Ranks::text_of(const char* call, int root, std::string text) const {
-  meet(call);
+  collective(call);
   broadcast(root, text);
   return text;
 }
@@ -132,8 +133,8 @@ void Ranks::require_same(const char* call, const std::string& description) const
 void Ranks::await(std::unique_ptr<Deliveries> deliveries) const {
   if (deliveries->wait()) return;
   deliveries.reset();
-  meet("exchange");
-  share(calls_differ("exchange"));
+  collective("exchange");
+  propagate(calls_differ("exchange"));
 }
 
 }  // namespace tenspace::detail

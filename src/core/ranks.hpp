@@ -33,7 +33,7 @@ struct Message {
   std::shared_ptr<Buffer> buffer;  ///< keeps them alive
 };
 
-/// Messages that are under way. Destroying them gives up those that are left.
+/// Pending non-blocking sends and receives. Destroying them abandons those that are left.
 class Deliveries {
  public:
   virtual ~Deliveries() = default;
@@ -42,9 +42,9 @@ class Deliveries {
   virtual bool wait() = 0;
 };
 
-/// The processes that share a partitioned space. All make the same collective calls in one order.
-/// Each such call starts with the same small all-reduce, which also carries failures: so a rank
-/// that fails reaches the others wherever they are.
+/// The communicator of a partitioned space. All ranks make the same collective calls in one order.
+/// Each starts with the same small all-reduce, which also propagates errors: so a rank that fails
+/// reaches the others in whichever collective they are.
 class Ranks {
  public:
   Ranks(const Ranks&) = delete;
@@ -54,9 +54,9 @@ class Ranks {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  /// Replaces `value` by the join of those of all ranks, in their order.
+  /// An in-place all-reduce of `value` by `join`, in rank order.
   void join_all(const char* call, std::span<std::byte> value, const JoinBytes& join) const {
-    meet(call, value, join);
+    collective(call, value, join);
   }
 
   template <class T, class Join>
@@ -69,7 +69,7 @@ class Ranks {
   /// Runs `work`, which may make collective calls. If it throws on any rank, this throws on all.
   void together(const char* call, const std::function<void()>& work) const;
 
-  /// The `text` of rank `root`.
+  /// Broadcasts the `text` of rank `root`.
   std::string text_of(const char* call, int root, std::string text) const;
 
   /// Throws ValueError on all ranks unless they give the same description of an argument.
@@ -80,11 +80,11 @@ class Ranks {
 
   virtual std::unique_ptr<Deliveries> post(std::span<const Message> messages) const = 0;
 
-  /// Replaces each number by its sum over the ranks. Call `require_same` first.
+  /// An in-place sum all-reduce. Call `require_same` first.
   virtual void add_up(std::span<float> numbers) const = 0;
   virtual void add_up(std::span<double> numbers) const = 0;
 
-  /// Whether messages and sums may lie in a GPU's memory.
+  /// Whether MPI is CUDA-aware, so that messages and sums may lie in device memory.
   virtual bool takes_device_memory() const = 0;
 
   /// Opens an existing file. Errors speak of it as `name`.
@@ -94,21 +94,21 @@ class Ranks {
  protected:
   Ranks(int rank, int size) : rank_(rank), size_(size) {}
 
-  /// Ends the wait of any rank that expects a message from this one meanwhile.
+  /// Meanwhile sends an abort notice to any rank that waits for a message from this one.
   virtual void all_reduce(std::span<std::byte> value, const JoinBytes& join) const = 0;
   virtual void broadcast(int root, std::string& text) const = 0;
 
-  /// Collective: takes in all messages from before the last `all_reduce` that nobody received.
+  /// Collective: drains all unreceived messages from before the last `all_reduce`.
   virtual void discard_messages() const = 0;
 
  private:
-  void meet(const char* call, std::span<std::byte> value = {}, const JoinBytes& join = {},
-            const std::exception_ptr& failure = {}) const;
-  [[noreturn]] void share(std::exception_ptr failure) const;
+  void collective(const char* call, std::span<std::byte> value = {}, const JoinBytes& join = {},
+                  const std::exception_ptr& failure = {}) const;
+  [[noreturn]] void propagate(std::exception_ptr failure) const;
 
   int rank_;
   int size_;
-  mutable std::exception_ptr last_shared_;
+  mutable std::exception_ptr last_propagated_;
 };
 
 }  // namespace tenspace::detail

@@ -47,7 +47,9 @@ Runtime::Runtime(int& argc, char** argv, const RuntimeOptions& options) {
 
 void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
   if (has_stopped || detail::kokkos_was_finalized()) {
-    throw Error("Runtime: Kokkos has already been stopped, and cannot start a second time");
+    throw Error(
+        "Runtime: Kokkos has already been stopped, and cannot start a second time; "
+        "keep one Runtime alive for the whole program");
   }
   if (options.device) require_device(*options.device);
   if (Kokkos::is_initialized()) return;
@@ -91,7 +93,7 @@ void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
 
 Runtime::~Runtime() {
   if (!owns_kokkos_) return;
-  detail::finish_open_queues();  // which notices a spoilt device
+  detail::finish_open_queues();  // which detects a sticky CUDA error
   if (Kokkos::is_initialized() && !detail::device_is_spoilt) Kokkos::finalize();
   has_stopped = true;
 }

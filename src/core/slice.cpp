@@ -47,7 +47,8 @@ Subscripted resolve(const Shape& shape, std::span<const Subscript> subscripts) {
   }
   if (count_of<Ellipsis>(subscripts) > 1) throw IndexError("an index can have only one ellipsis");
   if (shape.rank() - integers + count_of<NewAxis>(subscripts) > max_rank) {
-    throw IndexError(message("new axes would give shape ", shape, " more than ", max_rank));
+    throw IndexError(
+        message("new axes would give shape ", shape, " more than ", max_rank, " axes"));
   }
 
   Subscripted result;

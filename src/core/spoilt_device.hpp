@@ -4,8 +4,9 @@
 
 namespace tenspace::detail {
 
-/// Set by a failure that the device cannot recover from, such as an illegal address. Kokkos would
-/// then end the program on being given anything back, even host memory, so all is left to the exit.
+/// Set by a sticky CUDA error, such as an illegal address, from which the context cannot recover.
+/// Kokkos would then abort on any deallocation, even of host memory, so everything is leaked until
+/// exit.
 inline std::atomic<bool> device_is_spoilt = false;
 
 }  // namespace tenspace::detail

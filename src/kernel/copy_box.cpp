@@ -43,10 +43,11 @@ void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<By
   }
 }
 
-/// `from` lies along its rows' index, and `to` along its columns'. Reading a few columns side by
-/// side uses whole cache lines of both, even where a stride maps them all to one cache set.
+/// A blocked transpose: `from` is contiguous along its row index, and `to` along its column index.
+/// Reading a few columns at once uses whole cache lines of both, even where a stride maps them all
+/// to one cache set.
 template <Index Bytes>
-void copy_crosswise(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
+void copy_transposed(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
   constexpr Index band = 8;
   constexpr Index cache_line = 64;
   Index first = 0;
@@ -67,15 +68,15 @@ void copy_crosswise(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<
 
 template <Index Bytes>
 void copy_plane(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
-  const auto lies_crosswise = [](const BytePlane<Bytes>& plane) {
+  const auto is_transposed = [](const BytePlane<Bytes>& plane) {
     return plane.row_stride != 0 && std::abs(plane.row_stride) < std::abs(plane.column_stride);
   };
   if (columns < host::short_row && columns < rows) {
     copy_by_rows(columns, rows, from.transposed(), to.transposed());
-  } else if (lies_crosswise(from)) {
-    copy_crosswise(rows, columns, from, to);
-  } else if (lies_crosswise(to)) {
-    copy_crosswise(columns, rows, from.transposed(), to.transposed());
+  } else if (is_transposed(from)) {
+    copy_transposed(rows, columns, from, to);
+  } else if (is_transposed(to)) {
+    copy_transposed(columns, rows, from.transposed(), to.transposed());
   } else {
     copy_by_rows(rows, columns, from, to);
   }

@@ -26,7 +26,7 @@ AxisList in_memory_order(const Shape& shape, std::span<const Operand> operands);
 Traversal without_loops(const Window& window);
 void add_outer_loop(Traversal& traversal, int axis);
 
-/// Adds loops around those there are, and merges axes that are contiguous in all operands.
+/// Adds outer loops, and collapses axes that are contiguous in all operands.
 void add_merged_loops(Traversal& traversal, AxisList axes, std::span<const Operand> operands);
 
 void swap_loops(Traversal& traversal, int first, int second);

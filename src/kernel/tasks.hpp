@@ -1,7 +1,7 @@
 #pragma once
 
-// The launcher for kernels that are no formula of a point: each task finds its own entries, through
-// the `data()` of contiguous tensors.
+// The launcher for hand-indexed kernels, which are not expression templates: each task finds its
+// own entries, through the `data()` of contiguous tensors.
 
 #include <tenspace/kernel/detail/cpu/tuning.hpp>
 #include <tenspace/kernel/detail/gpu/launch.hpp>
@@ -18,7 +18,7 @@ void launch_tasks(const char* label, Index count, [[maybe_unused]] Index entries
   if constexpr (is_host<Exec>) {
     const Index per_chunk = divide_up(host::chunk_entries, std::max<Index>(entries, 1));
     host::run_chunks<Exec>(label, divide_up(count, per_chunk), [&](Index chunk) {
-      const Kernel local = kernel;  // which no store can change
+      const Kernel local = kernel;  // a local copy, which no store can alias
       const Index end = std::min(count, (chunk + 1) * per_chunk);
       for (Index task = chunk * per_chunk; task < end; ++task) local(task);
     });

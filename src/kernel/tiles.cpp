@@ -57,11 +57,11 @@ Tiling::Tiling(const Traversal& traversal, std::span<const Operand> operands, in
                     return operand.use == Use::nowhere;
                   })) {
   const auto& extents = whole_.extents;
-  const bool is_crossing = pair_crossing_loops(whole_, operands);
-  Index room = is_crossing ? host::crossing_tile_entries : host::chunk_entries;
+  const bool has_transpose = pair_transposed_loops(whole_, operands);
+  Index room = has_transpose ? host::transpose_tile_entries : host::chunk_entries;
   const Index widest =
-      is_crossing ? std::max(host::crossing_tile_columns, room / extents[innermost_loop - 1])
-                  : room;
+      has_transpose ? std::max(host::transpose_tile_columns, room / extents[innermost_loop - 1])
+                    : room;
   for (int loop = innermost_loop; loop >= 0; --loop) {
     sides_[loop] = std::min(extents[loop], loop == innermost_loop ? widest : room);
     room /= sides_[loop];

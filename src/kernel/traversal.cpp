@@ -12,7 +12,7 @@ namespace tenspace::detail {
 namespace {
 
 /// Cache blocking. Where a slice of the outermost loop is too large to stay in the cache until a
-/// stencil reads it again, the chunks at one place in a band of slices take their turns together.
+/// stencil reads it again, the chunks at one place in a band of slices run consecutively.
 class ChunkOrder {
  public:
   explicit ChunkOrder(const Traversal& traversal) {
@@ -35,7 +35,7 @@ class ChunkOrder {
 
  private:
   static constexpr Index fewest_chunks_per_slice = 4;
-  // Thin, so that a thread keeps to the pages that it first touched.
+  // Thin, so that a thread keeps to the pages that it first touched (NUMA locality).
   static constexpr Index band = 16;
 
   Index per_slice_ = 1;
@@ -70,7 +70,7 @@ Traversal plan_entrywise(const Window& window, std::span<const Operand> operands
   return traversal;
 }
 
-bool pair_crossing_loops(Traversal& traversal, std::span<const Operand> operands) {
+bool pair_transposed_loops(Traversal& traversal, std::span<const Operand> operands) {
   const auto is_long = [&](int loop) { return traversal.extents[loop] >= gpu::warp_square_side; };
   if (!is_long(innermost_loop)) return false;
   for (const Operand& operand : operands) {

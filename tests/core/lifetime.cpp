@@ -94,7 +94,7 @@ struct FailOnDevice {
   KOKKOS_FUNCTION void operator()(int /*index*/) const { Kokkos::abort("as the test asks"); }
 };
 
-void spoil(const ts::Queue<>& queue) {
+void raise_sticky_error(const ts::Queue<>& queue) {
   Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Cuda>(queue.exec(), 0, 1), FailOnDevice{});
 }
 
@@ -106,7 +106,7 @@ TEST(Lifetime, ASpoiltDeviceGivesAnErrorThatCanBeCaught) {
     const ts::Queue<> queue;
     const auto pinned = ts::empty_pinned<float>(3);
     survivor = ts::ones<float>(3);
-    spoil(queue);
+    raise_sticky_error(queue);
     queue.fence();
   };
   EXPECT_THROW(fail(), ts::DeviceError);
@@ -118,7 +118,7 @@ TEST(Lifetime, TheRuntimeEndsOnADeviceThatWasSpoiltUnseen) {
   {
     const ts::Runtime runtime;
     const auto x = ts::ones<float>(3);
-    spoil(queue.emplace());
+    raise_sticky_error(queue.emplace());
   }
   EXPECT_THROW(queue->fence(), ts::Error);
 }

@@ -6,7 +6,7 @@ namespace tests {
 namespace {
 
 namespace gpu = ts::detail::gpu;
-using ts::detail::sharing_teams;
+using ts::detail::shared_memory_teams;
 
 /// Four resident teams of a scan of doubles, asked for in the plain way.
 using FourTeams = Kokkos::LaunchBounds<256, 4>;
@@ -23,11 +23,11 @@ TEST(Cards, TakeTheTeamsOfEveryReducerThatCompiles) {
   for (int bytes = 1; bytes <= gpu::most_thread_scratch_bytes; ++bytes) {
     for (int count = 1; count * bytes <= gpu::most_thread_scratch_bytes; ++count) {
       constexpr int threads = gpu::team_size;
-      ASSERT_TRUE(runs_on_every_card(sharing_teams<0>(threads, bytes, count)));
+      ASSERT_TRUE(runs_on_every_card(shared_memory_teams<0>(threads, bytes, count)));
       ASSERT_TRUE(
-          runs_on_every_card(sharing_teams<gpu::resident_line_teams>(threads, bytes, count)));
+          runs_on_every_card(shared_memory_teams<gpu::resident_line_teams>(threads, bytes, count)));
       ASSERT_TRUE(
-          runs_on_every_card(sharing_teams<gpu::resident_scan_teams>(threads, bytes, count)));
+          runs_on_every_card(shared_memory_teams<gpu::resident_scan_teams>(threads, bytes, count)));
     }
   }
 }

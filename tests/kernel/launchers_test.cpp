@@ -327,10 +327,10 @@ TYPED_TEST(FloatLaunchers, IndexBeyond32Bits) {
   EXPECT_TRUE(this->near(ts::sum(row + row.reshape({n, 1})), 1.0L * n * n * (n - 1), 1));
 }
 
-TEST(Divisor, IsExactBelow2To31) {
+TEST(FastDivisor, IsExactBelow2To31) {
   for (const std::uint32_t divisor :
        {1U, 2U, 3U, 7U, 641U, 65535U, 65536U, 1U << 30, (1U << 31) - 1}) {
-    const detail::Divisor fast(divisor);
+    const detail::FastDivisor fast(divisor);
     const std::uint32_t top = (1U << 31) - 1;
     const std::uint32_t multiple = top / divisor * divisor;
     for (const std::uint32_t n : {0U, 1U, divisor - 1, divisor, multiple - 1, multiple, top}) {

@@ -8,7 +8,7 @@
 
 namespace tests {
 
-/// The limits of one processor, from the table of compute capabilities in CUDA's programming guide.
+/// The limits of one SM, from the table of compute capabilities in CUDA's programming guide.
 struct Card {
   const char* name;
   int shared_kib;

@@ -4,7 +4,7 @@
 
 namespace tests {
 
-/// Calls `f(is_gpu_shape)` for the shapes of kernel to test on this backend.
+/// Calls `f(is_gpu_shape)` for each kernel variant, CPU or GPU, to test on this backend.
 template <class Exec, class F>
 void in_each_kernel_shape(const F& f) {
   if constexpr (ts::detail::is_host<Exec>) f(std::false_type{});

@@ -99,7 +99,7 @@ class Typed : public ::testing::Test {
     return all_close(values_of(x), expected, ulps * epsilon);
   }
 
-  /// The same for one number, relative to its size alone.
+  /// Whether one number is within `ulps` of `expected`, relative to its size alone.
   template <ts::Scalar X>
   static ::testing::AssertionResult near(const X& x, const Exact& expected, double ulps = 16) {
     return all_close({exact(x)}, {expected}, ulps * epsilon, 0);

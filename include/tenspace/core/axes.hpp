@@ -26,8 +26,8 @@ class Axes {
   Axes(All /*all*/) : is_all_(true) {}  // NOLINT(google-explicit-constructor)
 
  private:
-  /// The axes they stand for in an array of rank `rank`. Throws IndexError for one out of range,
-  /// and ValueError for a repeated one.
+  /// The non-negative axes that `axes` names in an array of rank `rank`. Throws IndexError for one
+  /// out of range, and ValueError for a repeated one.
   friend std::vector<int> resolve_axes(const char* call, const Axes& axes, int rank);
 
   std::vector<int> axes_;

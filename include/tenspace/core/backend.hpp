@@ -21,13 +21,13 @@ struct Backend {
     return detail::is_host<Exec> ? "openmp" : "cuda";
   }
 
-  /// The threads or the device behind it, in words. Needs a running Runtime.
+  /// Describes the backend's thread count or GPU. Needs a running Runtime.
   static std::string description();
 
   /// How many GPUs this process can see, also before the Runtime starts. A host backend has 1.
   static int device_count();
 
-  /// Which of them is in use. Needs a running Runtime.
+  /// The index of the GPU in use, or 0 on a host backend. Needs a running Runtime.
   static int device();
 };
 
@@ -59,13 +59,13 @@ struct Platform {
   /// Makes this thread use the device that Kokkos started on.
   static void attach_thread();
 
-  /// An instance whose work is independent of the others', and whatever must outlive it.
+  /// An execution space instance on a stream of its own, and the resources that must outlive it.
   static std::pair<Exec, std::shared_ptr<void>> make_instance();
 
   /// Waits for `exec`, and throws if any of its work failed.
   static void wait(const Exec& exec);
 
-  /// An event after all that `exec` holds now.
+  /// Records an event after all work queued on `exec` so far.
   static std::shared_ptr<void> mark(const Exec& exec, Timing timing = Timing::off);
 
   /// Makes work queued on `later` from now on wait for `event`.
@@ -76,7 +76,7 @@ struct Platform {
   static double seconds_between(void* start, void* end);
 };
 
-/// A copy of `rows` runs of `row_bytes`, whose starts lie a pitch apart on either side.
+/// A pitched (2-D) copy of `rows` rows of `row_bytes` each.
 struct RowCopy {
   void* to;
   std::size_t to_pitch;
@@ -86,18 +86,18 @@ struct RowCopy {
   std::size_t rows;
 };
 
-/// What only a backend whose calls return before their work is done supplies.
+/// The extra calls that an asynchronous (GPU) backend supplies.
 template <class Exec>
 struct DeviceCalls {
   static void copy(const Exec& exec, const RowCopy& rows);
 
-  /// Whether the device can copy this host memory by itself.
+  /// Whether this host memory is pinned (page-locked), so that the device can copy it by DMA.
   static bool is_pinned(const void* address);
 
   /// Runs `function(context)` on another host thread, in queue order. It must not use the device.
   static void call_on_host(const Exec& exec, void (*function)(void*), void* context);
 
-  /// A graph of the work that `calls` queues on `exec`.
+  /// Captures the work that `calls` queues on `exec` as an executable graph.
   static std::shared_ptr<void> capture(const Exec& exec, const std::function<void()>& calls);
   static void launch(void* graph, const Exec& exec);
 };

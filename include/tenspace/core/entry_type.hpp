@@ -1,6 +1,6 @@
 #pragma once
 
-// Entry types as values, and NumPy's rules for combining them.
+// Entry types (dtypes) as values, and NumPy's type promotion rules.
 
 #include <algorithm>
 #include <string>
@@ -79,7 +79,8 @@ constexpr EntryType promote(EntryType a, EntryType b) {
   return {b.kind, std::max(inexact(a).bytes * (b.kind == Kind::complex ? 2 : 1), b.bytes)};
 }
 
-/// The same for any number of types. Integers meet a floating type one by one, not each other.
+/// The narrowest type that holds all of `types`. Integers are promoted with a floating type one by
+/// one, not with each other first.
 template <class... Types>
 constexpr EntryType promote_all(Types... types) {
   EntryType result{Kind::boolean, 1};
@@ -94,7 +95,8 @@ constexpr bool is_same_kind_or_lower(EntryType from, EntryType to) {
          (from.kind == Kind::signed_integer && to.kind == Kind::unsigned_integer);
 }
 
-/// The type of a plain number beside arrays of type `arrays`: theirs, unless its kind is higher.
+/// The type of a scalar beside arrays of type `arrays`: theirs, unless its kind is higher. This is
+/// NumPy's rule for weakly typed scalars.
 constexpr EntryType adopted(EntryType number, EntryType arrays) {
   if (is_same_kind_or_lower(number, arrays)) return arrays;
   if (number.kind == Kind::complex) {

@@ -64,7 +64,7 @@ namespace detail {
 /// Throws ValueError unless `value` is finite and positive.
 void require_positive(const char* call, const char* what, double value);
 
-/// The same unless it is finite, and from `low` to `high`, either of which may be infinite.
+/// Throws ValueError unless `value` is finite and in [`low`, `high`]. Either bound may be infinite.
 void require_within(const char* call, const char* what, double value, double low, double high);
 
 /// Throws ValueError with the message "call: reason".

@@ -23,7 +23,8 @@ class Graph {
   Graph& operator=(const Graph&) = default;
   ~Graph() = default;
 
-  /// Queues the calls on the current queue, where they work on the entries as they are then.
+  /// Enqueues the recorded calls on the current queue. They see the tensors' values at that point,
+  /// not those at recording.
   void replay() const;
 
  private:

@@ -20,7 +20,7 @@ class NewShape {
   explicit NewShape(std::vector<Index> extents) : extents_(std::move(extents)) {}
 
  private:
-  /// Throws ShapeError unless there is exactly one such shape with the size of `old`.
+  /// The shape that `shape` stands for. Throws ShapeError unless exactly one has the size of `old`.
   friend Shape resolve_shape(const NewShape& shape, const Shape& old);
 
   std::vector<Index> extents_;
@@ -31,20 +31,20 @@ namespace detail {
 /// An array of `shape` that is never read, for its strides alone.
 RawTensor layout_of(const Shape& shape, const Strides& strides);
 
-/// Nothing if no strides give the entries, read in row-major order, this shape.
+/// A row-major reshape as a view, or nothing if that would need a copy.
 std::optional<RawTensor> try_reshape(const RawTensor& array, const Shape& shape);
 
-/// Throws ShapeError instead.
+/// A reshape as a view. Throws ShapeError if that would need a copy.
 RawTensor reshape(const RawTensor& array, const Shape& shape, Order order = Order::c);
 
 RawTensor permute(const RawTensor& array, const Axes& axes);
 RawTensor move_axis(const RawTensor& array, int from, int to);
 RawTensor swap_axes(const RawTensor& array, int first, int second);
 
-/// Without `axes`, which must have extent 1, or by default without all that have.
+/// Drops `axes`, which must have extent 1, or by default all axes of extent 1.
 RawTensor squeeze(const RawTensor& array, const std::optional<Axes>& axes);
 
-/// With new axes of extent 1, at these places of the result.
+/// Inserts axes of extent 1, at these places of the result.
 RawTensor insert_axes(const RawTensor& array, AxisSet places);
 RawTensor expand_dims(const RawTensor& array, int place);
 
@@ -58,7 +58,7 @@ RawTensor narrow(const RawTensor& array, int axis, Index start, Index count);
 /// The real (0) or the imaginary (1) parts of a complex array.
 RawTensor complex_part(const RawTensor& array, int part);
 
-/// Throws ValueError for a broadcast view, in which several entries are one.
+/// Throws ValueError for a broadcast view, in which several entries alias.
 void require_writable(const char* call, const RawTensor& array);
 
 }  // namespace detail

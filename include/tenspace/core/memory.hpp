@@ -22,15 +22,15 @@ struct MemoryUsage {
 template <class Exec = Kokkos::DefaultExecutionSpace>
 MemoryUsage memory_usage();
 
-/// Pinned memory has a pool of its own, with no limit.
+/// The state of the pool of pinned (page-locked) host memory, which is separate and has no limit.
 MemoryUsage pinned_memory_usage();
 
-/// Starts `peak_bytes` again from `current_bytes`.
+/// Resets `MemoryUsage::peak_bytes` of the pool of `Exec` to the bytes now in use.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void reset_peak_memory();
 
-/// Caps the current and the cached bytes together. An allocation that would pass the cap throws
-/// MemoryError, and `std::nullopt` lifts it.
+/// Caps the pool of `Exec`, counting both used and cached bytes. An allocation that would pass the
+/// cap throws MemoryError, and `std::nullopt` lifts it.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 void set_memory_limit(std::optional<std::size_t> bytes);
 
@@ -40,7 +40,7 @@ void release_cached_memory();
 
 namespace detail {
 
-/// A row-major array of unset entries from the pool. Throws MemoryError.
+/// An uninitialised row-major array from the pool. Throws MemoryError.
 template <class Exec>
 RawTensor allocate(const Shape& shape, int entry_bytes);
 
@@ -50,7 +50,8 @@ RawTensor allocate(const Shape& shape, int entry_bytes, Order order) {
   return allocate<Exec>(reversed(shape), entry_bytes).transposed();
 }
 
-/// The same in host memory that a GPU can reach. Keep it until the work that uses it is done.
+/// An uninitialised row-major array in pinned host memory. Keep it until the work that uses it is
+/// done.
 RawTensor allocate_pinned(const Shape& shape, int entry_bytes);
 
 /// Copy a contiguous array from or to host memory, on the current queue, and wait.

@@ -18,26 +18,27 @@ namespace detail {
 
 struct Recording;
 
-/// A queue without its backend, as buffers remember it.
+/// A type-erased queue, as buffers track it.
 class QueueBase : public std::enable_shared_from_this<QueueBase> {
  public:
   QueueBase(const QueueBase&) = delete;
   QueueBase& operator=(const QueueBase&) = delete;
   virtual ~QueueBase() = default;
 
-  /// Orders this queue's later work after all that `earlier`, of the same backend, holds now.
+  /// Makes this queue's later work wait for all work queued so far on `earlier`, of the same
+  /// backend.
   virtual void follow(const QueueBase& earlier) const = 0;
 
   virtual void wait() const = 0;
 
-  /// Null, except for the side queue of a graph, whose work is recorded instead of run.
+  /// Null, except on the capture queue of a graph, whose work is recorded instead of run.
   Recording* recording() const { return recording_; }
 
-  /// Throws ValueError on such a queue, saying that `call` does what it `does`.
+  /// Throws ValueError on a capture queue, saying that `call` does what it `does`.
   void require_not_recording(const char* call, const char* does = "waits for the queue") const;
 
-  /// For work that a GPU's graph cannot hold. On such a queue, it makes each replay repeat the
-  /// calls instead, and returns true.
+  /// Call before work that a CUDA graph cannot hold. On a capture queue, it makes each replay
+  /// repeat the calls instead, and returns true.
   bool abandon_capture() const;
 
  protected:
@@ -78,13 +79,13 @@ class QueueState final : public QueueBase {
   void wait() const override;
   void follow(const QueueBase& earlier) const override;
 
-  /// Like `wait`, for destructors.
+  /// Waits without throwing, for destructors.
   void finish() noexcept;
 
   /// Keeps `object` alive until the work that is queued now is done.
   void keep(std::shared_ptr<const void> object) const;
 
-  /// Lets go of those whose work is done.
+  /// Releases the kept objects whose work is done.
   void drop_finished() const;
 
   /// This queue's own `T`, such as a vendor's handle, which is made from the queue on first use.
@@ -102,7 +103,7 @@ class QueueState final : public QueueBase {
     return {std::move(lock), *static_cast<T*>(object.get())};
   }
 
-  /// Calls `release_cache` of those that have one, unless another thread is using them.
+  /// Calls `release_cache` on each owned object that has one, unless another thread is using them.
   void release_caches() const;
 
  private:
@@ -143,7 +144,8 @@ class CurrentQueue {
   QueueState<Exec>* previous_;
 };
 
-/// For a call that waits for the current queue on a GPU, and so cannot be recorded on any backend.
+/// Throws ValueError while recording. A call that fences the current queue on a GPU cannot be
+/// recorded on any backend.
 template <class Exec>
 void require_may_wait(const char* call) {
   current_queue_state<Exec>().require_not_recording(call);
@@ -157,7 +159,8 @@ void require_host_work_allowed();
 template <class Exec>
 class Queue;
 
-/// A point in a queue's work, from `Queue::mark`. Copies name the same point.
+/// A point in a queue's work, from `Queue::mark`: a CUDA event on the GPU. Copies name the same
+/// point.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Event {
  public:
@@ -166,10 +169,10 @@ class Event {
   Event& operator=(const Event&) = default;
   ~Event() = default;
 
-  /// Whether the work before it has finished. Does not wait.
+  /// Whether the work queued before this event has finished. Does not wait.
   bool is_done() const;
 
-  /// Waits until the work before it has finished. Throws DeviceError if that failed.
+  /// Waits until the work queued before this event has finished. Throws DeviceError if it failed.
   void wait() const;
 
   /// The time from `start` to this event, as the device saw it. Waits for both.
@@ -183,12 +186,13 @@ class Event {
   std::shared_ptr<void> event_;
 };
 
-/// An ordered line of work on one backend: a CUDA stream on the GPU. Copies name the same queue.
+/// An in-order queue of work on one backend: a CUDA stream on the GPU. Copies name the same queue.
 /// A tensor may move between queues freely: work waits for the earlier work that it depends on.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Queue {
  public:
-  /// A new queue, which can run beside the others. On a GPU, making one waits for the device.
+  /// A new queue, which can run concurrently with the others. On a GPU, making one fences the
+  /// device.
   Queue();
 
   /// Adopts the program's own instance, as in `Queue(Kokkos::Cuda(stream))`. The stream must
@@ -206,13 +210,13 @@ class Queue {
   /// The queue that this thread's calls go to.
   static Queue current() { return Queue(detail::current_queue_state<Exec>()); }
 
-  /// The instance to launch one's own kernels on.
+  /// The Kokkos execution space instance, on which to launch your own kernels.
   const Exec& exec() const { return state_->exec(); }
 
   /// Waits until all work queued so far is done.
   void fence() const { state_->wait(); }
 
-  /// The point after all work queued so far.
+  /// Records an event after all work queued so far.
   Event<Exec> mark() const;
 
   /// Makes the work queued from now on wait for `event`. The host does not wait.

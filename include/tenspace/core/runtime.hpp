@@ -7,8 +7,8 @@ namespace tenspace {
 
 /// How a Runtime starts Kokkos.
 struct RuntimeOptions {
-  /// Which GPU this process uses, below `Backend<Exec>::device_count()`. By default, the
-  /// processes that a launcher starts on one node take its GPUs in turn.
+  /// Which GPU this process uses, below `Backend<Exec>::device_count()`. By default, the ranks on
+  /// one node take its GPUs round-robin, by their local rank.
   std::optional<int> device{};
 };
 
@@ -19,7 +19,7 @@ class Runtime {
   Runtime() : Runtime(RuntimeOptions{}) {}
   explicit Runtime(const RuntimeOptions& options);
 
-  /// Also reads Kokkos's own arguments, and removes them.
+  /// Starts Kokkos with the program's command line, and removes Kokkos's own arguments from it.
   Runtime(int& argc, char** argv, const RuntimeOptions& options = {});
 
   Runtime(const Runtime&) = delete;

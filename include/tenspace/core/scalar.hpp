@@ -29,7 +29,7 @@ concept OneOf = (std::same_as<std::remove_cv_t<T>, Choices> || ...);
 
 }  // namespace detail
 
-/// `float` for `complex<float>`, and so on. A real type is its own.
+/// The real type of `T`: `float` for both `complex<float>` and `float`.
 template <class T>
 using real_t = typename detail::RealOf<std::remove_cv_t<T>>::type;
 
@@ -45,7 +45,7 @@ concept Floating = detail::OneOf<real_t<T>, float, double>;
 template <class T>
 concept Integer = std::integral<T> && !detail::OneOf<T, bool>;
 
-/// What a tensor can hold.
+/// An element type (dtype) that a tensor can hold.
 template <class T>
 concept Entry =
     Floating<T> || detail::OneOf<T, bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,

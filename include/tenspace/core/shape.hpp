@@ -18,7 +18,7 @@ using Index = std::int64_t;
 /// The most axes that an array can have.
 inline constexpr int max_rank = 8;
 
-/// Which axis runs along memory: the last (row-major) or the first (column-major).
+/// The memory layout: `c` is row-major (LayoutRight), and `fortran` column-major (LayoutLeft).
 enum class Order { c, fortran };
 
 class Shape;
@@ -53,9 +53,9 @@ class Shape {
     return extents_[axis >= 0 && axis < rank_ ? axis : detail::resolve_axis(*this, axis)];
   }
 
-  /// The start of the extents, as a range.
+  /// An iterator to the first extent.
   const Index* begin() const { return extents_.data(); }
-  /// Its end.
+  /// An iterator past the last extent.
   const Index* end() const { return extents_.data() + rank_; }
 
   bool operator==(const Shape&) const = default;

@@ -19,7 +19,8 @@ concept Reducer = requires(const R& reducer, const typename R::value_type& value
   { reducer.join(value, value) } -> std::same_as<typename R::value_type>;
 };
 
-/// Whether the result at an index covers the entry there, or only those before it.
+/// The kind of a scan (prefix sum): an inclusive result covers the entry at its index, and an
+/// exclusive one only those before it.
 enum class Scan { inclusive, exclusive };
 
 namespace detail {

@@ -8,8 +8,8 @@
 
 #include <tenspace/core/entry_type.hpp>
 
-/// Follows a lambda's parameters in a kernel. Formulas are fast only once they are flattened, so
-/// that their lanes, axes and shifts become constants.
+/// Forces a lambda in a kernel to be inlined; write it after the parameters. Formulas are fast only
+/// once they are inlined, so that their lanes, axes and shifts become constants.
 #define TENSPACE_FLAT __attribute__((always_inline))
 
 namespace tenspace {
@@ -94,7 +94,7 @@ struct Slots<std::integer_sequence<int, K...>, T...> : Slot<K, T>... {
     return f(leading..., Slot<K, T>::value...);
   }
 
-  /// The same for a function that exists on the host alone.
+  /// `f(members...)`, for a host-only function.
   template <class F>
   auto unpack_on_host(const F& f) const {
     return f(Slot<K, T>::value...);

@@ -111,7 +111,7 @@ TENSPACE_INLINE complex<R> tanh(complex<R> z) {
   return divide(complex<R>(secant_squared * sqrt(1 + s * s) * s, t), 1 + secant_squared * s * s);
 }
 
-/// What arcsin and arccos are made of (Kahan, "Branch cuts for complex elementary functions").
+/// The terms that arcsin and arccos share (Kahan, "Branch cuts for complex elementary functions").
 template <Real R>
 struct Arc {
   R sine_angle;

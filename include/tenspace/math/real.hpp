@@ -112,7 +112,7 @@ TENSPACE_INLINE R minimum(R a, R b) {
   return isnan(a) ? a : smaller;
 }
 
-/// CUDA's may round up by an ulp, which at the largest number is an overflow.
+/// CUDA's hypot may round up by an ulp, which at the largest number is an overflow.
 template <Real R>
 TENSPACE_INLINE R hypot(R a, R b) {
   const R length = std::hypot(a, b);

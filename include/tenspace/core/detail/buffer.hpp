@@ -14,8 +14,9 @@ namespace tenspace::detail {
 
 enum class Access { read, write };
 
-/// A block of memory, and the device queues that may still be using each part of it. The record
-/// stays with the block when the pool hands it out again, so reuse is ordered like any other write.
+/// A block of memory, with the queues that may still be reading or writing each byte range, for
+/// dependency tracking between streams. That record stays with the block when the pool reuses it,
+/// so reuse is ordered like any other write.
 class Buffer {
  public:
   /// `owner` keeps `data` alive.
@@ -31,12 +32,12 @@ class Buffer {
   /// Orders `queue` after the work on other queues that this access conflicts with.
   void acquire(const QueueBase& queue, ByteRange range, Access access);
 
-  /// The same for the host, which waits for that work.
+  /// Blocks the host until the device work that this access conflicts with is done.
   void acquire_on_host(ByteRange range, Access access);
 
   bool has_users() const { return has_users_.load(std::memory_order_relaxed); }
 
-  /// Lets go of the memory, which must not outlive Kokkos even where a tensor does.
+  /// Drops the memory, which must not outlive Kokkos even where a tensor does.
   void release() { owner_.reset(); }
 
  private:
@@ -55,7 +56,7 @@ class Buffer {
   std::size_t bytes_;
 
   std::mutex mutex_;
-  std::map<Index, Users> users_from_;  // each from its address up to the next one's
+  std::map<Index, Users> users_from_;  // an interval map, keyed by start address
   std::atomic<bool> has_users_ = false;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The seam between templates and MPI. Arrays and spaces carry a pointer to a Partition, which is
-// null if every rank holds all entries. Its type is incomplete here, so only these calls look
-// inside.
+// The interface between templates and MPI. Arrays and spaces carry a pointer to a Partition (a slab
+// decomposition), which is null if they are replicated on every rank. Its type is incomplete here,
+// so only these calls look inside.
 
 #include <cstring>
 #include <functional>
@@ -33,25 +33,25 @@ Index first_row(const char* call, const Partition* partition);
 /// Negative if an array of this shape lacks the partitioned axis.
 int partitioned_axis(const Partition& partition, const Shape& shape);
 
-/// The rows that this rank reduces. Rows that all ranks hold count only once.
+/// The rows that this rank reduces. Replicated rows count only once.
 std::span<const RowRange> counted_rows(const Partition& partition);
 
-/// This rank's share of an array that it holds whole.
+/// This rank's slab of a replicated array.
 RawTensor share_of(const char* call, const Partition* partition, const RawTensor& array);
 
-/// Where that share starts in the array, in entries.
+/// The offset of this rank's slab in a replicated array, in entries.
 Index share_offset(const char* call, const Partition& partition, const RawTensor& array);
 
-/// Whichever is not null. Throws SpaceError if they lie on different communicators.
+/// The partition that is not null. Throws SpaceError if the two have different communicators.
 PartitionHandle common_partition(const char* call, const PartitionHandle& domain,
                                  const PartitionHandle& range);
 
 bool is_same_partition(const Partition* a, const Partition* b);
 
-/// Whether every rank holds all of the array, or of some part of a product.
+/// Whether the array, or some part of a product, is replicated on every rank.
 bool has_whole_part(const Partition* partition);
 
-/// The shape of this rank's share.
+/// The local shape: that of this rank's slab.
 Shape held_shape(const Partition* partition, const Shape& shape);
 
 [[noreturn]] void refuse_partition(const char* call, const Partition& partition);
@@ -61,11 +61,11 @@ inline void require_whole(const char* call, const Partition* partition) {
   if (partition != nullptr) refuse_partition(call, *partition);
 }
 
-/// The same only if it splits one of `axes`.
+/// Throws SpaceError if the partition splits one of `axes`.
 void require_whole_along(const char* call, const Partition* partition, const Shape& shape,
                          AxisSet axes);
 
-/// Throws SpaceError unless they are the same.
+/// Throws SpaceError unless the two partitions are equal.
 void require_same_partition(const char* call, const Partition* expected, const Partition* given);
 
 void run_together(const char* call, const Partition& partition, const std::function<void()>& work);
@@ -76,19 +76,20 @@ void together(const char* call, const Partition* partition, const Work& work) {
   partition != nullptr ? run_together(call, *partition, std::cref(work)) : work();
 }
 
-/// NaN on any rank is the result.
+/// A max all-reduce. NaN on any rank is the result.
 double largest_of_ranks(const char* call, const Partition* partition, double value);
 
 bool holds_on_every_rank(const char* call, const Partition* partition, bool condition);
 
-/// Whether arrays overlap, from whether this rank's shares of them do. It communicates only if a
-/// rank has no rows to tell by.
+/// Whether arrays alias, given whether their local slabs do. It communicates only if some rank's
+/// slab is empty.
 bool overlaps_on_any_rank(const char* call, const Partition* partition, bool overlaps_here);
 
 /// Sets `later` to the join of the two values.
 using JoinBytes = std::function<void(const std::byte* earlier, std::byte* later)>;
 
-/// `join` for the bytes of values like `sample`. It refers to both arguments.
+/// Wraps `join` to work on the bytes of values like `sample`. It keeps references to both
+/// arguments.
 template <class T, class Join>
 JoinBytes bytewise(const T& sample, const Join& join) {
   return [&](const std::byte* earlier, std::byte* later) {
@@ -103,7 +104,7 @@ JoinBytes bytewise(const T& sample, const Join& join) {
 void all_reduce_bytes(const char* call, const Partition& partition, std::span<std::byte> value,
                       const JoinBytes& join);
 
-/// The values of all ranks, joined in their order. Every rank gets the same bits.
+/// Joins the values of all ranks in rank order. The result is bitwise identical on every rank.
 template <class T, class Join>
 T all_reduce(const char* call, const Partition* partition, const T& own, const Join& join) {
   T total = own;

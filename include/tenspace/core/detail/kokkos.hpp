@@ -70,10 +70,10 @@ constexpr bool kokkos_runs_on(int device, int compiled, int version = KOKKOS_VER
   return device >= compiled && (version >= 40000 || device / 10 == compiled / 10);
 }
 
-/// Whether Kokkos waits for the device around each launch or allocation, which spoils the capture
+/// Whether Kokkos fences the device around each launch or allocation, which invalidates the capture
 /// of a graph.
 template <class Exec>
-bool kokkos_fences_unasked() {
+bool kokkos_fences_implicitly() {
 #if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
   return true;
 #elif defined(KOKKOS_ENABLE_CUDA)
@@ -82,7 +82,7 @@ bool kokkos_fences_unasked() {
   return Kokkos::Profiling::profileLibraryLoaded();
 }
 
-/// Names a stretch of work to Kokkos Tools, if one is listening.
+/// A Kokkos Tools profiling region, if a tool is loaded.
 class ProfiledRegion {
  public:
   explicit ProfiledRegion(const char* label) {

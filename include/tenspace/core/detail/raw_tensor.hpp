@@ -15,8 +15,8 @@ using Strides = std::array<Index, max_rank>;
 
 Strides row_major_strides(const Shape& shape);
 
-/// A strided array without its entry type and backend, so that all the work on views is compiled
-/// once. Strides count entries.
+/// A type-erased strided array, without entry type or backend, so that all the work on views is
+/// compiled once. Strides count entries.
 struct RawTensor {
   std::shared_ptr<Buffer> buffer;
   std::byte* data = nullptr;
@@ -48,14 +48,14 @@ struct ByteRange {
   auto operator<=>(const ByteRange&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-/// `array` is not empty.
+/// The bytes that `array` spans. It must not be empty.
 ByteRange byte_range(const RawTensor& array);
 
 /// Whether both visit the same addresses in the same order, once `input` is broadcast.
 bool same_entries(const RawTensor& input, const RawTensor& output);
 
-/// Whether any byte belongs to both. Exact, except that a pair of layouts too tangled to decide
-/// quickly counts as sharing.
+/// Whether the two alias in any byte. Exact, except that a pair of layouts too complex to decide
+/// quickly counts as aliasing.
 bool shares_memory(const RawTensor& a, const RawTensor& b);
 
 }  // namespace tenspace::detail

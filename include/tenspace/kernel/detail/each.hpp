@@ -1,6 +1,7 @@
 #pragma once
 
-// The launcher for formulas that write where they choose: each point is evaluated exactly once.
+// The launcher for scatters and other formulas with side effects: each point is evaluated exactly
+// once.
 
 #include <tenspace/kernel/detail/cpu/rows.hpp>
 #include <tenspace/kernel/detail/gpu/launch.hpp>
@@ -54,7 +55,7 @@ void launch_each(const char* label, const Shape& shape, const S& source, const R
   }
 }
 
-/// The types that processors can add to from many threads.
+/// The types with a hardware atomic add.
 template <class T>
 concept AtomicallyAddable = sizeof(real_t<T>) >= 4;
 

@@ -9,10 +9,12 @@
 
 namespace tenspace::detail {
 
+/// The largest stencil radius, which the code calls its reach.
 inline constexpr int max_reach = 16;
 
-/// The indices around one origin along each axis, from `Reach` behind to `Reach` ahead of the last
-/// of `Lanes` points. Along a packed axis they count in whole packets. Unused ones fold away.
+/// A stencil's neighbourhood: the indices along each axis, from `Reach` behind the origin to
+/// `Reach` ahead of the last of `Lanes` points. Along a vectorised axis they count in whole
+/// packets. The compiler removes the unused ones.
 template <int Rank, int Reach, int Width, int Lanes = 1, class Int = Index>
 struct Surroundings {
   using index_type = Int;
@@ -42,8 +44,8 @@ struct Surroundings {
   // NOLINTEND(modernize-avoid-c-arrays)
 };
 
-/// A place among some Surroundings. An `Inside` point brings its own column, which is at least the
-/// reach away from both ends of the last axis.
+/// A point within some Surroundings. An `Inside` (interior) point has its own column, which is at
+/// least the stencil radius away from both ends of the last axis.
 template <class Around, bool Inside = false>
 class GridPoint {
   using Int = typename Around::index_type;

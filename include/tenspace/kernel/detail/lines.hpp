@@ -1,7 +1,8 @@
 #pragma once
 
-// Reductions and scans along axes see an array as lines. A line may be cut into pieces, whose
-// totals a later pass combines. The cut follows from the shape and the strides alone.
+// Reductions and scans along axes are segmented: they see an array as lines (1-D fibres). A line
+// may be cut into pieces, whose partial results a later pass combines. The cut depends on the shape
+// and the strides alone.
 
 #include <bit>
 
@@ -11,11 +12,11 @@
 
 namespace tenspace::detail {
 
-/// How a launcher wants its lines shared out.
+/// What a launcher needs of the distribution of its lines over threads.
 struct LineNeeds {
-  int team_size = 0;           ///< 0 for the CPU's shape
+  int team_size = 0;           ///< 0 for the CPU's kernels
   int entries_per_thread = 1;  ///< the fewest that are worth a GPU thread
-  Index enough_teams = 0;      ///< that lines need not be cut
+  Index enough_teams = 0;      ///< with this many, lines are not cut
   bool is_sequential = false;  ///< one thread must walk each line whole
 };
 
@@ -59,7 +60,7 @@ struct PieceArray {
   }
 };
 
-/// The host's side of such an array.
+/// The host's description of a PieceArray.
 struct PieceLayout {
   PieceLayout(const RawTensor& totals, const LineCut& cut)
       : first_pieces(narrow(totals, cut.piece_axis(), 0, 1)),

@@ -1,13 +1,13 @@
 #pragma once
 
-// The map launcher: outputs[i] = source[i].
+// The launcher of elementwise kernels (maps): outputs[i] = source[i].
 
 #include <tenspace/kernel/detail/cpu/map.hpp>
 #include <tenspace/kernel/detail/gpu/map.hpp>
 
 namespace tenspace::detail {
 
-/// `GpuShape` can be forced on a host backend, to test it where there is no GPU.
+/// `GpuShape` selects the GPU's kernels. A host backend can force it, to test them without a GPU.
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
 void launch_map(const char* label, const S& source, const Outputs<T...>& outputs) {
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));

@@ -1,8 +1,9 @@
 #pragma once
 
-// A formula is written once, as a function of a point. The launchers choose the type of the point,
-// and with it how memory is reached. Indices, shifts and lanes that are constant after inlining
-// fold away, and equal loads merge: that is all the tuning a formula needs.
+// A formula (the kernel-side form of an expression template) is written once, as a function of a
+// point. The launchers choose the type of the point, and with it the memory access pattern. After
+// inlining, constant indices, shifts and lanes fold away and equal loads merge: that is all the
+// tuning a formula needs.
 
 #include <tenspace/core/shape.hpp>
 #include <tenspace/kernel/detail/gpu/tuning.hpp>
@@ -10,8 +11,8 @@
 
 namespace tenspace::detail {
 
-/// The `Width` of a point says what is known of the last axis in every array. Above 1, it is also
-/// aligned to packets of that many entries.
+/// The `Width` of a point says what is known of the last axis's stride in every array. Above 1, it
+/// is also aligned for packets: vectorised loads and stores of that many entries.
 inline constexpr int any_stride = 0;
 inline constexpr int unit_stride = 1;
 
@@ -44,13 +45,14 @@ template <int Rank, class Int>
 struct Offsets {
   Vector<Int, Rank> strides;
 
-  /// For an array that is read at the point, and so has the last stride that the point promises.
+  /// The offset in an array that is read at the point, and so has the last stride that the point
+  /// promises.
   template <class P>
   TENSPACE_INLINE Int operator()(const P& point) const {
     return of_row(point) + point.index(Rank - 1) * (P::width == any_stride ? strides[Rank - 1] : 1);
   }
 
-  /// For any array, down to the point's lane.
+  /// The offset in any array, including the point's lane.
   template <class P>
   TENSPACE_INLINE Int exact(const P& point) const {
     return of_row(point) + (point.index(Rank - 1) + point.lane()) * strides[Rank - 1];

@@ -1,7 +1,7 @@
 #pragma once
 
-// The reduce launcher. Which entries meet in which order follows from the shape and the strides
-// alone, not from threads, timing or alignment, so a result has the same bits on every run.
+// The launcher of reductions. The reduction order depends on the shape and the strides alone, not
+// on threads, timing or alignment, so a result is bitwise reproducible.
 
 #include <tenspace/kernel/detail/cpu/reduce.hpp>
 #include <tenspace/kernel/detail/gpu/reduce.hpp>

@@ -7,7 +7,7 @@
 
 namespace tenspace::detail {
 
-/// Where a pass leaves the total of each piece: as it is, or after the last pass finished.
+/// Stores the total of each piece: as a partial result, or finished in the last pass.
 template <Reducer R>
 struct TotalSink {
   R reducer;

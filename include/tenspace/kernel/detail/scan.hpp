@@ -1,8 +1,8 @@
 #pragma once
 
-// The scan launcher. Lines that are cut take two passes: one for the total of each piece, and one
-// that starts each piece from the totals before it. No team waits for another, and the order of the
-// joins follows from the shape and the strides alone.
+// The launcher of scans (prefix sums). Lines that are cut use reduce-then-scan: one pass for the
+// total of each piece, and one that starts each piece from the totals before it. No team waits for
+// another, and the order of the joins depends on the shape and the strides alone.
 
 #include <tenspace/kernel/detail/cpu/scan.hpp>
 #include <tenspace/kernel/detail/gpu/scan.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the launchers ask of the thing they evaluate, and the pieces they share.
+// What the launchers require of an expression template, and the pieces they share.
 
 #include <algorithm>
 
@@ -41,15 +41,15 @@ struct Binder {
   }
 };
 
-/// The host's description of a formula. `bind` gives the formula itself: a small, trivially
-/// copyable function of a point.
+/// The host side of an expression template. `bind` gives its kernel side, the formula: a small,
+/// trivially copyable function of a point.
 template <class S>
 concept Source = requires(const S& source, Operand* operands, const Binder<1>& binder) {
   typename S::value_type;
   { S::operand_count } -> std::convertible_to<int>;
   { S::widest_entry } -> std::convertible_to<int>;  // in bytes
   { S::loaded_bytes } -> std::convertible_to<int>;  // one entry of each array that is read
-  { S::reach } -> std::convertible_to<int>;         // the furthest shift along any axis
+  { S::reach } -> std::convertible_to<int>;         // the stencil radius, along any axis
   { S::grid_rank } -> std::convertible_to<int>;     // what its stencils were written for
   source.collect(operands, false);
   source.bind(binder);
@@ -67,8 +67,8 @@ constexpr int packet_width(int widest_entry) {
   return std::max(gpu::packet_bytes / std::max(widest_entry, 4), 1);
 }
 
-/// The operands of a launch, outputs first. A source that is spread over ranks is refused here, so
-/// that no call that is unaware of them can take one rank's share for the whole.
+/// The operands of a launch, outputs first. A distributed source is rejected here, so that a call
+/// that is unaware of MPI cannot take the local slab for the whole array.
 template <Source S, class... T>
 auto operands_of([[maybe_unused]] const char* label, const S& source,
                  const Outputs<T...>& outputs = {}) {
@@ -80,7 +80,7 @@ auto operands_of([[maybe_unused]] const char* label, const S& source,
   return operands;
 }
 
-/// Orders the current queue after whatever the operands wait for.
+/// Orders the current queue after the conflicting work on the operands.
 template <class Exec>
 void acquire(std::span<const Operand> operands, int output_count) {
   for (const Operand& operand : operands) {
@@ -122,7 +122,8 @@ struct Assignment {
     });
   }
 
-  /// The same for the lanes of `Count` packets, at `point_at(packet, lane)`. The first is live.
+  /// Evaluates the lanes of `Count` packets, at `point_at(packet, lane)`, before it stores any.
+  /// Packets from `live` on are dropped, but never the first.
   template <int Count, int Width, class PointAt>
   TENSPACE_INLINE void assign_packets(const PointAt& point_at, Index live) const {
     const auto values = tabulate<Count>([&](int packet) TENSPACE_FLAT {

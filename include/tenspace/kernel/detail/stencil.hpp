@@ -7,10 +7,11 @@
 
 namespace tenspace::detail {
 
-/// No output may share memory with an operand that is read shifted.
+/// No output may alias an operand that is read shifted.
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, class... T>
 void launch_stencil(const char* label, const S& source, const Outputs<T...>& outputs) {
-  static_assert(S::reach <= max_reach, "tenspace: this stencil reaches too far");
+  static_assert(S::reach <= max_reach,
+                "tenspace: this stencil reaches too far; evaluate part of it with ts::eval first");
   constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
   const auto operands = operands_of(label, source, outputs);
   const Traversal traversal = plan_stencil({outputs.arrays[0]->shape}, operands, width);

@@ -23,7 +23,8 @@ struct StencilAtPoint {
     return formula(GridPoint(around).shifted(Rank - 1, point.lane()));
   }
 
-  /// The same as a function of a column that is at least the reach from both ends of its row.
+  /// The formula as a function of an interior column, at least the stencil radius from both ends of
+  /// its row.
   auto inside_row(const Index* index) const {
     using Around = Surroundings<Rank, Reach, unit_stride>;
     return [own = formula, row = Around(innermost<Rank>(index), extents)](Index column) {

@@ -14,7 +14,7 @@ namespace tenspace::detail {
 enum class Use {
   at_point,
   shifted,   ///< at neighbouring points too
-  anywhere,  ///< at computed places, whatever the array's shape
+  anywhere,  ///< by gather or scatter, whatever the array's shape
   nowhere,   ///< only its offsets are used
 };
 
@@ -45,7 +45,7 @@ struct Placement {
   Strides strides;
 };
 
-/// The same for an operand in one tile, which may be a packed copy.
+/// The Placement of an operand within one tile, which may be a packed copy.
 struct StandIn {
   const RawTensor* array;
   Placement placement;
@@ -78,12 +78,12 @@ struct Traversal {
   Placement place(const RawTensor& array) const;
 };
 
-/// Orders the axes as the operands lie in memory and merges those that are contiguous in all.
+/// Orders the loops by stride, and collapses the axes that are contiguous in all operands.
 Traversal plan_entrywise(const Window& window, std::span<const Operand> operands, int packet_width);
 
-/// If an operand lies along another loop than the innermost, moves that loop next to it and says
-/// so.
-bool pair_crossing_loops(Traversal& traversal, std::span<const Operand> operands);
+/// If an operand is transposed, that is, contiguous along another loop than the innermost, moves
+/// that loop next to the innermost and returns true.
+bool pair_transposed_loops(Traversal& traversal, std::span<const Operand> operands);
 
 /// Keeps the axes as they are, since a stencil tells them apart.
 Traversal plan_stencil(const Window& window, std::span<const Operand> operands, int packet_width);

@@ -8,8 +8,8 @@
 namespace tenspace::detail {
 
 /// One thread's matrix A, with no more rows than columns. Each row is followed by room for one of a
-/// square Q and for one number. Entries lie `stride` apart, so that neighbouring threads share
-/// memory transactions.
+/// square Q and for one number. Entries lie `stride` apart, so that access by adjacent threads is
+/// coalesced.
 template <class T>
 class SmallSvd {
   using Real = real_t<T>;
@@ -23,11 +23,11 @@ class SmallSvd {
       : entries_(entries), stride_(stride), rows_(rows), columns_(columns) {
     start();
     constexpr int most_sweeps = 30;
-    bool has_turned = true;
-    for (int sweep = 0; has_turned && sweep < most_sweeps; ++sweep) {
-      has_turned = false;
+    bool has_rotated = true;
+    for (int sweep = 0; has_rotated && sweep < most_sweeps; ++sweep) {
+      has_rotated = false;
       for (Index a = 0; a < rows_; ++a) {
-        for (Index b = a + 1; b < rows_; ++b) has_turned |= turn(a, b);
+        for (Index b = a + 1; b < rows_; ++b) has_rotated |= rotate(a, b);
       }
     }
     for (Index a = 0; a < rows_; ++a) spare(a) = convert<T>(std::sqrt(math::real(dot(a, a))));
@@ -35,7 +35,7 @@ class SmallSvd {
 
   KOKKOS_FUNCTION Index count() const { return rows_; }
 
-  /// In no order.
+  /// Singular value `k`. The values are not sorted.
   KOKKOS_FUNCTION double value(Index k) const { return unit_ * math::real(spare(k)); }
 
   /// Puts the matrix with the same singular vectors and the values `change(value)` in place of A.
@@ -81,8 +81,8 @@ class SmallSvd {
     return total;
   }
 
-  /// Makes two rows orthogonal. Returns false if they already are.
-  KOKKOS_FUNCTION bool turn(Index a, Index b) const {
+  /// The Jacobi rotation that makes two rows orthogonal. Returns false if they already are.
+  KOKKOS_FUNCTION bool rotate(Index a, Index b) const {
     const double first = math::real(dot(a, a));
     const double second = math::real(dot(b, b));
     const Wide overlap = dot(a, b);

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a CPU's threads share out lines.
+// How lines are distributed over a CPU's threads.
 
 #include <tenspace/kernel/detail/lines.hpp>
 
@@ -12,7 +12,7 @@ template <class Exec>
 void for_each_piece(const char* label, const Traversal& traversal, const LineCut& cut,
                     PieceFunction function, const void* context);
 
-/// The CPU's shape: runs `kernel(piece)` over all pieces.
+/// Runs `kernel(piece)` over all pieces, in parallel chunks.
 template <class Exec, class Kernel>
 void run_pieces(const char* label, const Traversal& traversal, const LineCut& cut,
                 const Kernel& kernel) {

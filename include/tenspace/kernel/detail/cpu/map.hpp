@@ -1,6 +1,6 @@
 #pragma once
 
-// Maps on a CPU: a vector loop over each row.
+// Elementwise kernels on a CPU: a SIMD loop over each row.
 
 #include <tenspace/kernel/detail/cpu/tiles.hpp>
 
@@ -12,7 +12,7 @@ struct MapRows {
 
   [[gnu::flatten]] void operator()(const Index* index, Index begin, Index end,
                                    Index /*chunk*/) const {
-    const Assign local = assign;  // which no store can change
+    const Assign local = assign;  // a local copy, which no store can alias
     const auto row = innermost<max_rank>(index);
     const auto assign_at = [&](Index column) { local(in_row<unit_stride>(row, column)); };
 #pragma omp simd

@@ -28,21 +28,21 @@ struct ReduceRows {
 
   Value row_total(const Index* index, Index begin, Index end) const {
     if constexpr (RarelyUsed<R> || Sequential<R>) {
-      return one_by_one(reducer.identity(), index, begin, end);
+      return scalar_total(reducer.identity(), index, begin, end);
     } else if constexpr (requires { Formula::reach; }) {  // peels the ends off, as StencilRows does
       const Index first = std::max<Index>(begin, Formula::reach);
       const Index count = std::min(end, formula.columns_to_edge() - Formula::reach) - first;
       if (!has_unit_stride || count < lanes)
-        return one_by_one(reducer.identity(), index, begin, end);
+        return scalar_total(reducer.identity(), index, begin, end);
       const Index rest = first + count - count % lanes;
-      const Value inside = in_lanes(formula.inside_row(index), first, rest);
-      return one_by_one(one_by_one(inside, index, begin, first), index, rest, end);
+      const Value inside = simd_total(formula.inside_row(index), first, rest);
+      return scalar_total(scalar_total(inside, index, begin, first), index, rest, end);
     } else {
       const Index rest = end - (end - begin) % lanes;
-      if (rest == begin) return one_by_one(reducer.identity(), index, begin, end);
-      return one_by_one(has_unit_stride ? in_lanes(along_row<unit_stride>(index), begin, rest)
-                                        : in_lanes(along_row<Width>(index), begin, rest),
-                        index, rest, end);
+      if (rest == begin) return scalar_total(reducer.identity(), index, begin, end);
+      return scalar_total(has_unit_stride ? simd_total(along_row<unit_stride>(index), begin, rest)
+                                          : simd_total(along_row<Width>(index), begin, rest),
+                          index, rest, end);
     }
   }
 
@@ -53,7 +53,7 @@ struct ReduceRows {
     };
   }
 
-  Value one_by_one(Value total, const Index* index, Index begin, Index end) const {
+  Value scalar_total(Value total, const Index* index, Index begin, Index end) const {
     const auto row = innermost<max_rank>(index);
     for (Index column = begin; column < end; ++column) {
       total = reducer.join(total, reducer.lift(formula(in_row<any_stride>(row, column))));
@@ -62,8 +62,8 @@ struct ReduceRows {
   }
 
   template <class TermAt>
-  [[gnu::flatten]] Value in_lanes(const TermAt& given, Index begin, Index end) const {
-    const TermAt term_at = given;  // these two no store can change
+  [[gnu::flatten]] Value simd_total(const TermAt& given, Index begin, Index end) const {
+    const TermAt term_at = given;  // local copies, which no store can alias
     const R local = reducer;
     std::array<Value, lanes> totals;
     totals.fill(reducer.identity());
@@ -81,7 +81,7 @@ struct ReduceRows {
     return join_halves<lanes / 2>(local, totals);
   }
 
-  /// Joins the lanes as a tree, since a short row would else wait for one chain through them all.
+  /// Joins the SIMD lanes as a tree, or a short row would wait on one long dependency chain.
   template <int Half>
   static Value join_halves(const R& local, std::array<Value, lanes>& totals) {
     for (int lane = 0; lane < Half; ++lane) {

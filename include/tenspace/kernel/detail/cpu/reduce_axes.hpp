@@ -29,11 +29,11 @@ struct ReduceLinePieces {
     const Index rest = lines.end - (lines.end - lines.begin) % batch;
     add_batches<Width, batch>(lines, lines.begin, rest, totals);
     if constexpr (batch > 1) add_batches<Width, 1>(lines, rest, lines.end, totals);
-    hand_over(lines, totals);
+    store_totals(lines, totals);
   }
 
-  [[gnu::flatten]] void hand_over(const LinePiece lines, const LineTotals& totals) const {
-    const Sink local = sink;  // which no store can change
+  [[gnu::flatten]] void store_totals(const LinePiece lines, const LineTotals& totals) const {
+    const Sink local = sink;  // a local copy, which no store can alias
     for (Index line = 0; line < lines.width; ++line) {
       local(lines.across(0, line), lines.piece, totals[line]);
     }
@@ -43,7 +43,7 @@ struct ReduceLinePieces {
   template <int Width, int Count>
   [[gnu::flatten]] void add_batches(const LinePiece lines, Index begin, Index end,
                                     LineTotals& totals) const {
-    const Formula formula = rows.formula;  // which no store can change
+    const Formula formula = rows.formula;  // a local copy, which no store can alias
     const R reducer = rows.reducer;
     const auto add = [&](Index first, Index line) {
       auto total = totals[line];

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a CPU's threads share out the rows of a traversal.
+// How the rows of a traversal are distributed over a CPU's threads.
 
 #include <tenspace/kernel/detail/source.hpp>
 
@@ -16,7 +16,7 @@ Index chunk_count(const Traversal& traversal);
 void visit_rows(const Traversal& traversal, Index first, Index count, Index chunk,
                 RowFunction function, const void* context);
 
-/// The CPU shape of every launcher: chunks in parallel, and each one's rows in order.
+/// The CPU schedule of every launcher: chunks in parallel, and each one's rows in order.
 template <class Exec>
 void for_each_row(const char* label, const Traversal& traversal, RowFunction function,
                   const void* context);

@@ -22,7 +22,7 @@ struct ScanPieces {
   }
 
   [[gnu::flatten]] void along(const LinePiece line) const {
-    const auto pass = shared_pass;  // which no store can change
+    const auto pass = shared_pass;  // a local copy, which no store can alias
     Value running = pass.start(line.along(0), line.piece);
     for (Index position = line.begin; position < line.end; ++position) {
       const auto point = line.along(position);

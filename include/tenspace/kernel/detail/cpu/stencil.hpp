@@ -7,7 +7,8 @@
 
 namespace tenspace::detail {
 
-/// Peels the ends off each row, which leaves a loop with no wrapping and no boundary tests.
+/// Loop peeling: the ends of each row run apart, which leaves an interior loop with no wrap-around
+/// and no boundary tests.
 template <class Assign, int Rank, int Reach>
 struct StencilRows {
   Assign assign;
@@ -17,13 +18,13 @@ struct StencilRows {
   void operator()(const Index* index, Index begin, Index end, Index /*chunk*/) const {
     const Index inner_begin = std::max<Index>(begin, Reach);
     const Index inner_end = std::min(end, extents[Rank - 1] - Reach);
-    if (!has_unit_stride || inner_begin >= inner_end) return run_anywhere(index, begin, end);
-    run_anywhere(index, begin, inner_begin);
-    run_inside(index, inner_begin, inner_end);
-    run_anywhere(index, inner_end, end);
+    if (!has_unit_stride || inner_begin >= inner_end) return run_boundary(index, begin, end);
+    run_boundary(index, begin, inner_begin);
+    run_interior(index, inner_begin, inner_end);
+    run_boundary(index, inner_end, end);
   }
 
-  [[gnu::flatten, gnu::noinline]] void run_anywhere(const Index* index, Index begin,
+  [[gnu::flatten, gnu::noinline]] void run_boundary(const Index* index, Index begin,
                                                     Index end) const {
     auto origin = innermost<Rank>(index);
     for (Index column = begin; column < end; ++column) {
@@ -33,9 +34,9 @@ struct StencilRows {
     }
   }
 
-  [[gnu::flatten, gnu::noinline]] void run_inside(const Index* index, Index begin,
-                                                  Index end) const {
-    const Assign local = assign;  // which no store can change
+  [[gnu::flatten, gnu::noinline]] void run_interior(const Index* index, Index begin,
+                                                    Index end) const {
+    const Assign local = assign;  // a local copy, which no store can alias
     using Around = Surroundings<Rank, Reach, unit_stride>;
     const Around row(innermost<Rank>(index), extents);
     const auto assign_at = [&](Index column) { local(GridPoint<Around, true>(row, column)); };

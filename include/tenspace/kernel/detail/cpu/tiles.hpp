@@ -11,7 +11,7 @@ namespace tenspace::detail {
 /// Whether rows are too short, or not contiguous in all operands.
 bool needs_tiles(const Traversal& traversal);
 
-/// Cuts a traversal into boxes that fit the cache. The cut follows from the shape and the strides.
+/// Cache blocking: cuts a traversal into tiles that fit the cache, by its shape and strides alone.
 class Tiling {
  public:
   /// Gets the traversal of one tile, which has unit strides, and the tile's number.

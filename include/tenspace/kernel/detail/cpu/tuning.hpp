@@ -14,18 +14,19 @@ inline constexpr Index chunk_entries = 16384;
 inline constexpr Index short_row = 16;
 
 /// Where an operand is transposed, a tile needs long runs of memory in both directions.
-inline constexpr Index crossing_tile_entries = 65536;
-inline constexpr Index crossing_tile_columns = 512;
+inline constexpr Index transpose_tile_entries = 65536;
+inline constexpr Index transpose_tile_columns = 512;
 
-/// The independent partial results of a reduction, enough to fill two 512-bit vectors of doubles.
+/// The independent accumulators of a reduction, enough to fill two 512-bit vectors of doubles.
 inline constexpr int reduce_lanes = 16;
 
-/// A reduction reads a long row at this many places in turn, or this many rows if it goes across
-/// them. A core prefetches each stream on its own, and one or two do not keep the memory busy.
+/// A reduction interleaves this many prefetch streams: places in a long row, or rows if it goes
+/// across them. A core prefetches each on its own, and one or two do not saturate the memory
+/// bandwidth.
 inline constexpr int reduce_streams = 4;
 inline constexpr Index shortest_stream = 64 * Index{reduce_lanes};
 
-/// Where lines cross memory, this many neighbouring ones are walked together.
+/// Where lines are strided in memory, this many adjacent ones are processed together.
 inline constexpr Index lines_side_by_side = 2048;
 
 /// Reductions and scans along axes cut their lines into pieces to get about this many chunks,

@@ -9,15 +9,15 @@
 
 namespace tenspace::detail {
 
-/// How many points a thread takes along one axis.
+/// Thread coarsening: how many points a thread takes along one axis.
 struct AxisShare {
   int axis;
   int points;
 };
 
-/// Whether a volume with large slices is cut along its second axis into bands, of which the threads
-/// finish one before they start the next. That saves memory traffic, and so helps only the kernels
-/// that wait for memory.
+/// L2 cache blocking: whether a volume with large slices is cut along its second axis into bands,
+/// which the threads finish one at a time. That saves memory traffic, and so helps only
+/// memory-bound kernels.
 enum class Banding { no, yes };
 
 /// One thread for each box of points, in row-major order.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where kernels in a GPU's shapes are handed to Kokkos.
+// Where GPU kernels are handed to Kokkos.
 
 #include <algorithm>
 
@@ -9,11 +9,12 @@
 
 namespace tenspace::detail {
 
-/// Kokkos copies a closure that does not fit a kernel's arguments from the host's stack.
+/// Whether a closure exceeds the kernel parameter limit, so that Kokkos copies it from the host's
+/// stack.
 template <class Kernel>
 inline constexpr bool is_copied = sizeof(Kernel) > gpu::closure_bytes;
 
-/// Kokkos's code for a copied closure does not compile with bounds.
+/// Kokkos's code for a copied closure does not compile with launch bounds.
 template <class Kernel, class Bounds>
 using BoundsFor = std::conditional_t<is_copied<Kernel>, Kokkos::LaunchBounds<>, Bounds>;
 
@@ -26,8 +27,8 @@ void launch(const char* label, const Policy& policy, const Kernel& kernel) {
   Kokkos::parallel_for(label, policy, kernel);
 }
 
-/// Runs `kernel(thread)` on a flat range, the GPU shape of maps and stencils. Kokkos chooses the
-/// size of a block, up to `MostThreads` unless that is 0.
+/// Runs `kernel(thread)` on a flat RangePolicy, as maps and stencils do on a GPU. Kokkos chooses
+/// the block size, up to `MostThreads` unless that is 0.
 template <int MostThreads = 0, class Exec, class Kernel>
 void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
   using Bounds = BoundsFor<Kernel, Kokkos::LaunchBounds<MostThreads>>;
@@ -38,12 +39,12 @@ void run_threads(const char* label, const Exec& exec, Index count, const Kernel&
     launch(label, Threads(exec, first, std::min(first + most_at_once, count)), kernel);
 }
 
-/// What each team of a launch asks of a GPU. The compiler leaves registers for `Resident` teams of
-/// `MostThreads` on each processor, or for as many as it likes if that is 0.
+/// The launch configuration of a team (thread block). The compiler limits registers for an
+/// occupancy of `Resident` teams of `MostThreads` per SM, or as it likes if that is 0.
 template <int MostThreads, int Resident = 0>
 struct TeamShape {
-  /// As if the resident teams were one. Asked for the teams themselves, Kokkos would refuse the
-  /// launch on a GPU whose shared memory holds fewer.
+  /// Launch bounds as if the resident teams were one block. Given the true number of blocks per SM,
+  /// Kokkos would refuse the launch on a GPU whose shared memory holds fewer.
   using Bounds = Kokkos::LaunchBounds<MostThreads * std::max(Resident, 1), std::min(Resident, 1)>;
 
   int threads;

@@ -1,6 +1,6 @@
 #pragma once
 
-// How the threads of a GPU's team share out lines.
+// How lines are distributed over the threads of a GPU's team (thread block).
 
 #include <tenspace/kernel/detail/gpu/team.hpp>
 #include <tenspace/kernel/detail/lines.hpp>
@@ -19,7 +19,8 @@ class LineLocator {
         line_bits_(std::countr_zero<unsigned>(cut.lines_per_team)),
         runs_along_memory_(cut.runs_along_memory) {}
 
-  /// Neighbouring threads get neighbouring entries: of one line, or of neighbouring lines.
+  /// For coalesced access, adjacent threads get adjacent entries: of one line, or of adjacent
+  /// lines.
   TENSPACE_INLINE ThreadGroup group(int rank) const {
     const int size = 1 << group_bits_;
     if (runs_along_memory_) return {size, rank & (size - 1), 1};

@@ -9,13 +9,13 @@
 
 namespace tenspace::detail {
 
-/// Divides numbers below 2^31 by a fixed one with a multiplication and a shift
+/// Fast division of numbers below 2^31 by an invariant divisor, with a multiplication and a shift
 /// (Granlund and Montgomery, 1994).
-class Divisor {
+class FastDivisor {
  public:
-  Divisor() = default;
+  FastDivisor() = default;
 
-  explicit Divisor(std::uint32_t value) : shift_(std::bit_width(value - 1)) {
+  explicit FastDivisor(std::uint32_t value) : shift_(std::bit_width(value - 1)) {
     const std::uint64_t excess = (std::uint64_t{1} << shift_) - value;
     multiplier_ = static_cast<std::uint32_t>((excess << 32) / value + 1);
   }
@@ -45,7 +45,7 @@ TENSPACE_INLINE Vector<Index, Rank> unravel(Index flat, const Vector<Index, Rank
   return index;
 }
 
-/// The same for fixed extents.
+/// Turns flat indices into row-major ones, for fixed extents.
 template <int Rank, class Int = Index>
 class Unravel {
  public:
@@ -64,7 +64,7 @@ template <int Rank>
 class Unravel<Rank, std::int32_t> {
  public:
   explicit Unravel(const Vector<std::int32_t, Rank>& extents) : extents_(extents) {
-    for (int axis = 0; axis < Rank; ++axis) divisors_[axis] = Divisor(extents[axis]);
+    for (int axis = 0; axis < Rank; ++axis) divisors_[axis] = FastDivisor(extents[axis]);
   }
 
   TENSPACE_INLINE const Vector<std::int32_t, Rank>& extents() const { return extents_; }
@@ -84,19 +84,19 @@ class Unravel<Rank, std::int32_t> {
 
  private:
   Vector<std::int32_t, Rank> extents_;
-  Vector<Divisor, Rank> divisors_{};
+  Vector<FastDivisor, Rank> divisors_{};
 };
 
-/// The `Lanes` items of one thread, out of `size`. They lie a warp apart, so that each of the
-/// warp's loads is one run of memory.
+/// The `Lanes` items of one thread, out of `size`, in a warp-striped arrangement: they lie a warp
+/// apart, so that each load is coalesced.
 template <int Lanes>
-class WarpApart {
+class WarpStriped {
  public:
   static Index thread_count(Index size) {
     return divide_up(size, Index{gpu::warp_size} * Lanes) * gpu::warp_size;
   }
 
-  TENSPACE_INLINE WarpApart(Index thread, Index size)
+  TENSPACE_INLINE WarpStriped(Index thread, Index size)
       : first_(thread * Lanes - (thread & (gpu::warp_size - 1)) * (Lanes - 1)), size_(size) {}
 
   TENSPACE_INLINE bool is_idle() const { return first_ >= size_; }
@@ -114,7 +114,7 @@ class WarpApart {
   Index size_;
 };
 
-/// For operands that are contiguous and aligned.
+/// Locates packets (vectorised loads and stores) in operands that are contiguous and aligned.
 template <int Width>
 struct PacketLocator {
   using binder = Binder<1>;
@@ -135,7 +135,8 @@ struct PacketLocator {
   }
 };
 
-/// For nearly all other views and broadcasts. In 32 bits the indexing hides behind the loads.
+/// Locates entries of nearly all strided views and broadcasts. In 32 bits, the index arithmetic
+/// hides behind the loads' latency.
 template <int Rank>
 class CompactLocatorOf {
  public:
@@ -160,7 +161,7 @@ class CompactLocatorOf {
 
 using CompactLocator = CompactLocatorOf<4>;
 
-/// For any operands at all.
+/// The fallback for any operands, with 64-bit indices.
 struct GeneralLocator {
   using binder = Binder<max_rank>;
 

@@ -1,13 +1,13 @@
 #pragma once
 
-// Maps on a GPU: one kernel for each kind of memory layout.
+// Elementwise kernels on a GPU: one for each kind of memory layout.
 
 #include <tenspace/kernel/detail/gpu/locator.hpp>
 #include <tenspace/kernel/detail/gpu/team.hpp>
 
 namespace tenspace::detail {
 
-/// One packet for each thread, then one thread for each entry that is left over.
+/// One packet (vectorised load and store) per thread, then one thread per entry of the tail.
 template <class Assign, int Width>
 struct MapPackets {
   Assign assign;
@@ -31,15 +31,15 @@ struct MapStrided {
   Index size;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    const WarpApart<Lanes> entries(thread, size);
+    const WarpStriped<Lanes> entries(thread, size);
     if (entries.is_idle()) return;
     assign.template assign_lanes<Lanes>(
         [&](int lane) TENSPACE_FLAT { return locate(entries[lane]); }, entries.live());
   }
 };
 
-/// For operands that lie along different loops, as in `x + y.transpose()`. A warp takes a square in
-/// patches, so that it uses whole runs of memory along both loops.
+/// The tiled kernel for operands that are contiguous along different loops, as in
+/// `x + y.transpose()`. A warp takes a square in patches, so that access is coalesced along both.
 template <class Assign>
 struct MapTiles {
   static constexpr int side = gpu::warp_square_side;
@@ -100,7 +100,7 @@ void map_strided(const char* label, const Exec& exec, const Traversal& traversal
                  const Outputs<T...>& outputs) {
   auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
   run_threads(
-      label, exec, WarpApart<Lanes>::thread_count(traversal.size()),
+      label, exec, WarpStriped<Lanes>::thread_count(traversal.size()),
       MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
 }
 
@@ -117,7 +117,7 @@ void map_on_gpu(const char* label, Traversal& traversal,
         MapPackets<decltype(assign), Width>{assign, PacketLocator<Width>(traversal), packets});
   } else if (CompactLocator::suits(traversal)) {
     if constexpr (S::operand_count > 0) {
-      if (pair_crossing_loops(traversal, operands)) {
+      if (pair_transposed_loops(traversal, operands)) {
         return map_tiles(label, exec, traversal, source, outputs);
       }
     }

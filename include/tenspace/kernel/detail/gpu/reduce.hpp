@@ -1,6 +1,7 @@
 #pragma once
 
-// Reductions on a GPU: one partial result for each team, and then one team over those.
+// Two-pass reductions on a GPU: one partial result for each team (thread block), and then one team
+// over those.
 
 #include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/detail/gpu/stencil.hpp>
@@ -73,7 +74,7 @@ auto reduce_in_teams(const char* label, const Traversal& traversal, const S& sou
   const Index rounds = divide_up(traversal.size(), round * gpu::reduce_max_teams);
   const Index teams = divide_up(traversal.size(), round * rounds);
 
-  const RawTensor pinned = allocate_pinned({}, sizeof(Value));  // saves the trip of a copy
+  const RawTensor pinned = allocate_pinned({}, sizeof(Value));  // zero-copy: saves a transfer
   auto* const result = pinned.entries<Value>();
   const RawTensor scratch = allocate<Exec>(teams > 1 ? teams : 0, sizeof(Value));
   auto* const partials = teams > 1 ? reinterpret_cast<Value*>(scratch.data) : result;

@@ -7,7 +7,7 @@
 
 namespace tenspace::detail {
 
-/// The entries that a thread loads before it joins any.
+/// The loads that a thread keeps in flight before it joins any.
 template <Source S>
 inline constexpr int line_batch =
     std::clamp(gpu::line_bytes_in_flight / std::max(S::loaded_bytes, 1), 4, 16);
@@ -45,8 +45,8 @@ struct ReduceLineTeams {
   }
 };
 
-/// A thread takes a few whole lines side by side. A team would take longer to find one than to
-/// reduce it.
+/// A thread reduces a few whole lines at once. A team would spend longer on a line's index
+/// arithmetic than on reducing it.
 template <class Formula, Reducer R, class Sink>
 struct ReduceShortLines {
   static constexpr int lanes = gpu::short_lines_per_thread;
@@ -60,7 +60,7 @@ struct ReduceShortLines {
   std::int32_t length;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    const WarpApart<lanes> lines(thread, count);
+    const WarpStriped<lanes> lines(thread, count);
     if (lines.is_idle()) return;
     const auto starts =
         tabulate<lanes>([&](int lane) TENSPACE_FLAT { return locate(lines[lane] * length); });
@@ -92,7 +92,7 @@ void reduce_short_lines(const char* label, const Traversal& traversal, const Lin
   auto formula = source.bind(binder);
   auto sink = binder.accessor<result_t<R>>(results);
   using Kernel = ReduceShortLines<decltype(formula), R, decltype(sink)>;
-  run_threads(label, current_exec<Exec>(), WarpApart<Kernel::lanes>::thread_count(cut.count),
+  run_threads(label, current_exec<Exec>(), WarpStriped<Kernel::lanes>::thread_count(cut.count),
               Kernel{formula, reducer, sink, CompactLocator(traversal), cut.count,
                      static_cast<std::int32_t>(cut.length)});
 }

@@ -12,14 +12,14 @@ template <class Value>
 inline constexpr int scan_run = static_cast<int>(std::bit_floor<unsigned>(
     std::clamp(gpu::scan_bytes_per_thread / int{sizeof(Value)} - 2, 1, 16)));
 
-/// A group takes its line tile by tile, and each thread scans a run of neighbouring entries. Where
-/// the line runs along memory, threads load and store entries a group apart instead, and shared
-/// memory lies between the two orders.
+/// A group takes its line tile by tile, and each thread scans a run of adjacent entries (a blocked
+/// arrangement). Where the line is contiguous, loads and stores are striped instead, to coalesce,
+/// and the tile is transposed through shared memory.
 template <class Formula, Reducer R>
 struct ScanTeams {
   using Value = typename R::value_type;
   static constexpr int run = scan_run<Value>;
-  static constexpr int pitch = run | 1;  // odd, so that threads use different banks
+  static constexpr int pitch = run | 1;  // odd, to avoid shared memory bank conflicts
   static constexpr int shared_per_thread = pitch + 1;
 
   ScanPass<Formula, R> pass;

@@ -43,8 +43,8 @@ void stencil_packets(const char* label, const Exec& exec, const Traversal& trave
   run_threads(label, exec, threads.count(), Kernel{assign, threads, points});
 }
 
-/// Without packets, a thread takes the same column of a few rows: they share as much, and a warp
-/// still reads runs of memory.
+/// Without vectorised loads, a thread takes the same column of a few rows: they share as much, and
+/// a warp's access is still coalesced.
 template <class Assign, int Rank, int Reach, int Lanes, class Int>
 struct StencilColumns {
   static constexpr int axis = Rank > 1 ? Rank - 2 : 0;
@@ -75,7 +75,7 @@ void stencil_columns(const char* label, const Exec& exec, const Traversal& trave
   run_threads(label, exec, threads.count(), Kernel{assign, threads, points});
 }
 
-/// Finds packets for a stencil.
+/// Locates the packets (vectorised loads) of a stencil.
 template <int Rank, int Width>
 struct GridLocator {
   using binder = Binder<Rank, std::int32_t>;

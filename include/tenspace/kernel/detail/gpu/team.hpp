@@ -1,7 +1,7 @@
 #pragma once
 
-// Teams of GPU threads, and how their threads combine values. The order is fixed, and so is the
-// rounding.
+// Teams (thread blocks), and their block-wide reductions and scans. The order of operations is
+// fixed, so results are bitwise reproducible.
 
 #include <bit>
 
@@ -23,18 +23,20 @@ int team_size() {
 
 /// Teams with shared memory for some values of each thread, and room to align them.
 template <int Resident>
-constexpr TeamShape<gpu::team_size, Resident> sharing_teams(int threads, int value_bytes,
-                                                            int values_per_thread) {
+constexpr TeamShape<gpu::team_size, Resident> shared_memory_teams(int threads, int value_bytes,
+                                                                  int values_per_thread) {
   return {threads, (threads * values_per_thread + 2) * value_bytes};
 }
 
-/// Runs `kernel(team)` for `count` such teams.
+/// Runs `kernel(team)` for `count` teams, with shared memory for `ValuesPerThread` per thread.
 template <class Value, int Resident = 0, int ValuesPerThread = 1, class Exec, class Kernel>
 void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
   static_assert(ValuesPerThread * sizeof(Value) <= gpu::most_thread_scratch_bytes,
-                "tenspace: the value_type of this reducer is too large for a GPU's shared memory");
+                "tenspace: the value_type of this reducer is too large for a GPU's shared memory; "
+                "use a smaller one, or a host backend");
   launch_teams(label, exec, count,
-               sharing_teams<Resident>(team_size<Exec>(), sizeof(Value), ValuesPerThread), kernel);
+               shared_memory_teams<Resident>(team_size<Exec>(), sizeof(Value), ValuesPerThread),
+               kernel);
 }
 
 template <class Kernel>
@@ -49,11 +51,11 @@ struct ThreadsInTeams {
   }
 };
 
-/// `run_threads` for kernels whose warps share cache lines. Kokkos gives a range small blocks,
-/// and neighbouring blocks run on different processors.
+/// `run_threads` for kernels whose warps share cache lines. Kokkos gives a RangePolicy small
+/// blocks, and adjacent blocks run on different SMs.
 template <int Threads, class Exec, class Kernel>
 void run_threads_in_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  // Without bounds, only the usual size is sure to find enough registers.
+  // Without launch bounds, only the default team size is sure to find enough registers.
   const int threads =
       is_copied<ThreadsInTeams<Kernel>> ? team_size<Exec>() : team_size<Exec, Threads>();
   launch_teams(label, exec, divide_up(count, threads), TeamShape<Threads>{threads, 0},
@@ -126,9 +128,9 @@ TENSPACE_INLINE Value join_group(const Team& team, const ThreadGroup& group, con
   return own;
 }
 
-/// Returns the join of the group's values before this thread's, and leaves that of them all in the
-/// last lane's slot. In each round one thread scans the totals of a few blocks, which takes far
-/// fewer barriers than doubling.
+/// An exclusive scan over a group, which also leaves the group's total in the last lane's slot. In
+/// each round one thread scans the totals of a few blocks (raking), which takes far fewer barriers
+/// than a Hillis-Steele scan.
 template <int Radix, class Team, Reducer R, class Value>
 TENSPACE_INLINE Value scan_group(const Team& team, const ThreadGroup& group, const R& reducer,
                                  const Value& own, Value* slot) {

@@ -12,12 +12,12 @@
 
 namespace tenspace::detail::gpu {
 
-/// The widest load or store of one thread.
+/// A packet is one vectorised load or store, the widest that a thread can issue.
 inline constexpr int packet_bytes = 16;
 
 inline constexpr int warp_size = 32;
 
-/// What a kernel's arguments hold beside Kokkos's policy.
+/// The kernel parameter space that Kokkos's policy leaves for a closure.
 inline constexpr std::size_t closure_bytes = 4096 - 192;
 
 /// Kokkos gives a team 48 KiB of shared memory on every GPU from Volta on. It keeps a few words of
@@ -32,9 +32,9 @@ inline constexpr int strided_lanes = 4;
 /// slices come from the L2 cache, which then limits the speed. More take too many registers.
 constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
 
-/// The same for rows, where there are no packets. Finding its place costs a volume's thread as much
-/// as two points, but eight rows of several outputs are slower than four, and a wider reach leaves
-/// registers for only two.
+/// How many rows a stencil's thread takes where there are no packets. In a volume, its index
+/// arithmetic costs as much as two points, but eight rows of several outputs are slower than four,
+/// and a wider stencil radius (`reach`) leaves registers for only two.
 constexpr int stencil_rows(int rank, int reach, int outputs) {
   if (rank < 3) return 4;
   if (reach > 1) return 2;
@@ -57,9 +57,9 @@ inline constexpr int reduce_packets_per_thread = 8;
 /// Bounds the partial results, which a single team sums.
 inline constexpr Index reduce_max_teams = 32768;
 
-/// Where operands lie along different axes, each load of a warp covers a patch this wide, a warp
-/// covers a square of patches, and neighbouring warps cover a square tile. A team takes a few tiles
-/// side by side, which share the sectors that unaligned rows split.
+/// Where operands are contiguous along different axes, each load of a warp covers a patch this
+/// wide, a warp covers a square of patches, and adjacent warps cover a square tile. A team takes a
+/// few adjacent tiles, which share the cache sectors that unaligned rows split.
 inline constexpr int patch_columns = 16;
 inline constexpr int warp_square_side = 16;
 inline constexpr int tile_side = 32;
@@ -70,10 +70,10 @@ inline constexpr int tile_team_size = 512;
 inline constexpr Index wanted_line_teams = 4096;
 inline constexpr Index enough_line_teams = 1024;
 
-/// A cut scan reads its input twice, so fewer are enough there.
+/// A scan that is cut into pieces reads its input twice, so it settles for fewer teams.
 inline constexpr Index enough_scan_teams = 256;
 
-/// Where lines cross memory, a team takes this many neighbouring ones.
+/// Where lines are strided in memory, a team takes this many adjacent ones, for coalesced access.
 inline constexpr Index lines_side_by_side = 64;
 
 /// Lines of at most this many entries are not shared out among teams. A thread takes a few of them,
@@ -82,11 +82,11 @@ inline constexpr Index short_line = 16;
 inline constexpr int short_lines_per_thread = 2;
 inline constexpr int short_line_batch = 4;
 
-/// What a thread has in flight while it reduces a line.
+/// The bytes of loads that a thread keeps in flight while it reduces a line.
 inline constexpr int line_bytes_in_flight = 64;
 
-/// How many teams the registers must suffice for. Without a figure, nvcc saves registers by waiting
-/// for some loads before it issues the rest.
+/// The occupancy to compile for, in teams per SM. Without launch bounds, nvcc saves registers by
+/// waiting for some loads before it issues the rest.
 inline constexpr int resident_line_teams = 3;
 inline constexpr int resident_scan_teams = 4;
 
@@ -96,9 +96,9 @@ inline constexpr int scan_bytes_per_thread = 160;
 /// How many totals one thread scans in each round of a team's scan.
 inline constexpr int scan_radix = 8;
 
-/// One entry of an aligned packet. The packet is loaded as a single integer, because nvcc splits
-/// the load of a struct into its members and never joins them again. Equal loads do merge, so all
-/// the lanes of a packet cost one instruction.
+/// One entry of an aligned packet, by a vectorised load. The packet is loaded as a single integer,
+/// because nvcc splits the load of a struct into its members and never joins them again. Equal
+/// loads do merge, so all the lanes of a packet cost one instruction.
 template <int Width, class T>
 TENSPACE_INLINE T load_lane(const T* packet, int lane) {
 #ifdef __CUDA_ARCH__
