@@ -1,14 +1,14 @@
 #pragma once
 
-// An estimate of a kernel's time. It chooses tiles, which stages share a kernel, and how many
-// iterations do.
+// The cost model: an analytical estimate of a kernel's run time. It selects the tile size, which
+// stages are fused into one kernel, and the depth of temporal blocking (iterations per kernel).
 
 #include "fusion/kernel.hpp"
 
 namespace tenspace::detail::fusion {
 
-/// In microseconds, for the tiles that the kernel's program has now. The figures are those of an
-/// H100 or of one core, so only ratios mean anything on other machines.
+/// The kernel's run time in microseconds, with its current tile size. The constants describe an
+/// H100 or one CPU core, so only ratios are meaningful on other machines.
 double estimated_time(const Kernel& kernel);
 
 }  // namespace tenspace::detail::fusion

@@ -1,7 +1,8 @@
 #pragma once
 
-// What a Trace records: stages of the form `planes = leaf(sums of taps)`, and calls of whatever is
-// not local. A plane is a real array on a grid, so complex entries make two.
+// The intermediate representation (IR) that tracing produces: a dataflow graph of stages,
+// `planes = leaf(sums of taps)`, and of opaque calls for non-local operations. A plane is a real
+// array on a grid, so a complex array is two planes.
 
 #include <compare>
 #include <functional>
@@ -14,7 +15,7 @@
 namespace tenspace::detail::fusion {
 
 struct Grid {
-  Shape shape;  ///< of the whole, where it is partitioned
+  Shape shape;  ///< the global shape, even if it is partitioned
   PartitionHandle partition;
   const Engine* engine = nullptr;
 
@@ -31,19 +32,19 @@ struct Grid {
   }
 };
 
-/// Memory that a run is given, that the program shares with its maker, or that a run allocates.
+/// A buffer: an input or output argument, data captured during tracing, or a temporary.
 struct Storage {
   enum class Kind { input, output, data, temporary };
 
   Kind kind;
   const Engine* engine;
-  Shape shape;  ///< that this rank holds. All but data is contiguous
+  Shape shape;  ///< local to this rank. Only `data` may be non-contiguous
   int planes;   ///< 2 for complex entries
   RawTensor data = {};
   int argument = -1;
 };
 
-/// Entries of a Storage, counted in real numbers.
+/// A position in a Storage. The offset counts real numbers.
 struct Address {
   int storage = -1;
   Index offset = 0;
@@ -51,7 +52,7 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
-/// Real numbers on a grid. Without a storage they live in tiles only.
+/// A real array on a grid. Without a storage it is never materialised, and exists only in tiles.
 struct Array {
   Grid grid;
   Address address{};
@@ -75,7 +76,7 @@ struct Read {
   bool operator==(const Read&) const = default;
 };
 
-/// A single tap has its one Read twice.
+/// One term of a stencil. A `TapKind::single` tap stores its one Read twice.
 struct Tap {
   Number coefficient;
   TapKind kind;
@@ -86,10 +87,10 @@ using Sum = std::vector<Tap>;
 
 Sum sum_of(const Plane& plane, const Number& coefficient = 1);
 
-/// Whether it is a multiple of one plane at the same point.
+/// Whether `sum` is a multiple of one unshifted plane.
 bool is_multiple(const Sum& sum);
 
-/// Slice `k` of the first axis of `grid`, which no tap involves.
+/// Restricts `sum` to slice `k` of the first axis of `grid`. No tap may involve that axis.
 Sum sliced(Sum sum, const Grid& grid, Index k);
 
 /// How many of the last axes the taps involve.
@@ -119,7 +120,8 @@ struct Stage {
   }
 };
 
-/// A function of whole elements, which are contiguous and apart from its output.
+/// An opaque function of whole elements, which is never fused. Its inputs are contiguous and do not
+/// alias its output.
 struct Call {
   using Function = std::function<void(std::span<const ErasedElement> inputs,
                                       const ErasedElement& out, double number)>;
@@ -139,13 +141,13 @@ struct Dataflow {
   int add_storage(Storage storage);
   Plane add_array(const Array& array);
 
-  /// Gives the plane's Array memory of its own, unless it has some.
+  /// Materialises the plane's Array in a temporary, unless it has a storage already.
   void keep_in_memory(const Plane& plane);
 
   bool has_memory(const Plane& plane) const { return arrays[plane.array].address.storage >= 0; }
   Address address_of(const Plane& plane) const;
 
-  /// Along `axis`, which counts from the last.
+  /// The plane's stride along `axis`, which counts from the last.
   Index stride_of(const Plane& plane, int axis) const {
     const Array& array = arrays[plane.array];
     return array.strides[array.grid.shape.rank() - 1 - axis];
@@ -153,10 +155,10 @@ struct Dataflow {
 
   std::vector<Storage> storages;
   std::vector<Array> arrays;
-  std::vector<Stage> stages;  ///< each after those that it reads
+  std::vector<Stage> stages;  ///< in topological order
   std::vector<Call> calls;
 
-  /// All that the stages and calls share with their makers.
+  /// The arrays that stages and calls capture by reference.
   std::vector<std::pair<const Engine*, RawTensor>> data;
 };
 

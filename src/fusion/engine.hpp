@@ -1,6 +1,6 @@
 #pragma once
 
-// All that programs need of a precision and a backend.
+// The type-erased interface between the fusion compiler and one precision on one backend.
 
 #include <array>
 #include <functional>
@@ -14,14 +14,14 @@ namespace tenspace::detail::fusion {
 
 using Totals = std::array<double, max_totals>;
 
-/// What the shapes of tiles are chosen by.
+/// The target's parameters for tile size selection.
 struct Tuning {
   bool is_gpu;
   int entry_bytes;
-  int scratch_bytes;   ///< for a team
-  int thread_bytes;    ///< what Kokkos takes of those for each thread
-  int wanted_tiles;    ///< a march is cut short until there are this many
-  int max_iterations;  ///< of a solver in one pass over memory
+  int scratch_bytes;   ///< per team: shared memory on a GPU, cache on a CPU
+  int thread_bytes;    ///< the part of `scratch_bytes` that Kokkos reserves per thread
+  int wanted_tiles;    ///< the streamed axis is split until there are this many tiles
+  int max_iterations;  ///< the depth of temporal blocking: solver iterations per kernel
 };
 
 class Engine {
@@ -42,24 +42,25 @@ class Engine {
   virtual void copy(const RawTensor& from, const RawTensor& to) const = 0;
   virtual void acquire(const RawTensor& array, Access access) const = 0;
 
-  /// Runs the kernel. It waits only if the program has totals.
+  /// Launches the kernel. Synchronises only if the program has totals (reductions).
   virtual Totals launch(const char* label, const TileProgram& program,
                         std::span<const double> numbers) const = 0;
 
-  /// Delivers the parcels, and does other work while they travel.
+  /// A halo exchange that overlaps communication with the computation in `meanwhile`.
   virtual void exchange(const char* call, const Ranks& ranks, std::span<const Parcel> parcels,
                         const std::function<void()>& meanwhile) const = 0;
 
-  /// Whether a graph of small kernels is faster than they are.
+  /// Whether launch overhead is high enough that small kernels gain from graph replay.
   virtual bool launches_are_slow() const = 0;
 
-  /// A function that replays `calls`, which it runs once to record them. Only if launches are slow.
+  /// Runs `calls` once under graph capture, and returns a function that replays the graph. Requires
+  /// `launches_are_slow()`.
   virtual std::function<void()> recorded(const std::function<void()>& calls) const = 0;
 
   const Tuning tuning;
 };
 
-/// The engine that new programs take. Tests replace it, to run a GPU's tiles on the host.
+/// The engine for new programs. Tests replace it to run the GPU kernel on the host.
 template <class Real, class Exec>
 const Engine*& chosen_engine();
 

@@ -27,7 +27,8 @@ TENSPACE_INLINE Real kl_prox(Real step, Real x, Real g) {
   return upper_root(x - step, step * g);
 }
 
-/// It stays below 1, where rounding would put it on the pole.
+/// The proximal of the divergence's conjugate. It stays below 1, where rounding would put it on the
+/// pole.
 template <class Real>
 TENSPACE_INLINE Real kl_dual_prox(Real step, Real y, Real g) {
   const Real least = g > 0 ? math::epsilon<Real> / 2 : 0;
@@ -35,7 +36,7 @@ TENSPACE_INLINE Real kl_dual_prox(Real step, Real y, Real g) {
   return 1 - (gap < least ? least : gap);
 }
 
-/// Lambert's W(exp(z)), the w with w + log w = z. Newton's method falls to log w from above.
+/// Lambert's W(exp(z)), the w with w + log w = z. Newton's method converges to log w from above.
 template <class Real>
 TENSPACE_INLINE Real wright_omega(Real z) {
   if (math::isinf(z)) return z > 0 ? z : 0;
@@ -50,7 +51,7 @@ TENSPACE_INLINE Real wright_omega(Real z) {
 /// a log(a / b) - a + b, where 0 log 0 is 0. Near a = b the terms cancel, so it takes Loader's
 /// series in v = (a - b) / (a + b) there.
 template <class Real>
-TENSPACE_INLINE Real entropy_gap(Real a, Real b) {
+TENSPACE_INLINE Real kl_div(Real a, Real b) {
   const Real v = (a / 2 - b / 2) / (a / 2 + b / 2);
   if (std::fabs(v) < Real(0.125)) {
     Real series = 0;
@@ -63,12 +64,13 @@ TENSPACE_INLINE Real entropy_gap(Real a, Real b) {
   return b - a + (a == 0 ? 0 : a * (is_normal ? std::log(ratio) : std::log(a) - std::log(b)));
 }
 
-/// All but the two proximals above, which a CPU can vectorise.
+/// Evaluates any entropy leaf except `kl_prox` and `kl_dual_prox`, which are kept apart because a
+/// CPU can vectorise them.
 template <class Real>
 TENSPACE_INLINE Real entropy_leaf(Leaf leaf, Real step, Real x, Real g) {
   constexpr Real infinity = math::infinity<Real>;
   if (const bool is_kl = leaf == Leaf::kl_value; is_kl || leaf == Leaf::cross_entropy_value) {
-    return x < 0 ? infinity : entropy_gap(is_kl ? g : x, is_kl ? x : g);
+    return x < 0 ? infinity : kl_div(is_kl ? g : x, is_kl ? x : g);
   }
   if (leaf == Leaf::kl_dual_value) return x > 1 ? infinity : g == 0 ? 0 : -g * std::log1p(-x);
   if (leaf == Leaf::cross_entropy_dual_value) return g == 0 ? 0 : g * std::expm1(x);

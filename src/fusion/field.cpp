@@ -1,3 +1,5 @@
+// Symbolic arithmetic on sums of taps. Linear operations merge like terms and emit no stage.
+
 #include "fusion/field.hpp"
 
 #include <algorithm>
@@ -90,7 +92,7 @@ Sum held(const Field& leaf, const Sum& sum) {
   return leaf.trace().add_stage(leaf.grid(), Leaf::copy, {sum}, 1)[0];
 }
 
-/// Of a multiple of a plane and a sum of single taps.
+/// The product of `factor`, a multiple of a plane, and `x`, a sum of single taps.
 Sum product(const Sum& factor, const Sum& x) {
   Sum sum;
   for (const Tap& own : factor) {
@@ -286,7 +288,7 @@ Fields radial(Leaf leaf, const Fields& components, const Number& floor, const Nu
       return results;
     }
 
-    // More components than a thread holds: each is scaled as their length is.
+    // Too many components for a thread's registers: compute the length first, then scale each.
     for (const Field& own : leaves) results.push_back(shared(own));
     const Field size = length(results);
     const Field factor =

@@ -1,7 +1,8 @@
 #pragma once
 
-// Operators, proximals and solver steps are written once, as arithmetic on Fields. That computes
-// nothing: it records, in a Trace, what a Program then runs in as few kernels as it can.
+// The front end of the fusion compiler. Operators, proximals and solver steps are written once, as
+// arithmetic on Fields. That arithmetic is symbolic: a Trace records it, and a Program fuses it
+// into as few kernels as it can.
 
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace tenspace::detail::fusion {
 
 class Trace;
 
-/// An element of a space whose entries are still to be computed: a sum of taps for each of its one
-/// or two planes, or else a Field for each of its parts.
+/// A symbolic element of a space (a tracer): a sum of taps for each of its one or two planes, or,
+/// if it is split, a Field for each of its parts.
 class Field {
  public:
   Field(Trace& trace, Grid grid, std::vector<Sum> planes)
@@ -45,17 +46,17 @@ class Field {
   std::vector<Field> parts_;
 };
 
-// A real Field beside a complex one counts as complex.
+// A real operand is promoted to complex if the other is complex.
 
 Field operator+(const Field& a, const Field& b);
 Field operator-(const Field& a, const Field& b);
 Field operator*(const Number& factor, const Field& x);
 Field operator/(const Field& x, const Number& divisor);
 
-/// Entry by entry.
+/// The entrywise product.
 Field operator*(const Field& a, const Field& b);
 
-/// The same where `x` has single taps only, each of which then takes the factor.
+/// The entrywise product, distributed over the taps of `x`, which must all be `TapKind::single`.
 Field distributed(const Field& factors, const Field& x);
 
 /// (real + i imag) x.
@@ -69,19 +70,20 @@ Field complex_of(const Field& real, const Field& imag);
 /// The real Field of this shape that is `value` everywhere.
 Field constant_like(const Field& x, const Number& value);
 
-/// The same values, computed and rounded once however often they are then read.
+/// Binds `x` to a stage's output, so it is computed and rounded once however often it is read.
 Field held(const Field& x);
 
-/// Holds `x` unless it is a multiple of a plane already, which costs nothing to read again.
+/// Returns `held(x)`, unless `x` is already a multiple of a plane, which costs nothing to read
+/// again.
 Field shared(const Field& x);
 
 Field applied(const Stencil& stencil, const Field& x);
 
-/// The same, but under a lone difference a product such as a weighted flux is formed at both
-/// points, which spares its plane.
+/// Applies a stencil. If that is a single difference and `x` a product, such as a weighted flux,
+/// the product is inlined at both points, which saves an intermediate plane.
 Field applied_to_flux(const Stencil& stencil, const Field& x);
 
-/// A leaf with one output, of real Fields.
+/// Applies a leaf with one output to real Fields.
 Field leaf_of(Leaf leaf, const std::vector<Field>& inputs, const Number& p = 0,
               const Number& q = 0);
 
@@ -93,10 +95,10 @@ Field quotient(const Field& x, const Field& divisor, const Number& floor = 0);
 std::vector<Field> radial(Leaf leaf, const std::vector<Field>& components, const Number& floor,
                           const Number& step = 0);
 
-/// The length of those vectors.
+/// The pointwise Euclidean norm of the vectors with these components.
 Field length(const std::vector<Field>& components);
 
-// These two leave out the constant of the space's weights.
+// Multiplication and division by a space's weights, without their constant factor.
 
 Field times_weights(const ErasedSpace& space, const Field& x);
 Field over_weights(const ErasedSpace& space, const Field& x);

@@ -1,5 +1,5 @@
-// From stages to a TileProgram: what each plane's halo is, which slot holds it, and where the team
-// must wait.
+// Lowers stages to a TileProgram: bounds inference for each plane's halo, liveness analysis and
+// slot allocation in scratch memory, and barrier placement.
 
 #include "fusion/kernel.hpp"
 
@@ -17,8 +17,8 @@ using Halo = TileProgram::Halo;
 using Box = TileProgram::Box;
 using Shift = std::array<int, 3>;
 
-/// Within the start of the boxes' fold.
-constexpr int widest_halo = 48;
+/// Must stay below `TileLayout::fold_start`.
+constexpr int max_halo = 48;
 
 constexpr std::int16_t far = std::numeric_limits<std::int16_t>::max();
 constexpr Box everywhere{{{-far, -far, -far}}, {{far, far, far}}};
@@ -34,9 +34,9 @@ bool contains(const Box& outer, const Box& inner) {
   });
 }
 
-/// What is needed of a plane, from all its readers.
-struct Need {
-  /// `reader` takes it this far away.
+/// Bounds inference: the union of the regions in which a plane's consumers read it.
+struct RequiredRegion {
+  /// Includes a consumer that is computed on the halo `reader`, and reads at `shift`.
   void add(const Halo& reader, const Shift& shift) {
     const auto widen = [&](std::int8_t& own, int needed) {
       own = static_cast<std::int8_t>(
@@ -90,13 +90,13 @@ class Lowering {
     int value;
     Shift shift{};
     int box = 0;
-    int delay = 0;  ///< in steps of the march, since its slice was made
+    int delay = 0;  ///< streaming steps since the slice that it reads was produced
   };
 
   struct Planned {
     std::vector<Use> uses;
     int first_value;
-    Need need{};
+    RequiredRegion need{};
   };
 
   bool find_planes() {
@@ -132,7 +132,8 @@ class Lowering {
            taps + numbers <= TileProgram::max_numbers;
   }
 
-  /// Planes that are the same memory, as the slices of broadcast data are, share a load.
+  /// Eliminates redundant loads: planes in the same memory, such as slices of broadcast data, share
+  /// one.
   int load(const Plane& plane) {
     const Address address = flow_.address_of(plane);
     for (std::size_t k = 0; k < loads_.size(); ++k) {
@@ -205,7 +206,7 @@ class Lowering {
         kernel_.axes.begin());
   }
 
-  /// Where a box ends, as the kernel counts.
+  /// Converts a box's bound to the kernel's 16-bit folded coordinates.
   std::int16_t folded(Role role, Index index) const {
     const Index extent = kernel_.axes[role].extent;
     if (index <= 0 || index >= extent) return index <= 0 ? -far : far;
@@ -213,9 +214,9 @@ class Lowering {
     return static_cast<std::int16_t>(index < TileProgram::fold_start ? index : index - left_out);
   }
 
-  /// A GPU loads zeros beyond the grid, so a box that only keeps a load's reads within it needs no
-  /// test, and more tiles lie in the interior. An axis that may fit a tile is better off without a
-  /// halo.
+  /// Bounds-check elimination. A GPU loads zeros beyond the grid, so a box that only keeps a load's
+  /// reads within the grid needs no check, and more tiles lie in the interior. An axis that may fit
+  /// one tile keeps its check, since it then needs no halo.
   Range tested_range(const Use& use, const Offset& offset) {
     Kernel::Axis& axis = kernel_.axes[role_of(offset)];
     const bool may_fit_tile = role_of(offset) != march && axis.extent <= gpu_max_threads;
@@ -267,7 +268,7 @@ class Lowering {
     return true;
   }
 
-  Need& need_of(const Value& value) {
+  RequiredRegion& need_of(const Value& value) {
     return value.writer < 0 ? loads_[value.load].need : planned_[value.writer].need;
   }
 
@@ -285,24 +286,25 @@ class Lowering {
     }
 
     for (int k = 0; k < std::ssize(planned_); ++k) {
-      take_in(planned_[k].need.halo);
+      include_halo(planned_[k].need.halo);
       for (Use& use : planned_[k].uses) {
         Value& value = values_[use.value];
         use.delay = need_of(value).halo.lead - planned_[k].need.halo.lead - use.shift[march];
         value.depth = std::max(value.depth, use.delay);
         value.last_reader = k;
         for (const Role role : {along, across}) {
-          int& reach = reach_[program_.is_skewed ? across : role];
+          int& reach = reach_[program_.is_interleaved ? across : role];
           reach = std::max(reach, std::abs(use.shift[role]));
         }
       }
     }
-    for (const Loaded& load : loads_) take_in(load.need.halo);
+    for (const Loaded& load : loads_) include_halo(load.need.halo);
     return std::max(std::ranges::max(tile_need_.halo.before.entries),
-                    std::ranges::max(tile_need_.halo.after.entries)) <= widest_halo;
+                    std::ranges::max(tile_need_.halo.after.entries)) <= max_halo;
   }
 
-  /// A halo that has wrapped around a periodic axis does not know where in a box it is.
+  /// Whether a box would be checked in a halo that wraps around a periodic axis. The kernel cannot
+  /// do that, since it compares unwrapped indices.
   bool is_tested_beyond_wrap(const Planned& stage, const Use& use) const {
     return std::any_of(use.read->at.begin(), use.read->at.end(), [&](const Offset& offset) {
       const Role role = role_of(offset);
@@ -312,7 +314,7 @@ class Lowering {
     });
   }
 
-  void take_in(const Halo& halo) {
+  void include_halo(const Halo& halo) {
     tile_need_.add(halo, {});
     program_.steps_before = std::max(program_.steps_before, halo.before[march] + halo.lead);
     program_.steps_after = std::max(program_.steps_after, halo.after[march] - halo.lead);
@@ -322,21 +324,21 @@ class Lowering {
     return use.shift[along] != 0 || use.shift[across] != 0;
   }
 
-  /// Stage k reads at the time 2 k, and writes at 2 k + 1. So it may overwrite what it reads for
-  /// the last time, unless other threads read that too.
+  /// Computes live ranges and allocates slots. Stage k reads at time 2 k and writes at 2 k + 1, so
+  /// it may overwrite a value at its last use, unless other threads read that value too.
   void find_slots() {
     std::vector<Value*> kept;
-    std::vector<Lifetime> lifetimes;
+    std::vector<LiveRange> live_ranges;
     for (Value& value : values_) {
       if (value.last_reader < 0) continue;
       const bool is_shared = std::ranges::any_of(
           planned_[value.last_reader].uses,
           [&](const Use& use) { return &values_[use.value] == &value && is_shifted_in_tile(use); });
       kept.push_back(&value);
-      lifetimes.push_back(
+      live_ranges.push_back(
           {2 * value.writer + 1, 2 * value.last_reader + (is_shared ? 2 : 1), value.depth});
     }
-    const SlotAssignment assigned = assign_slots(lifetimes);
+    const SlotAssignment assigned = assign_slots(live_ranges);
     for (std::size_t k = 0; k < kept.size(); ++k) kept[k]->slot = assigned.slots[k];
     program_.slot_count = assigned.count;
   }
@@ -367,7 +369,7 @@ class Lowering {
                   : own.is_split   ? TileProgram::Ends::open
                                    : TileProgram::Ends::periodic;
     }
-    if (program_.is_skewed) program_.axes[across].ends = TileProgram::Ends::open;
+    if (program_.is_interleaved) program_.axes[across].ends = TileProgram::Ends::open;
   }
 
   void write_ports() {
@@ -380,31 +382,32 @@ class Lowering {
     program_.port_count = static_cast<int>(kernel_.ports.size());
 
     Halo& all = program_.halo = tile_need_.halo;
-    if (program_.is_skewed)
+    if (program_.is_interleaved)
       all.before[across] = all.before[along], all.after[across] = all.after[along];
     for (const Loaded& load : loads_) {
       Halo halo = load.need.halo;
-      const bool has_rim = std::max({halo.before[along], halo.after[along], halo.before[across],
-                                     halo.after[across]}) > 0;
+      const bool has_halo = std::max({halo.before[along], halo.after[along], halo.before[across],
+                                      halo.after[across]}) > 0;
       for (const Role role : {along, across}) {
-        if (!kernel_.grid.engine->tuning.is_gpu) break;  // whose threads keep only two masks
-        halo.before[role] = has_rim ? all.before[role] : std::int8_t{0};
-        halo.after[role] = has_rim ? all.after[role] : std::int8_t{0};
+        if (!kernel_.grid.engine->tuning.is_gpu) break;  // a GPU thread has only two masks
+        halo.before[role] = has_halo ? all.before[role] : std::int8_t{0};
+        halo.after[role] = has_halo ? all.after[role] : std::int8_t{0};
       }
       program_.leads[program_.load_count] = halo.lead;
-      program_.loads[program_.load_count++] = {offset_of(values_[load.value].slot), halo, has_rim};
+      program_.loads[program_.load_count++] = {offset_of(values_[load.value].slot), halo, has_halo};
     }
   }
 
   std::uint16_t offset_of(int slot, const Shift& shift = {}) const {
-    const int rows = program_.is_skewed ? 0 : shift[along];
-    const int columns = shift[program_.is_skewed ? along : across];
+    const int rows = program_.is_interleaved ? 0 : shift[along];
+    const int columns = shift[program_.is_interleaved ? along : across];
     return static_cast<std::uint16_t>(slot * program_.slot_size + program_.guard +
                                       columns * program_.pitch + rows);
   }
 
   void write_stages() {
-    // Since the last barrier.
+    // The slots written, and those read across threads, since the last barrier. A read-after-write
+    // or write-after-read hazard on one needs a new barrier.
     std::vector<bool> is_written(program_.slot_count);
     std::vector<bool> is_shared(program_.slot_count);
     for (const Loaded& load : loads_) is_written[values_[load.value].slot] = true;
@@ -418,8 +421,8 @@ class Lowering {
       out.inputs = static_cast<std::uint8_t>(stage.inputs.size());
       out.first_sum = sum_count_;
       out.halo = halo;
-      program_.least_lead = std::min<int>(program_.least_lead, halo.lead);
-      program_.most_lead = std::max<int>(program_.most_lead, halo.lead);
+      program_.min_lead = std::min<int>(program_.min_lead, halo.lead);
+      program_.max_lead = std::max<int>(program_.max_lead, halo.lead);
       out.first_number = static_cast<std::uint8_t>(kernel_.numbers.size());
       for (const Number& number : numbers_of(stage)) kernel_.numbers.push_back(number);
       write_taps(stage, planned_[k].uses);
@@ -456,15 +459,16 @@ class Lowering {
   };
 
   LoweredTap lowered(const Tap& tap, std::array<const Use*, 2> uses) {
-    const auto lags = [&](const Use* use) {
-      return kernel_.grid.engine->tuning.is_gpu && !program_.is_skewed && use->shift[along] != 0;
+    const auto is_misaligned = [&](const Use* use) {
+      return kernel_.grid.engine->tuning.is_gpu && !program_.is_interleaved &&
+             use->shift[along] != 0;
     };
     LoweredTap out{{{}, {}, tap.kind, true}, tap.coefficient, other};
-    if (!lags(uses[0]) && lags(uses[1])) {
+    if (!is_misaligned(uses[0]) && is_misaligned(uses[1])) {
       std::swap(uses[0], uses[1]);
       if (tap.kind == TapKind::difference) out.coefficient = -tap.coefficient;
     }
-    out.tap.suits_packets = tap.kind == TapKind::single || !lags(uses[1]);
+    out.tap.is_vectorisable = tap.kind == TapKind::single || !is_misaligned(uses[1]);
     int inside = 0;
     for (int j = 0; j < 2; ++j) {
       out.tap.offsets[j] = offset_of(values_[uses[j]->value].slot - uses[j]->delay, uses[j]->shift);
@@ -472,7 +476,7 @@ class Lowering {
       inside += contains(boxes_[uses[j]->box], interior_) ? 1 : 0;
     }
     if (inside == 1) program_.interior.end = program_.interior.begin;  // on a tiny grid
-    if (tap.kind != TapKind::product && !lags(uses[0]))
+    if (tap.kind != TapKind::product && !is_misaligned(uses[0]))
       out.tap_class = tap.kind == TapKind::single ? single : difference;
     if (inside < 2) out.tap_class = boundary;
     return out;
@@ -501,7 +505,7 @@ class Lowering {
 
   struct Loaded {
     int value;
-    Need need{};
+    RequiredRegion need{};
   };
 
   const Dataflow& flow_;
@@ -513,7 +517,7 @@ class Lowering {
   std::vector<Planned> planned_;
   std::vector<Box> boxes_{everywhere};
   Box interior_{};
-  Need tile_need_;
+  RequiredRegion tile_need_;
   std::array<int, 2> reach_{};
   std::uint8_t tap_count_ = 0;
   std::uint8_t sum_count_ = 0;

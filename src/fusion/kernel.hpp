@@ -1,5 +1,7 @@
 #pragma once
 
+// Lowering of a fused group of stages to one kernel.
+
 #include <optional>
 #include <vector>
 
@@ -9,13 +11,13 @@ namespace tenspace::detail::fusion {
 
 /// Stages on one grid, lowered to a TileProgram.
 struct Kernel {
-  /// Neighbouring axes of the grid that no tap involves count as one.
+  /// Adjacent axes of the grid that no tap involves are collapsed into one.
   struct Axis {
     int innermost = -1;  ///< of the grid's axes in it, counted from the last
     Index extent = 1;
     bool is_shifted = false;
     bool is_periodic = false;
-    bool is_split = false;   ///< over ranks
+    bool is_split = false;   ///< partitioned over ranks
     bool is_padded = false;  ///< taps rely on the zeros that loads give beyond its ends
   };
 
@@ -25,7 +27,7 @@ struct Kernel {
     Plane plane;
   };
 
-  /// What it does for each entry of the interior.
+  /// Operation counts per interior entry, for the cost model.
   struct Work {
     int loads = 0;
     int stores = 0;
@@ -40,13 +42,13 @@ struct Kernel {
 
   std::vector<Port> ports;  ///< the loads first
   std::vector<Number> numbers;
-  int most_inputs = 0;  ///< of a stage
+  int most_inputs = 0;  ///< the most that any stage has
   Work work;
 
-  /// All but the ports, and how the tiles cover the launch.
+  /// Complete except for the ports and the tile counts, which each launch fills in.
   TileProgram program{};
 
-  double efficiency = 1;  ///< the share of a tile's entries that it keeps
+  double efficiency = 1;  ///< the fraction of a tile that is not redundant halo
   double time = 0;        ///< see `estimated_time`
 };
 
@@ -56,8 +58,9 @@ struct KernelStage {
   std::array<bool, max_inputs> is_stored;
 };
 
-/// Nothing if the stages are too many or reach too far for one tile. Each comes after those that it
-/// reads, and all other planes are in memory. Every rank decides alike.
+/// Lowers stages to one kernel, or returns nothing if they are too many or their halo is too wide
+/// for a tile. They must be in topological order, and all other planes that they read must be in
+/// memory. The result is the same on every rank.
 std::optional<Kernel> lower(const Dataflow& flow, std::span<const KernelStage> stages);
 
 }  // namespace tenspace::detail::fusion

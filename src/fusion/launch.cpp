@@ -44,7 +44,7 @@ class Launch {
     const int rank = partition_->ranks->rank();
     const Rows inside = inside_of(rank);
 
-    // Ranks go through each other's needs in one order, so that their messages match.
+    // All ranks enumerate the halos in the same order, so that sends and receives match.
     std::vector<std::pair<Rows, Patches>> ends;
     for (const int peer : ranks_within_reach()) {
       for (const Rows rows : {Rows{slab_of(peer).begin, inside_of(peer).begin},
@@ -66,12 +66,12 @@ class Launch {
   }
 
  private:
-  /// For each load, a copy of the rows that it needs, unless they are all its own.
+  /// For each load, a buffer with the rows that it needs, unless they are all local.
   using Patches = std::vector<std::optional<Slab>>;
 
   Rows slab_of(int rank) const { return {partition_->starts[rank], partition_->starts[rank + 1]}; }
 
-  /// This one, and those that may send to it or receive from it.
+  /// This rank, and those that may exchange halos with it.
   std::set<int> ranks_within_reach() const {
     const Rows own = slab_of(partition_->ranks->rank());
     const int reach =
@@ -84,7 +84,7 @@ class Launch {
     return ranks;
   }
 
-  /// The rows that a load needs for these. Those of a periodic axis may lie beyond its ends.
+  /// `rows` widened by a load's halo. On a periodic axis the result may extend beyond the ends.
   Rows needed(Rows rows, int load) const {
     if (split_ >= batch) return rows;
     const TileProgram::Halo& halo = program_.loads[load].halo;
@@ -94,7 +94,7 @@ class Launch {
     return {std::max<Index>(wider.begin, 0), std::min(wider.end, partition_->extent)};
   }
 
-  /// The rows of a rank that need nothing of the others.
+  /// The interior of a rank's slab: the rows that need no halo from other ranks.
   Rows inside_of(int rank) const {
     const Rows slab = slab_of(rank);
     Rows inside = slab;
@@ -108,7 +108,8 @@ class Launch {
     return inside.count() > 0 ? inside : Rows{slab.end, slab.end};
   }
 
-  /// With the axes in the grid's order, so that a copy is as dense as the plane.
+  /// This rank's slab of a port. The axes are in the grid's order, so a copy is as dense as the
+  /// plane.
   Slab own_slab(int port) const {
     const Kernel::Port& own = kernel_.ports[port];
     RawTensor values = memory_[own.address.storage];
@@ -124,14 +125,14 @@ class Launch {
     return {values, partition_->offset()};
   }
 
-  /// Which axis of a Slab one of the kernel's is. For -1, how many there are.
+  /// Maps an axis of the kernel to that of a Slab. Given -1, it returns the number of axes.
   int place_of(int axis) const {
     const int innermost = axis < 0 ? -1 : kernel_.axes[axis].innermost;
     return static_cast<int>(std::ranges::count_if(
         kernel_.axes, [&](const Kernel::Axis& other) { return other.innermost > innermost; }));
   }
 
-  /// Lists this rank's part in bringing `peer` what a load needs for some rows.
+  /// Lists this rank's sends and receives for the halo that `peer` needs to load `rows`.
   std::optional<Slab> gather(int peer, Rows rows, int load) {
     const Rows wanted = needed(rows, load);
     if (wanted.begin >= slab_of(peer).begin && wanted.end <= slab_of(peer).end) return {};

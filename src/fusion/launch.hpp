@@ -1,11 +1,13 @@
 #pragma once
 
+// Kernel launches, with the halo exchange between ranks on a partitioned grid.
+
 #include "fusion/kernel.hpp"
 
 namespace tenspace::detail::fusion {
 
-/// Runs a kernel on this rank's share of its grid. `memory` has an array for each Storage. On a
-/// partition, the rows inside a slab are computed while the halos of the others travel.
+/// Runs a kernel on this rank's part of its grid. `memory` has an array for each Storage. On a
+/// partitioned grid, the halo exchange overlaps with the computation of the slab's interior.
 Totals launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
               std::span<const double> variables);
 

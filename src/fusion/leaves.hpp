@@ -9,8 +9,8 @@
 
 namespace tenspace::detail::fusion {
 
-/// Rounds once wherever that is free. Left to choose, a compiler might round alike in a tile's
-/// interior and differently at its rim.
+/// total += a b, as an explicit fused multiply-add (FMA) where the hardware has one. Left to
+/// contract by itself, a compiler might round differently in a tile's interior and at its edge.
 template <class Real>
 TENSPACE_INLINE void add_product(Real& total, Real a, Real b) {
 #if defined(__CUDA_ARCH__) || defined(__FP_FAST_FMA)
@@ -20,7 +20,8 @@ TENSPACE_INLINE void add_product(Real& total, Real a, Real b) {
 #endif
 }
 
-/// Between this and its reciprocal, a few squares can be added up.
+/// Magnitudes between this limit and its reciprocal can be squared, and a few of the squares
+/// summed, without overflow or underflow.
 template <class Real>
 inline constexpr auto safe_limit = static_cast<Real>(sizeof(Real) == 4 ? 0x1p50 : 0x1p500);
 
@@ -44,8 +45,8 @@ TENSPACE_INLINE bool is_radial(Leaf leaf, int inputs) {
   return inputs > 1 && (leaf == Leaf::shrink || leaf == Leaf::normalize || leaf == Leaf::length);
 }
 
-/// `shrink`, `normalize` or `length` of several inputs. Each entry is judged alone, so that results
-/// do not depend on the tiles.
+/// `shrink`, `normalize` or `length` of several inputs. The fast or the rescaled formula is chosen
+/// per entry, so results do not depend on the tiling.
 template <class Real>
 class RadialLeaf {
   static constexpr Real most = safe_limit<Real> * safe_limit<Real>;
@@ -55,11 +56,11 @@ class RadialLeaf {
   TENSPACE_INLINE RadialLeaf(Leaf leaf, Real floor, Real step, Real inner)
       : leaf_(leaf), floor_(floor), step_(step), inner_(inner) {}
 
-  /// Below a larger floor, a square may underflow without harm.
+  /// Whether underflow of a square matters. It is harmless below a larger floor.
   TENSPACE_INLINE bool may_underflow() const { return floor_ < 1 / safe_limit<Real>; }
 
   /// Whether a sum of squares has left the range in which `factor` is right.
-  TENSPACE_INLINE bool is_stray(Real square) const {
+  TENSPACE_INLINE bool is_out_of_range(Real square) const {
     return either(
         square<(may_underflow() ? 1 / most : 0), square>(floor_ > safe_limit<Real> ? -1 : most));
   }
@@ -71,7 +72,7 @@ class RadialLeaf {
     return square <= floor_ * floor_ ? inner_ : outer;
   }
 
-  /// The outputs for any finite inputs: a power of two keeps their squares in range.
+  /// The slow path, for any finite inputs: scaling by a power of two keeps their squares in range.
   template <int Count>
   TENSPACE_INLINE Vector<Real, Count> in_any_range(const Vector<Real, Count>& v) const {
     const auto square_of = [&](Real scale) TENSPACE_FLAT {
@@ -80,7 +81,7 @@ class RadialLeaf {
       return square;
     };
     const Real square = square_of(1);
-    if (!is_stray(square))
+    if (!is_out_of_range(square))
       return leaf_ == Leaf::length ? Vector<Real, Count>{{std::sqrt(square)}} : factor(square) * v;
 
     constexpr auto shift = static_cast<Real>(sizeof(Real) == 4 ? 0x1p80 : 0x1p600);
@@ -110,79 +111,78 @@ TENSPACE_INLINE Real clipped(Real x, Real lower, Real upper) {
   return x < lower ? lower : below;
 }
 
-// For any other leaf but `copy` and `dot`, these call `for_short` with its function of three
-// entries, or `for_long` if that is too long to repeat for each entry of a run.
+// Dispatch for the non-radial leaves other than `copy` and `dot`. Each passes the leaf's function
+// of three entries to `unrolled`, or to `rolled` if its code is too long to unroll over a run.
 
-template <class Real, class Short>
-TENSPACE_INLINE void with_unary_leaf(Leaf leaf, Real p, Real q, const Short& for_short) {
+template <class Real, class Unrolled>
+TENSPACE_INLINE void with_unary_leaf(Leaf leaf, Real p, Real q, const Unrolled& unrolled) {
   const Real divisor = p == 0 ? 1 : p;
   if (leaf == Leaf::clip) {
-    for_short([=](Real x, Real, Real) TENSPACE_FLAT { return clipped(x, p, q); });
+    unrolled([=](Real x, Real, Real) TENSPACE_FLAT { return clipped(x, p, q); });
   } else if (leaf == Leaf::excess) {
-    for_short([=](Real x, Real, Real) TENSPACE_FLAT { return x - clipped(x, p, q); });
+    unrolled([=](Real x, Real, Real) TENSPACE_FLAT { return x - clipped(x, p, q); });
   } else if (leaf == Leaf::shrink) {  // a real number needs no root, so its soft threshold is exact
-    for_short([=, inner = 1 - q / divisor](Real x, Real, Real) TENSPACE_FLAT {
+    unrolled([=, inner = 1 - q / divisor](Real x, Real, Real) TENSPACE_FLAT {
       const Real outside = x - std::copysign(q, x);
       const Real inside = inner * x;
       return std::fabs(x) > p ? outside : inside;
     });
   } else if (leaf == Leaf::normalize) {
-    for_short([=](Real x, Real, Real) TENSPACE_FLAT {
+    unrolled([=](Real x, Real, Real) TENSPACE_FLAT {
       const Real inside = gpu::quotient(x, divisor);
       return std::fabs(x) > p ? std::copysign(Real(1), x) : inside;
     });
   } else {
-    for_short([](Real x, Real, Real) TENSPACE_FLAT { return std::fabs(x); });
+    unrolled([](Real x, Real, Real) TENSPACE_FLAT { return std::fabs(x); });
   }
 }
 
-template <class Real, class Short, class Long>
-TENSPACE_INLINE void with_binary_leaf(Leaf leaf, Real p, const Short& for_short,
-                                      const Long& for_long) {
+template <class Real, class Unrolled, class Rolled>
+TENSPACE_INLINE void with_binary_leaf(Leaf leaf, Real p, const Unrolled& unrolled,
+                                      const Rolled& rolled) {
   if (leaf == Leaf::quotient) {
-    for_short([=](Real a, Real b, Real) TENSPACE_FLAT {
+    unrolled([=](Real a, Real b, Real) TENSPACE_FLAT {
       const Real floored = b < p ? p : b;
       const Real quotient = gpu::quotient(a, floored);
       return floored == 0 ? 0 : quotient;
     });
   } else if (leaf == Leaf::kl_prox) {
-    for_long([=](Real x, Real g, Real) TENSPACE_FLAT { return kl_prox(p, x, g); });
+    rolled([=](Real x, Real g, Real) TENSPACE_FLAT { return kl_prox(p, x, g); });
   } else if (leaf == Leaf::kl_dual_prox) {
-    for_long([=](Real y, Real g, Real) TENSPACE_FLAT { return kl_dual_prox(p, y, g); });
+    rolled([=](Real y, Real g, Real) TENSPACE_FLAT { return kl_dual_prox(p, y, g); });
   } else {
-    for_long([=](Real x, Real g, Real) TENSPACE_FLAT { return entropy_leaf(leaf, p, x, g); });
+    rolled([=](Real x, Real g, Real) TENSPACE_FLAT { return entropy_leaf(leaf, p, x, g); });
   }
 }
 
-template <class Real, class Short>
-TENSPACE_INLINE void with_ternary_leaf(Leaf leaf, Real p, const Short& for_short) {
+template <class Real, class Unrolled>
+TENSPACE_INLINE void with_ternary_leaf(Leaf leaf, Real p, const Unrolled& unrolled) {
   if (leaf == Leaf::clip) {
-    for_short([](Real x, Real lower, Real upper)
-                  TENSPACE_FLAT { return clipped(x, lower, upper); });
+    unrolled([](Real x, Real lower, Real upper) TENSPACE_FLAT { return clipped(x, lower, upper); });
   } else if (leaf == Leaf::excess) {
-    for_short([](Real x, Real lower, Real upper)
-                  TENSPACE_FLAT { return x - clipped(x, lower, upper); });
+    unrolled([](Real x, Real lower, Real upper)
+                 TENSPACE_FLAT { return x - clipped(x, lower, upper); });
   } else if (leaf == Leaf::box_indicator) {
-    for_short([=](Real x, Real lower, Real upper) TENSPACE_FLAT {
+    unrolled([=](Real x, Real lower, Real upper) TENSPACE_FLAT {
       const Real inside = clipped(x, lower, upper);
       const Real excess = std::fabs(x - inside) - p * std::fabs(inside);
       const Real outside = excess * math::infinity<Real>;
       return either(x == inside, excess <= 0) ? 0 : outside;
     });
   } else {
-    for_short([](Real y, Real lower, Real upper) TENSPACE_FLAT {
+    unrolled([](Real y, Real lower, Real upper) TENSPACE_FLAT {
       const Real product = y * (y > 0 ? upper : lower);
       return y == 0 ? 0 : product;
     });
   }
 }
 
-template <int Inputs, class Real, class Short, class Long>
-TENSPACE_INLINE void with_leaf(Leaf leaf, Real p, [[maybe_unused]] Real q, const Short& for_short,
-                               [[maybe_unused]] const Long& for_long) {
-  if constexpr (Inputs == 1) with_unary_leaf(leaf, p, q, for_short);
-  if constexpr (Inputs == 2) with_binary_leaf(leaf, p, for_short, for_long);
-  if constexpr (Inputs == 3) with_ternary_leaf(leaf, p, for_short);
+template <int Inputs, class Real, class Unrolled, class Rolled>
+TENSPACE_INLINE void with_leaf(Leaf leaf, Real p, [[maybe_unused]] Real q, const Unrolled& unrolled,
+                               [[maybe_unused]] const Rolled& rolled) {
+  if constexpr (Inputs == 1) with_unary_leaf(leaf, p, q, unrolled);
+  if constexpr (Inputs == 2) with_binary_leaf(leaf, p, unrolled, rolled);
+  if constexpr (Inputs == 3) with_ternary_leaf(leaf, p, unrolled);
 }
 
 }  // namespace tenspace::detail::fusion

@@ -5,8 +5,8 @@
 
 namespace tenspace::detail::fusion {
 
-/// A real coefficient of a program: a constant, or a formula of the variables that each run is
-/// given. So step sizes can change without a new program.
+/// A symbolic real scalar: a constant, or an expression in the variables passed to each run. Step
+/// sizes can thus change without retracing.
 class Number {
  public:
   Number(double constant = 0) : factor_(constant) {}  // NOLINT(google-explicit-constructor)

@@ -56,19 +56,19 @@ Program::Program(const char* call, Dataflow flow, std::vector<Step> steps)
       storages_(std::move(flow.storages)),
       data_(std::move(flow.data)),
       steps_(std::move(steps)),
-      touches_(storages_.size()) {
-  find_touches();
+      accesses_(storages_.size()) {
+  find_accesses();
 }
 
-void Program::find_touches() {
+void Program::find_accesses() {
   for (std::size_t step = 0; step < steps_.size(); ++step) {
-    const auto touch = [&](const Address& address, Index entries, std::optional<int> lead) {
+    const auto add_access = [&](const Address& address, Index entries, std::optional<int> lead) {
       const Index begin = address.offset / storages_[address.storage].planes;
-      touches_[address.storage].push_back({step, begin, begin + entries, lead});
+      accesses_[address.storage].push_back({step, begin, begin + entries, lead});
     };
     if (const auto* const call = std::get_if<Call>(&steps_[step])) {
-      for (const auto& [space, address] : call->inputs) touch(address, space->held.size(), {});
-      touch(call->output.address, call->output.space->held.size(), {});
+      for (const auto& [space, address] : call->inputs) add_access(address, space->held.size(), {});
+      add_access(call->output.address, call->output.space->held.size(), {});
       continue;
     }
 
@@ -80,8 +80,8 @@ void Program::find_touches() {
           k < program.load_count ? program.loads[k].halo : TileProgram::Halo{};
       const bool has_halo =
           std::max(std::ranges::max(halo.before.entries), std::ranges::max(halo.after.entries)) > 0;
-      touch(kernel.ports[k].address, entries,
-            has_halo ? std::nullopt : std::optional<int>(program.leads[k]));
+      add_access(kernel.ports[k].address, entries,
+                 has_halo ? std::nullopt : std::optional<int>(program.leads[k]));
     }
     if (program.has_totals && kernel.grid.partition)
       ranks_of_totals_ = kernel.grid.partition->ranks.get();
@@ -103,10 +103,10 @@ double Program::estimated_time() const {
   return time;
 }
 
-// Each entry must have been read for the last time when it is written.
+// Running in place is safe if no entry is written before its last read.
 bool Program::may_overwrite(int output, int input) const {
-  for (const Touch& write : touches_[output]) {
-    for (const Touch& read : touches_[input]) {
+  for (const StorageAccess& write : accesses_[output]) {
+    for (const StorageAccess& read : accesses_[input]) {
       if (read.step < write.step || read.end <= write.begin || write.end <= read.begin) continue;
       const bool is_in_place = read.step == write.step && read.begin == write.begin && read.lead &&
                                write.lead && *read.lead >= *write.lead;
@@ -146,7 +146,7 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
                [&](int k, const Storage& storage) { memory[k] = storage.data; });
   each_storage(Storage::Kind::input, [&](int k, const Storage& storage) {
     memory[k] = inputs[storage.argument];
-    if (touches_[k].empty()) return;
+    if (accesses_[k].empty()) return;
     if (!memory[k].is_contiguous())
       storage.engine->copy(inputs[storage.argument], memory[k] = new_array(storage));
     storage.engine->acquire(memory[k], Access::read);
@@ -161,9 +161,9 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
   Totals of_wholes{};
   for (std::size_t step = 0; step < steps_.size(); ++step) {
     each_storage(Storage::Kind::temporary, [&](int k, const Storage& storage) {
-      if (touches_[k].empty()) return;
-      if (touches_[k].back().step + 1 == step) memory[k] = {};
-      if (touches_[k].front().step == step)
+      if (accesses_[k].empty()) return;
+      if (accesses_[k].back().step + 1 == step) memory[k] = {};
+      if (accesses_[k].front().step == step)
         storage.engine->acquire(memory[k] = new_array(storage), Access::write);
     });
     if (const auto* const kernel = std::get_if<Kernel>(&steps_[step])) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The fusion compiler's driver and its result: trace, simplify, schedule and lower once, then run.
+
 #include <functional>
 #include <optional>
 
@@ -8,45 +10,45 @@
 
 namespace tenspace::detail::fusion {
 
-/// The kernels and calls that compute what a Trace has recorded. It may run many times, also on
+/// A compiled trace: a sequence of fused kernels and opaque calls. It may run many times, also on
 /// several threads at once.
 class Program {
  public:
   using Definition = std::function<void(Trace&)>;
 
-  /// `call` names it in errors and profiles.
+  /// Traces and compiles `define`. `call` names the program in errors and profiles.
   Program(const char* call, const Definition& define);
 
-  /// The same only if one pass over memory does all of it.
+  /// Traces and compiles `define` if it fuses into one pass over memory, or else returns nothing.
   static std::optional<Program> in_one_pass(const char* call, const Definition& define);
 
-  /// The arrays are this rank's slabs, in the order of the trace. They may have any strides, and
-  /// the outputs may overlap the inputs and the data. Waits only for totals, which are of all
-  /// ranks.
+  /// Runs the program on this rank's slabs, given in the order of the trace. They may have any
+  /// strides, and the outputs may alias the inputs and the captured data. Synchronises only for
+  /// totals, which are reduced over all ranks.
   Totals run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
              std::span<const double> variables = {}) const;
 
-  /// Whether it has kernels only.
+  /// Whether the program has only kernels, and no opaque calls.
   bool is_local() const;
 
   int kernel_count() const;
 
-  /// Of its kernels.
+  /// The cost model's time for the kernels, in microseconds. Calls are not counted.
   double estimated_time() const;
 
  private:
-  /// When a step touches some entries of a storage.
-  struct Touch {
+  /// One step's access to a range of a storage, for alias analysis and the liveness of temporaries.
+  struct StorageAccess {
     std::size_t step;
     Index begin;
     Index end;
-    std::optional<int> lead;  ///< where a tile touches only the entries that it keeps
+    std::optional<int> lead;  ///< set only for a kernel's access without a halo
   };
 
   Program(const char* call, Dataflow flow, std::vector<Step> steps);
 
   static Dataflow traced(const Definition& define);
-  void find_touches();
+  void find_accesses();
   bool may_overwrite(int output, int input) const;
   bool needs_own_memory(int storage, std::span<const RawTensor> memory) const;
 
@@ -54,7 +56,7 @@ class Program {
   std::vector<Storage> storages_;
   std::vector<std::pair<const Engine*, RawTensor>> data_;
   std::vector<Step> steps_;
-  std::vector<std::vector<Touch>> touches_;  // for each storage
+  std::vector<std::vector<StorageAccess>> accesses_;  // for each storage
   const Ranks* ranks_of_totals_ = nullptr;
 };
 

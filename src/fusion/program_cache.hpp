@@ -7,7 +7,7 @@
 
 namespace tenspace::detail::fusion {
 
-/// The programs of one operator or functional, each made when it is first needed.
+/// The programs of one operator or functional, each compiled on first use.
 class ProgramCache {
  public:
   template <class Define>

@@ -9,10 +9,10 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// A kernel that keeps this share of its tiles is faster than any two.
-constexpr double efficiency_beyond_doubt = 0.75;
+/// At this tile efficiency or above, one fused kernel is faster than any two.
+constexpr double efficiency_to_always_fuse = 0.75;
 
-/// Below this, a pass through memory is worth its array.
+/// Below this tile efficiency, spilling to a temporary array beats recomputing the halo.
 constexpr double efficiency_to_spill = 0.25;
 
 class Scheduler {
@@ -25,7 +25,7 @@ class Scheduler {
     std::size_t calls = 0;
     for (const Group& group : groups()) {
       while (calls < group.level.calls) steps_.emplace_back(flow_.calls[calls++]);
-      if (!emit_if_fits(group.roots, efficiency_beyond_doubt)) emit_greedily(group.roots);
+      if (!emit_if_fits(group.roots, efficiency_to_always_fuse)) emit_greedily(group.roots);
     }
     while (calls < flow_.calls.size()) steps_.emplace_back(flow_.calls[calls++]);
     return std::move(steps_);
@@ -39,7 +39,8 @@ class Scheduler {
   }
 
  private:
-  /// What must have run before a stage can: so many calls, and then so many passes on other grids.
+  /// A stage's dependency level: the calls, and then the passes on other grids, that must precede
+  /// it.
   struct Level {
     std::size_t calls = 0;
     int passes = 0;
@@ -52,7 +53,7 @@ class Scheduler {
     Level level;
   };
 
-  /// Stages whose results go to memory or to a total, and that may share a kernel.
+  /// A fusion group: stages that may share a kernel, and whose results go to memory or to a total.
   struct Group {
     Level level;
     Grid grid;
@@ -123,7 +124,7 @@ class Scheduler {
                                                                : std::optional(writer->second);
   }
 
-  /// Lists the stage after all that it needs. Gives up once they are too many.
+  /// Appends the stage after its producers, in post-order. Gives up once `budget` is spent.
   void collect(int index, std::vector<int>& order, int& budget) const {
     if (std::ranges::find(order, index) != order.end() || --budget < 0) return;
     nodes_[index].stage.each_read([&](const Read& read) {
@@ -165,7 +166,7 @@ class Scheduler {
     return kernel.has_value();
   }
 
-  /// Adds each root to the kernel so far, unless one of its own after that would be faster.
+  /// Greedy fusion: adds each root to the current kernel, unless the cost model prefers a new one.
   void emit_greedily(const Roots& roots) {
     Roots pending;
     std::optional<Kernel> kernel;
@@ -192,7 +193,7 @@ class Scheduler {
     if (kernel) emit(std::move(*kernel));
   }
 
-  /// Takes what the stage reads through memory, and then parts of its sums, until it fits.
+  /// Spills the stage's inputs to memory, and then partial sums, until it fits a tile.
   void emit_alone(int index) {
     while (!emit_if_fits({index}, efficiency_to_spill)) {
       std::optional<Plane> input;
@@ -209,7 +210,7 @@ class Scheduler {
     }
   }
 
-  /// Moves the first half of a sum to a stage of its own, and runs that.
+  /// Moves the first half of the longest sum to a stage of its own, and emits that.
   bool split_longest_sum(int index) {
     Stage& stage = nodes_[index].stage;
     const auto size = [](const Sum& sum) {

@@ -8,8 +8,8 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// More slices than these would not fit one kernel anyway.
-constexpr Index most_slices = 16;
+/// More slices than this would not fit one kernel anyway.
+constexpr Index max_slices = 16;
 
 /// Whether `stage` is a few slices on one of `grids`, and no tap reaches from one to the next.
 bool is_stack_on(const std::vector<Grid>& grids, const Stage& stage) {
@@ -19,7 +19,7 @@ bool is_stack_on(const std::vector<Grid>& grids, const Stage& stage) {
   for (Grid grid = stage.grid; grid.shape.rank() > least_rank;) {
     slices *= grid.shape[0];
     grid = grid.sliced();
-    if (slices <= most_slices && std::ranges::find(grids, grid) != grids.end()) return true;
+    if (slices <= max_slices && std::ranges::find(grids, grid) != grids.end()) return true;
   }
   return false;
 }
@@ -45,9 +45,9 @@ void unstack(Dataflow& flow) {
   for (Stage& stage : std::exchange(flow.stages, {})) unstack(grids, std::move(stage), flow.stages);
 }
 
-void fold_copies(Dataflow& flow) {
+void coalesce_copies(Dataflow& flow) {
   std::map<Plane, int> reads;
-  std::vector<unsigned> ranks(flow.arrays.size());  // at which each array is used, as bits
+  std::vector<unsigned> ranks(flow.arrays.size());  // bit mask of the ranks each is used at
   for (const Stage& stage : flow.stages) {
     stage.each_read([&](const Read& read) {
       ++reads[read.plane], ranks[read.plane.array] |= 1U << read.plane.rank;
@@ -97,7 +97,7 @@ void fold_copies(Dataflow& flow) {
 
 void simplify(Dataflow& flow) {
   unstack(flow);
-  fold_copies(flow);
+  coalesce_copies(flow);
 }
 
 }  // namespace tenspace::detail::fusion

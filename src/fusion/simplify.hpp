@@ -1,11 +1,13 @@
 #pragma once
 
+// Rewrites of the dataflow graph that run before scheduling.
+
 #include "fusion/dataflow.hpp"
 
 namespace tenspace::detail::fusion {
 
-/// Brings stages on a few channels down to the grid of one, where others are already, so that they
-/// can share a kernel. Then lets each stage write directly what would only be copied from it.
+/// Unrolls stages over a few channels onto the grid of one channel, if other stages use that grid,
+/// so that they can be fused. Then coalesces copies: a producer writes directly to a copy's target.
 void simplify(Dataflow& flow);
 
 }  // namespace tenspace::detail::fusion

@@ -5,39 +5,39 @@
 
 namespace tenspace::detail::fusion {
 
-SlotAssignment assign_slots(std::span<const Lifetime> planes) {
-  struct Vacancy {
+SlotAssignment assign_slots(std::span<const LiveRange> planes) {
+  struct FreeInterval {
     int begin = std::numeric_limits<int>::min();
     int end = std::numeric_limits<int>::max();
   };
-  std::vector<Vacancy> vacancies;  // of each slot
+  std::vector<FreeInterval> free_intervals;  // of each slot
   std::vector<int> slots(planes.size());
   std::vector<std::size_t> flat;
 
-  // Others may use the slot of a plane's newest slice before that is written, and that of its
-  // oldest once it has been read.
+  // The slot of a plane's newest slice is free until its definition, and that of its oldest slice
+  // is free after its last use.
   for (std::size_t k = 0; k < planes.size(); ++k) {
     const auto [begin, end, depth] = planes[k];
     if (depth == 0) {
       flat.push_back(k);
       continue;
     }
-    vacancies.push_back({.begin = end});
-    vacancies.resize(vacancies.size() + depth - 1, {0, 0});
-    slots[k] = static_cast<int>(vacancies.size());
-    vacancies.push_back({.end = begin});
+    free_intervals.push_back({.begin = end});
+    free_intervals.resize(free_intervals.size() + depth - 1, {0, 0});
+    slots[k] = static_cast<int>(free_intervals.size());
+    free_intervals.push_back({.end = begin});
   }
 
   std::ranges::stable_sort(flat, {}, [&](std::size_t k) { return planes[k].begin; });
   for (const std::size_t k : flat) {
-    auto found = std::ranges::find_if(vacancies, [&](const Vacancy& own) {
+    auto found = std::ranges::find_if(free_intervals, [&](const FreeInterval& own) {
       return own.begin <= planes[k].begin && planes[k].end <= own.end;
     });
-    if (found == vacancies.end()) found = vacancies.emplace(found);
+    if (found == free_intervals.end()) found = free_intervals.emplace(found);
     found->begin = planes[k].end;
-    slots[k] = static_cast<int>(found - vacancies.begin());
+    slots[k] = static_cast<int>(found - free_intervals.begin());
   }
-  return {slots, static_cast<int>(vacancies.size())};
+  return {slots, static_cast<int>(free_intervals.size())};
 }
 
 }  // namespace tenspace::detail::fusion

@@ -1,14 +1,16 @@
 #pragma once
 
-// Which part of a tile's scratch memory holds which plane.
+// Assigns planes to slots of a tile's scratch memory by their live ranges, as in linear-scan
+// register allocation. A plane whose earlier slices are still read gets consecutive slots of the
+// ring buffer.
 
 #include <span>
 #include <vector>
 
 namespace tenspace::detail::fusion {
 
-/// When a plane needs its slot within one step of a tile, from `begin` up to `end`.
-struct Lifetime {
+/// The interval [begin, end) in which a plane is live, within one step of a tile.
+struct LiveRange {
   int begin;
   int end;
   int depth;  ///< how many of its earlier slices are still read
@@ -19,6 +21,6 @@ struct SlotAssignment {
   int count;
 };
 
-SlotAssignment assign_slots(std::span<const Lifetime> planes);
+SlotAssignment assign_slots(std::span<const LiveRange> planes);
 
 }  // namespace tenspace::detail::fusion

@@ -1,8 +1,8 @@
 #pragma once
 
-// Local linear maps of a grid as plain numbers. Axes count from the last, so that one stencil
-// serves an image and any stack of them. A boundary rule is a few more taps, which hold near a face
-// only.
+// Stencils: local linear maps on a grid, as lists of taps. Axes count from the last, so one stencil
+// serves an image and any stack of images. A boundary condition adds a few taps, whose boxes cover
+// only the entries near a face.
 
 #include <array>
 #include <limits>
@@ -18,8 +18,8 @@ namespace tenspace::detail::fusion {
 inline constexpr int max_shift = 8;
 inline constexpr int max_shifted_axes = 3;
 
-/// Along one axis, index i reads index i + shift where i is from `begin` up to `end`, and gets 0
-/// elsewhere. Without an end it holds everywhere, and wraps around.
+/// Along one axis, an index i in [begin, end) reads index i + shift, and any other gets 0. An
+/// unbounded Offset applies everywhere, and wraps around periodically.
 struct Offset {
   static constexpr Index endless = std::numeric_limits<Index>::max();
 
@@ -35,7 +35,7 @@ struct Offset {
 /// Where a value is read, with an Offset for each axis that has one. By default at its own point.
 class Neighbour {
  public:
-  /// The same with one more Offset, on an axis of this extent.
+  /// Returns a copy with one more Offset, on an axis of this extent.
   Neighbour with(Offset offset, Index extent) const;
 
   Neighbour transposed() const;
@@ -74,7 +74,7 @@ class Stencil {
 
   Stencil transposed() const;
 
-  /// How many of the last axes it involves.
+  /// How many of the last axes the stencil involves.
   int rank() const;
 
   const std::vector<Tap>& taps() const { return taps_; }

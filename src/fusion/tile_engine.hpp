@@ -1,6 +1,6 @@
 #pragma once
 
-// The launch of a TileProgram on Kokkos.
+// The Engine for a Kokkos backend, which launches a TileProgram with the CPU's or the GPU's kernel.
 
 #include <tenspace/array/detail/components.hpp>
 #include <tenspace/array/detail/reducers.hpp>
@@ -16,7 +16,7 @@
 
 namespace tenspace::detail::fusion {
 
-/// The default gives each processor of a large GPU a few rounds of teams.
+/// The tuning for GPUs. The default gives each multiprocessor of a large GPU a few waves of teams.
 template <class Real>
 Tuning gpu_tuning(int wanted_tiles = 4096) {
   return {.is_gpu = true,
@@ -27,7 +27,7 @@ Tuning gpu_tuning(int wanted_tiles = 4096) {
           .max_iterations = 4};
 }
 
-/// Its scratch memory is half of a core's second-level cache.
+/// The tuning for CPUs. A tile's scratch memory is half of a core's L2 cache.
 template <class Real>
 Tuning cpu_tuning() {
   return {.is_gpu = false,

@@ -1,7 +1,9 @@
 #pragma once
 
-// What the kernels interpret: loads into slots of scratch memory, and stages that each compute
-// `slots = leaf(sums of taps)`. It travels among a GPU kernel's arguments, which may take 4 KiB.
+// The low-level intermediate representation (bytecode) that the kernels interpret: loads into slots
+// of scratch memory, and stages that each compute `slots = leaf(sums of taps)`. Scratch memory is
+// shared memory on a GPU, and a cache-sized buffer on a CPU. A program is passed by value as a GPU
+// kernel's argument, which limits it to 4 KiB.
 
 #include <array>
 #include <cstdint>
@@ -15,7 +17,7 @@ namespace tenspace::detail::fusion {
 enum class Leaf : std::uint8_t {
   copy,
   clip,       ///< a between p and q, or between b and c
-  excess,     ///< a minus that
+  excess,     ///< a minus its `clip`
   shrink,     ///< v (1 - q / max(|v|, p))
   normalize,  ///< v / max(|v|, p), where 0 / 0 is 0
   length,     ///< |v|
@@ -51,21 +53,22 @@ enum class TapKind : std::uint8_t { single, difference, product };
 inline constexpr int max_inputs = 9;
 inline constexpr int max_totals = 4;
 
-/// The axes of a kernel. A thread takes a run of entries `along` a column of a tile, and the
-/// columns lie side by side `across` it. A team steps its tile through the slices of the axis that
-/// it can `march` on. No tap reaches along the `batch`.
+/// The axes of a kernel. A thread owns a run of entries `along` a column of a tile, and the columns
+/// lie side by side `across` it. A team streams its tile through the slices of the `march` axis
+/// (2.5-D blocking). No tap is shifted along the `batch` axis.
 enum Role : std::uint8_t { along, across, march, batch };
 
-/// How one compiled form of the GPU's kernel spends its registers.
+/// One precompiled variant of the GPU kernel. The variants trade register use against occupancy.
 struct GpuForm {
   bool marches;
   int inputs;  ///< the most that a stage may have
 
-  /// Long runs repay the decoding of a tap best, but leave a team of many slots few threads.
+  /// The register blocking: bytes per thread. Long runs amortise the decoding of a tap best, but
+  /// leave few threads to a team with many slots.
   int run_bytes;
 
-  int loads_at_once;   ///< any more wait for these
-  int resident_teams;  ///< that a processor's registers hold. With more, they would spill
+  int loads_at_once;   ///< global loads in flight; further ones wait for these
+  int resident_teams;  ///< per multiprocessor. With more, registers would spill
 };
 
 inline constexpr int gpu_long_run = 64;
@@ -81,7 +84,8 @@ inline constexpr std::array gpu_forms{
 inline constexpr int gpu_sector_bytes = 32;
 inline constexpr int gpu_max_threads = 128;
 
-/// How tiles lie on the grid and in scratch memory, and what they load.
+/// The geometry of overlapped tiling, on the grid and in scratch memory, and a tile's loads. A tile
+/// computes its halo redundantly, and stores only the rest: its "kept" entries.
 struct TileLayout {
   static constexpr int max_boxes = 28;
   static constexpr int max_ports = 22;
@@ -90,14 +94,14 @@ struct TileLayout {
   static constexpr std::uint8_t no_port = 255;
   static constexpr std::uint16_t no_slot = 65535;
 
-  /// Boxes end near the grid's faces. So that they fit 16 bits, they count as if a longer axis had
-  /// this extent, with its middle left out.
+  /// Boxes end near the grid's faces. To fit 16 bits, their bounds use folded coordinates, in which
+  /// a longer axis has its middle cut out to leave this extent.
   static constexpr int folded_extent = 16384;
   static constexpr int fold_start = 64;
 
   enum class Ends : std::uint8_t { bounded, periodic, open };
 
-  /// Indices count in the whole grid, also where it is partitioned.
+  /// Indices are global, even on a partitioned grid.
   struct Axis {
     Index extent;
     Index left_out;  ///< by the fold
@@ -114,14 +118,15 @@ struct TileLayout {
     Vector<std::int16_t, 3> end;
   };
 
-  /// How far beyond a tile's kept entries a plane is needed, and how many slices it runs ahead.
+  /// How far beyond a tile's kept entries a plane is needed. Its `lead` is how many slices ahead of
+  /// the current streaming step it is produced.
   struct Halo {
     Vector<std::int8_t, 3> before;
     Vector<std::int8_t, 3> after;
     std::int8_t lead;
   };
 
-  /// A plane in memory.
+  /// A plane in global memory that the kernel loads or stores.
   struct Port {
     std::uintptr_t origin;
     Vector<Index, 4> strides;
@@ -137,32 +142,32 @@ struct TileLayout {
   struct Load {
     std::uint16_t slot;
     Halo halo;
-    bool has_rim;  ///< whether it needs entries of a slice that the tile does not keep
+    bool has_halo;  ///< whether it needs a halo within a slice
   };
 
   Vector<Axis, 4> axes;
-  Box interior;  ///< where the other taps all hold, and no boundary tap does
+  Box interior;  ///< where no boundary tap applies, and all other taps do
   Halo halo;     ///< of all planes together
 
   int columns;    ///< of a tile
   int runs;       ///< in a column
   int pitch;      ///< from one column of a slot to the next
-  int guard;      ///< the entries between slots, which taps at a tile's rim may read
+  int guard;      ///< padding between slots, which taps at a tile's edge may read
   int slot_size;  ///< with its guard
   int slot_count;
 
-  /// A GPU's threads read a single line best side by side. Then the columns continue the axis
-  /// `along`, and the entries of a run lie `step` apart.
-  bool is_skewed;
+  /// On a single line, a GPU's threads interleave their runs for coalesced access. The columns then
+  /// continue the axis `along`, and the entries of a run lie `step` apart.
+  bool is_interleaved;
   int step;
 
   int form;   ///< in `gpu_forms`
   int lanes;  ///< the entries of a run
 
-  int steps_before;  ///< that a march takes beyond its kept slices
-  int steps_after;
-  int least_lead;  ///< of the stages
-  int most_lead;
+  int steps_before;  ///< the streaming prologue: steps before the kept slices
+  int steps_after;   ///< the epilogue
+  int min_lead;      ///< of the stages
+  int max_lead;
 
   int load_count;
   int port_count;
@@ -202,15 +207,15 @@ struct TileProgram : TileLayout {
     Vector<std::uint16_t, 2> offsets;
     Vector<std::uint8_t, 2> boxes;
     TapKind kind;
-    bool suits_packets;  ///< unless it has a second value that is shifted `along`
+    bool is_vectorisable;  ///< unless it has a second value that is shifted `along`
   };
 
-  /// Where its taps of each class end. They follow those of the sum before.
+  /// The end index of each class of a sum's taps. They start where those of the previous sum end.
   struct alignas(4) Sum {
     std::uint8_t singles;      ///< on a GPU, only those that are not shifted `along`
-    std::uint8_t differences;  ///< likewise
+    std::uint8_t differences;  ///< with the same restriction as `singles`
     std::uint8_t others;
-    std::uint8_t end;  ///< of those that do not reach the interior
+    std::uint8_t end;  ///< of the boundary taps, which do not reach the interior
   };
 
   struct alignas(4) Output {

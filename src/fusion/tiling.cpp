@@ -13,23 +13,23 @@ namespace {
 
 constexpr int warp = gpu::warp_size;
 
-/// A GPU's threads share out a line this long by themselves.
+/// A line this long occupies a GPU's threads without a second tiled axis.
 constexpr Index long_line = 512;
 
 /// A CPU's rows are multiples of a cache line.
 constexpr int cpu_lanes = 16;
 
-/// On a shorter axis a CPU's loops would not repay their start.
+/// On a shorter axis a CPU's loops would not amortise their start-up cost.
 constexpr Index short_line = 16;
 
 /// These keep a tile within the folded extent of the boxes, and a CPU's rows in its cache.
-constexpr int most_rows = 4096;
-constexpr int most_columns = 64;
-constexpr int longest_march = 128;
+constexpr int max_rows = 4096;
+constexpr int max_columns = 64;
+constexpr int max_march_length = 128;
 
 Index rounded_up(Index count, Index unit) { return divide_up(count, unit) * unit; }
 
-/// How a tile's side of `size` entries falls on an axis.
+/// One dimension of a tile: its leading halo, the entries it stores, and whether it spans the axis.
 struct Side {
   int before;
   int kept;
@@ -55,8 +55,8 @@ struct Candidate {
 
 void set_layout(TileProgram& program, const Tuning& tuning, int columns, int runs,
                 const std::array<int, 2>& reach) {
-  // A pitch of an odd number of packets puts a warp's columns in different banks. A CPU's rows
-  // start on cache lines.
+  // A pitch of an odd number of packets avoids shared memory bank conflicts between a warp's
+  // columns. A CPU's rows are aligned to cache lines.
   const int line = tuning.is_gpu ? gpu::packet_bytes / tuning.entry_bytes : program.lanes;
   program.columns = columns;
   program.runs = runs;
@@ -65,7 +65,7 @@ void set_layout(TileProgram& program, const Tuning& tuning, int columns, int run
   program.slot_size = program.guard + columns * program.pitch;
 }
 
-/// Sets the layout too.
+/// Sets the layout, and returns whether it is within the limits on threads and scratch memory.
 bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs,
           const std::array<int, 2>& reach) {
   set_layout(program, tuning, columns, runs, reach);
@@ -75,15 +75,16 @@ bool fits(TileProgram& program, const Tuning& tuning, int columns, int runs,
              tuning.scratch_bytes;
 }
 
-void take(Kernel& kernel, const Candidate& tile) {
+void apply_candidate(Kernel& kernel, const Candidate& tile) {
   TileProgram& program = kernel.program;
-  program.step = program.is_skewed ? tile.across.kept : 1;
+  program.step = program.is_interleaved ? tile.across.kept : 1;
   for (const auto& [role, own] : {std::pair(along, tile.along), std::pair(across, tile.across)}) {
     program.axes[role].before = own.before;
     program.axes[role].kept = own.kept;
   }
-  kernel.efficiency = 1.0 * tile.across.kept / tile.columns *
-                      (program.is_skewed ? 1 : 1.0 * tile.along.kept / (tile.runs * program.lanes));
+  kernel.efficiency =
+      1.0 * tile.across.kept / tile.columns *
+      (program.is_interleaved ? 1 : 1.0 * tile.along.kept / (tile.runs * program.lanes));
   kernel.time = estimated_time(kernel);
 }
 
@@ -92,26 +93,27 @@ void set_form(TileProgram& program, const Tuning& tuning, int form) {
   program.lanes = tuning.is_gpu ? gpu_forms[form].run_bytes / tuning.entry_bytes : cpu_lanes;
 }
 
-/// The form and the tile that promise the shortest time.
+/// Searches the forms and tile sizes for the lowest time under the cost model.
 std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& halo,
                                       const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
-  const Role sideways = program.is_skewed ? along : across;
+  const Role sideways = program.is_interleaved ? along : across;
   const Kernel::Axis axis =
-      program.is_skewed ? Kernel::Axis{.extent = Offset::endless} : kernel.axes[across];
+      program.is_interleaved ? Kernel::Axis{.extent = Offset::endless} : kernel.axes[across];
 
   std::optional<Candidate> best;
   double least_time = HUGE_VAL;
   const auto try_columns = [&](int columns, const Side& width) {
     for (int runs = 1; fits(program, tuning, columns, runs, reach); ++runs) {
       const int rows = runs * program.lanes;
-      const Side height = program.is_skewed ? Side{width.before, rows * width.kept, false}
-                                            : side_of(kernel.axes[along], rows, halo.before[along],
-                                                      halo.after[along], 1);
+      const Side height =
+          program.is_interleaved
+              ? Side{width.before, rows * width.kept, false}
+              : side_of(kernel.axes[along], rows, halo.before[along], halo.after[along], 1);
       if (height.kept <= 0 || program.guard >= columns * program.pitch) continue;
       const Candidate tile{columns, runs, height, width, program.form};
-      take(kernel, tile);
+      apply_candidate(kernel, tile);
       if (kernel.time < least_time) best = tile, least_time = kernel.time;
       if (height.is_whole) return;
     }
@@ -132,26 +134,26 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
   return best;
 }
 
-/// Rows as long as a CPU's cache allows, and then as many of them.
+/// Cache blocking: picks the longest rows that fit a CPU's cache, and then as many rows as fit.
 std::optional<Candidate> tile_for_cpu(Kernel& kernel, const TileProgram::Halo& halo,
                                       const std::array<int, 2>& reach) {
   const Tuning& tuning = kernel.grid.engine->tuning;
   TileProgram& program = kernel.program;
   set_form(program, tuning, 0);
-  const auto rim = [&](Role role) { return halo.before[role] + halo.after[role]; };
+  const auto halo_width = [&](Role role) { return halo.before[role] + halo.after[role]; };
   const auto size_for = [&](Role role, Index pieces) {
     const Kernel::Axis& axis = kernel.axes[role];
     const bool is_whole = pieces == 1 && !axis.is_periodic && !axis.is_split;
     return static_cast<int>(divide_up(std::max<Index>(axis.extent, 1), pieces) +
-                            (is_whole ? 0 : rim(role)));
+                            (is_whole ? 0 : halo_width(role)));
   };
 
-  for (Index longest = most_rows; longest >= program.lanes; longest /= 2) {
+  for (Index longest = max_rows; longest >= program.lanes; longest /= 2) {
     const auto runs = static_cast<int>(divide_up(
         size_for(along, divide_up(std::max<Index>(kernel.axes[along].extent, 1), longest)),
         program.lanes));
-    const int fewest = longest > 256 ? 4 * rim(across) + 1 : rim(across) + 1;
-    for (Index widest = most_columns; widest + rim(across) >= fewest && widest > 0;
+    const int fewest = longest > 256 ? 4 * halo_width(across) + 1 : halo_width(across) + 1;
+    for (Index widest = max_columns; widest + halo_width(across) >= fewest && widest > 0;
          widest = widest * 3 / 4) {
       const int columns =
           size_for(across, divide_up(std::max<Index>(kernel.axes[across].extent, 1), widest));
@@ -176,7 +178,7 @@ bool assign_roles(Kernel& kernel) {
   for (const Axis& axis : kernel.axes) (axis.is_shifted ? tiled : rest).push_back(axis);
   if (tiled.size() > max_shifted_axes) return false;
 
-  // A tile needs the axis that runs along memory, and a second one.
+  // A tile needs the innermost axis in memory, and a second one.
   const auto take_innermost = [&] {
     tiled.push_back(rest.front());
     rest.erase(rest.begin());
@@ -185,14 +187,14 @@ bool assign_roles(Kernel& kernel) {
   if (tiled.size() < max_shifted_axes && !kernel.axes.empty() && !kernel.axes[0].is_shifted)
     take_innermost();
   if (tiled.empty()) tiled.emplace_back();
-  kernel.program.is_skewed =
+  kernel.program.is_interleaved =
       is_gpu && tiled.size() == 1 && (rest.empty() || tiled[0].extent >= long_line);
-  if (tiled.size() == 1 && !kernel.program.is_skewed && !rest.empty()) take_innermost();
+  if (tiled.size() == 1 && !kernel.program.is_interleaved && !rest.empty()) take_innermost();
 
   if (is_gpu && tiled.size() > 1) std::swap(tiled[along], tiled[across]);
   if (!is_gpu && tiled[along].extent < short_line)
     std::swap(tiled[along], *std::ranges::max_element(tiled, {}, &Axis::extent));
-  // A CPU marches through the rows of an image, which keeps the slots in its nearest cache.
+  // A CPU streams through the rows of an image, which keeps the slots in its L1 cache.
   if (tiled.size() == 1 || (!is_gpu && tiled.size() == 2)) tiled.emplace(tiled.begin() + across);
 
   std::ranges::stable_sort(rest, std::greater(), &Axis::extent);
@@ -209,24 +211,25 @@ bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array
   if (!best) return false;
   set_form(kernel.program, tuning, best->form);
   set_layout(kernel.program, tuning, best->columns, best->runs, reach);
-  take(kernel, *best);
+  apply_candidate(kernel, *best);
   return true;
 }
 
-// Long marches spread the cost of their first steps. Short ones keep all processors busy, and a
-// GPU's neighbouring teams in step, so that their parts of a line meet in the cache.
+// Long marches amortise their prologue. Short ones keep all processors busy, and a GPU's adjacent
+// teams in step, so that their parts of a cache line meet in the cache.
 int march_length(const TileLayout& program, const Tuning& tuning, Index slices, Index tiles) {
   const Index extra = program.steps_before + program.steps_after;
   const Index chunk = divide_up(host::chunk_entries, Index{program.threads()} * program.lanes);
   const Index fewest = tuning.is_gpu ? extra / 2 : std::max(chunk, 8 * extra);
-  const Index most = tuning.is_gpu ? std::min<Index>(14 * extra, longest_march) : longest_march;
+  const Index most =
+      tuning.is_gpu ? std::min<Index>(14 * extra, max_march_length) : max_march_length;
   const Index length =
       std::max<Index>(std::min(std::max(slices * tiles / tuning.wanted_tiles, fewest), most), 1);
   return static_cast<int>(divide_up(slices, divide_up(slices, length)));
 }
 
 void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> ranges) {
-  if (program.is_skewed) ranges[across] = {0, program.step};
+  if (program.is_interleaved) ranges[across] = {0, program.step};
   const auto count_tiles = [&](Role role) {
     TileLayout::Axis& axis = program.axes[role];
     axis.corner = ranges[role].begin - axis.before;

@@ -1,6 +1,6 @@
 #pragma once
 
-// How tiles lie on a grid: which axis has which Role, and how large a tile is.
+// Tile size selection for overlapped tiling: which axis has which Role, and how large a tile is.
 
 #include "fusion/kernel.hpp"
 
@@ -14,7 +14,7 @@ bool assign_roles(Kernel& kernel);
 /// together, and how far a single tap can `reach` along and across. Returns false if none fits.
 bool choose_tile(Kernel& kernel, const TileProgram::Halo& halo, const std::array<int, 2>& reach);
 
-/// Indices of an axis, from `begin` up to `end`.
+/// The indices [begin, end) of an axis.
 struct Range {
   Index begin;
   Index end;
@@ -22,10 +22,10 @@ struct Range {
   Index count() const { return end - begin; }
 };
 
-/// How many of the slices one team keeps, if each slice has so many tiles.
+/// How many of the `slices` one team streams through and stores, given the `tiles` per slice.
 int march_length(const TileLayout& program, const Tuning& tuning, Index slices, Index tiles);
 
-/// Sets where the tiles lie that together keep these entries of each Role's axis.
+/// Sets the origin and the number of the tiles that cover these ranges, one for each Role.
 void cover(TileLayout& program, const Tuning& tuning, std::array<Range, 4> ranges);
 
 }  // namespace tenspace::detail::fusion

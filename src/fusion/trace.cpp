@@ -18,10 +18,10 @@ int plane_count(const Field& x) {
   return x.part_count() == 0 ? 1 : plane_count(x.part(0));
 }
 
-/// The kernels take the taps of a sum kind by kind.
+/// The kernels expect the taps of a sum to be grouped by kind.
 void sort_by_kind(Sum& sum) { std::ranges::stable_sort(sum, {}, &Tap::kind); }
 
-/// The real numbers that this rank holds of it.
+/// How many real numbers of `x` this rank holds.
 Index held_numbers(const Field& x) { return x.grid().held().size() * plane_count(x); }
 
 }  // namespace
@@ -202,7 +202,7 @@ void Trace::store(const Field& to, const Field& x) {
   }
 }
 
-// If these numbers are all that a call wrote to a temporary, it can write them in their place.
+// Copy elision: if the source is a call's whole temporary result, the call writes to `to` directly.
 bool Trace::redirect_call(Address from, Address to, Index count) {
   const Storage& storage = flow_.storages[from.storage];
   const auto writer =

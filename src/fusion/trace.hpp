@@ -1,5 +1,7 @@
 #pragma once
 
+// Tracing: records arithmetic on Fields as a Dataflow, the compiler's intermediate representation.
+
 #include <optional>
 
 #include "fusion/field.hpp"
@@ -11,27 +13,29 @@ class Trace {
  public:
   Trace() = default;
 
-  // Its Fields point to it.
+  // Not copyable, since its Fields point to it.
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace() = default;
 
-  // Each of these two stands for the next of the arrays that a run is given.
+  // Declares the next input array of a run.
   Field input(const ErasedSpace& space);
+  /// Declares the next output array of a run, which receives `values`.
   void output(const ErasedSpace& space, const Field& values);
 
-  /// The next of the variables that a run is given.
+  /// Declares the next scalar variable of a run.
   Number variable() { return Number::variable(variable_count_++); }
 
-  /// Makes Re Σ a conj(b), in double precision, the next of a run's totals.
+  /// Declares the next total (fused reduction) of a run: Re Σ a conj(b), in double precision.
   void total(const Field& a, const Field& b) { add_to_totals(total_count_++, {a, b}); }
 
-  /// The same for the four pairs (a, a), (a, c), (b, c) and (c, c), which reads each Field once.
+  /// Declares four totals, the real inner products (a, a), (a, c), (b, c) and (c, c). Each Field is
+  /// read once.
   void totals(const Field& a, const Field& b, const Field& c) {
     add_to_totals(std::exchange(total_count_, total_count_ + 4), {a, b, c});
   }
 
-  /// Shares real or complex `values`, which broadcast to this rank's slab.
+  /// Captures real or complex `values` by reference. They broadcast to this rank's slab.
   Field data(const ErasedSpace& space, const RawTensor& values);
   Field data(const ErasedElement& element) { return data(*element.space, element.values); }
 
@@ -42,21 +46,23 @@ class Trace {
 
   using Operand = std::pair<ErasedSpace::Handle, Field>;
 
-  /// What `function` makes of whole elements. It runs between kernels, and is given `number`.
+  /// Records an opaque call of `function` on whole elements. It runs between kernels, and receives
+  /// `number`.
   Field call(Call::Function function, const std::vector<Operand>& inputs,
              const ErasedSpace::Handle& range, const Number& number = 0);
 
-  /// The same for a linear function, whose argument need not be scaled first.
+  /// Records an opaque call of a linear function. A scalar factor of the argument moves to the
+  /// result, so the argument need not be scaled first.
   Field linear_call(Call::Function function, const Operand& input,
                     const ErasedSpace::Handle& range);
 
   /// Declares data that a called function reads.
   void share(const ErasedSpace& space, const RawTensor& data);
 
-  /// A split Field in one piece, which takes it through memory.
+  /// Materialises a split Field in memory, as one array.
   Field joined(const Field& x);
 
-  /// Returns the outputs of the leaf.
+  /// Appends a stage, and returns its leaf's outputs.
   std::vector<Sum> add_stage(const Grid& grid, Leaf leaf, std::vector<Sum> inputs,
                              std::size_t outputs, const Number& p = 0, const Number& q = 0);
 

@@ -15,7 +15,7 @@ namespace {
 namespace fusion = tenspace::detail::fusion;
 using tenspace::Index;
 
-/// Threads as fibres on the calling thread.
+/// Emulates a GPU team (thread block) with fibres on the calling thread.
 class Team {
  public:
   void run(int threads, const std::function<void(int)>& work) {
@@ -71,7 +71,7 @@ void run_tiles(const fusion::TileArguments<Real>& arguments) {
 template <class Real, class Exec>
 class FibreEngine final : public fusion::TileEngine<Real, Exec> {
  public:
-  /// With few tiles wanted, a small volume has marches of several slices too.
+  /// Asks for few tiles, so that even on a small volume a team streams through several slices.
   FibreEngine() : fusion::TileEngine<Real, Exec>(fusion::gpu_tuning<Real>(4)) {}
 
   static void exchange_with_chosen() {

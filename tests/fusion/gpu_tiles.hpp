@@ -2,8 +2,8 @@
 
 namespace tests {
 
-/// While it lives, new programs for the host backends get a GPU's tiles and run its kernel. A
-/// team's threads take turns from one barrier to the next, so a missing barrier gives wrong values.
+/// While it lives, new programs on host backends use the GPU's tiling and run the GPU kernel. A
+/// team's threads are fibres that switch only at barriers, so a missing barrier gives wrong values.
 class GpuTilesOnHost {
  public:
   GpuTilesOnHost();

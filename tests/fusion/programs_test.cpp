@@ -1,5 +1,5 @@
-// What programs promise beside their values: few kernels, little memory, and the same bits however
-// the iterations are grouped.
+// What kernel fusion guarantees beside correct values: few kernels, little memory, and bitwise
+// equal results with and without temporal blocking.
 
 #include "fusion/gpu_tiles.hpp"
 #include "fusion/problems.hpp"
@@ -52,7 +52,7 @@ TYPED_TEST(Programs, LocalOperatorsTakeOnePass) {
     EXPECT_EQ(kernels_of(ts::symmetrized_gradient(G.range()) * G), 1);
     EXPECT_EQ(kernels_of(ts::convolution(U, ts::ones<T>({5, 5}))), 1);
 
-    // Beside a call, what is local before it and after it is one kernel each.
+    // The local operations before an opaque call fuse into one kernel, and so do those after it.
     const auto R = ts::ray_transform(U, ts::ParallelBeam{ts::even_angles(4)});
     EXPECT_EQ(kernels_of(R), 0);
     EXPECT_EQ(kernels_of(G * R.adjoint() * R * ts::laplacian(U)), 2);
@@ -83,7 +83,7 @@ TYPED_TEST(Programs, SolvesHoldTheirUnknownsAndDualsTwice) {
   for (const ts::Shape& shape : {ts::Shape(96, 80), ts::Shape(6, 36, 40)}) {
     Problems table(*this, shape);
     for (const auto& problem : table.of_every_kind()) {
-      // These are larger than any tile's program, and keep a few planes in memory between kernels.
+      // These are too large for one kernel, and spill a few planes to memory.
       if (problem.name.ends_with("coupled channels") || problem.name == "a varying stencil")
         continue;
       with_each_kernel<Exec>([&] {

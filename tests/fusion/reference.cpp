@@ -5,7 +5,7 @@ namespace {
 
 using ts::Differencing;
 
-/// The same matrix along each line of one axis.
+/// Applies the matrix `line` to each line along one axis.
 Matrix along(const ts::Shape& shape, int axis, const Matrix& line) {
   Index stride = 1;
   for (int later = axis + 1; later < shape.rank(); ++later) stride *= shape[later];

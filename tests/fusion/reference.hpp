@@ -21,7 +21,7 @@ struct Matrix {
   /// x ↦ x[i + offset] along one axis of an array.
   static Matrix shift(const ts::Shape& shape, int axis, int offset, Pad pad);
 
-  /// Along one of the last `grid_rank` axes.
+  /// A finite difference along one of the last `grid_rank` axes.
   static Matrix difference(const ts::Shape& shape, int grid_rank, int axis, double spacing,
                            ts::Differencing method, Pad pad);
 
@@ -42,8 +42,7 @@ Exacts combined(long double a, const Exacts& x, long double b, const Exacts& y);
 
 using Prox = std::function<Exacts(long double step, const Exacts& x)>;
 
-/// Of Huber's function of the vectors with one entry in each of as many slices as there are
-/// weights.
+/// The proximal of Huber's function of vectors, whose components lie in one slice for each weight.
 Prox huber(const Weights& component_weights, long double gamma);
 
 Prox each_entry(const std::function<Exact(long double step, Exact x, std::size_t index)>& prox);
@@ -64,10 +63,10 @@ Exacts admm(Exacts x, const Prox& f, const Term& term, long double tau, int iter
 Exacts douglas_rachford(Exacts x, const Prox& f, const std::vector<Term>& terms, long double step,
                         int iterations);
 
-/// For f(x) + ‖A x‖² / 2, where `normal` is A* A.
+/// Minimises f(x) + ‖A x‖² / 2, where `normal` is A* A.
 Exacts fista(Exacts x, const Prox& f, const Matrix& normal, long double step, int iterations);
 
-/// From 0.
+/// Conjugate gradients, starting from 0.
 Exacts cg(const Matrix& op, const Exacts& b, const Weights& weights, int iterations);
 
 }  // namespace tests::reference

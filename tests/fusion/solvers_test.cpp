@@ -19,7 +19,7 @@ void check_problem(Problems<Fixture>& table, const Problem& problem, double unit
                    Coverage coverage) {
   using T = typename Fixture::T;
   using Exec = typename Fixture::Exec;
-  constexpr int iterations = 7;  // some in blocks, and some alone
+  constexpr int iterations = 7;  // some temporally blocked, and some alone
   constexpr double step = 0.125;
   const auto& f = problem.f;
   const auto& space = f.own.space();
@@ -115,7 +115,7 @@ TYPED_TEST(Fused, GridsOfSeveralTilesGiveTheReference) {
   }
 }
 
-// Boxes count such an axis without its middle, and a CPU cuts it into several rows.
+// Axes this long use the boxes' folded coordinates, and a CPU splits them into several rows.
 using FusedFloats = Fused<OnDefault<float>>;
 TEST_F(FusedFloats, LongAxesGiveTheReference) {
   for (const ts::Shape& shape : {ts::Shape(17001), ts::Shape(16501, 2), ts::Shape(2, 16501)}) {

@@ -60,7 +60,7 @@ class RowKernel<Real>::Rows {
     std::array<Real, size> entries;
   };
 
-  /// The places where a plane is needed.
+  /// The part of the tile in which a plane is required.
   struct Region {
     Span rows;
     Span columns;
@@ -73,7 +73,7 @@ class RowKernel<Real>::Rows {
     return region.rows.size() > 0 && region.columns.size() > 0 ? region : Region{};
   }
 
-  /// What a thread keeps from one tile to the next.
+  /// A thread's workspace, reused across tiles.
   struct Memory {
     std::vector<CacheLine> lines;
     std::vector<View> views;
@@ -101,14 +101,14 @@ class RowKernel<Real>::Rows {
     return {scratch_ + rotated * program_.slot_size + program_.guard, program_.pitch};
   }
 
-  /// A plane's earlier slices are thus found in the slots before its own.
+  /// Advances the ring buffer, so a plane's earlier slices lie in the slots before its own.
   void rotate_slots() {
     if (program_.slot_count == 0) return;
     std::shift_left(views_.begin(), views_.begin() + program_.slot_count, 1);
     if (++rotation_ == program_.slot_count) rotation_ = 0;
   }
 
-  /// As bits, the boxes that hold a place on an axis.
+  /// A bit mask of the boxes that contain a tile-local index on an axis.
   template <Role R>
   unsigned boxes_at(int place) const {
     unsigned boxes = 0;
@@ -124,7 +124,7 @@ class RowKernel<Real>::Rows {
                          tile_.index<batch>(0) * port.strides[batch]);
   }
 
-  /// For the rows and columns that do not wrap around.
+  /// A view of a port's slice in place, valid for rows and columns that do not wrap around.
   View view_of(int port, int slice) const {
     const Program::Port& own = program_.ports[port];
     return {own.at<Real>(corners_[port] + tile_.wrapped_index<march>(slice) * own.strides[march]),
@@ -138,22 +138,22 @@ class RowKernel<Real>::Rows {
     if (!of_loads_[k].slices.has(slice)) return;
     const int slot = slot_at(program_.loads[k].slot);
     const Index stride = port.strides[along];
-    if (stride == 1 && !kernel_.is_overwritten_[k] && tile_.is_straight<along>(rows) &&
-        tile_.is_straight<across>(columns)) {
+    if (stride == 1 && !kernel_.is_overwritten_[k] && tile_.is_unwrapped<along>(rows) &&
+        tile_.is_unwrapped<across>(columns)) {
       views_[slot] = view_of(k, slice);
       return;
     }
 
     views_[slot] = in_scratch(slot);
-    const Span straight =
-        tile_.is_straight<along>(rows) ? rows : rows.within(tile_.on_grid<along>());
+    const Span unwrapped =
+        tile_.is_unwrapped<along>(rows) ? rows : rows.within(tile_.on_grid<along>());
     for (int column = columns.begin; column < columns.end; ++column) {
       Real* const to = views_[slot].at(column);
       const auto source = [&](int row) { return address(port, row, column, slice); };
-      copy_row(source(straight.begin), stride, straight.size(), to + straight.begin, 1);
-      for (int row = rows.begin; row < std::min(straight.begin, rows.end); ++row)
+      copy_row(source(unwrapped.begin), stride, unwrapped.size(), to + unwrapped.begin, 1);
+      for (int row = rows.begin; row < std::min(unwrapped.begin, rows.end); ++row)
         to[row] = *source(row);
-      for (int row = std::max(straight.end, rows.begin); row < rows.end; ++row)
+      for (int row = std::max(unwrapped.end, rows.begin); row < rows.end; ++row)
         to[row] = *source(row);
     }
   }
@@ -161,7 +161,7 @@ class RowKernel<Real>::Rows {
   static void copy_row(const Real* from, Index from_stride, int count, Real* to, Index to_stride) {
     if (from_stride == 1 && to_stride == 1) {
       std::copy_n(from, count, to);
-    } else if (from_stride == 2 && to_stride == 1) {  // a part of complex entries
+    } else if (from_stride == 2 && to_stride == 1) {  // the real or imaginary part
       for (Index j = 0; j < count; ++j) to[j] = from[2 * j];
     } else if (from_stride == 0) {
       std::fill_n(to, count, *from);
@@ -180,7 +180,7 @@ class RowKernel<Real>::Rows {
 
     const std::span own(&program_.outputs[stage.first_sum], stage.output_count());
     std::array<View, max_inputs> targets;
-    unsigned copied = 0;  // as bits, the outputs that reach their port from a target
+    unsigned copied = 0;  // bit mask of the outputs that are copied from scratch to their port
     for (std::size_t k = 0; k < own.size(); ++k) {
       const bool is_stored = own[k].port != Program::no_port && tile_.kept<march>().has(slice);
       if (is_stored && is_all_kept && program_.ports[own[k].port].strides[along] == 1) {
@@ -244,7 +244,7 @@ class RowKernel<Real>::Rows {
   unsigned boxes_of_interior_ = boxes_at<march>(tile_.in<march>(program_.interior).begin);
   std::array<Region, Program::max_loads> of_loads_;
   std::array<Region, Program::max_stages> of_stages_;
-  std::array<Index, Program::max_ports> corners_;  // in a port, but for the slice
+  std::array<Index, Program::max_ports> corners_;  // the tile's offset in a port, at slice 0
   Real* scratch_;
   int rotation_ = 0;
   std::array<double, max_totals> totals_{};

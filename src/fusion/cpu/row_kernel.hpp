@@ -1,5 +1,7 @@
 #pragma once
 
+// The CPU's interpreter of a TileProgram: cache blocking, with SIMD loops over rows.
+
 #include <array>
 #include <span>
 
@@ -7,9 +9,8 @@
 
 namespace tenspace::detail::fusion {
 
-/// A CPU's way to run a TileProgram: one thread takes a whole tile, and each sum or leaf is a
-/// vector loop over a row of it. Rows that lie straight in memory are read and written there, so
-/// the slots hold only what the program computes on its way.
+/// One thread runs a whole tile, and each sum or leaf is a vectorised loop over one of its rows.
+/// Contiguous rows are read and written in place, so the slots hold only intermediate values.
 template <class Real>
 class RowKernel {
  public:
@@ -25,7 +26,7 @@ class RowKernel {
   double* totals_;
   std::array<Real, TileProgram::max_numbers> numbers_;
 
-  // By the same launch, so that a load needs a copy.
+  // Whether this launch also stores to a load's array, in which case the load must copy.
   std::array<bool, TileProgram::max_loads> is_overwritten_{};
 };
 

@@ -10,19 +10,19 @@ namespace {
 template <class Real, int Count, bool IsLength>
 void radial_rows(Leaf kind, const Real* numbers, const Real* given_gains, const Real* const* inputs,
                  int begin, int end, Real* const* outputs) {
-  // Copies, which no store can change.
+  // Local copies, which the stores cannot alias.
   constexpr int results = IsLength ? 1 : Count;
   const auto in = tabulate<Count>([&](int k) { return inputs[k]; });
   const auto out = tabulate<results>([&](int k) { return outputs[k]; });
   const auto gains =
       tabulate<results>([&](int k) { return given_gains != nullptr ? given_gains[k] : 1; });
   const RadialLeaf<Real> leaf(kind, numbers[0], numbers[1], numbers[2]);
-  bits_t<sizeof(Real)> strays = 0;
-#pragma omp simd reduction(| : strays)
+  bits_t<sizeof(Real)> out_of_range = 0;
+#pragma omp simd reduction(| : out_of_range)
   for (int j = begin; j < end; ++j) {
     Real square = 0;
     repeat<Count>([&](int k) TENSPACE_FLAT { add_product(square, in[k][j], in[k][j]); });
-    strays |= leaf.is_stray(square);
+    out_of_range |= leaf.is_out_of_range(square);
     if constexpr (IsLength) {
       out[0][j] = std::sqrt(square) * gains[0];
     } else {
@@ -30,7 +30,7 @@ void radial_rows(Leaf kind, const Real* numbers, const Real* given_gains, const 
       repeat<Count>([&](int k) TENSPACE_FLAT { out[k][j] = in[k][j] * factor * gains[k]; });
     }
   }
-  for (int j = begin; strays != 0 && j < end; ++j) {
+  for (int j = begin; out_of_range != 0 && j < end; ++j) {
     const auto result = leaf.in_any_range(tabulate<Count>([&](int k) { return in[k][j]; }));
     for (int k = 0; k < results; ++k) out[k][j] = result[k] * gains[k];
   }
@@ -46,7 +46,7 @@ template <class Real, class F>
 template <int Inputs, class Real>
 void dot_rows(const Real* const* in, int begin, int end, double* totals) {
   constexpr int count = dot_products<Inputs>;
-  constexpr int lanes = 8;  // independent sums, which hide the latency of each
+  constexpr int lanes = 8;  // independent accumulators, to hide the latency of an addition
   std::array<std::array<double, lanes>, count> partial{};
   const auto add = [&](int j, int lane) TENSPACE_FLAT {
     auto sums = tabulate<count>([&](int k) TENSPACE_FLAT { return partial[k][lane]; });

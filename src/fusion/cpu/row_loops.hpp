@@ -1,6 +1,6 @@
 #pragma once
 
-// The row kernel's vector loops for the leaves. An output may be one of the inputs.
+// The CPU kernel's SIMD loops for the leaves. An output may alias an input.
 
 #include "fusion/tile_program.hpp"
 
@@ -8,12 +8,12 @@ namespace tenspace::detail::fusion {
 
 template <class Real>
 struct RowLoops {
-  /// Any leaf but `dot`, with its `numbers`. The outputs of a radial one must be apart from its
-  /// inputs.
+  /// Applies any leaf but `dot`, with parameters `numbers`. A radial leaf's outputs must not alias
+  /// its inputs.
   static void apply(const TileProgram::Stage& stage, bool has_gains, const Real* numbers,
                     const Real* const* inputs, int begin, int end, Real* const* outputs);
 
-  /// `Leaf::dot` of two or three inputs.
+  /// Accumulates `Leaf::dot` of two or three inputs into `totals`.
   static void add_dots(int count, const Real* const* inputs, int begin, int end, double* totals);
 };
 

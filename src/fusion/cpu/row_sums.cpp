@@ -7,17 +7,17 @@
 namespace tenspace::detail::fusion {
 namespace {
 
-/// The taps of each kind that one loop takes. More would not find registers for their pointers.
-constexpr int most_singles = 5;
-constexpr int most_differences(int singles) { return singles > 1 ? 3 : 6; }
-constexpr int most_products(int singles, int differences) {
+/// The most taps of each kind in one loop. With more, their pointers would spill from registers.
+constexpr int max_singles = 5;
+constexpr int max_differences(int singles) { return singles > 1 ? 3 : 6; }
+constexpr int max_products(int singles, int differences) {
   return differences > 3 ? 0 : differences > 0 || singles > 1 ? 1 : 6;
 }
 
 template <class Real, int Singles, int Differences, int Products>
 void add_taps(const TapLoop<Real>& loop, const RowView<Real>* views, int column, Real* out) {
   constexpr int count = Singles + Differences + Products;
-  static_assert(count <= TapLoop<Real>::most_taps);
+  static_assert(count <= TapLoop<Real>::max_taps);
   std::array<Real, count> coefficients;
   std::array<const Real*, count> first;
   std::array<const Real*, count> second;
@@ -47,7 +47,8 @@ void add_taps(const TapLoop<Real>& loop, const RowView<Real>* views, int column,
     return;
   }
 
-  // The last block overlaps the others, which spares a scalar loop. It reads before they write.
+  // The last block overlaps the others, which avoids a scalar remainder loop. It is computed first,
+  // since `out` may alias an input.
   const Index last = begin + size - block;
   std::array<Real, block> tail;
 #pragma omp simd
@@ -61,17 +62,17 @@ void add_taps(const TapLoop<Real>& loop, const RowView<Real>* views, int column,
 
 template <class Real>
 auto loop_for(int singles, int differences, int products) {
-  constexpr int across_singles = most_singles + 1;
-  constexpr int across_differences = most_differences(0) + 1;
+  constexpr int across_singles = max_singles + 1;
+  constexpr int across_differences = max_differences(0) + 1;
   constexpr auto loop_at = []<int K>(std::integral_constant<int, K>) {
     constexpr int singles = K % across_singles;
     constexpr int differences =
-        std::min(K / across_singles % across_differences, most_differences(singles));
+        std::min(K / across_singles % across_differences, max_differences(singles));
     return &add_taps<Real, singles, differences,
                      std::min(K / across_singles / across_differences,
-                              most_products(singles, differences))>;
+                              max_products(singles, differences))>;
   };
-  constexpr int count = across_singles * across_differences * (most_products(0, 0) + 1);
+  constexpr int count = across_singles * across_differences * (max_products(0, 0) + 1);
   // The type is spelled out: deducing it from so many elements exceeds Clang's nesting limit.
   using Loops = std::array<decltype(&add_taps<Real, 0, 0, 0>), count>;
   static constexpr auto loops = []<int... K>(auto at, std::integer_sequence<int, K...>) {
@@ -110,11 +111,11 @@ RowSource RowSums<Real>::source_at(int offset) const {
   return {offset / program.slot_size, column, shift - column * program.pitch};
 }
 
-// Each stretch of the row in which no box ends has loops of its own.
+// Index-set splitting: the row is cut wherever a box ends, so the loops need no bounds checks.
 template <class Real>
 auto RowSums<Real>::add_plan(int sum, const Span& rows, unsigned boxes) -> const Plan& {
   const std::size_t first_loop = loops_.size();
-  for (Span stretch = rows; stretch.size() > 0; stretch = {stretch.end, rows.end}) {
+  for (Span segment = rows; segment.size() > 0; segment = {segment.end, rows.end}) {
     std::array<Tap, TileProgram::max_taps> taps;
     std::size_t count = 0;
     for (int index = program_->first_tap_of(sum); index < program_->sums[sum].end; ++index) {
@@ -124,15 +125,15 @@ auto RowSums<Real>::add_plan(int sum, const Span& rows, unsigned boxes) -> const
                              ? tile_->in<along>(program_->boxes[tap.boxes[k]])
                              : Span{0, 0};
         for (const int cut : {box.begin, box.end}) {
-          if (cut > stretch.begin) stretch.end = std::min(stretch.end, cut);
+          if (cut > segment.begin) segment.end = std::min(segment.end, cut);
         }
-        return box.has(stretch.begin) ? source_at(tap.offsets[k]) : RowSource{zero_view(), 0, 0};
+        return box.has(segment.begin) ? source_at(tap.offsets[k]) : RowSource{zero_view(), 0, 0};
       };
       const Tap own{numbers_[index], tap.kind, {source(0), source(1)}};
       if (own.sources[0].view != zero_view() || own.sources[1].view != zero_view())
         taps[count++] = own;
     }
-    add_loops({taps.data(), count}, stretch);
+    add_loops({taps.data(), count}, segment);
   }
   return sums_[sum].plans.emplace_back(Plan{boxes, first_loop, loops_.size() - first_loop});
 }
@@ -146,9 +147,9 @@ void RowSums<Real>::add_loops(std::span<Tap> taps, const Span& rows) {
       for (; taken < most && count < taps.size() && taps[count].kind == kind; ++taken) ++count;
       return taken;
     };
-    const int singles = take(TapKind::single, most_singles);
-    const int differences = take(TapKind::difference, most_differences(singles));
-    const int products = take(TapKind::product, most_products(singles, differences));
+    const int singles = take(TapKind::single, max_singles);
+    const int differences = take(TapKind::difference, max_differences(singles));
+    const int products = take(TapKind::product, max_products(singles, differences));
     loops_.push_back(
         {loop_for<Real>(singles, differences, products), rows, count < taps.size(), {}});
     std::ranges::copy(taps.first(count), loops_.back().taps.begin());

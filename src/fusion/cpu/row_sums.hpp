@@ -1,7 +1,7 @@
 #pragma once
 
-// The sums of taps in the row kernel. Each is decoded once into vector loops, which then serve all
-// rows of a tile that lie in the same boxes.
+// The CPU kernel's stencil loops. Each sum of taps is decoded once into SIMD loops, which are
+// reused for all rows of a tile that lie in the same boxes.
 
 #include <array>
 #include <span>
@@ -20,7 +20,7 @@ struct RowView {
   Real* at(int column) const { return corner + column * pitch; }
 };
 
-/// A tap's offset, taken apart.
+/// A tap's scratch offset, decomposed into a slot and a shift.
 struct RowSource {
   int view;
   int column;
@@ -32,7 +32,7 @@ struct RowSource {
   }
 };
 
-/// As many taps as one loop takes, on a stretch of a row.
+/// One SIMD loop: a group of taps, applied to a segment of a row.
 template <class Real>
 struct TapLoop {
   struct Tap {
@@ -41,29 +41,30 @@ struct TapLoop {
     std::array<RowSource, 2> sources;
   };
 
-  static constexpr int most_taps = 9;
+  static constexpr int max_taps = 9;
 
   void (*run)(const TapLoop& loop, const RowView<Real>* views, int column, Real* out);
   Span rows;
-  bool is_partial;  ///< the next loop goes on from its result
-  std::array<Tap, most_taps> taps;
+  bool is_partial;  ///< writes a partial sum, which the next loop continues
+  std::array<Tap, max_taps> taps;
 };
 
 template <class Real>
 class RowSums {
  public:
-  /// Forgets the last tile. The arguments must outlive the work on this one. After the `views` of
-  /// the slots come those of a row of zeros, and of one for partial sums.
+  /// Resets for a new tile. The arguments must outlive the work on it. `views` has one entry per
+  /// slot, then one for a row of zeros and one for partial sums.
   void start(const TileProgram& program, const Real* numbers, const TilePlace& tile,
              const RowView<Real>* views);
 
-  /// The row that a sum merely repeats, or null.
+  /// The source row if the sum is a plain copy, or else null.
   const Real* plain(int sum, int column) const {
     return sums_[sum].is_plain ? sums_[sum].source.in(views_, column) : nullptr;
   }
 
-  /// `boxes` has a bit for each that holds the column and the slice. `rows` are the same in each
-  /// call for a sum. `out` may be a row that the taps read without a shift.
+  /// Evaluates a sum on one row. `boxes` is a bit mask of those that contain the column and the
+  /// slice. `rows` must be equal in all calls for a sum. `out` may alias a row that the taps read
+  /// without a shift.
   void add_up(int sum, const Span& rows, unsigned boxes, int column, Real* out) {
     const Plan* plan = sums_[sum].plans.data();
     const Plan* const end = plan + sums_[sum].plans.size();
@@ -84,8 +85,8 @@ class RowSums {
 
   struct Sum {
     bool is_plain;
-    RowSource source;  ///< if it is
-    unsigned boxes;    ///< that its taps have
+    RowSource source;  ///< valid if `is_plain`
+    unsigned boxes;    ///< bit mask of its taps' boxes
     std::vector<Plan> plans;
   };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The instructions that the tile kernel takes from NVIDIA GPUs, and what stands for them elsewhere.
+// Inline PTX and optimisation barriers for the tile kernel on NVIDIA GPUs, with portable fallbacks.
 
 #include <cmath>
 #include <cstring>
@@ -10,9 +10,9 @@
 
 namespace tenspace::detail::gpu {
 
-// The next three take a run of entries that lie `jump` bytes apart in global memory, of which only
-// those with a bit in `lanes` exist. Written in C++, their addresses and tests are worked out once
-// before the kernel's loops, and then take more registers than there are.
+// `load_run` and `store_run` are predicated accesses to a run of entries `byte_stride` apart in
+// global memory; `lanes` is the mask of those that exist. Written in C++, their addresses and
+// predicates would be hoisted out of the kernel's loops, and the registers would spill.
 
 #ifdef __CUDA_ARCH__
 #define TENSPACE_IF_LANE(instruction)                                                    \
@@ -26,70 +26,71 @@ namespace tenspace::detail::gpu {
   "  madc.hi.u32 high, %2, %5, high; mov.b64 at, {low, high}; @exists " instruction " %0, [at]; }"
 #endif
 
-/// Leaves the values of the missing entries alone.
+/// Loads a run with a 64-bit stride. Masked-off lanes keep their values.
 template <class T, int Count>
-TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, Index jump,
+TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, Index byte_stride,
                               unsigned lanes) {
   repeat<Count>([&](int r) TENSPACE_FLAT {
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) {
       asm volatile(TENSPACE_IF_LANE("ld.global.f32 %1, [%0]")
                    : "+l"(global), "+f"(values[r])
-                   : "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "l"(byte_stride), "r"(lanes), "r"(1U << r)
                    : "memory");
     } else {
       asm volatile(TENSPACE_IF_LANE("ld.global.f64 %1, [%0]")
                    : "+l"(global), "+d"(values[r])
-                   : "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "l"(byte_stride), "r"(lanes), "r"(1U << r)
                    : "memory");
     }
 #else
-    if ((lanes >> r & 1) != 0) values[r] = global[r * jump / Index{sizeof(T)}];
+    if ((lanes >> r & 1) != 0) values[r] = global[r * byte_stride / Index{sizeof(T)}];
 #endif
   });
 }
 
-/// The same in fewer instructions.
+/// Loads a run with a 32-bit stride, which takes fewer instructions. Masked-off lanes keep their
+/// values.
 template <class T, int Count>
-TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, std::uint32_t jump,
+TENSPACE_INLINE void load_run(Vector<T, Count>& values, const T* global, std::uint32_t byte_stride,
                               unsigned lanes) {
 #ifdef __CUDA_ARCH__
   repeat<Count>([&](int r) TENSPACE_FLAT {
     if constexpr (sizeof(T) == 4) {
       asm volatile(TENSPACE_IF_NEAR_LANE("ld.global.f32")
                    : "+f"(values[r])
-                   : "l"(global), "r"(jump), "r"(lanes), "r"(1U << r), "r"(r)
+                   : "l"(global), "r"(byte_stride), "r"(lanes), "r"(1U << r), "r"(r)
                    : "memory");
     } else {
       asm volatile(TENSPACE_IF_NEAR_LANE("ld.global.f64")
                    : "+d"(values[r])
-                   : "l"(global), "r"(jump), "r"(lanes), "r"(1U << r), "r"(r)
+                   : "l"(global), "r"(byte_stride), "r"(lanes), "r"(1U << r), "r"(r)
                    : "memory");
     }
   });
 #else
-  load_run(values, global, Index{jump}, lanes);
+  load_run(values, global, Index{byte_stride}, lanes);
 #endif
 }
 
 template <class T, int Count>
-TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& values,
+TENSPACE_INLINE void store_run(T* global, Index byte_stride, const Vector<T, Count>& values,
                                unsigned lanes) {
   repeat<Count>([&](int r) TENSPACE_FLAT {
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) {
       asm volatile(TENSPACE_IF_LANE("st.global.f32 [%0], %1")
                    : "+l"(global)
-                   : "f"(values[r]), "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "f"(values[r]), "l"(byte_stride), "r"(lanes), "r"(1U << r)
                    : "memory");
     } else {
       asm volatile(TENSPACE_IF_LANE("st.global.f64 [%0], %1")
                    : "+l"(global)
-                   : "d"(values[r]), "l"(jump), "r"(lanes), "r"(1U << r)
+                   : "d"(values[r]), "l"(byte_stride), "r"(lanes), "r"(1U << r)
                    : "memory");
     }
 #else
-    if ((lanes >> r & 1) != 0) global[r * jump / Index{sizeof(T)}] = values[r];
+    if ((lanes >> r & 1) != 0) global[r * byte_stride / Index{sizeof(T)}] = values[r];
 #endif
   });
 }
@@ -97,8 +98,8 @@ TENSPACE_INLINE void store_run(T* global, Index jump, const Vector<T, Count>& va
 #undef TENSPACE_IF_LANE
 #undef TENSPACE_IF_NEAR_LANE
 
-/// For values that are set before they are read, though no compiler can tell. A GPU is spared the
-/// clearing.
+/// Marks values that are written before they are read, though no compiler can prove it. The host
+/// zeroes them; a GPU skips that.
 template <class T>
 TENSPACE_INLINE void leave_unset([[maybe_unused]] T& values) {
 #ifndef __CUDA_ARCH__
@@ -106,8 +107,8 @@ TENSPACE_INLINE void leave_unset([[maybe_unused]] T& values) {
 #endif
 }
 
-/// A 0 that ptxas takes for each thread's own. It would read a table at an index that a whole warp
-/// shares through a smaller cache, which costs an interpreter a sixth of its speed.
+/// A 0 that ptxas cannot prove warp-uniform. It would read a table at a uniform index through a
+/// smaller cache, which costs the interpreter a sixth of its speed.
 TENSPACE_INLINE int zero_of_thread() {
   int zero = 0;
 #ifdef __CUDA_ARCH__
@@ -118,15 +119,15 @@ TENSPACE_INLINE int zero_of_thread() {
   return zero;
 }
 
-/// Otherwise nvcc turns the branch that this stands in into a selection of each value.
+/// Prevents if-conversion: nvcc would turn the enclosing branch into a select for each value.
 TENSPACE_INLINE void keep_branch() {
 #ifdef __CUDA_ARCH__
   asm volatile("");
 #endif
 }
 
-/// A kernel's argument that is read now, in whole words, and unpacked when it is needed. Otherwise
-/// each member is read where it is used, and every branch of an interpreter waits for that.
+/// A kernel argument that is loaded early, in whole words, and unpacked on demand. Otherwise each
+/// member is loaded at its use, and every branch of the interpreter stalls on that load.
 template <class T>
 class Prefetched {
  public:
@@ -157,7 +158,7 @@ class Prefetched {
   Words words_{};
 };
 
-/// Otherwise nvcc adds up the parts of an address in shared memory again for each use.
+/// Pins a shared memory address in a register. nvcc would rematerialise it at each use.
 template <class T>
 TENSPACE_INLINE T* kept_in_register(T* shared) {
 #ifdef __CUDA_ARCH__
@@ -169,8 +170,8 @@ TENSPACE_INLINE T* kept_in_register(T* shared) {
 #endif
 }
 
-/// a / b, rounded correctly in all but rare cases. A float's exact quotient would branch, and so
-/// take a run's entries one after the other.
+/// a / b, rounded correctly in all but rare cases. IEEE division of floats would branch, which
+/// serialises the entries of a run.
 template <class Real>
 TENSPACE_INLINE Real quotient(Real a, Real b) {
 #ifdef __CUDA_ARCH__

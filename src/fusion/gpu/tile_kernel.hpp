@@ -1,8 +1,9 @@
 #pragma once
 
-// A GPU's kernel for all local operators, proximals and solver steps. A team copies a tile of each
-// input plane to scratch memory, runs a program's stages there, and stores the entries whose
-// neighbours it had. In three dimensions it marches through the slices of a volume.
+// The fused GPU kernel for all local operators, proximals and solver steps: an interpreter of a
+// TileProgram, with overlapped tiling. A team (thread block) loads a tile of each input plane and
+// its halo into shared memory, runs the stages there, and stores the tile without the halo. In
+// three dimensions it streams ("marches") through the slices, which is 2.5-D blocking.
 
 #include "fusion/gpu/tile_run.hpp"
 #include "fusion/leaves.hpp"
@@ -32,7 +33,7 @@ class TileThread {
         scratch_(scratch),
         thread_(thread) {}
 
-  /// `barrier()` waits for the team.
+  /// Runs the program on this tile. `barrier()` must synchronise the team.
   template <class Barrier>
   TENSPACE_INLINE void run(const Barrier& barrier, unsigned tile) {
     const bool has_totals = may_have_totals && program_.has_totals;
@@ -51,10 +52,10 @@ class TileThread {
     Real coefficient;
   };
 
-  /// Where taps need no test of their boxes, in the interior's slices.
+  /// Which bounds checks against boxes can be skipped in the interior's slices.
   struct Cover {
     bool of_tile;
-    unsigned boxes_of_run;  ///< as bits
+    unsigned boxes_of_run;  ///< bit mask of the boxes that contain this thread's run
   };
 
   template <class F>
@@ -89,7 +90,7 @@ class TileThread {
     return {false, boxes};
   }
 
-  /// Each step's loads are in flight during the step before.
+  /// Software pipelining: each step's loads are in flight while the previous step computes.
   template <class Barrier>
   TENSPACE_INLINE void march_through_slices(const Barrier& barrier) {
     const Cover cover = find_cover();
@@ -107,8 +108,8 @@ class TileThread {
   template <class Barrier>
   TENSPACE_INLINE void interpret(const Barrier& barrier, const Cover& cover) {
     const Span slices = slices_of(program_.interior);
-    const bool is_in_slices = slices.has(run_.step() + program_.least_lead) &&
-                              slices.has(run_.step() + program_.most_lead);
+    const bool is_in_slices =
+        slices.has(run_.step() + program_.min_lead) && slices.has(run_.step() + program_.max_lead);
     is_inside_ = cover.of_tile && is_in_slices;
     covering_boxes_ = (is_in_slices ? cover.boxes_of_run : 0) | 1U << TileLayout::whole_box;
 
@@ -127,7 +128,7 @@ class TileThread {
     }
   }
 
-  /// One copy of `add_up` serves all inputs, so that the hot code stays in its cache.
+  /// One inlined copy of `add_up` serves all inputs, so the hot code fits the instruction cache.
   TENSPACE_INLINE void run_stage(int first_tap, Sum taps) const {
     Vector<Run, most_inputs> earlier;
     gpu::leave_unset(earlier);
@@ -146,7 +147,7 @@ class TileThread {
     finish_with<1>(earlier, last);
   }
 
-  /// Registers cannot be indexed, so each number of inputs has code of its own.
+  /// Registers cannot be indexed dynamically, so the code is specialised for each input count.
   template <int Inputs>
   TENSPACE_INLINE void finish_with(const Vector<Run, most_inputs>& earlier, const Run& last) const {
     if constexpr (Inputs < most_inputs) {
@@ -197,10 +198,10 @@ class TileThread {
     for (const int end = is_inside_ ? taps.others : taps.end; index < end; ++index) {
       const Term term{*gpu::Prefetched(program_.taps[index]), arguments_.numbers[index]};
       const bool is_covered = is_inside_ || both(is_covering(term, 0), is_covering(term, 1));
-      if (term.suits_packets && is_covered) {
-        add_lagging<packet - 1, false>(sum, term);
-      } else if (is_covered && lags_together(term)) {
-        add_lagging<packet - 1, true>(sum, term);
+      if (term.is_vectorisable && is_covered) {
+        add_misaligned<packet - 1, false>(sum, term);
+      } else if (is_covered && is_equally_misaligned(term)) {
+        add_misaligned<packet - 1, true>(sum, term);
       } else {
         add_lanes(sum, term);
       }
@@ -212,25 +213,31 @@ class TileThread {
     return has(covering_boxes_, term.boxes[k]);
   }
 
-  /// As the factors of a shifted product do. The wider forms have no registers to spare for it.
-  TENSPACE_INLINE static bool lags_together(const Term& term) {
+  /// Whether a product's operands have equal misalignment, as the factors of a shifted product do.
+  /// The forms with more inputs have no registers to spare for this fast path.
+  TENSPACE_INLINE static bool is_equally_misaligned(const Term& term) {
     return most_inputs <= 3 && term.kind == TapKind::product &&
            (term.offsets[0] - term.offsets[1]) % packet == 0;
   }
 
-  /// Registers cannot be indexed, so each lag of the first value has code of its own.
-  template <int Lag, bool Together>
-  TENSPACE_INLINE void add_lagging(Run& sum, const Term& term) const {
-    if constexpr (Lag > 0) {
-      if (term.offsets[0] % packet != Lag) return add_lagging<Lag - 1, Together>(sum, term);
+  /// Registers cannot be indexed dynamically, so the code is specialised for each misalignment of
+  /// the first operand.
+  template <int Misalignment, bool Together>
+  TENSPACE_INLINE void add_misaligned(Run& sum, const Term& term) const {
+    if constexpr (Misalignment > 0) {
+      if (term.offsets[0] % packet != Misalignment)
+        return add_misaligned<Misalignment - 1, Together>(sum, term);
     }
-    add_packets<Lag, Together ? Lag : 0>(sum, term, Together ? TapKind::product : term.kind);
+    add_packets<Misalignment, Together ? Misalignment : 0>(sum, term,
+                                                           Together ? TapKind::product : term.kind);
   }
 
-  template <int Lag, int SecondLag = 0>
+  template <int Misalignment, int SecondMisalignment = 0>
   TENSPACE_INLINE void add_packets(Run& sum, const Term& term, TapKind kind) const {
-    add_tap(sum, term.coefficient, kind, run_.template read_packets<Lag>(term.offsets[0]),
-            [&]() TENSPACE_FLAT { return run_.template read_packets<SecondLag>(term.offsets[1]); });
+    add_tap(sum, term.coefficient, kind, run_.template read_packets<Misalignment>(term.offsets[0]),
+            [&]() TENSPACE_FLAT {
+              return run_.template read_packets<SecondMisalignment>(term.offsets[1]);
+            });
   }
 
   TENSPACE_INLINE void add_lanes(Run& sum, const Term& term) const {
@@ -265,8 +272,8 @@ class TileThread {
     if (output.port != TileLayout::no_port) run_.store(output.port, slice_, values);
   }
 
-  /// Replaces each lane's entries by `f` of them, in a loop that holds one copy of `f`. The lanes
-  /// pass through the first, since registers cannot be indexed.
+  /// Replaces each lane's entries by `f` of them, in a rolled loop with one copy of `f`. The values
+  /// rotate through lane 0, since registers cannot be indexed dynamically.
   template <int Inputs, class F>
   TENSPACE_INLINE static void lane_by_lane(Vector<Run, Inputs>& v, const F& f) {
     TENSPACE_DO_NOT_UNROLL
@@ -290,11 +297,11 @@ class TileThread {
     });
     Real most = squares[0];
     each_lane([&](int r) TENSPACE_FLAT { most = std::fmax(most, squares[r]); });
-    bool is_rare = either(operation().leaf == Leaf::length, leaf.is_stray(most));
+    bool needs_slow_path = either(operation().leaf == Leaf::length, leaf.is_out_of_range(most));
     if (leaf.may_underflow())
-      each_lane([&](int r) TENSPACE_FLAT { is_rare |= leaf.is_stray(squares[r]); });
+      each_lane([&](int r) TENSPACE_FLAT { needs_slow_path |= leaf.is_out_of_range(squares[r]); });
 
-    if (is_rare) {
+    if (needs_slow_path) {
       lane_by_lane(
           v, [&](const Vector<Real, Inputs>& x) TENSPACE_FLAT { return leaf.in_any_range(x); });
     } else {
@@ -307,16 +314,16 @@ class TileThread {
 
   template <int Inputs>
   TENSPACE_INLINE void apply_leaf(Vector<Run, Inputs>& v) const {
-    const auto for_short = [&](const auto& f) TENSPACE_FLAT {
+    const auto unrolled = [&](const auto& f) TENSPACE_FLAT {
       each_lane([&](int r)
                     TENSPACE_FLAT { v[0][r] = f(v[0][r], v[1 % Inputs][r], v[2 % Inputs][r]); });
     };
-    const auto for_long = [&](const auto& f) TENSPACE_FLAT {
+    const auto rolled = [&](const auto& f) TENSPACE_FLAT {
       lane_by_lane(v, [&](const Vector<Real, Inputs>& x) TENSPACE_FLAT {
         return Vector<Real, Inputs>{{f(x[0], x[1 % Inputs], x[2 % Inputs])}};
       });
     };
-    with_leaf<Inputs>(operation().leaf, number(0), number(1), for_short, for_long);
+    with_leaf<Inputs>(operation().leaf, number(0), number(1), unrolled, rolled);
   }
 
   template <int Inputs>
@@ -333,7 +340,7 @@ class TileThread {
                                      TENSPACE_FLAT { totals(first + k)[thread_] += sums[k]; });
   }
 
-  /// In a fixed order, so that every run gives the same bits.
+  /// Reduces the team's totals in a fixed order, so the result is bitwise reproducible.
   template <class Barrier>
   TENSPACE_INLINE void add_up_totals(const Barrier& barrier, unsigned tile) const {
     constexpr int groups = 16;
@@ -356,11 +363,11 @@ class TileThread {
   TileRun<Real, Form> run_;
   Real* scratch_;
   int thread_;
-  unsigned covering_boxes_ = 0;           // as bits, those that need no test in this step
-  bool is_inside_ = false;                // whether none does
+  unsigned covering_boxes_ = 0;           // bit mask: boxes with no bounds check in this step
+  bool is_inside_ = false;                // whether no box needs a bounds check
   gpu::Prefetched<Operation> operation_;  // of the running stage
-  int slice_ = 0;                         // likewise
-  int first_sum_ = 0;                     // likewise
+  int slice_ = 0;                         // of the running stage
+  int first_sum_ = 0;                     // of the running stage
 };
 
 }  // namespace tenspace::detail::fusion

@@ -1,5 +1,7 @@
 #pragma once
 
+// Index arithmetic between a tile and the grid. The CPU kernel uses it too.
+
 #include <tenspace/kernel/detail/gpu/tuning.hpp>
 #include <tenspace/math/real.hpp>
 
@@ -7,7 +9,7 @@
 
 namespace tenspace::detail::fusion {
 
-/// From `begin` up to `end`.
+/// The half-open interval [begin, end).
 struct Span {
   int begin;
   int end;
@@ -23,12 +25,13 @@ struct Span {
   }
 };
 
-/// Where one tile of a launch lies. Places count from its corner.
+/// The position of one tile of a launch. A "place" is a tile-local index, counted from its corner.
 class TilePlace {
   using Program = TileLayout;
 
  public:
-  /// Neighbours in memory get neighbouring indices, so that they share their halos in a cache.
+  /// The tile with this index. Tiles adjacent in memory get consecutive indices, so their
+  /// overlapping halos hit in the cache.
   template <Role Inner, Role Outer>
   TENSPACE_INLINE static TilePlace of(const Program& program, unsigned index) {
     TilePlace tile(program);
@@ -48,7 +51,7 @@ class TilePlace {
     return {-folded_[R], extent - folded_[R]};
   }
 
-  /// The places within a halo that exist.
+  /// The kept places widened by `halo`, and clipped to a bounded axis.
   template <Role R>
   TENSPACE_INLINE Span needed(const Program::Halo& halo) const {
     const Span span{kept<R>().begin - halo.before[R], kept<R>().end + halo.after[R]};
@@ -60,9 +63,9 @@ class TilePlace {
     return {box.begin[R] - folded_[R], box.end[R] - folded_[R]};
   }
 
-  /// Whether a load finds these places side by side in memory.
+  /// Whether these places do not wrap around the end of a periodic axis.
   template <Role R>
-  TENSPACE_INLINE bool is_straight(const Span& span) const {
+  TENSPACE_INLINE bool is_unwrapped(const Span& span) const {
     return program_.axes[R].ends != Program::Ends::periodic || on_grid<R>().covers(span);
   }
 
@@ -71,7 +74,7 @@ class TilePlace {
     return origin_[R] + place;
   }
 
-  /// The same for a place that may lie beyond the end of a periodic axis.
+  /// The grid index of a place, wrapped around if the axis is periodic.
   template <Role R>
   TENSPACE_INLINE Index wrapped_index(int place) const {
     const Program::Axis& axis = program_.axes[R];
@@ -102,7 +105,7 @@ class TilePlace {
   const Program& program_;
   Vector<Index, 4> origin_{};
   Vector<int, 3> count_{};   // of the kept entries
-  Vector<int, 3> folded_{};  // the origin, as boxes count
+  Vector<int, 3> folded_{};  // the origin in the boxes' folded coordinates
 };
 
 }  // namespace tenspace::detail::fusion

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a GPU's thread finds its entries, in global memory and in its team's scratch memory.
+// A GPU thread's addressing, loads and stores, in global memory and in its team's shared memory.
 
 #include <tenspace/kernel/detail/point.hpp>
 
@@ -10,11 +10,13 @@
 
 namespace tenspace::detail::fusion {
 
-/// A run of entries in one column of a tile. Neighbouring threads have neighbouring columns, which
-/// suits global memory, and in a slot a run is contiguous, so it moves in packets.
+/// Register blocking: a thread owns a run of entries in one column of a tile. A "lane" is one entry
+/// of the run, not a thread of a warp. Adjacent threads own adjacent columns, so global accesses
+/// are coalesced. A run is contiguous in a slot, so shared memory accesses are vectorised
+/// (packets).
 ///
-/// While a team marches, the slots rotate by one at each step. A plane's earlier slices are thus
-/// found in the slots before its own.
+/// While a team streams through slices, the slots form a ring buffer that advances by one at each
+/// step. A plane's earlier slices thus lie in the slots before its own.
 template <class Real, int Form>
 class TileRun {
   static constexpr bool marches = gpu_forms[Form].marches;
@@ -35,19 +37,20 @@ class TileRun {
         step_(marches ? -layout_.steps_before - 1 : 0) {
     const int first = arguments.per_columns(thread) * lanes;
     entries_ = gpu::kept_in_register(scratch + column_ * layout_.pitch + first);
-    row_ = first * layout_.step + (layout_.is_skewed ? column_ : 0);
+    row_ = first * layout_.step + (layout_.is_interleaved ? column_ : 0);
     kept_lanes_ = lanes_in(tile_.kept<along>(), tile_.kept<across>());
     halo_lanes_ = lanes_in(tile_.needed<along>(layout_.halo), tile_.needed<across>(layout_.halo));
-    wraps_ = !tile_.is_straight<along>(rows());
+    wraps_ = !tile_.is_unwrapped<along>(rows());
     position_ = position_with(arguments.strides);
-    if (arguments.clears_gaps) clear_gaps(scratch, thread);
+    if (arguments.clears_padding) clear_padding(scratch, thread);
   }
 
   TENSPACE_INLINE static bool has(unsigned bits, int k) { return (bits & 1U << k) != 0; }
 
   TENSPACE_INLINE const TilePlace& tile() const { return tile_; }
 
-  /// Of the march. Before its first, only loads are due.
+  /// The current streaming step. The step before the first is the pipeline's prologue: it only
+  /// loads.
   TENSPACE_INLINE int step() const { return marches ? step_ : 0; }
 
   TENSPACE_INLINE void advance() {
@@ -55,7 +58,7 @@ class TileRun {
     position_ += arguments_.strides[march] * Index{sizeof(Real)};
   }
 
-  /// As bits, the lanes that the tile keeps of a slice.
+  /// A bit mask of the lanes that the tile stores in this slice.
   TENSPACE_INLINE unsigned kept_lanes(int slice) const {
     return !marches || tile_.kept<march>().has(slice) ? kept_lanes_ : 0;
   }
@@ -65,28 +68,32 @@ class TileRun {
                                            : 0;
   }
 
-  /// These two leave the slices aside.
+  /// Whether this run lies in the box, ignoring the streamed axis.
   TENSPACE_INLINE bool lies_in(const TileLayout::Box& box) const {
     return tile_.in<along>(box).covers(rows()) && tile_.in<across>(box).has(column_);
   }
 
+  /// Whether the whole tile lies in the box, ignoring the streamed axis.
   TENSPACE_INLINE bool whole_tile_lies_in(const TileLayout::Box& box) const {
     const int rows =
-        layout_.runs * lanes * layout_.step + (layout_.is_skewed ? layout_.columns : 0);
+        layout_.runs * lanes * layout_.step + (layout_.is_interleaved ? layout_.columns : 0);
     return tile_.in<along>(box).covers({0, rows}) &&
            tile_.in<across>(box).covers({0, layout_.columns});
   }
 
-  /// From an offset in scratch memory that lies `Lag` entries behind the start of a packet.
-  template <int Lag>
+  /// Reads a run with vector loads from shared memory. `offset` lies `Misalignment` entries past
+  /// the start of a packet.
+  template <int Misalignment>
   TENSPACE_INLINE Values read_packets(int offset) const {
-    const Real* const from = entries_at(offset - Lag);
+    const Real* const from = entries_at(offset - Misalignment);
     return tabulate<lanes>([&](int r) TENSPACE_FLAT {
-      return gpu::load_lane<packet>(from + (r + Lag) / packet * packet, (r + Lag) % packet);
+      return gpu::load_lane<packet>(from + (r + Misalignment) / packet * packet,
+                                    (r + Misalignment) % packet);
     });
   }
 
-  /// Slower, since a warp's entries share banks. The other lanes are 0.
+  /// Reads the `wanted` lanes with scalar loads, and gives 0 for the others. Bank conflicts make it
+  /// slower than `read_packets`.
   TENSPACE_INLINE Values read_lanes(int offset, unsigned wanted) const {
     const Real* const from = entries_at(offset);
     return tabulate<lanes>([&](int r) TENSPACE_FLAT { return has(wanted, r) ? from[r] : 0; });
@@ -101,22 +108,23 @@ class TileRun {
 
   TENSPACE_INLINE void store(int port, int slice, const Values& values) const {
     Index position = position_;
-    Index jump = arguments_.jump;
-    if (has(arguments_.odd_ports, port)) {
+    Index byte_stride = arguments_.byte_stride;
+    if (has(arguments_.slow_path_ports, port)) {
       const Vector<Index, 4>& strides = layout_.ports[port].strides;
-      position = position_with(strides), jump = arguments_.jump_with(strides);
+      position = position_with(strides), byte_stride = arguments_.byte_stride_with(strides);
     }
-    gpu::store_run(address(port, position), jump, values, kept_lanes(slice));
+    gpu::store_run(address(port, position), byte_stride, values, kept_lanes(slice));
   }
 
-  /// Fills the slots of the loads, for a march those of its next step, but only after
-  /// `meanwhile()`, during which the first are in flight. Entries that are not needed are 0.
+  /// Loads the input planes into their slots; when streaming, it prefetches those of the next step.
+  /// `meanwhile()` runs while the first batch is in flight, before any slot is written. Entries
+  /// that are not needed become 0.
   template <class F>
   TENSPACE_INLINE void load(const F& meanwhile) const {
     const int step = marches ? step_ + 1 : 0;
     const unsigned due = due_loads(step);
-    const bool wraps = wraps_ || (marches && !tile_.is_straight<march>(slices_of_loads(step)));
-    const unsigned late = due & (wraps ? ~0U : arguments_.odd_ports);
+    const bool wraps = wraps_ || (marches && !tile_.is_unwrapped<march>(slices_of_loads(step)));
+    const unsigned late = due & (wraps ? ~0U : arguments_.slow_path_ports);
     const Index position =
         position_ + (marches ? arguments_.strides[march] * Index{sizeof(Real)} : 0);
     int first = 0;
@@ -126,7 +134,7 @@ class TileRun {
         Values values{};
         if (first + k < layout_.load_count) {
           gpu::load_run(values, address(first + k, position),
-                        static_cast<std::uint32_t>(arguments_.jump),
+                        static_cast<std::uint32_t>(arguments_.byte_stride),
                         has(due & ~late, first + k) ? lanes_of(first + k) : 0);
         }
         return values;
@@ -140,7 +148,7 @@ class TileRun {
 
     TENSPACE_DO_NOT_UNROLL
     for (int k = 0; late >> k != 0; ++k) {
-      if (has(late, k)) write(layout_.loads[k].slot, fetch_anyhow(k, step));
+      if (has(late, k)) write(layout_.loads[k].slot, load_slow_path(k, step));
     }
   }
 
@@ -167,9 +175,9 @@ class TileRun {
     return entries_ + math::minimum(rotated, rotated - arguments_.ring);
   }
 
-  /// The rim reads the gaps between slots and columns. Its results are dropped, but stray numbers
-  /// are slow.
-  TENSPACE_INLINE void clear_gaps(Real* scratch, int thread) const {
+  /// Zeroes the padding between slots and columns, which taps at the tile's edge read. Their
+  /// results are discarded, but garbage could send a radial leaf down its slow path.
+  TENSPACE_INLINE void clear_padding(Real* scratch, int thread) const {
     const int guard = layout_.guard / packet;
     TENSPACE_DO_NOT_UNROLL
     for (int k = thread; k < guard + layout_.columns; k += layout_.threads()) {
@@ -180,7 +188,7 @@ class TileRun {
     }
   }
 
-  /// In bytes from an origin.
+  /// The byte offset of the run's first entry from a port's origin.
   TENSPACE_INLINE Index position_with(const Vector<Index, 4>& strides) const {
     return Index{sizeof(Real)} *
            (tile_.index<along>(row_) * strides[along] +
@@ -197,7 +205,7 @@ class TileRun {
     return {step - layout_.halo.before[march], step + layout_.halo.lead + 1};
   }
 
-  /// As bits. All are due but near the ends of a march.
+  /// A bit mask of the loads needed at `step`: all, except near the ends of the streamed range.
   TENSPACE_INLINE unsigned due_loads(int step) const {
     unsigned due = (1U << layout_.load_count) - 1;
     const bool is_steady = !marches || (tile_.kept<march>().has(step) &&
@@ -211,11 +219,12 @@ class TileRun {
   }
 
   TENSPACE_INLINE unsigned lanes_of(int load) const {
-    return layout_.loads[load].has_rim ? halo_lanes_ : kept_lanes_;
+    return layout_.loads[load].has_halo ? halo_lanes_ : kept_lanes_;
   }
 
-  /// For any strides. Around the end of a periodic axis, a run comes in several pieces.
-  TENSPACE_INLINE Values fetch_anyhow(int load, int step) const {
+  /// The slow path of a load, for any strides. A run that wraps around the end of a periodic axis
+  /// is loaded in several pieces.
+  TENSPACE_INLINE Values load_slow_path(int load, int step) const {
     const TileLayout::Port& port = layout_.ports[load];
     const Index slice = tile_.wrapped_index<march>(step + layout_.leads[load]);
     const Index column = tile_.wrapped_index<across>(column_) * port.strides[across] +
@@ -229,7 +238,7 @@ class TileRun {
           static_cast<int>(math::minimum(Index{extent - row}, Index{rows().size()}));
       const unsigned piece = wraps_ ? left & lanes_before(row_ + to_end) : left;
       gpu::load_run(values, port.at<Real>(column + row * port.strides[along]),
-                    arguments_.jump_with(port.strides), piece);
+                    arguments_.byte_stride_with(port.strides), piece);
       left -= piece;
     }
     return values;
@@ -241,7 +250,7 @@ class TileRun {
   int column_;
   int step_;
   int row_;         // of its first entry
-  Real* entries_;   // before a slot's offset
+  Real* entries_;   // in shared memory, before a slot's offset is added
   Index position_;  // of its first entry, in a port with the common strides
   unsigned kept_lanes_;
   unsigned halo_lanes_;
