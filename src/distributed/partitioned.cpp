@@ -30,8 +30,8 @@ PartitionHandle cut_into_slabs(const Communicator& communicator, const std::stri
     starts.push_back(starts.back() + rows);
   }
   if (std::ssize(starts) != size + 1 || starts.back() != extent) {
-    throw ShapeError(
-        message(call, ": ", given, " do not share ", extent, " rows among ", size, " ranks"));
+    throw ShapeError(message(call, ": ", given, " do not share ", extent, " rows among ", size,
+                             " ranks; give one count for each rank, with that sum"));
   }
   return Partition::of_slabs(ranks_of(communicator), std::move(starts), 0);
 }

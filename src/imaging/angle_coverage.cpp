@@ -12,7 +12,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// Angles that differ by less are one, since they may have been stored as floats.
+/// Angles that differ by less count as equal, since they may have been stored as floats.
 constexpr double same_angle = 1e-5;
 
 /// A view, and the angle from it to the next one around the circle.
@@ -21,7 +21,7 @@ struct AngleGap {
   double width;
 };
 
-/// In order around the circle, with the widest last.
+/// The gaps in order around the circle, with the widest last.
 std::vector<AngleGap> gaps_of(const std::vector<double>& angles, double period) {
   std::vector<std::pair<double, std::size_t>> sorted;
   for (const double angle : angles)
@@ -35,8 +35,8 @@ std::vector<AngleGap> gaps_of(const std::vector<double>& angles, double period) 
   return gaps;
 }
 
-/// The places of the holes: the few widest gaps, if they are far wider than all others and have
-/// measured stretches between them. A narrower gap is better bridged by its neighbours.
+/// The indices of the missing wedges: the few widest gaps, if they are far wider than all others
+/// and have measured ranges between them. A narrower gap is better bridged by its neighbours.
 std::vector<std::size_t> holes_among(const std::vector<AngleGap>& gaps, double period) {
   constexpr double narrowest_hole = pi / 12;
   constexpr double shortest_scan = pi / 360;

@@ -1,6 +1,6 @@
 #pragma once
 
-// How the angles of a scan are spread around a circle, in whatever order and turn they are given.
+// The angular coverage of a scan, whose angles may come in any order and from any revolution.
 
 #include <vector>
 
@@ -9,17 +9,17 @@ namespace tenspace::detail {
 /// The mean step along the shortest arc that holds all angles, or π if they coincide.
 double mean_step(const std::vector<double>& angles);
 
-/// A stretch of angles in which nothing was measured.
+/// A missing wedge: a range of angles in which nothing was measured.
 struct Hole {
   double centre;
   double half_width;
 };
 
-/// More wide gaps than this are the steps of a coarse scan.
+/// If there are more wide gaps than this, they are the steps of a sparse-view scan.
 inline constexpr int most_holes = 3;
 
 struct Coverage {
-  std::vector<double> shares;  ///< of each view
+  std::vector<double> shares;  ///< the angular interval of each view: its quadrature weight
   double arc = 0;              ///< their sum
   std::vector<Hole> holes = {};
 };

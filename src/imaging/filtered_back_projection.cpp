@@ -1,4 +1,5 @@
-// The formulas for a flat detector, seen as if it lay on the axis. Parallel beams are their limit.
+// Fan-beam FBP for a flat detector, rescaled to a virtual detector through the axis of rotation.
+// Parallel beams are the limit of a distant source.
 
 #include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/array/ufuncs/functions.hpp>
@@ -23,17 +24,17 @@ TENSPACE_INLINE double taper(double inside, double width) {
   return math::square(std::sin(pi / 2 * math::clip(inside / width, 0.0, 1.0)));
 }
 
-/// Shares each line between the two rays of a whole turn that lie on it, so that no share jumps
-/// where the detector or the scan ends. This is the rule of Noo, Defrise, Clackdoyle and Kudo
-/// (2002), and covers short scans and offset detectors.
-struct Redundancy {
+/// Redundancy weights, which split each line between the two conjugate rays of a full scan that
+/// measure it, without a jump where the detector or the scan ends. This is the rule of Noo,
+/// Defrise, Clackdoyle and Kudo (2002), and covers short scans and offset detectors.
+struct RedundancyWeights {
   Vector<Hole, most_holes> holes;
   int hole_count;
   double first_edge;  ///< of the detector, in bins from the axis
   double last_edge;
   double edge_width;
 
-  TENSPACE_INLINE double trust(double angle, double place) const {
+  TENSPACE_INLINE double ray_window(double angle, double place) const {
     double clearance = pi;
     for (int k = 0; k < hole_count; ++k) {
       const double away = std::fabs(std::remainder(angle - holes[k].centre, 2 * pi));
@@ -44,18 +45,19 @@ struct Redundancy {
   }
 
   TENSPACE_INLINE double share(double angle, double place, double fan_angle) const {
-    const double own = trust(angle, place);
-    return own / (own + trust(angle + pi - 2 * fan_angle, -place));
+    const double own = ray_window(angle, place);
+    return own / (own + ray_window(angle + pi - 2 * fan_angle, -place));
   }
 };
 
-Redundancy redundancy_of(const Scanner& scanner, const Coverage& turn, double tangent_per_bin) {
+RedundancyWeights redundancy_of(const Scanner& scanner, const Coverage& turn,
+                                double tangent_per_bin) {
   const auto bins = static_cast<double>(scanner.bins);
-  Redundancy rule{{},
-                  static_cast<int>(turn.holes.size()),
-                  -0.5 - scanner.axis_bin,
-                  bins - 0.5 - scanner.axis_bin,
-                  0};
+  RedundancyWeights rule{{},
+                         static_cast<int>(turn.holes.size()),
+                         -0.5 - scanner.axis_bin,
+                         bins - 0.5 - scanner.axis_bin,
+                         0};
   std::ranges::copy(turn.holes, rule.holes.entries);
   const double short_side = std::min(-rule.first_edge, rule.last_edge);
   if (short_side <= 0)
@@ -86,20 +88,20 @@ struct WeighBins {
   Index bins;
   double axis_bin;
   double tangent_per_bin;  ///< 0 for parallel beams
-  bool is_whole_turn;  ///< or else the shares are of half a turn, in which each line occurs once
-  Redundancy redundancy;
+  bool is_full_scan;       ///< or else the angles are taken modulo π, where no ray is redundant
+  RedundancyWeights redundancy;
 
   TENSPACE_INLINE void operator()(Index entry) const {
     Index view = entry;
     const double place = static_cast<double>(take_index(view, bins)) - axis_bin;
     const double tangent = place * tangent_per_bin;
     const double of_line =
-        is_whole_turn ? redundancy.share(angles[view], place, std::atan(tangent)) : 1;
+        is_full_scan ? redundancy.share(angles[view], place, std::atan(tangent)) : 1;
     weights[entry] = static_cast<Real>(shares[view] * of_line / std::sqrt(1 + tangent * tangent));
   }
 };
 
-/// The weight of each view and bin.
+/// The weight of each view and bin: angular interval times redundancy weight times cosine weight.
 template <class Real, class Exec>
 Tensor<Real, Exec> ray_weights(const Scanner& scanner) {
   const double per_bin =
@@ -107,20 +109,20 @@ Tensor<Real, Exec> ray_weights(const Scanner& scanner) {
   const Coverage turn = coverage_of(scanner.angles, 2 * pi);
   const bool is_centred = 2 * scanner.axis_bin == static_cast<double>(scanner.bins - 1);
   const bool sees_both_sides = std::ranges::max(turn.shares) < pi / 8 && turn.arc > 1.5 * pi;
-  const bool is_whole_turn = per_bin != 0 || (!is_centred && sees_both_sides);
+  const bool is_full_scan = per_bin != 0 || (!is_centred && sees_both_sides);
   const auto angles = tensor<double, Exec>(scanner.views(), scanner.angles);
   const auto shares = tensor<double, Exec>(
-      scanner.views(), is_whole_turn ? turn.shares : coverage_of(scanner.angles, pi).shares);
+      scanner.views(), is_full_scan ? turn.shares : coverage_of(scanner.angles, pi).shares);
   const auto weights = empty<Real, Exec>({scanner.views(), scanner.bins});
   launch_tasks<Exec>(
       fbp, weights.size(), 16,
       WeighBins<Real>{weights.data(), angles.data(), shares.data(), scanner.bins, scanner.axis_bin,
-                      per_bin, is_whole_turn,
-                      is_whole_turn ? redundancy_of(scanner, turn, per_bin) : Redundancy{}});
+                      per_bin, is_full_scan,
+                      is_full_scan ? redundancy_of(scanner, turn, per_bin) : RedundancyWeights{}});
   return weights;
 }
 
-/// The filter would spread one such entry over the whole image.
+/// The ramp filter would spread one non-finite entry over the whole image.
 template <class Real, class Exec>
 void require_finite(const Input<Real, Exec>& sinograms) {
   if (all(isfinite(sinograms))) return;
@@ -128,9 +130,9 @@ void require_finite(const Input<Real, Exec>& sinograms) {
   Index first = argmin(isfinite(sinograms));
   const Index bin = take_index(first, shape[2]);
   const Index view = take_index(first, shape[1]);
-  throw ValueError(message(fbp, ": the sinogram is ", sinograms(first, view, bin).item(),
-                           " at view ", view, ", bin ", bin,
-                           shape[0] > 1 ? message(" of slice ", first) : ""));
+  throw ValueError(message(
+      fbp, ": the sinogram is ", sinograms(first, view, bin).item(), " at view ", view, ", bin ",
+      bin, shape[0] > 1 ? message(" of slice ", first) : "", "; replace such entries first"));
 }
 
 /// The filter spreads each ray beyond an offset detector's short side, and pixels need that too.
@@ -150,8 +152,8 @@ double window_at(RampWindow window, double frequency) {
   return window == RampWindow::hann ? math::square(std::cos(phase)) : 1;
 }
 
-/// The spectrum of the band-limited ramp's samples. Sampling |f| itself would shift the image's
-/// mean.
+/// The frequency response of the windowed ramp filter, from the band-limited Ram-Lak kernel sampled
+/// in space. Sampling |f| itself would shift the image's mean.
 template <class Real, class Exec>
 Tensor<complex<Real>, Exec> ramp_response(Index length, double spacing, const FbpOptions& options) {
   const Index half = length / 2;
@@ -175,8 +177,8 @@ Tensor<complex<Real>, Exec> ramp_response(Index length, double spacing, const Fb
 }  // namespace
 
 template <class Real, class Exec>
-void invert_rays(const Scanner& scanner, const Input<Real, Exec>& sinograms,
-                 const FbpOptions& options, const Tensor<Real, Exec>& images) {
+void filter_and_back_project(const Scanner& scanner, const Input<Real, Exec>& sinograms,
+                             const FbpOptions& options, const Tensor<Real, Exec>& images) {
   require_positive(fbp, "the cutoff", options.cutoff);
   require_within(fbp, "the cutoff", options.cutoff, 0, 1);
   const auto weights = ray_weights<Real, Exec>(scanner);
@@ -200,9 +202,9 @@ void invert_rays(const Scanner& scanner, const Input<Real, Exec>& sinograms,
                                               rows(ellipsis, slice(0, centred.bins)), images);
 }
 
-#define TENSPACE_INSTANTIATE(Real, Exec)                                                 \
-  template void invert_rays(const Scanner&, const Input<Real, Exec>&, const FbpOptions&, \
-                            const Tensor<Real, Exec>&);
+#define TENSPACE_INSTANTIATE(Real, Exec)                                          \
+  template void filter_and_back_project(const Scanner&, const Input<Real, Exec>&, \
+                                        const FbpOptions&, const Tensor<Real, Exec>&);
 #include "core/instantiate_for_reals.inc"
 
 }  // namespace tenspace::detail

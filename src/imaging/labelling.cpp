@@ -1,5 +1,5 @@
-// Union-find with all entries at once. A parent always lies before its child, so each root is the
-// first entry of its set, whatever the order of the threads.
+// Lock-free parallel union-find, with one task for each entry. A parent always lies before its
+// child, so each root is the first entry of its set, whatever the order of the threads.
 
 #include <tenspace/imaging/labelling.hpp>
 
@@ -11,13 +11,13 @@ namespace {
 constexpr const char* labelling = "connected_components";
 constexpr Index background = -1;
 
-struct Forest {
+struct DisjointSets {
   Index* parents;
 
-  /// Other threads write it meanwhile. Any value that it has had is an ancestor.
+  /// Other threads write it concurrently. Any value that it has had is an ancestor.
   TENSPACE_INLINE volatile Index& parent(Index entry) const { return parents[entry]; }
 
-  /// Shortens the path on its way.
+  /// Find, with path splitting.
   TENSPACE_INLINE Index root(Index entry) const {
     for (Index above = parent(entry); above != entry;) {
       const Index further = parent(above);
@@ -37,7 +37,7 @@ struct Forest {
   }
 };
 
-struct PlantForest {
+struct MakeSets {
   const bool* mask;
   Index* parents;
 
@@ -53,7 +53,7 @@ struct Step {
   Index ahead = 0;
 };
 
-/// The `Step`s to the neighbours that come earlier in row-major order, member by member.
+/// The `Step`s to the neighbours that come earlier in row-major order, flattened to triples.
 std::vector<Index> steps_back(const Shape& shape, Connectivity connectivity) {
   const Strides strides = row_major_strides(shape);
   std::vector<Step> steps(1);
@@ -75,7 +75,7 @@ std::vector<Index> steps_back(const Shape& shape, Connectivity connectivity) {
 }
 
 struct UniteNeighbours {
-  Forest forest;
+  DisjointSets sets;
   const bool* mask;
   const Index* steps;
   Index step_count;
@@ -95,17 +95,17 @@ struct UniteNeighbours {
     for (Index k = 0; k < step_count; ++k) {
       const Step step{steps[3 * k], steps[3 * k + 1], steps[3 * k + 2]};
       const bool is_inside = (step.behind & is_first) == 0 && (step.ahead & is_last) == 0;
-      if (is_inside && mask[entry + step.offset]) forest.unite(entry, entry + step.offset);
+      if (is_inside && mask[entry + step.offset]) sets.unite(entry, entry + step.offset);
     }
   }
 };
 
-struct ReadRoots {
-  Forest forest;
+struct FindRoots {
+  DisjointSets sets;
   Index* labels;
 
   TENSPACE_INLINE void operator()(Index entry) const {
-    labels[entry] = forest.parent(entry) == background ? background : forest.root(entry);
+    labels[entry] = sets.parent(entry) == background ? background : sets.root(entry);
   }
 };
 
@@ -121,12 +121,12 @@ Tensor<Index, Exec> component_labels(const Tensor<const bool, Exec>& given,
   const auto parents = empty<Index, Exec>(shape);
   const auto labels = empty<Index, Exec>(shape);
 
-  const Forest forest{parents.data()};
-  UniteNeighbours unite{forest, mask.data(), steps.data(), steps.size() / 3, {}, shape.rank()};
+  const DisjointSets sets{parents.data()};
+  UniteNeighbours unite{sets, mask.data(), steps.data(), steps.size() / 3, {}, shape.rank()};
   std::ranges::copy(shape, unite.extents.entries);
-  launch_tasks<Exec>(labelling, shape.size(), 1, PlantForest{mask.data(), forest.parents});
+  launch_tasks<Exec>(labelling, shape.size(), 1, MakeSets{mask.data(), sets.parents});
   launch_tasks<Exec>(labelling, shape.size(), unite.step_count, unite);
-  launch_tasks<Exec>(labelling, shape.size(), 1, ReadRoots{forest, labels.data()});
+  launch_tasks<Exec>(labelling, shape.size(), 1, FindRoots{sets, labels.data()});
   return labels;
 }
 

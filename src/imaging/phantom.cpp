@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* phantom = "ellipse_phantom";
 
-/// The value, the centre, and the matrix that takes the ellipse to the unit disc.
+/// An ellipse is stored as its value, its centre, and the matrix that takes it to the unit disc.
 constexpr int ellipse_entries = 7;
 
 template <class Real>

@@ -15,10 +15,10 @@ constexpr const char* ray_geometry = "ray_transform";
 /// Within this, the kernels can count a slice's pixels in 32 bits.
 constexpr double longest_side = 1 << 15;
 
-/// Beyond this, a position in float says too little about the fraction of a bin.
+/// Beyond this, a detector position in float resolves fractions of a bin too coarsely.
 constexpr double most_bins = 1 << 20;
 
-/// Of the circle through the grid's corners.
+/// The radius of the circle through the grid's corners.
 double radius_of(const Pixels& pixels) {
   return std::hypot(static_cast<double>(pixels.rows) * pixels.row_spacing,
                     static_cast<double>(pixels.columns) * pixels.column_spacing) /

@@ -15,14 +15,14 @@
 
 namespace tenspace::detail {
 
-/// From 0 to `most`, in a form that vectorises.
+/// `x` clamped to [0, `most`], in a form that vectorises.
 template <class Real>
 TENSPACE_INLINE Real clamped(Real x, Real most) {
   const Real positive = x > 0 ? x : 0;
   return positive < most ? positive : most;
 }
 
-/// For i and j that count pixels from the middle of the grid.
+/// The line a i + b j = c, where i and j count pixels from the centre of the grid.
 template <class Real>
 struct RayLine {
   Real a;
@@ -34,12 +34,12 @@ struct RayLine {
   }
 };
 
-/// One view. It sees the pixel (i, j) at the bin `(p · (i, j, 1)) / depth(i, j)`.
+/// The projection matrix of one view: pixel (i, j) maps to the bin `(p · (i, j, 1)) / depth(i, j)`.
 template <class Real>
 struct alignas(8 * sizeof(Real)) RayView {
   Vector<Real, 3> p;
   Vector<Real, 2> q;
-  Real reach;  ///< at depth 1: in bins, from there to the furthest ray that can touch the pixel
+  Real reach;  ///< the largest half-width of a pixel's footprint, in bins, at depth 1
   Real inverse_reach;
 
   /// The distance from the source along the central ray, where that of the axis is 1.
@@ -60,7 +60,7 @@ struct RayLayout {
   Real aspect;  ///< of a pixel: its side along a row over that along a column
   Real height;
 
-  /// Of the ray, from one step to the next.
+  /// The length of the ray from one step to the next.
   TENSPACE_INLINE Real length(const RayLine<Real>& ray) const {
     return height * std::hypot(ray.b, aspect * ray.a) / ray.major();
   }
@@ -68,11 +68,11 @@ struct RayLayout {
   TENSPACE_INLINE static Real middle(int extent) { return static_cast<Real>(extent - 1) / 2; }
 };
 
-/// The zeros at each end of a row. A ray that misses reads two of them.
+/// The zero padding at each end of a row. A ray that misses the image reads two of these zeros.
 inline constexpr int ray_margin = 2;
 
-/// A task is one ray. It steps from row to row of the image or of its transpose, so that
-/// neighbouring rays read neighbouring memory. Both have margins.
+/// Ray-driven forward projection: a task is one ray. It steps from row to row of the image or of
+/// its transpose, so that the loads of neighbouring rays coalesce. Both are zero-padded.
 template <class Real, bool SkipsMisses>
 struct ProjectRay {
   RayLayout<Real> layout;
@@ -97,7 +97,7 @@ struct ProjectRay {
     const auto last = static_cast<Real>(width + ray_margin);
     int begin = 0;
     int end = steps;
-    // On a GPU, the rays of a warp would fall out of step, and no longer share their loads.
+    // On a GPU, skipping would make the rays of a warp diverge, and their loads would not coalesce.
     if (SkipsMisses && slope != 0) {
       const auto step_at = [&](Real place) {
         return static_cast<int>(clamped((place - start) / slope + 1, static_cast<Real>(steps)));
@@ -137,7 +137,8 @@ struct PrepareBins {
   }
 };
 
-/// A task is `Lanes` neighbouring pixels of a row. Without a fan, nothing needs a division.
+/// Pixel-driven back-projection: a task is `Lanes` neighbouring pixels of a row. Parallel beams
+/// need no division.
 template <class Real, bool IsMatched, bool IsFan, int Lanes>
 struct BackProjectPixels {
   RayLayout<Real> layout;
@@ -171,12 +172,12 @@ struct BackProjectPixels {
     for (int lane = 0; lane < live; ++lane) out[lane] = totals[lane];
   }
 
-  /// What the pixel gets from one of the bins within `reach`.
+  /// The contribution to the pixel of one of the bins within `reach`.
   TENSPACE_INLINE Real term(const RayView<Real>& view, const Real* row, Real i, Real j, Real reach,
                             int tap) const {
     const Real depth = IsFan ? view.depth(i, j) : 1;
-    const Real nearness = 1 / depth;
-    const Real seen_at = (view.p[0] * i + view.p[2] + view.p[1] * j) * nearness;
+    const Real inverse_depth = 1 / depth;
+    const Real seen_at = (view.p[0] * i + view.p[2] + view.p[1] * j) * inverse_depth;
     const Real first = clamped(seen_at + 1 - reach, static_cast<Real>(layout.bins));
     const int bin = math::minimum(static_cast<int>(first) + tap, layout.bins);
     const auto place = static_cast<Real>(bin);
@@ -184,8 +185,8 @@ struct BackProjectPixels {
     const Real sharpness = !IsMatched ? 1
                            : IsFan    ? depth / view.line(place).major()
                                       : view.inverse_reach;
-    const Real weight =
-        (1 - std::fabs(seen_at - place) * sharpness) * (IsMatched ? 1 : nearness * nearness);
+    const Real weight = (1 - std::fabs(seen_at - place) * sharpness) *
+                        (IsMatched ? 1 : inverse_depth * inverse_depth);
     return zero_if(weight <= 0, weight * value);
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-// The filter (1, 4, 6, 4, 1) / 16 along two axes in one pass. A task takes a few rows that lie one
-// step apart, which share most of the rows that they read.
+// The à trous B3-spline filter (1, 4, 6, 4, 1) / 16, along two axes in one pass. A task takes a few
+// rows that lie one dilation step apart, which share most of the rows that they read.
 
 #include <tenspace/math/complex.hpp>
 
@@ -92,8 +92,8 @@ struct SmoothedTiles {
   Int across;
 };
 
-/// The GPU's shape: a short column for each thread, with all its loads in flight together. In 64
-/// bits, their indices take longer than the memory traffic.
+/// The GPU kernel: a short column for each thread, with all its loads in flight together. With
+/// 64-bit indices, the address arithmetic takes longer than the memory traffic.
 template <class T, bool HasAddend, class Int>
 struct SmoothColumns {
   static constexpr int height = 8;
@@ -133,8 +133,8 @@ struct SmoothColumns {
   Vector<Int, 5> along;
 };
 
-/// The CPU's shape: each row is read once, and filtered along itself into a ring that stays in
-/// cache.
+/// The CPU kernel: each row is read once, and filtered horizontally into a ring buffer that stays
+/// in cache.
 template <class T, bool HasAddend>
 struct SmoothRows {
   static constexpr int height = 128;
@@ -152,9 +152,9 @@ struct SmoothRows {
     const auto start_of = [&](int k) {
       return (tile.plane + reflected(tile.row + rows.offset(k), rows.extent)) * columns.extent;
     };
-    std::array<std::array<T, width + 16>, 4>
-        room;  // padded, so that the rows fall in different sets
-    std::array ring{room[0].data(), room[1].data(), room[2].data(), room[3].data()};
+    // Padded, so that the rows map to different cache sets.
+    std::array<std::array<T, width + 16>, 4> buffer;
+    std::array ring{buffer[0].data(), buffer[1].data(), buffer[2].data(), buffer[3].data()};
     for (int k = 0; k < 4; ++k) {
       along_row(pass.in + start_of(k - 2), tile.column, count,
                 [kept = ring[k]](Index j, T value) { kept[j] = value; });

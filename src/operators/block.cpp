@@ -35,7 +35,10 @@ class BlockMatrix final : public OperatorNode {
     const bool is_diagonal =
         rows_.count == columns_.count && std::ssize(blocks_) == rows_.count &&
         std::ranges::all_of(blocks_, [](const Block& block) { return block.row == block.column; });
-    if (!is_diagonal) refuse("inverse", "a block operator has one only if it is diagonal");
+    if (!is_diagonal) {
+      refuse("inverse",
+             "a block operator has one only if it is diagonal; supply one by with_inverse");
+    }
     std::vector<Block> inverses = blocks_;
     for (Block& block : inverses) block.op = inverse_of(block.op);
     return matrix_of(rows_, columns_, inverses);

@@ -9,20 +9,21 @@
 
 namespace tenspace::detail {
 
-/// An iteration is two programs and one wait. The first gives the sums from which the next ‖r‖²
-/// follows; since it sums the present ‖r‖² afresh, that prediction's rounding does not gather. Both
-/// compute A p if A is local, so that an iteration moves 8 arrays.
+/// Conjugate gradients with a single reduction: an iteration is two fused programs and one
+/// synchronization. The first gives the inner products that predict the next ‖r‖²; since it
+/// recomputes the present ‖r‖², the prediction's rounding errors do not accumulate. Both compute A
+/// p if A is local, so that an iteration moves 8 arrays.
 class ConjugateGradients {
  public:
   struct State {
     ErasedElement x;
-    ErasedElement residual;  ///< b - A x, up to the rounding that gathers
-    ErasedElement direction;
+    ErasedElement residual;   ///< r = b - A x, updated recursively, so it drifts by rounding
+    ErasedElement direction;  ///< p
     ErasedElement workspace;
     double residual_norm = 0;
-    double curvature = 0;  ///< has the sign of ⟨p, A p⟩ for the last direction p
-    double spread = 1;     ///< ‖p‖² / ‖r‖²
-    double largest = 0;    ///< the largest ⟨p, A p⟩ / ‖p‖² so far, which is at most ‖A‖
+    double curvature = 0;   ///< has the sign of ⟨p, A p⟩ for the last direction p
+    double pp_over_rr = 1;  ///< ‖p‖² / ‖r‖²
+    double largest = 0;     ///< the largest Rayleigh quotient ⟨p, A p⟩ / ‖p‖² so far: at most ‖A‖
   };
 
   ConjugateGradients(OperatorHandle op, ErasedElement b);
@@ -30,9 +31,9 @@ class ConjugateGradients {
   State start(const ErasedElement& x) const;
   void restart(State& state) const;
 
-  /// Returns false, and takes no step, if the curvature of A along the direction is no more than
-  /// the share `flat` of the largest.
-  bool advance(State& state, double flat = 0) const;
+  /// One iteration. Returns false, and takes no step, on breakdown: if the Rayleigh quotient of the
+  /// direction is 0, or below `breakdown_tolerance` times the largest so far.
+  bool advance(State& state, double breakdown_tolerance = 0) const;
 
   bool is_fused() const { return is_fused_; }
 
@@ -51,7 +52,7 @@ class ConjugateGradients {
 void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
                   const ErasedElement& b);
 
-/// A⁻¹ b to the precision of the entries, for a self-adjoint and positive A.
+/// A⁻¹ b to the precision of the entries, for a self-adjoint, positive definite A.
 ErasedElement solve_positive(const char* call, const OperatorHandle& op, const ErasedElement& b);
 
 }  // namespace tenspace::detail

@@ -15,7 +15,7 @@ bool is_fast_length(Index number) {
   return number == 1;
 }
 
-struct TapsWhereDoubtful {
+struct DirectSumIfUnreliable {
   WeightedTaps taps;
 
   /// An FFT's error is a few ε of `bound`. Entries that are kept thus have over two right digits.
@@ -79,8 +79,8 @@ FftnOptions transform_for(const Shape& kernel, const Shape& shape) {
   return {.s = points, .axes = Axes(axes), .overwrite_input = true};
 }
 
-// Both are counted in taps. Near the point of equal cost, the direct sum's local rounding is worth
-// more than the time, so a transform counts several times what it takes.
+// Both costs are counted in multiply-adds (taps). Near the crossover, the direct sum's local
+// rounding error is worth more than the time, so an FFT counts several times what it takes.
 bool is_faster_by_fft(const Shape& space, const Shape& kernel) {
   constexpr double taps_per_butterfly = 4;
   constexpr double taps_to_start = 1e5;
@@ -101,19 +101,20 @@ RawTensor corner(RawTensor array, const Shape& shape) {
 }
 
 template <class T, class Exec>
-void sum_doubtful_entries(const Tensor<T, Exec>& x, const Tensor<T, Exec>& weights,
-                          const Tensor<Index, Exec>& offsets, const Tensor<T, Exec>& out) {
+void recompute_unreliable_entries(const Tensor<T, Exec>& x, const Tensor<T, Exec>& weights,
+                                  const Tensor<Index, Exec>& offsets, const Tensor<T, Exec>& out) {
   const auto bound = eval(max(abs(x), all_axes) * sum(abs(weights), all_axes));
   store("convolution",
-        pointwise("convolution", TapsWhereDoubtful{{weights.size()}}, Table<T, Exec>{raw_of(x)},
+        pointwise("convolution", DirectSumIfUnreliable{{weights.size()}}, Table<T, Exec>{raw_of(x)},
                   Table<T, Exec>{raw_of(weights)}, Table<Index, Exec>{raw_of(offsets)},
                   Positions(corner(raw_of(x), out.shape())), out, bound),
         out);
 }
 
-#define TENSPACE_INSTANTIATE(T, Exec)                                                         \
-  template void sum_doubtful_entries<T, Exec>(const Tensor<T, Exec>&, const Tensor<T, Exec>&, \
-                                              const Tensor<Index, Exec>&, const Tensor<T, Exec>&);
+#define TENSPACE_INSTANTIATE(T, Exec)                                             \
+  template void recompute_unreliable_entries<T, Exec>(                            \
+      const Tensor<T, Exec>&, const Tensor<T, Exec>&, const Tensor<Index, Exec>&, \
+      const Tensor<T, Exec>&);
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

@@ -32,7 +32,7 @@ Neighbour shifted_on(const DifferenceAxis& line, Index shift, Index begin, Index
   return Neighbour().with({line.axis, static_cast<int>(shift), begin, end}, line.extent);
 }
 
-/// Every node does, if there is one or the axis is periodic.
+/// Every node reads the node `shift` further on, if there is one or the axis is periodic.
 Neighbour shifted_on(const DifferenceAxis& line, int shift, Pad pad) {
   if (pad == Pad::periodic)
     return shifted_on(line, line.extent > 1 ? shift : 0, 0, fusion::Offset::endless);
@@ -46,8 +46,8 @@ void add_at_node(Stencil& stencil, const DifferenceAxis& line, Index node, doubl
                          shifted_on(line, b - node, node, node + 1));
 }
 
-/// Adds `scale (f[j + a] - f[j + b])` for shifts of at most 1, with the pad mode's values beyond
-/// the ends.
+/// Adds `scale (f[j + a] - f[j + b])` for shifts of at most 1, with the pad mode's ghost cells
+/// folded into the boundary rows.
 void add_padded_difference(AxisDifference& result, const DifferenceAxis& line, double scale, int a,
                            int b, Pad pad, double pad_value) {
   const Index begin = std::min(a, b) < 0 ? 1 : 0;
@@ -86,7 +86,7 @@ std::optional<double> one_sided_norm(Index extent, Pad pad) {
   return std::nullopt;
 }
 
-std::optional<Pad> mode_under(Pad adjoint_mode) {
+std::optional<Pad> non_adjoint_mode(Pad adjoint_mode) {
   if (adjoint_mode == Pad::order0_adjoint) return Pad::order0;
   if (adjoint_mode == Pad::order1_adjoint) return Pad::order1;
   if (adjoint_mode == Pad::order2_adjoint) return Pad::order2;
@@ -105,9 +105,9 @@ AxisDifference first_difference(const char* call, const DifferenceAxis& line,
   const Differencing method = options.method;
   const Pad pad = options.pad;
   require_pad_value(call, pad, options.pad_value);
-  if (const auto under = mode_under(pad)) {
-    AxisDifference result =
-        first_difference(call, {line.axis, line.extent, -line.spacing}, {opposite(method), *under});
+  if (const auto forward_mode = non_adjoint_mode(pad)) {
+    AxisDifference result = first_difference(call, {line.axis, line.extent, -line.spacing},
+                                             {opposite(method), *forward_mode});
     result.stencil = result.stencil.transposed();
     return result;
   }
@@ -139,7 +139,7 @@ AxisDifference first_difference(const char* call, const DifferenceAxis& line,
 AxisDifference second_difference(const DifferenceAxis& line, const LaplacianOptions& options) {
   const char* const call = "laplacian";
   require_pad_value(call, options.pad, options.pad_value);
-  const Pad pad = mode_under(options.pad).value_or(options.pad);
+  const Pad pad = non_adjoint_mode(options.pad).value_or(options.pad);
   if (pad == Pad::order1 || pad == Pad::order2) refuse(call, "takes no pad mode of order 1 or 2");
   if (options.boundary != LaplacianBoundary::padded &&
       (pad != Pad::constant || options.pad_value != 0)) {
@@ -168,7 +168,7 @@ AxisDifference second_difference(const DifferenceAxis& line, const LaplacianOpti
 }
 
 Stencil cell_mean(const char* call, const DifferenceAxis& line, const DifferenceOptions& options) {
-  const Pad pad = mode_under(options.pad).value_or(options.pad);
+  const Pad pad = non_adjoint_mode(options.pad).value_or(options.pad);
   const bool ends_in_zero = pad == Pad::symmetric || pad == Pad::edge;
   if (!(ends_in_zero || pad == Pad::constant || pad == Pad::periodic) || options.pad_value != 0) {
     refuse(call, "staggered differences need zero, symmetric or periodic padding");

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every finite difference along one axis, for any method and boundary rule, as taps.
+// The 1-D stencil of every finite difference, for any scheme and boundary condition.
 
 #include <tenspace/operators/differences.hpp>
 
@@ -16,7 +16,7 @@ struct DifferenceAxis {
 
 struct AxisDifference {
   fusion::Stencil stencil;
-  fusion::Stencil pad_values = {};  ///< what the constant beyond the ends adds, as a stencil on 1
+  fusion::Stencil pad_values = {};  ///< the constant ghost cells' term, as a stencil applied to 1
   std::optional<double> norm = {};  ///< the largest singular value, where there is a formula
 };
 

@@ -27,7 +27,7 @@ struct Scheme {
   std::vector<Stencil> means = {};  ///< if staggered: each axis takes those of the others
   std::vector<Stencil> masks = {};  ///< of the result
   std::optional<RawTensor> channel_weights = {};
-  double heaviest_channel = 1;
+  double max_channel_weight = 1;
   bool has_pad_value = false;
 };
 
@@ -51,8 +51,8 @@ class Differences final : public OperatorNode {
     return along_axes(masked, true);
   }
 
-  // Matrices along different axes commute, so the largest eigenvalues add: of the Laplacian's
-  // terms, and of the normal matrices of the others.
+  // The 1-D operators along different axes form a Kronecker sum, so the largest eigenvalues add: of
+  // the Laplacian's terms, and of D* D for the others.
   std::optional<double> known_norm() const override {
     const auto factor = adjoint_factor(*this);
     if (factor && range->shape.size() == 0) return 0;
@@ -63,7 +63,7 @@ class Differences final : public OperatorNode {
       total = scheme_.arrangement == Arrangement::summed ? total + *axis.norm
                                                          : std::hypot(total, *axis.norm);
     }
-    return scheme_.heaviest_channel * total * std::sqrt(*factor);
+    return scheme_.max_channel_weight * total * std::sqrt(*factor);
   }
 
  private:
@@ -129,15 +129,15 @@ void set_channel_weights(const char* call, Scheme& scheme, int grid_rank,
     throw ShapeError(message(call, ": got ", weights.size(), " channel weights for ", shape.size(),
                              " channels"));
   }
-  scheme.heaviest_channel = 0;
+  scheme.max_channel_weight = 0;
   for (const double weight : weights) {
     require_within(call, "a channel weight", weight, -HUGE_VAL, HUGE_VAL);
-    scheme.heaviest_channel = std::max(scheme.heaviest_channel, std::abs(weight));
+    scheme.max_channel_weight = std::max(scheme.max_channel_weight, std::abs(weight));
   }
   scheme.channel_weights = scheme.scalars->real_array(shape, weights);
 }
 
-/// Along every axis, or along one.
+/// The first differences along every axis, or along the axis `only`.
 OperatorHandle first_differences(const char* call, Scheme scheme, const Channels& channels,
                                  const DifferenceOptions& options, std::optional<int> only = {}) {
   const auto axes = axes_of(channels);

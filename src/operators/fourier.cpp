@@ -87,7 +87,7 @@ std::pair<DftPlan, std::vector<FourierAxis>> plan_fourier(const Shape& shape, co
                      {options.axes, options.sign, options.half_complex.value_or(can_halve)});
   if (plan.is_halved && !can_halve) refuse(call, "half_complex needs the last axis to be shifted");
   for (const GridAxis& nodes : grid) {
-    if (nodes.spacing < 0) refuse(call, "needs a grid whose nodes ascend");
+    if (nodes.spacing < 0) refuse(call, "needs a grid whose nodes ascend; undo the reversed slice");
   }
 
   const Shape kept = plan.spectrum_shape();

@@ -5,7 +5,8 @@
 
 namespace tenspace::detail {
 
-// Every rank goes through all margins in one order, so that their messages match.
+// Every rank visits the ghost rows of all ranks in the same order, so that sends and receives
+// match.
 template <class T, class Exec>
 Margins<T, Exec>::Margins(const char* call, PartitionHandle partition, std::vector<PadWidth> widths,
                           Pad pad)
@@ -21,9 +22,9 @@ Margins<T, Exec>::Margins(const char* call, PartitionHandle partition, std::vect
       const bool is_inside = row >= 0 && row < partition_->extent;
       if (!is_inside && pad == Pad::constant) continue;
       const Index source = is_inside ? row : folded_back(pad, partition_->extent, row);
-      if (partition_->holds(source)) twins_.push_back({source - first, rank, false});
+      if (partition_->holds(source)) halo_rows_.push_back({source - first, rank, false});
       if (rank == partition_->ranks->rank())
-        twins_.push_back({row - first, partition_->owner_of(source), true});
+        halo_rows_.push_back({row - first, partition_->owner_of(source), true});
     }
   }
 }
@@ -36,11 +37,11 @@ int Margins<T, Exec>::split_axis() const {
 template <class T, class Exec>
 Tensor<T, Exec> Margins<T, Exec>::extend(const Input<T, Exec>& x) const {
   const Tensor<T, Exec> extended = tenspace::pad(x, widths_, pad_);
-  if (twins_.empty()) return extended;
+  if (halo_rows_.empty()) return extended;
   Exchange<Exec> exchange(call_, *partition_->ranks);
-  for (const auto& [row, peer, is_margin] : twins_) {
+  for (const auto& [row, peer, is_ghost] : halo_rows_) {
     const RawTensor entries = narrow(raw_of(extended), split_axis(), row, 1);
-    is_margin ? exchange.receive(peer, entries) : exchange.send(peer, entries);
+    is_ghost ? exchange.receive(peer, entries) : exchange.send(peer, entries);
   }
   exchange.run();
   return extended;
@@ -55,9 +56,9 @@ void Margins<T, Exec>::fold(const Tensor<T, Exec>& extended, const Tensor<T, Exe
   };
   Exchange<Exec> exchange(call_, *partition_->ranks);
   std::vector<std::pair<Tensor<T, Exec>, Tensor<T, Exec>>> sums;
-  for (const auto& [row, peer, is_margin] : twins_) {
+  for (const auto& [row, peer, is_ghost] : halo_rows_) {
     const auto own = rows(row, 1);
-    if (is_margin) {
+    if (is_ghost) {
       exchange.send(peer, raw_of(own));
     } else {
       exchange.receive(peer, raw_of(sums.emplace_back(own, empty<T, Exec>(own.shape())).second));

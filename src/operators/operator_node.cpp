@@ -9,19 +9,19 @@ namespace {
 
 using fusion::Field;
 
-/// The operator that takes a linear one's range back to its domain.
-class Reversal : public OperatorNode {
+/// The base of operators that map a linear operator's range back to its domain.
+class TransposeBase : public OperatorNode {
  public:
-  explicit Reversal(const Handle& op)
+  explicit TransposeBase(const Handle& op)
       : OperatorNode(op->range, op->domain, Linearity::linear, op->data), op_(op) {}
 
  protected:
   Handle op_;
 };
 
-class ConjTransposed final : public Reversal {
+class ConjTransposed final : public TransposeBase {
  public:
-  using Reversal::Reversal;
+  using TransposeBase::TransposeBase;
 
   Field forward(const Field& y) const override { return op_->conj_transpose(y); }
   Field conj_transpose(const Field& x) const override { return op_->forward(x); }
@@ -34,9 +34,9 @@ class ConjTransposed final : public Reversal {
   }
 };
 
-class Adjoint final : public Reversal {
+class Adjoint final : public TransposeBase {
  public:
-  using Reversal::Reversal;
+  using TransposeBase::TransposeBase;
 
   Field forward(const Field& y) const override { return op_->adjoint(y); }
 
@@ -49,7 +49,7 @@ class Adjoint final : public Reversal {
   std::optional<double> known_norm() const override { return op_->known_norm(); }
 };
 
-/// An operator that is told its inverse.
+/// An operator paired with a given inverse.
 class Invertible final : public OperatorNode {
  public:
   Invertible(const Handle& op, Handle its_inverse)
@@ -116,7 +116,9 @@ OperatorHandle OperatorNode::linearized(const ErasedElement* /*x*/) const {
 }
 
 OperatorHandle OperatorNode::inverse() const {
-  refuse("inverse", "this operator has no known inverse");
+  refuse(
+      "inverse",
+      "this operator has no known inverse; supply one by with_inverse, or use an iterative solver");
 }
 
 void OperatorNode::apply(complex<double> alpha, const RawTensor& x, complex<double> beta,
@@ -132,8 +134,8 @@ void OperatorNode::apply(complex<double> alpha, const RawTensor& x, complex<doub
       const fusion::Number variable = trace.variable();
       numbers.push_back(own == 0 || own == 1 ? own : variable);
     }
-    const Field image = scaled(numbers[0], numbers[1], forward(trace.input(*domain)));
-    trace.output(*range, image + scaled(numbers[2], numbers[3], trace.input(*range)));
+    const Field Ax = scaled(numbers[0], numbers[1], forward(trace.input(*domain)));
+    trace.output(*range, Ax + scaled(numbers[2], numbers[3], trace.input(*range)));
   };
   programs_->get(pattern, "operator", define).run(std::array{x, y}, {&y, 1}, coefficients);
 }

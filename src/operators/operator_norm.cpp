@@ -14,32 +14,33 @@ double norm_of_column(const std::vector<OperatorHandle>& column,
   if (const auto known = column.size() == 1 ? column[0]->known_norm() : std::nullopt) return *known;
 
   std::vector<OperatorHandle> adjoints;
-  std::vector<ErasedElement> images;
+  std::vector<ErasedElement> Ax;
   for (const OperatorHandle& op : column) {
     adjoints.push_back(adjoint_of(op));
-    images.push_back(ErasedElement::empty(op->range));
+    Ax.push_back(ErasedElement::empty(op->range));
   }
   const ErasedSpace::Handle& domain = column[0]->domain;
   const ErasedElement x{domain, domain->random(options.seed)};
-  double length = x.norm();
+  double x_norm = x.norm();
   double estimate = 0;
 
-  // In a large space, a lone largest singular value takes this long to show.
-  const double fewest_rounds = 2 * std::log2(static_cast<double>(domain->shape.size()));
-  for (Index round = 0; round < options.max_applications / 2 && length > 0; ++round) {
-    double gain = 0;
+  // Power iteration on A* A. From a random start in a large space, an isolated largest singular
+  // value takes this many iterations to dominate.
+  const double min_iterations = 2 * std::log2(static_cast<double>(domain->shape.size()));
+  for (Index iteration = 0; iteration < options.max_applications / 2 && x_norm > 0; ++iteration) {
+    double Ax_norm = 0;
     for (std::size_t k = 0; k < column.size(); ++k) {
-      column[k]->apply(1 / length, x.values, 0, images[k].values);
-      gain = std::hypot(gain, images[k].norm());
+      column[k]->apply(1 / x_norm, x.values, 0, Ax[k].values);
+      Ax_norm = std::hypot(Ax_norm, Ax[k].norm());
     }
-    if (!(gain > 0)) return gain;
+    if (!(Ax_norm > 0)) return Ax_norm;
     // Normalising twice keeps ‖A‖² from overflowing.
     for (std::size_t k = 0; k < column.size(); ++k)
-      adjoints[k]->apply(1 / gain, images[k].values, k == 0 ? 0 : 1, x.values);
-    length = x.norm();
-    const double previous = std::exchange(estimate, length);
-    const bool has_settled = std::abs(estimate - previous) <= options.tolerance * estimate;
-    if (has_settled && static_cast<double>(round) >= fewest_rounds) break;
+      adjoints[k]->apply(1 / Ax_norm, Ax[k].values, k == 0 ? 0 : 1, x.values);
+    x_norm = x.norm();
+    const double previous = std::exchange(estimate, x_norm);
+    const bool has_converged = std::abs(estimate - previous) <= options.tolerance * estimate;
+    if (has_converged && static_cast<double>(iteration) >= min_iterations) break;
   }
   return estimate;
 }

@@ -26,17 +26,20 @@ void fold_margin(const Tensor<T, Exec>& lines, Index begin, Index end, Index ori
         step > 0 ? lines(slice(to, to + count)) : flip(lines(slice(to - count + 1, to + 1)), 0);
     combine<T, Exec>("resizing", T(1), source, T(1), target, target);
   };
-  const auto home = [&](Index index) { return origin + folded_back(pad, extent, index - origin); };
-  if (pad == Pad::edge || extent == 1) {  // all repeat one entry, so add them up by halves
+  const auto source_of = [&](Index index) {
+    return origin + folded_back(pad, extent, index - origin);
+  };
+  if (pad == Pad::edge || extent == 1) {  // all copy one entry, so sum them pairwise
     for (; end - begin > 1; end -= (end - begin) / 2) {
       add(end - (end - begin) / 2, (end - begin) / 2, begin, 1);
     }
   }
   for (Index count = 0; begin < end; begin += count) {
-    const Index step = home(begin + 1) == home(begin) - 1 ? -1 : 1;
+    const Index step = source_of(begin + 1) == source_of(begin) - 1 ? -1 : 1;
     count = 1;
-    while (begin + count < end && home(begin + count) == home(begin) + step * count) ++count;
-    add(begin, count, home(begin), step);
+    while (begin + count < end && source_of(begin + count) == source_of(begin) + step * count)
+      ++count;
+    add(begin, count, source_of(begin), step);
   }
 }
 
@@ -87,7 +90,8 @@ std::vector<PadWidth> resizing_margins(const Shape& from, const Shape& to,
     const Index offset = options.offset.empty() ? change / 2 : options.offset[axis];
     require_within(call, "an offset", static_cast<double>(offset), 0, static_cast<double>(change));
     if (from[axis] == 0 && change > 0 && options.pad != Pad::constant) {
-      throw ValueError(message(call, ": shape ", from, " has no entries to repeat"));
+      throw ValueError(
+          message(call, ": shape ", from, " has no entries to repeat; use Pad::constant"));
     }
     const Index sign = to[axis] < from[axis] ? -1 : 1;
     margins.push_back({sign * offset, sign * (change - offset)});

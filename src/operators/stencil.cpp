@@ -12,7 +12,7 @@ namespace {
 using fusion::Field;
 using fusion::Stencil;
 
-/// Beyond these, a convolution is faster as a call of its own.
+/// Beyond these sizes, a convolution is faster in a kernel of its own than as a fused stencil.
 constexpr Index most_kernel_entries = 81;
 constexpr Index most_convolution_taps = 160;
 
@@ -90,8 +90,8 @@ bool is_small_kernel(const Shape& kernel) {
              fusion::max_shifted_axes;
 }
 
-OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
-                                 const std::vector<complex<double>>& entries, Pad pad) {
+OperatorHandle stencil_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
+                                   const std::vector<complex<double>>& entries, Pad pad) {
   std::vector<ShiftedTerm> terms;
   for (Index position = 0; position < kernel.size(); ++position) {
     std::vector<int> offset(kernel.rank());

@@ -41,7 +41,7 @@ class CalledOperator final : public OperatorNode {
 
   Field call(TensorMap OperatorFunctions::* map, const ErasedSpace::Handle& from, const Field& x,
              const ErasedSpace::Handle& to) const {
-    // The program lives in this node, so it must not own the node.
+    // The node owns the program, so capturing the node would make a reference cycle.
     const auto function = [functions = functions_, map](auto inputs, const ErasedElement& out,
                                                         double /*number*/) {
       (*functions.*map)(inputs[0].values, out.values);

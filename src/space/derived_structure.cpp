@@ -106,8 +106,8 @@ StructureHandle<Real, Exec> gathered(const Structure<Real, Exec>& space, const S
   using W = Weighting<Real, Exec>;
   space.require_weights("indexing");
   if (!space.has_one_exponent) {
-    throw SpaceError(
-        message("indexing by arrays would mix the exponents of the ", space.describe()));
+    throw SpaceError(message("indexing by arrays would mix the exponents of the ", space.describe(),
+                             "; index the element's tensor() instead"));
   }
   const W weighting = space.flat.is_constant() ? W::from_constant(space.flat.constant)
                                                : W::from_array(gather(space.weights()));

@@ -4,12 +4,12 @@
 
 namespace tenspace::detail {
 
-/// Null unless some part is partitioned. Rank 0 counts the parts that all ranks hold whole.
+/// Null unless some part is partitioned. In reductions, only rank 0 counts the replicated parts.
 template <class Real, class Exec>
 PartitionHandle joined_partition_of(const Structure<Real, Exec>& space);
 
-/// The weights of all entries of a product of unequal spaces. The largest constant stays apart, so
-/// that float holds the rest.
+/// The weights of all entries of a product of unequal spaces. The largest constant is factored out,
+/// so that the rest fits in float.
 template <class Real, class Exec>
 Weighting<Real, Exec> joined_weights_of(const Structure<Real, Exec>& space);
 

@@ -1,5 +1,5 @@
-// Inner products, norms and distances that are taken of stored parts: in spaces that have a user's
-// own at some level, and in products of unequal spaces with several exponents.
+// Inner products, norms and distances that need evaluated elements: in spaces with a user-defined
+// metric at some level, and in products of unequal spaces with several exponents.
 
 #include <tenspace/array/detail/combine.hpp>
 #include <tenspace/space/inner.hpp>
@@ -15,7 +15,7 @@ const CustomMetric& metric_of(const char* call, const Space& space, CustomMetric
   const CustomMetric& metric = *space.custom;
   if (metric.kind > needed) {
     throw SpaceError(message(call, ": does not follow from the custom ", metric.name(), " of the ",
-                             space.describe()));
+                             space.describe(), "; define one by with_", call));
   }
   if (metric.type != entry_type<T>) {
     throw SpaceError(message(call, ": the space's custom ", metric.name(), " takes ",

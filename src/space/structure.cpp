@@ -18,7 +18,7 @@ auto reweighted(Structure<Real, Exec> space, const Weighting<Real, Exec>& weight
   return Structure<Real, Exec>::finished(std::move(space));
 }
 
-/// For each axis, the share of each cell that lies inside the box: 1 except on a grid's boundary.
+/// For each axis, the fraction of each cell inside the box: 1 except on a grid's boundary.
 template <class Real, class Exec>
 std::vector<AxisWeights> cell_fractions(const Structure<Real, Exec>& space) {
   std::vector<AxisWeights> fractions(space.shape.rank(), 1.0);
@@ -232,7 +232,7 @@ RawTensor Structure<Real, Exec>::view(const RawTensor& values, const Selection& 
   if (!keeps_axis) return part_of(values, start);
   if (count > 1 && step != 1) {
     throw ValueError(message("indexing: a view takes neighbouring parts in order, got the step ",
-                             step, " in the ", describe()));
+                             step, " in the ", describe(), "; take them one by one with part()"));
   }
   const Shape picked = selected(selection)->held;
   return reshape(narrow(values, 0, count == 0 ? 0 : part_starts[start], picked.size()), picked);
@@ -275,7 +275,10 @@ void Structure<Real, Exec>::require_exponent_two(const char* call) const {
 
 template <class Real, class Exec>
 void Structure<Real, Exec>::require_power(const char* call) const {
-  if (!component) throw SpaceError(message(call, ": needs a power space, got the ", describe()));
+  if (!component) {
+    throw SpaceError(message(call, ": needs a power space, got the ", describe(),
+                             "; make one with power_space"));
+  }
 }
 
 template <class Real, class Exec>
@@ -305,7 +308,10 @@ auto Structure<Real, Exec>::channel(const char* call) const -> const Structure& 
 
 template <class Real, class Exec>
 void Structure<Real, Exec>::require_grid(const char* call) const {
-  if (!grid) throw SpaceError(message(call, ": needs a grid, got the ", describe()));
+  if (!grid) {
+    throw SpaceError(
+        message(call, ": needs a grid, got the ", describe(), "; make one with uniform_grid"));
+  }
 }
 
 template <class Real, class Exec>

@@ -26,7 +26,7 @@ AxisWeights canonical(const AxisWeights& weights) {
   return varies ? weights : AxisWeights(values.front());
 }
 
-/// The range of an array of weights, and a 128-bit hash of its values in their places.
+/// The range of an array of weights, and a 128-bit hash of its values and their positions.
 struct Summary {
   double min;
   double max;
@@ -67,8 +67,9 @@ std::string describe(const AxisWeights& weights) {
                  ']');
 }
 
-/// The product of the weights along `axes`, which are ascending, as a tensor that broadcasts to
-/// `shape`. A power of two moves to `constant`, so that float holds the rest without more rounding.
+/// The outer product of the weights along `axes`, which are ascending, as a tensor that broadcasts
+/// to `shape`. A power of two is factored out into `constant`, so that the rest fits in float
+/// without more rounding.
 template <class Real, class Exec>
 Tensor<Real, Exec> outer_product(const Shape& shape, const std::vector<AxisWeights>& weights,
                                  std::span<const int> axes, double& constant) {

@@ -15,18 +15,18 @@ class Communicator {
   /// Collective the first time for each `comm`, which may be freed afterwards.
   Communicator(MPI_Comm comm);  // NOLINT(google-explicit-constructor): the same thing
 
-  // There are no moves, which would leave a handle on nothing.
+  // No move operations: a moved-from handle would be null.
   Communicator(const Communicator&) = default;
   Communicator& operator=(const Communicator&) & = default;
   ~Communicator() = default;
 
-  /// This process's place, from 0.
+  /// This process's rank, from 0.
   int rank() const;
   /// The number of processes.
   int size() const;
 
-  /// Runs `work` on every rank and waits for all. If it throws on one rank, this throws on all,
-  /// whichever call on these ranks' spaces they are in.
+  /// Runs `work` on every rank, and then synchronizes them. If it throws on one rank, this throws
+  /// on all, even on those that are waiting in another collective call on these ranks' spaces.
   void together(const std::function<void()>& work) const;
 
   /// Throws ValueError on all ranks unless they give the same text, such as their settings.
@@ -40,8 +40,9 @@ class Communicator {
   std::shared_ptr<const detail::Ranks> ranks_;
 };
 
-/// All ranks of the job. Unless the program has started MPI, this does, and stops it at exit; a
-/// rank that exits with a status other than 0 then ends the whole job.
+/// The communicator of all ranks, `MPI_COMM_WORLD`. Unless the program has initialized MPI, this
+/// does, and finalizes it at exit; a rank that exits with a status other than 0 then aborts the
+/// whole job.
 Communicator world();
 
 /// Whether a launcher such as `mpirun` started this process. It does not start MPI.

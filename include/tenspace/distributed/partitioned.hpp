@@ -5,7 +5,7 @@
 
 namespace tenspace {
 
-/// How `partitioned` cuts a space.
+/// Options of `partitioned`: the sizes of the slabs.
 struct PartitionOptions {
   /// How many rows each rank holds; 0 is allowed. By default they are as even as can be, and the
   /// first ranks hold one more.
@@ -23,8 +23,9 @@ void run_together(const char* call, const Communicator& communicator,
 
 }  // namespace detail
 
-/// `space`, spread over the ranks in slabs of its first axis; for a power, of the first axis of its
-/// components. Collective, as from then on is everything that needs more than a rank's own rows.
+/// Distributes `space` over the ranks by slab decomposition of its first axis; for a power space,
+/// of the first axis of its components. Collective, as is every later operation that needs more
+/// than a rank's own rows.
 template <class T, class Exec>
 TensorSpace<T, Exec> partitioned(const TensorSpace<T, Exec>& space,
                                  const Communicator& communicator = world(),

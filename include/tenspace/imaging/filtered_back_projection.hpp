@@ -4,8 +4,8 @@
 
 namespace tenspace {
 
-/// What tapers the ramp filter, from the sharpest to the least noisy. Each is a function of the
-/// frequency f over the cutoff, and 0 above 1.
+/// The window that apodizes the ramp filter, from the sharpest to the least noisy. Each is a
+/// function of the frequency f over the cutoff, and 0 above 1.
 enum class RampWindow {
   ram_lak,      ///< 1
   shepp_logan,  ///< sin(π f / 2) / (π f / 2)
@@ -13,24 +13,25 @@ enum class RampWindow {
   hann,         ///< cos²(π f / 2)
 };
 
-/// For `filtered_back_projection`.
+/// Options of `filtered_back_projection`.
 struct FbpOptions {
   RampWindow window = RampWindow::ram_lak;
-  double cutoff = 1;  ///< as a share of the highest frequency that the bins can hold
+  double cutoff = 1;  ///< as a fraction of the detector's Nyquist frequency
 };
 
 namespace detail {
 
 /// Weights, filters and back-projects a stack of sinograms. Compiled once.
 template <class Real, class Exec>
-void invert_rays(const Scanner& scanner, const Input<Real, Exec>& sinograms,
-                 const FbpOptions& options, const Tensor<Real, Exec>& images);
+void filter_and_back_project(const Scanner& scanner, const Input<Real, Exec>& sinograms,
+                             const FbpOptions& options, const Tensor<Real, Exec>& images);
 
 }  // namespace detail
 
-/// The image whose ray transform is about `sinogram`. Each view counts with its share of the turn,
-/// so the angles may be uneven. A fan beam needs at least half a turn plus the fan's own angle.
-/// Throws ValueError for an entry that is not finite.
+/// Filtered back-projection (FBP): the image whose ray transform approximates `sinogram`. Each view
+/// is weighted by the angular interval that it covers, so the angles may be uneven. A fan beam
+/// needs at least a short scan: π plus the fan angle. Throws ValueError for an entry that is not
+/// finite.
 template <class T, class Exec, Expression Y>
 Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform, const Y& sinogram,
                                           const FbpOptions& options = {}) {
@@ -39,7 +40,8 @@ Element<T, Exec> filtered_back_projection(const RayTransform<T, Exec>& transform
       detail::argument_in(call, transform.range(), sinogram).local();
   const auto image = transform.domain().empty();
   detail::map_slices(data, image.local(), [&](const auto& in, const auto& out) {
-    detail::invert_rays<real_t<T>, Exec>(projector_of(transform).scanner(), in, options, out);
+    detail::filter_and_back_project<real_t<T>, Exec>(projector_of(transform).scanner(), in, options,
+                                                     out);
   });
   return image;
 }

@@ -4,7 +4,7 @@
 
 namespace tenspace {
 
-/// Which entries touch.
+/// Which entries count as neighbours in `connected_components`.
 enum class Connectivity {
   faces,    ///< those one step apart along one axis: 4 in an image
   corners,  ///< also diagonal ones: 8 in an image
@@ -19,8 +19,8 @@ Tensor<Index, Exec> component_labels(const Tensor<const bool, Exec>& mask,
 
 }  // namespace detail
 
-/// Labels each entry that is not 0 with the least row-major position in its connected set of such
-/// entries, and the others with -1.
+/// Connected-component labelling: gives each nonzero entry the least row-major position in its
+/// component, and the zeros -1.
 template <Expression X>
 auto connected_components(const X& x, Connectivity connectivity = Connectivity::faces) {
   return detail::component_labels(detail::stored_mask("connected_components", x), connectivity);

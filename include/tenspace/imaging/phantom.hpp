@@ -8,7 +8,8 @@
 
 namespace tenspace {
 
-/// In coordinates that run from -1 to 1 along each of the image's two axes.
+/// One ellipse of a phantom, in coordinates that run from -1 to 1 along each of the image's two
+/// axes.
 struct Ellipse {
   double value;
   std::array<double, 2> centre;
@@ -16,18 +17,18 @@ struct Ellipse {
   double angle = 0;  ///< in radians, from axis 0 towards axis 1
 };
 
-/// For `ellipse_phantom` and `shepp_logan`.
+/// Options of `ellipse_phantom` and `shepp_logan`.
 struct PhantomOptions {
-  int samples = 1;  ///< along each side of a pixel, which gets their mean
+  int samples = 1;  ///< supersampling: points along each side of a pixel, which gets their mean
 };
 
-/// Which values the ellipses of the head have.
+/// The intensities of the ellipses in the Shepp-Logan phantom.
 enum class PhantomContrast {
   original,  ///< Shepp and Logan's: from 0 to 2, with details of 0.01
   modified,  ///< Toft's: from 0 to 1, with details of 0.1
 };
 
-/// A section of a head, upright if axis 0 points down.
+/// The ellipses of the Shepp-Logan head phantom, upright if axis 0 points down.
 std::vector<Ellipse> shepp_logan_ellipses(PhantomContrast contrast = PhantomContrast::modified);
 
 namespace detail {
@@ -39,7 +40,7 @@ Tensor<Real, Exec> draw_ellipses(const Shape& shape, const std::vector<Ellipse>&
 
 }  // namespace detail
 
-/// The sum of the values of the ellipses at each pixel.
+/// The image in which each pixel is the sum of the values of the ellipses that cover it.
 template <Floating T, class Exec>
 Element<T, Exec> ellipse_phantom(const TensorSpace<T, Exec>& images,
                                  const std::vector<Ellipse>& ellipses,
@@ -48,7 +49,7 @@ Element<T, Exec> ellipse_phantom(const TensorSpace<T, Exec>& images,
       detail::draw_ellipses<real_t<T>, Exec>(images.shape(), ellipses, options.samples));
 }
 
-/// The phantom of `shepp_logan_ellipses()`.
+/// The modified Shepp-Logan phantom: the image of `shepp_logan_ellipses()`.
 template <Floating T, class Exec>
 Element<T, Exec> shepp_logan(const TensorSpace<T, Exec>& images,
                              const PhantomOptions& options = {}) {

@@ -1,8 +1,8 @@
 #pragma once
 
-// Where the rays of a scan lie. Lengths are in the units of the grid, whose middle is the axis of
-// rotation. In the view at angle θ, the detector runs along n = (cos θ, sin θ) of the grid's last
-// two axes, and the rays go along d = (-sin θ, cos θ).
+// The geometry of a tomographic scan. Lengths are in the units of the grid, whose centre is the
+// axis of rotation. In the view at angle θ, the detector runs along n = (cos θ, sin θ) of the
+// grid's last two axes, and the rays go along d = (-sin θ, cos θ).
 
 #include <numbers>
 #include <optional>
@@ -12,28 +12,31 @@
 
 namespace tenspace {
 
-/// A straight row of equal bins, each of which measures the ray through its middle.
+/// A flat detector: a row of equal bins, each of which measures the ray through its centre. In the
+/// view at angle θ it runs along (cos θ, sin θ) of the grid's last two axes. Lengths are in the
+/// units of the grid.
 struct Detector {
   std::optional<Index> bins = {};        ///< by default enough to see all of the grid
-  std::optional<double> bin_width = {};  ///< by default the shadow of a pixel on the axis
-  double shift = 0;                      ///< of its middle, along n
+  std::optional<double> bin_width = {};  ///< by default the pixel size times the magnification
+  double shift = 0;                      ///< the offset of its centre, along the detector
 };
 
-/// Parallel rays, in one view for each angle.
+/// Parallel-beam geometry, with one view for each angle θ, whose rays go along (-sin θ, cos θ).
 struct ParallelBeam {
   std::vector<double> angles;  ///< in radians, in any order
   Detector detector = {};
 };
 
-/// Rays from a point source that turns with a flat detector.
+/// Fan-beam geometry: a point source and a flat detector rotate about the centre of the grid. In
+/// the view at angle θ, the central ray goes along (-sin θ, cos θ).
 struct FanBeam {
   std::vector<double> angles;
-  double source_distance = 0;    ///< from the axis, against d; the source must clear the grid
-  double detector_distance = 0;  ///< from the axis, along d
+  double source_distance = 0;    ///< from the source to the axis; it must clear the grid
+  double detector_distance = 0;  ///< from the axis to the detector
   Detector detector = {};
 };
 
-/// `count` angles from 0 up to, but without, `span`.
+/// `count` evenly spaced angles from 0 up to, but not including, `span`.
 std::vector<double> even_angles(Index count, double span = std::numbers::pi);
 
 namespace detail {
@@ -45,7 +48,7 @@ struct Pixels {
   double column_spacing;
 };
 
-/// A checked geometry with nothing left open. Parallel beams come from infinitely far.
+/// A validated geometry with all defaults filled in. A parallel beam has its source at infinity.
 struct Scanner {
   static Scanner of(const ParallelBeam& beam, const Pixels& pixels);
   static Scanner of(const FanBeam& beam, const Pixels& pixels);
@@ -61,7 +64,7 @@ struct Scanner {
   double magnification = 1;  ///< of what lies on the axis
   Index bins = 0;
   double bin_width = 0;
-  double axis_bin = 0;  ///< where the axis is seen
+  double axis_bin = 0;  ///< the bin onto which the axis of rotation projects
 };
 
 }  // namespace detail

@@ -9,10 +9,10 @@ namespace detail {
 
 enum class BackProjection {
   matched,       ///< the transpose of `project`
-  interpolated,  ///< between the two nearest bins, over the square of the distance from the source
+  interpolated,  ///< pixel-driven, for FBP: linear interpolation, weighted by 1 / depth²
 };
 
-/// Joseph's method, on stacks of images and of sinograms with any strides. Compiled once.
+/// Joseph's projector, on stacks of images and of sinograms with any strides. Compiled once.
 template <class Real, class Exec>
 class Projector {
  public:
@@ -87,10 +87,11 @@ class RayTransform : public Operator<T, Exec> {
   Projector projector_;
 };
 
-/// The integrals along the rays of a ParallelBeam or a FanBeam, of an image or of each slice along
-/// the first of three axes. The range has the shape ([slices,] angles, bins). Its weight is the
-/// mean step between the angles times the width of a bin, and for slices times their spacing.
-/// Throws SpaceError unless `images` is a grid, and ValueError for an impossible geometry.
+/// The ray (X-ray, or 2-D Radon) transform by Joseph's method, with a matched adjoint: the line
+/// integrals along the rays of a ParallelBeam or a FanBeam, of an image or of each slice along the
+/// first of three axes. The range has the shape ([slices,] angles, bins). Its weight is the mean
+/// step between the angles times the width of a bin, and for slices times their spacing. Throws
+/// SpaceError unless `images` is a grid, and ValueError for an impossible geometry.
 template <class T, class Exec, detail::OneOf<ParallelBeam, FanBeam> Beam>
 RayTransform<T, Exec> ray_transform(const TensorSpace<T, Exec>& images, const Beam& beam) {
   const auto scanner = detail::Scanner::of(beam, detail::pixels_of(*structure_of(images)));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Operators made of others. Each throws SpaceError unless its pieces fit.
+// Operator algebra. Each function throws SpaceError unless the domains and ranges match.
 
 #include <tenspace/operators/diagonal.hpp>
 
@@ -22,7 +22,7 @@ Operator<From, Exec, To> shifted(const Operator<From, Exec, To>& op, const X& sh
 
 }  // namespace detail
 
-/// x ↦ A(x) + B(x).
+/// The sum x ↦ A(x) + B(x).
 template <class From, class Exec, class To>
 Operator<From, Exec, To> operator+(const Operator<From, Exec, To>& a,
                                    const Operator<From, Exec, To>& b) {
@@ -36,7 +36,7 @@ Operator<From, Exec, To> operator*(const Operator<Middle, Exec, To>& a,
   return Operator<From, Exec, To>(detail::composition_of(handle_of(a), handle_of(b)));
 }
 
-/// x ↦ factor A(x). For A(factor x), compose with `scaling`.
+/// The scalar multiple x ↦ factor A(x). To get A(factor x), compose with `scaling`.
 template <Scalar Factor, class From, class Exec, class To>
 Operator<From, Exec, To> operator*(const Factor& factor, const Operator<From, Exec, To>& a) {
   return scaling(a.range(), factor) * a;
@@ -54,6 +54,7 @@ auto operator-(const A& a) {
   return -1 * a;
 }
 
+/// The difference x ↦ A(x) - B(x).
 template <Mapping A, Mapping B>
 auto operator-(const A& a, const B& b) {
   return a + -b;
@@ -65,12 +66,13 @@ auto operator+(const A& a, const X& v) {
   return detail::shifted(a, v, 1);
 }
 
+/// The affine x ↦ A(x) - v. An Element is shared, not copied.
 template <Mapping A, Expression X>
 auto operator-(const A& a, const X& v) {
   return detail::shifted(a, v, -1);
 }
 
-/// x ↦ A(x) B(x), entry by entry.
+/// The Hadamard product x ↦ A(x) B(x), entry by entry.
 template <class From, class Exec, class To>
 Operator<From, Exec, To> entrywise_product(const Operator<From, Exec, To>& a,
                                            const Operator<From, Exec, To>& b) {

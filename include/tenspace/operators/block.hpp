@@ -1,6 +1,6 @@
 #pragma once
 
-// Matrices of operators, between products of spaces. The blocks may be nonlinear.
+// Block operators between product spaces. The blocks may be nonlinear.
 
 #include <algorithm>
 #include <vector>
@@ -70,8 +70,8 @@ enum class Split { domain, range, both };
 
 /// The operators in a row, in a column or on a diagonal.
 template <class From, class Exec, class To>
-Operator<From, Exec, To> lined_up(const char* call, Split split,
-                                  const std::vector<Operator<From, Exec, To>>& operators) {
+Operator<From, Exec, To> stacked_blocks(const char* call, Split split,
+                                        const std::vector<Operator<From, Exec, To>>& operators) {
   if (operators.empty()) refuse(call, "needs at least one operator");
   const bool has_columns = split != Split::range;
   const bool has_rows = split != Split::domain;
@@ -94,8 +94,8 @@ Operator<From, Exec, To> lined_up(const char* call, Split split,
 
 }  // namespace detail
 
-/// y_i = Σ A_ij(x_j) between given products, which may have weights. A single row may also map into
-/// all of `range`, and a single column take all of `domain`.
+/// The block operator y_i = Σ A_ij(x_j) between given product spaces, which may have weights. A
+/// single row may also map into all of `range`, and a single column take all of `domain`.
 template <class From, class To, class Exec>
 Operator<From, Exec, To> block_operator(
     const TensorSpace<From, Exec>& domain, const TensorSpace<To, Exec>& range,
@@ -110,7 +110,7 @@ Operator<From, Exec, To> block_operator(
       detail::matrix_of({from, columns, !takes_all}, {to, std::ssize(rows), !fills_all}, blocks));
 }
 
-/// y_i = Σ A_ij(x_j) between the plain products of the blocks' spaces:
+/// The block operator y_i = Σ A_ij(x_j) between the unweighted products of the blocks' spaces:
 /// `block_operator<T>({{A, B}, {{}, C}})`.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 Operator<T, Exec, RangeT> block_operator(const BlockRows<T, Exec, RangeT>& rows) {
@@ -123,12 +123,10 @@ Operator<T, Exec, RangeT> block_operator(const BlockRows<T, Exec, RangeT>& rows)
   return block_operator(domain, range, rows);
 }
 
-// Each of the next three takes its operators one by one, or in a vector.
-
-/// x ↦ (A_0(x), A_1(x), ...).
+/// The vertical stack x ↦ (A_0(x), A_1(x), ...), of operators given one by one or in a vector.
 template <class From, class Exec, class To>
 auto block_column(const std::vector<Operator<From, Exec, To>>& operators) {
-  return detail::lined_up("block_column", detail::Split::range, operators);
+  return detail::stacked_blocks("block_column", detail::Split::range, operators);
 }
 
 template <class From, class Exec, class To, Mapping... Rest>
@@ -136,10 +134,10 @@ auto block_column(const Operator<From, Exec, To>& first, const Rest&... rest) {
   return block_column(std::vector<Operator<From, Exec, To>>{first, rest...});
 }
 
-/// (x_0, x_1, ...) ↦ Σ A_j(x_j).
+/// The horizontal stack (x_0, x_1, ...) ↦ Σ A_j(x_j), of operators given one by one or in a vector.
 template <class From, class Exec, class To>
 auto block_row(const std::vector<Operator<From, Exec, To>>& operators) {
-  return detail::lined_up("block_row", detail::Split::domain, operators);
+  return detail::stacked_blocks("block_row", detail::Split::domain, operators);
 }
 
 template <class From, class Exec, class To, Mapping... Rest>
@@ -147,10 +145,11 @@ auto block_row(const Operator<From, Exec, To>& first, const Rest&... rest) {
   return block_row(std::vector<Operator<From, Exec, To>>{first, rest...});
 }
 
-/// (x_0, x_1, ...) ↦ (A_0(x_0), A_1(x_1), ...).
+/// The block-diagonal (x_0, x_1, ...) ↦ (A_0(x_0), A_1(x_1), ...), of operators given one by one or
+/// in a vector.
 template <class From, class Exec, class To>
 auto block_diagonal(const std::vector<Operator<From, Exec, To>>& operators) {
-  return detail::lined_up("block_diagonal", detail::Split::both, operators);
+  return detail::stacked_blocks("block_diagonal", detail::Split::both, operators);
 }
 
 template <class From, class Exec, class To, Mapping... Rest>
@@ -158,7 +157,7 @@ auto block_diagonal(const Operator<From, Exec, To>& first, const Rest&... rest) 
   return block_diagonal(std::vector<Operator<From, Exec, To>>{first, rest...});
 }
 
-/// x ↦ x_index, on a product.
+/// The projection x ↦ x_index of a product space onto one component.
 template <class T, class Exec>
 Operator<T, Exec> component_projection(const TensorSpace<T, Exec>& product, Index index) {
   const detail::OperatorHandle part = handle_of(identity(product.part(index)));

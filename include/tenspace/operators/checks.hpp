@@ -1,6 +1,6 @@
 #pragma once
 
-// Tests, at random points, for the operators that users write.
+// Randomized tests of user-written operators: the dot-product test and a finite-difference check.
 
 #include <iosfwd>
 
@@ -9,14 +9,14 @@
 
 namespace tenspace {
 
-/// For `check_adjoint` and `check_derivative`.
+/// Options of `check_adjoint` and `check_derivative`.
 struct CheckOptions {
   int trials = 3;
-  std::optional<double> tolerance = {};  ///< by default what rounding in the precision explains
+  std::optional<double> tolerance = {};  ///< by default from the precision's machine epsilon
   std::uint64_t seed = 0;
 };
 
-/// True if the check passed.
+/// The outcome of `check_adjoint` or `check_derivative`. It converts to true if the check passed.
 struct [[nodiscard]] CheckResult {
   double error;  ///< relative, and the largest of all trials
   double tolerance;
@@ -28,7 +28,7 @@ std::ostream& operator<<(std::ostream& stream, const CheckResult& result);
 
 namespace detail {
 
-/// `gap / scale`, where no gap is no error.
+/// `gap / scale`, with 0 / 0 taken as 0.
 inline double relative(double gap, double scale) { return gap == 0 ? 0 : gap / scale; }
 
 /// The largest `error(generator)` of the trials.
@@ -49,14 +49,14 @@ struct Mismatch {
   double scale;
 };
 
-/// Compares central differences with a derivative, by `error(ahead, behind, width, direction)`. Too
-/// long a step bends and too short a one rounds, so the best step counts. A derivative of 0 is
-/// measured against the longest step's gap.
+/// Compares central differences with a derivative, by `error(x_plus, x_minus, width, direction)`.
+/// Truncation error dominates long steps and rounding error short ones, so the best step counts. A
+/// derivative of 0 is measured against the longest step's error.
 template <class T, class Exec, class Error>
 CheckResult check_slopes(const Element<T, Exec>& x, double epsilon, const CheckOptions& options,
                          const Error& error) {
-  const auto ahead = x.space().empty();
-  const auto behind = x.space().empty();
+  const auto x_plus = x.space().empty();
+  const auto x_minus = x.space().empty();
   const double size = element_norm(x);
   return run_trials("check_derivative", options, 4 * std::sqrt(epsilon), [&](Generator& generator) {
     const auto direction = generator.normal(x.space());
@@ -65,9 +65,9 @@ CheckResult check_slopes(const Element<T, Exec>& x, double epsilon, const CheckO
     double first_gap = best;
     for (int halvings = 0; std::ldexp(1, -halvings) > std::sqrt(epsilon) / 16; halvings += 2) {
       const double step = std::ldexp(unit, -halvings);
-      lincomb(1, x, step, direction, ahead);
-      lincomb(1, x, -step, direction, behind);
-      const auto [gap, scale] = error(ahead, behind, 2 * step, direction);
+      lincomb(1, x, step, direction, x_plus);
+      lincomb(1, x, -step, direction, x_minus);
+      const auto [gap, scale] = error(x_plus, x_minus, 2 * step, direction);
       if (!std::isfinite(first_gap)) first_gap = gap;
       best = std::fmin(best, relative(gap, scale == 0 ? first_gap : scale));
     }
@@ -82,7 +82,7 @@ inline constexpr double epsilon_of =
 
 }  // namespace detail
 
-/// Whether Re⟨A x, y⟩ = Re⟨x, A* y⟩.
+/// The adjoint (dot-product) test: whether Re⟨A x, y⟩ = Re⟨x, A* y⟩ for random x and y.
 template <Mapping A>
 CheckResult check_adjoint(const A& op, const CheckOptions& options = {}) {
   using detail::element_inner;
@@ -95,26 +95,28 @@ CheckResult check_adjoint(const A& op, const CheckOptions& options = {}) {
     // Unrelated x and y would make both sides tiny in a large space, and hide a wrong factor.
     lincomb(detail::relative(element_norm(ax), element_norm(y)), y, 1, ax, y);
     if (element_norm(ax) == 0) y.assign(detail::random_element(op.range(), generator));
-    const auto back = adjoint(y);
+    const auto adjoint_y = adjoint(y);
     return detail::relative(
         std::abs(detail::math::real(element_inner(ax, y)) -
-                 detail::math::real(element_inner(x, back))),
-        element_norm(ax) * element_norm(y) + element_norm(x) * element_norm(back));
+                 detail::math::real(element_inner(x, adjoint_y))),
+        element_norm(ax) * element_norm(y) + element_norm(x) * element_norm(adjoint_y));
   };
   return detail::run_trials("check_adjoint", options, 16 * detail::epsilon_of<A>, error);
 }
 
-/// Whether `op.derivative(x)` agrees with differences of `op` around `x`.
+/// Whether the Fréchet derivative `op.derivative(x)` agrees with central differences of `op` around
+/// `x`, in random directions.
 template <Mapping A, Expression X>
 CheckResult check_derivative(const A& op, const X& x, const CheckOptions& options = {}) {
   const auto point = detail::argument_in("check_derivative", op.domain(), x);
   const auto derivative = op.derivative(point);
-  const auto error = [&](const auto& ahead, const auto& behind, double width,
+  const auto error = [&](const auto& x_plus, const auto& x_minus, double width,
                          const auto& direction) {
-    const auto quotient = op(ahead);
-    op.apply(-1 / width, behind, 1 / width, quotient);
-    const auto slope = derivative(direction);
-    return detail::Mismatch{detail::element_distance(quotient, slope), detail::element_norm(slope)};
+    const auto quotient = op(x_plus);
+    op.apply(-1 / width, x_minus, 1 / width, quotient);
+    const auto directional = derivative(direction);
+    return detail::Mismatch{detail::element_distance(quotient, directional),
+                            detail::element_norm(directional)};
   };
   return detail::check_slopes(point, detail::epsilon_of<A>, options, error);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Between complex spaces and their real counterparts. These maps are linear over the real numbers,
-// so their adjoints hold for the real parts of inner products.
+// Maps between complex spaces and their real counterparts. They are real-linear, so their adjoints
+// hold for the real parts of inner products.
 
 #include <tenspace/operators/algebra.hpp>
 #include <tenspace/operators/user_operator.hpp>

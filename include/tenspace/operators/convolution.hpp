@@ -14,23 +14,24 @@ enum class ConvolutionMethod {
   automatic,  ///< the faster of the two, with the signs, zeros and NaNs of `direct`
 };
 
-/// For `convolution` and `separable_convolution`.
+/// Options of `convolution` and `separable_convolution`.
 struct ConvolutionOptions {
-  Pad pad = Pad::constant;  ///< what lies beyond the edges; the constant is 0
+  Pad pad = Pad::constant;  ///< the boundary condition; the constant is 0
   ConvolutionMethod method = ConvolutionMethod::automatic;
 };
 
 namespace detail {
 
-/// Where the kernel reaches beyond the edges. Throws unless it suits the space.
+/// The widths of the ghost layers that the kernel needs. Throws unless it suits the space.
 std::vector<PadWidth> kernel_margins(const Shape& space, const Shape& kernel, Pad pad);
 
 bool is_small_kernel(const Shape& kernel);
 bool is_faster_by_fft(const Shape& space, const Shape& kernel);
 
-/// The convolution with a small kernel as taps, or null if its boundary rule needs too many.
-OperatorHandle local_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
-                                 const std::vector<complex<double>>& entries, Pad pad);
+/// The convolution with a small kernel as a fusable stencil, or null if its boundary condition
+/// needs too many taps.
+OperatorHandle stencil_convolution(const ErasedSpace::Handle& space, const Shape& kernel,
+                                   const std::vector<complex<double>>& entries, Pad pad);
 
 Shape with_margins(const Shape& shape, const std::vector<PadWidth>& margins);
 
@@ -63,11 +64,11 @@ struct WeightedTaps {
   }
 };
 
-/// Given an FFT's estimate of a `Correlation` in `out`, sums the entries that are not finite or
-/// hardly above its rounding directly.
+/// Given an FFT's estimate of a `Correlation` in `out`, recomputes by direct summation the entries
+/// that are not finite or hardly above its rounding error.
 template <class T, class Exec>
-void sum_doubtful_entries(const Tensor<T, Exec>& x, const Tensor<T, Exec>& weights,
-                          const Tensor<Index, Exec>& offsets, const Tensor<T, Exec>& out);
+void recompute_unreliable_entries(const Tensor<T, Exec>& x, const Tensor<T, Exec>& weights,
+                                  const Tensor<Index, Exec>& offsets, const Tensor<T, Exec>& out);
 
 /// out[i] = Σ weights[k] x[i + k], for a contiguous `x` of one shape.
 template <class T, class Exec>
@@ -86,7 +87,7 @@ class Correlation {
   }
 
   void correct(const Tensor<T, Exec>& x, const Tensor<T, Exec>& estimate) const {
-    sum_doubtful_entries<T, Exec>(x, weights_, offsets_, estimate);
+    recompute_unreliable_entries<T, Exec>(x, weights_, offsets_, estimate);
   }
 
  private:
@@ -94,7 +95,7 @@ class Correlation {
   Tensor<Index, Exec> offsets_;
 };
 
-// The methods take an array with margins to one without, and back by the conjugate transpose.
+// Each method maps an array with ghost cells to one without, and back by the conjugate transpose.
 
 template <class T, class Exec>
 class DirectConvolution {
@@ -222,9 +223,9 @@ Operator<T, Exec> convolution_by(const TensorSpace<T, Exec>& space, const Input<
 
 }  // namespace detail
 
-/// x ↦ Σ kernel[k] x[i + c - k], where c is half the kernel's shape, rounded down. A kernel with
-/// fewer axes than the space acts along the last ones. It is copied. No cell volume enters the sum.
-/// Throws ShapeError for a kernel that does not suit the space.
+/// The discrete convolution x ↦ Σ kernel[k] x[i + c - k], where c is half the kernel's shape,
+/// rounded down. A kernel with fewer axes than the space acts along the last ones. It is copied. No
+/// cell volume enters the sum. Throws ShapeError for a kernel that does not suit the space.
 template <class T, class Exec, Expression Kernel>
 Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& kernel,
                               const ConvolutionOptions& options = {}) {
@@ -244,7 +245,7 @@ Operator<T, Exec> convolution(const TensorSpace<T, Exec>& space, const Kernel& k
     std::vector<complex<double>> entries;
     for (const T& entry : taps.to_vector()) entries.push_back(detail::coefficient_for<T>(entry));
     const auto local =
-        detail::local_convolution(detail::erased(space), taps.shape(), entries, options.pad);
+        detail::stencil_convolution(detail::erased(space), taps.shape(), entries, options.pad);
     if (local) return Operator<T, Exec>(local);
   }
   return detail::convolution_by<detail::DirectConvolution<T, Exec>>(space, taps, options.pad);

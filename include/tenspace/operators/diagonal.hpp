@@ -1,6 +1,6 @@
 #pragma once
 
-// The linear operators that multiply each entry by a number.
+// Diagonal operators, which multiply each entry by a number.
 
 #include <tenspace/array/detail/operands.hpp>
 #include <tenspace/operators/operator.hpp>

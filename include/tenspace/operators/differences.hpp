@@ -11,7 +11,7 @@
 
 namespace tenspace {
 
-/// The formula of a first difference.
+/// The finite-difference scheme for a first derivative.
 enum class Differencing {
   forward,    ///< (f[j + 1] - f[j]) / h
   backward,   ///< (f[j] - f[j - 1]) / h
@@ -19,26 +19,26 @@ enum class Differencing {
   staggered,  ///< in the middle of the cell from node j: the mean of `forward` along its edges
 };
 
-/// For `partial_derivative`, `gradient` and `divergence`.
+/// Options of `partial_derivative`, `gradient` and `divergence`.
 struct DifferenceOptions {
   Differencing method = Differencing::forward;
   Pad pad = Pad::constant;
-  double pad_value = 0;  ///< for `Pad::constant`. Any but 0 makes the operator affine
+  double pad_value = 0;  ///< the ghost value of `Pad::constant`; unless 0, the operator is affine
   std::vector<double> channel_weights = {};  ///< a factor for each channel; by default 1
 };
 
 /// What the Laplacian is at the nodes on the grid's faces.
 enum class LaplacianBoundary {
-  padded,        ///< as inside, with the pad mode's values beyond
+  padded,        ///< the interior stencil, with ghost cells from the pad mode
   second_order,  ///< the sum over only those axes along which the node has both neighbours
   curvature,     ///< 0
 };
 
-/// For `laplacian`.
+/// Options of `laplacian`.
 struct LaplacianOptions {
-  Pad pad = Pad::constant;  ///< not those of order 1 and 2
+  Pad pad = Pad::constant;  ///< the boundary condition: any but the modes of order 1 and 2
   double pad_value = 0;
-  LaplacianBoundary boundary = LaplacianBoundary::padded;  ///< the others take no pad mode
+  LaplacianBoundary boundary = LaplacianBoundary::padded;  ///< only `padded` takes a pad mode
 };
 
 namespace detail {
@@ -67,7 +67,8 @@ OperatorHandle laplacian_on(const Channels& channels, const LaplacianOptions& op
 
 }  // namespace detail
 
-/// f ↦ D f along `axis`, which counts those of a channel.
+/// The finite difference f ↦ D f along `axis`. In a power space, `axis` counts the axes of a
+/// component.
 template <class T, class Exec>
 Operator<T, Exec> partial_derivative(const TensorSpace<T, Exec>& space, int axis,
                                      const DifferenceOptions& options = {}) {
@@ -75,8 +76,9 @@ Operator<T, Exec> partial_derivative(const TensorSpace<T, Exec>& space, int axis
       detail::partial_derivative_on({"partial_derivative", space}, axis, options));
 }
 
-/// The partial derivatives along every axis. `range` is a power space with one component for each.
-template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>  // so no options are one
+/// The finite-difference gradient: the partial derivatives along every axis. `range` is a power
+/// space with one component for each.
+template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>  // never the options
 Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const Range& range,
                            const DifferenceOptions& options = {}) {
   const detail::Channels channels("gradient", domain);
@@ -84,7 +86,8 @@ Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain, const Range& rang
   return Operator<T, Exec>(detail::gradient_on(channels, detail::erased(range), options));
 }
 
-/// The partial derivatives along every axis, in that power of `domain`.
+/// The finite-difference gradient, into the power space of `domain` with one component for each
+/// axis.
 template <class T, class Exec>
 Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain,
                            const DifferenceOptions& options = {}) {
@@ -92,8 +95,9 @@ Operator<T, Exec> gradient(const TensorSpace<T, Exec>& domain,
                   options);
 }
 
-/// Σ D_k v_k, from a power space with one component for each axis of `range`. With the same options
-/// it is not minus the adjoint of `gradient`: for that, take `adjoint()`.
+/// The finite-difference divergence Σ D_k v_k, from a power space with one component for each axis
+/// of `range`. With the same options it is not minus the adjoint of `gradient`: for that, take
+/// `adjoint()`.
 template <class T, class Exec, std::same_as<TensorSpace<T, Exec>> Range>
 Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const Range& range,
                              const DifferenceOptions& options = {}) {
@@ -102,7 +106,7 @@ Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain, const Range& ra
   return Operator<T, Exec>(detail::divergence_on(channels, detail::erased(domain), options));
 }
 
-/// Σ D_k v_k, in the space of a component.
+/// The finite-difference divergence Σ D_k v_k, into the space of one component of `domain`.
 template <class T, class Exec>
 Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain,
                              const DifferenceOptions& options = {}) {
@@ -111,16 +115,16 @@ Operator<T, Exec> divergence(const TensorSpace<T, Exec>& domain,
                     options);
 }
 
-/// Σ (f[j + 1] - 2 f[j] + f[j - 1]) / h² over the axes.
+/// The finite-difference Laplacian: Σ (f[j + 1] - 2 f[j] + f[j - 1]) / h² over the axes.
 template <class T, class Exec>
 Operator<T, Exec> laplacian(const TensorSpace<T, Exec>& space,
                             const LaplacianOptions& options = {}) {
   return Operator<T, Exec>(detail::laplacian_on({"laplacian", space}, options));
 }
 
-/// v ↦ (D_i v_j + D_j v_i) / 2, for the vector fields that `gradient` gives. The range lists the
-/// diagonal, and then the entries above it row by row. Those have the component weight 2, so that
-/// its lengths are Frobenius norms.
+/// The symmetrized gradient (strain) v ↦ (D_i v_j + D_j v_i) / 2, for the vector fields that
+/// `gradient` gives. The range lists the diagonal, and then the entries above it row by row. Those
+/// have the component weight 2, so that pointwise norms are Frobenius norms.
 template <class T, class Exec>
 Operator<T, Exec> symmetrized_gradient(const TensorSpace<T, Exec>& fields,
                                        const DifferenceOptions& options = {}) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Fourier transforms as operators. Their adjoints follow the weight rule, so they are not their
-// inverses.
+// Fourier transforms as operators. Their adjoints are taken in the spaces' weighted inner products,
+// so they are not their inverses.
 
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/complex_parts.hpp>
@@ -9,10 +9,10 @@
 
 namespace tenspace {
 
-/// That of the exponent in the forward transform.
+/// The sign of the exponent in the forward Fourier transform.
 enum class FourierSign { minus, plus };
 
-/// For `discrete_fourier_transform`.
+/// Options of `discrete_fourier_transform`.
 struct DiscreteFourierOptions {
   Axes axes = all_axes;
   FourierSign sign = FourierSign::minus;
@@ -21,13 +21,13 @@ struct DiscreteFourierOptions {
   bool half_complex = false;
 };
 
-/// For `fourier_transform`.
+/// Options of `fourier_transform`.
 struct FourierOptions {
   Axes axes = all_axes;
   FourierSign sign = FourierSign::minus;
 
-  /// Keeps the frequencies up to 0 of the last of the axes, which must be shifted. By default it is
-  /// on where that and the terms of the discrete transform allow.
+  /// Keeps the frequencies up to 0 of the last of the axes, which must be shifted. It also needs
+  /// real entries and the sign minus. By default it is on where all of that holds.
   std::optional<bool> half_complex = {};
 
   /// Whether the frequencies start at -π / h, or half a step above: one for all axes, or one each.
@@ -45,7 +45,7 @@ struct DftPlan {
   Shape spectrum_shape() const;
   double points() const;
 
-  /// How often each frequency of the halved axis stands in the whole spectrum: once or twice.
+  /// How often each frequency of the halved axis occurs in the full Hermitian spectrum: 1 or 2.
   std::vector<double> multiplicities() const;
 
   Shape shape;
@@ -54,7 +54,7 @@ struct DftPlan {
   bool is_halved;
 };
 
-/// The continuous transform along one axis is `after` times the discrete one of `before` times f.
+/// The continuous transform along one axis is `after` · DFT(`before` · f): phase and scale factors.
 struct FourierAxis {
   int axis;
   GridAxis frequencies;
@@ -62,7 +62,7 @@ struct FourierAxis {
   std::vector<complex<double>> after;
 };
 
-/// The discrete transform under a continuous one, and each axis's factors.
+/// The DFT that computes a continuous transform, and each axis's factors.
 std::pair<DftPlan, std::vector<FourierAxis>> plan_fourier(const Shape& shape, const Grid& grid,
                                                           bool is_real,
                                                           const FourierOptions& options);
@@ -105,7 +105,7 @@ Operator<Real, Exec, complex<Real>> dft(const TensorSpace<Real, Exec>& domain,
                                         const DftPlan& plan) {
   using T = complex<Real>;
   if (!plan.is_halved) return dft(domain.complex_space(), range, plan) * complex_embedding(domain);
-  // The transform to real entries counts the frequencies that are left out, and a transpose must
+  // The complex-to-real FFT also sums the omitted conjugate frequencies, which the transpose must
   // not.
   const auto counts = along_axis<T, Exec>(plan.multiplicities(), plan.axes.back(), domain.rank());
   const auto forward = linear_operator(
@@ -173,8 +173,8 @@ Operator<T, Exec, complex<real_t<T>>> continuous_transform(const TensorSpace<T, 
 
 }  // namespace detail
 
-/// F_k = Σ f_j exp(∓2πi jk / n) along the axes, unscaled and with frequency 0 first. The range has
-/// weight 1.
+/// The DFT F_k = Σ f_j exp(∓2πi jk / n) along the axes, unscaled and with frequency 0 first. The
+/// range has weight 1.
 template <class T, class Exec>
 auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
                                 const DiscreteFourierOptions& options = {}) {
@@ -185,9 +185,9 @@ auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
   return detail::dft(domain, TensorSpace<complex<real_t<T>>, Exec>(plan.spectrum_shape()), plan);
 }
 
-/// (2π)^(-d/2) ∫ f(x) exp(∓i x ξ) dx on a grid, exactly so for an f that is constant on each cell.
-/// A node on the boundary counts half. The range is the grid of the frequencies, ascending, with
-/// the conjugate exponent.
+/// The continuous Fourier transform (2π)^(-d/2) ∫ f(x) exp(∓i x ξ) dx on a grid, exact for an f
+/// that is constant on each cell. A node on the boundary counts half. The range is the grid of the
+/// frequencies, ascending, with the Hölder conjugate exponent.
 template <class T, class Exec>
 auto fourier_transform(const TensorSpace<T, Exec>& domain, const FourierOptions& options = {}) {
   const auto& space = *structure_of(domain);

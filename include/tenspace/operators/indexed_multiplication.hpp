@@ -31,7 +31,7 @@ Operator<T, Exec> indexed_multiplication(const B& matrices,
   return -right_multiplication(transposed, gather.range(), range) * gather;
 }
 
-/// The same into a space with weight 1.
+/// x ↦ y, with y[j, i, m] = -Σ_l matrices[j, m, l] x[i, columns[j, l]], into a range with weight 1.
 template <Expression B, class T, class Exec>
 Operator<T, Exec> indexed_multiplication(const B& matrices,
                                          const std::type_identity_t<Indices<Exec>>& columns,

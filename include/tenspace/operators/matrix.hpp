@@ -6,16 +6,17 @@
 
 namespace tenspace {
 
-/// For `matrix_operator`.
+/// Options of `matrix_operator`.
 struct MatrixOperatorOptions {
-  /// The axis whose lines the matrix multiplies. Without one, it takes all entries as one vector.
-  /// With one it may be a stack, whose leading axes broadcast to the space's other axes.
+  /// The axis along which the matrix multiplies. Without one, it takes all entries as one vector.
+  /// With one it may be a batch of matrices, whose leading axes broadcast to the space's other
+  /// axes.
   std::optional<int> axis = {};
 };
 
 namespace detail {
 
-/// Throws unless the matrices take the lines along `axis` of `domain` to those of `range`.
+/// Throws unless multiplying `domain` by the matrices along `axis` gives the shape `range`.
 void require_line_product(const char* call, const Shape& matrices, const Shape& domain, int axis,
                           const Shape& range);
 
@@ -78,7 +79,7 @@ auto right_multiplication(const A& matrix, const TensorSpace<T, Exec>& domain,
   return matrix_operator(expand_dims(transposed, -3), domain, range, {.axis = -1});
 }
 
-/// The same into a space with weight 1.
+/// X ↦ X A on the last two axes, into a range with weight 1.
 template <Expression A, class T, class Exec>
 auto right_multiplication(const A& matrix, const TensorSpace<T, Exec>& domain) {
   const Shape shape =

@@ -18,7 +18,8 @@ complex<double> coefficient_for(const Number& number) {
 
 }  // namespace detail
 
-/// A map from a space of `T`s to one of `RangeT`s. An immutable handle that is cheap to copy.
+/// An operator, linear or not, from a space of `T`s to one of `RangeT`s. An immutable handle that
+/// is cheap to copy.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 class AnyOperator {
   static_assert(Floating<T> && Floating<RangeT>, "tenspace: an operator needs floating spaces");
@@ -32,15 +33,15 @@ class AnyOperator {
 
   explicit AnyOperator(detail::OperatorHandle node) : node_(std::move(node)) {}
 
-  // There are no moves, which would leave a handle on nothing.
+  // No move operations: a moved-from handle would be null.
   AnyOperator(const AnyOperator&) = default;
   AnyOperator& operator=(const AnyOperator&) & = default;
   ~AnyOperator() = default;
 
-  /// The space of its arguments.
+  /// The space of the operator's arguments.
   const domain_type& domain() const { return detail::typed<T, Exec>(*node_->domain); }
 
-  /// The space of its values.
+  /// The space of the operator's values.
   const range_type& range() const { return detail::typed<RangeT, Exec>(*node_->range); }
 
   /// Whether it is linear over the real numbers, as `real_part` is.
@@ -73,17 +74,19 @@ class AnyOperator {
                  detail::coefficient_for<RangeT>(beta), raw_of(out.local()));
   }
 
-  /// The A* with ⟨A x, y⟩ = ⟨x, A* y⟩ in the two spaces' own inner products. Throws ValueError
-  /// unless A is linear, and SpaceError unless both spaces have weights and exponent 2.
+  /// The adjoint A*, with ⟨A x, y⟩ = ⟨x, A* y⟩ in the weighted inner products of the two spaces.
+  /// Throws ValueError unless A is linear, and SpaceError unless both spaces have weights and
+  /// exponent 2.
   Reversed adjoint() const { return Reversed(detail::adjoint_of(node_)); }
 
-  /// The plain M^H, which ignores the weights.
+  /// The conjugate transpose M^H of the operator's matrix. Unlike `adjoint`, it ignores the
+  /// weights.
   Reversed conj_transpose() const { return Reversed(detail::conj_transpose_of(node_)); }
 
-  /// The inverse map. Throws ValueError where there is no formula for it.
+  /// The inverse operator. Throws ValueError where it has no closed form; see `with_inverse`.
   Reversed inverse() const { return Reversed(detail::inverse_of(node_)); }
 
-  /// The linear operator A′(x). A linear operator is its own.
+  /// The Fréchet derivative A′(x), a linear operator. A linear operator is its own derivative.
   template <Expression X>
   AnyOperator derivative(const X& x) const {
     const auto point = detail::erased(detail::argument_in("derivative", domain(), x));
@@ -101,11 +104,11 @@ class AnyOperator {
   detail::OperatorHandle node_;
 };
 
-/// The short name, in signatures.
+/// The short name of `AnyOperator`, used in signatures.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 using Operator = AnyOperator<T, Exec, RangeT>;
 
-/// An `Operator` of any types, or what derives from one.
+/// Satisfied by an `Operator` of any entry types and backend, and by classes derived from one.
 template <class A>
 concept Mapping = requires(const A& op) {
   typename A::domain_type;
@@ -113,7 +116,7 @@ concept Mapping = requires(const A& op) {
   handle_of(op);
 };
 
-/// `op`, whose `inverse()` is `inverse`.
+/// A copy of `op` whose `inverse()` returns `inverse`.
 template <class From, class Exec, class To>
 Operator<From, Exec, To> with_inverse(const Operator<From, Exec, To>& op,
                                       const Operator<To, Exec, From>& inverse) {

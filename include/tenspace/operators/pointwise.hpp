@@ -1,21 +1,21 @@
 #pragma once
 
-// From the vectors that a power space has at each point to numbers.
+// Pointwise reductions of vector fields, the elements of power spaces, to scalar fields.
 
 #include <tenspace/operators/block.hpp>
 #include <tenspace/operators/complex_parts.hpp>
 
 namespace tenspace {
 
-/// For `pointwise_inner` and `pointwise_sum`.
+/// Options of `pointwise_inner` and `pointwise_sum`.
 struct PointwiseOptions {
-  /// One for each component. By default they are the power space's own.
+  /// One weight for each component. By default they are the power space's own.
   std::vector<double> weights = {};
 };
 
-/// For `pointwise_norm`.
+/// Options of `pointwise_norm`.
 struct PointwiseNormOptions {
-  /// At least 1. By default it is the power space's own.
+  /// The exponent q, at least 1. By default it is the power space's own.
   std::optional<double> exponent = {};
   std::vector<double> weights = {};
 };
@@ -39,7 +39,7 @@ std::vector<double> component_weights(const char* call, const Structure<Real, Ex
 OperatorHandle pointwise_length(const ErasedSpace::Handle& fields, const ErasedSpace::Handle& range,
                                 const std::vector<double>& c);
 
-/// Takes one more component into a q-norm, relative to the larger of the two.
+/// Accumulates one more component into a q-norm, scaled by the larger of the two against overflow.
 template <class Real>
 struct ExtendNorm {
   Real q;
@@ -66,9 +66,9 @@ Tensor<real_t<T>, Exec> pointwise_norms(const Input<T, Exec>& v, const std::vect
   return norms;
 }
 
-/// The derivative of a q-norm by one component, without that component's weight.
+/// The partial derivative of a q-norm with respect to one component, without that one's weight.
 template <class Real>
-struct NormSlope {
+struct NormDerivative {
   Real q;
 
   template <class T>
@@ -128,12 +128,12 @@ auto pointwise_norm(const TensorSpace<T, Exec>& space, const PointwiseNormOption
       space, range, detail::on_slabs(set_norms), [=](const Element<T, Exec>& v) {
         const auto norms = range.empty().local();
         set_norms(v.local(), norms);
-        const auto slopes =
-            eval(map(detail::NormSlope<Real>{static_cast<Real>(q)}, v.local(), norms));
+        const auto derivatives =
+            eval(map(detail::NormDerivative<Real>{static_cast<Real>(q)}, v.local(), norms));
         if (std::isinf(q)) {  // components that tie for the largest share it
-          slopes /= maximum(detail::pointwise_norms<T, Exec>(slopes, c, 1), 1);
+          derivatives /= maximum(detail::pointwise_norms<T, Exec>(derivatives, c, 1), 1);
         }
-        return real_part(component) * pointwise_inner(Element(space, slopes), {c});
+        return real_part(component) * pointwise_inner(Element(space, derivatives), {c});
       });
 }
 

@@ -5,12 +5,12 @@
 
 namespace tenspace {
 
-/// For `resizing`.
+/// Options of `resizing`.
 struct ResizingOptions {
-  Pad pad = Pad::constant;  ///< what the new entries are; the constant is 0
+  Pad pad = Pad::constant;  ///< how the new entries are filled; the constant is 0
 
-  /// For each axis, how many entries are added or removed at its start. By default it is half of
-  /// all, rounded down.
+  /// The number of entries that are added or removed at the start of each axis. By default it is
+  /// half of the change in extent, rounded down.
   std::vector<Index> offset = {};
 };
 
@@ -27,7 +27,8 @@ struct Extension {
   static void extend(const Input<T, Exec>& x, const std::vector<PadWidth>& margins, Pad pad,
                      const Tensor<T, Exec>& out);
 
-  /// Its transpose: adds each entry of the margins to the one that it repeats. Spoils `extended`.
+  /// The transpose of `extend`: adds each entry of the margins to the one that it copies.
+  /// Overwrites `extended`.
   static void fold(const Tensor<T, Exec>& extended, const std::vector<PadWidth>& margins, Pad pad,
                    const Tensor<T, Exec>& out);
 };
@@ -52,8 +53,9 @@ auto resizing(const TensorSpace<T, Exec>& domain, const Range& range,
       });
 }
 
-/// The same into a space of `shape`. A grid keeps its spacing and the places of its nodes, and gets
-/// the weights of whole cells. Another space must have a constant weight, and keeps it.
+/// Pads or crops each axis of `domain` to the extent that it has in `shape`. A grid keeps its
+/// spacing and the positions of its nodes, and gets the weights of whole cells. Another space must
+/// have a constant weight, and keeps it.
 template <class T, class Exec>
 auto resizing(const TensorSpace<T, Exec>& domain, const Shape& shape,
               const ResizingOptions& options = {}) {

@@ -28,8 +28,8 @@ struct Sample {
 
 }  // namespace detail
 
-/// x ↦ its entries at these row-major positions, which may repeat. `range` has their shape. Throws
-/// IndexError for a position outside the domain.
+/// The gather x ↦ its entries at these row-major positions, which may repeat; its transpose is a
+/// scatter-add. `range` has their shape. Throws IndexError for a position outside the domain.
 template <class T, class Exec>
 auto sampling(const TensorSpace<T, Exec>& domain, const TensorSpace<T, Exec>& range,
               const std::type_identity_t<Indices<Exec>>& positions) {
@@ -51,7 +51,7 @@ auto sampling(const TensorSpace<T, Exec>& domain, const TensorSpace<T, Exec>& ra
       });
 }
 
-/// The same into a space with weight 1.
+/// The gather x ↦ its entries at these row-major positions, into a range with weight 1.
 template <class T, class Exec>
 auto sampling(const TensorSpace<T, Exec>& domain,
               const std::type_identity_t<Indices<Exec>>& positions) {

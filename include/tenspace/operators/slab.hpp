@@ -4,8 +4,8 @@
 
 namespace tenspace {
 
-/// Where the tensors that a user's operator gets lie in a partitioned space. Without one, they are
-/// the one slab that there is. It is valid during that call.
+/// Tells a user-defined operator where its local tensors lie in a partitioned space. If no space is
+/// partitioned, they form a single slab. It is valid only during the call that receives it.
 class Slab {
  public:
   Slab(const detail::Partition* partition, bool& has_reduced)

@@ -23,13 +23,13 @@ struct ShiftedTerm {
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class StencilTerm {
  public:
-  /// With the same coefficient everywhere.
+  /// A term with a constant coefficient.
   template <Scalar Coefficient>
   StencilTerm(std::vector<int> offset, const Coefficient& coefficient)
       : offset_(std::move(offset)), constant_(detail::coefficient_for<T>(coefficient)) {}
 
-  /// With coefficients that broadcast to the space, and are taken at the point of the result. A
-  /// Tensor or an Element with the space's entry type is shared, not copied.
+  /// A term with variable coefficients, which broadcast to the space and are read at the output
+  /// point. A Tensor or an Element with the space's entry type is shared, not copied.
   template <Expression X>
   StencilTerm(std::vector<int> offset, const X& coefficients)
       : offset_(std::move(offset)), varying_([coefficients](const TensorSpace<T, Exec>& space) {
@@ -49,9 +49,9 @@ class StencilTerm {
   std::function<detail::RawTensor(const TensorSpace<T, Exec>&)> varying_;
 };
 
-/// For `stencil_operator`.
+/// Options of `stencil_operator`.
 struct StencilOptions {
-  Pad pad = Pad::constant;  ///< what lies beyond the edges; the constant is 0
+  Pad pad = Pad::constant;  ///< the boundary condition; the constant is 0
 };
 
 namespace detail {
@@ -61,9 +61,10 @@ OperatorHandle stencil_on(const ErasedSpace::Handle& space, const std::vector<Sh
 
 }  // namespace detail
 
-/// x ↦ Σ c_k[i] x[i + offset_k], as in `stencil_operator(U, {{{0, 1}, c}, {{0, 0}, -1.0}})`. It has
-/// an exact adjoint, and fuses like the library's own. Offsets reach at most 8 entries, along at
-/// most the last three axes; beyond that it throws ValueError.
+/// The stencil x ↦ Σ c_k[i] x[i + offset_k], as in
+/// `stencil_operator(U, {{{0, 1}, c}, {{0, 0}, -1.0}})`. It has an exact adjoint, and takes part in
+/// kernel fusion like the built-in stencils. Offsets reach at most 8 entries, along at most the
+/// last three axes; beyond that it throws ValueError.
 template <class T, class Exec>
 Operator<T, Exec> stencil_operator(
     const TensorSpace<T, Exec>& space,

@@ -1,7 +1,7 @@
 #pragma once
 
-// Operators that are functions of whole tensors: a user's, and those of the library that are not
-// local. Each runs as a call of its own between fused kernels.
+// Matrix-free operators given as functions of whole tensors: a user's, and the library's non-local
+// ones. Each runs as an opaque call between fused kernels.
 
 #include <functional>
 #include <string>
@@ -15,7 +15,7 @@ namespace detail {
 /// Sets its second tensor from its first. Both are contiguous, and they do not overlap.
 using TensorMap = std::function<void(const RawTensor&, const RawTensor&)>;
 
-/// It is linear if it has a `conj_transpose`.
+/// The callbacks that define an operator, which is linear if it has a `conj_transpose`.
 struct OperatorFunctions {
   TensorMap forward;
   TensorMap conj_transpose = {};
@@ -48,7 +48,7 @@ void through_contiguous(const Tensor<T, Exec>& y, const Overwrite& overwrite) {
   y.assign(values);
 }
 
-/// One of the library's own functions, which is right for slabs as it is.
+/// Marks a library function that is correct on each rank's slab as it is, and so takes no Slab.
 template <class F>
 struct OnSlabs {
   F function;
@@ -59,7 +59,7 @@ OnSlabs<F> on_slabs(F function) {
   return {std::move(function)};
 }
 
-/// The partition that a user's functions are told of.
+/// The partition that the Slab passed to a user's functions describes.
 template <class Domain, class Range>
 PartitionHandle slabs_of(const char* call, const Domain& domain, const Range& range) {
   return common_partition(call, structure_of(domain)->partition, structure_of(range)->partition);
@@ -105,10 +105,10 @@ TensorMap user_map(const char* /*call*/, const PartitionHandle& /*slabs*/,
 
 }  // namespace detail
 
-/// The operator of a user's own pair of functions: `forward(x, out)` sets `out` to M x, and
-/// `conj_transpose(y, out)` to the plain M^H y. Both get contiguous tensors that do not overlap.
-/// The library adds the weights that make the adjoint exact. Each may take a Slab last,
-/// and must where a space is partitioned.
+/// A matrix-free linear operator from a pair of functions: `forward(x, out)` sets `out` to M x, and
+/// `conj_transpose(y, out)` to the unweighted M^H y. Both get contiguous tensors that do not
+/// overlap. The library applies the spaces' weights, which makes the adjoint exact. Each function
+/// may take a Slab last, and must where a space is partitioned.
 template <class From, class To, class Exec, class Forward, class ConjTranspose>
 Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain,
                                          const TensorSpace<To, Exec>& range, Forward forward,
@@ -121,8 +121,9 @@ Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain,
        detail::user_map(call, slabs, range, domain, std::move(conj_transpose))}));
 }
 
-/// The operator of a user's own function `forward(x, out)`, which is as for `linear_operator`.
-/// `derivative(x)` gets an Element, and returns the linear operator A′(x).
+/// A nonlinear operator from a function: `forward(x, out)` sets `out` to A(x), and gets contiguous
+/// tensors that do not overlap. It may take a Slab last, and must where a space is partitioned.
+/// `derivative(x)` gets an Element, and returns the Fréchet derivative A′(x) as a linear operator.
 template <class From, class To, class Exec, class Forward, class Derivative = std::nullptr_t>
 Operator<From, Exec, To> nonlinear_operator(const TensorSpace<From, Exec>& domain,
                                             const TensorSpace<To, Exec>& range, Forward forward,

@@ -35,13 +35,13 @@ class Element {
     return *this;
   }
 
-  /// The space that it lies in.
+  /// The space that this element belongs to.
   const TensorSpace<T, Exec>& space() const { return space_; }
-  /// That of the whole, also in a partitioned space.
+  /// The global shape, also in a partitioned space.
   const Shape& shape() const { return space_.shape(); }
   /// The number of axes.
   int rank() const { return space_.rank(); }
-  /// The number of entries of the whole.
+  /// The global number of entries.
   Index size() const { return space_.size(); }
 
   /// A view of all entries. Throws SpaceError in a partitioned space.
@@ -49,7 +49,7 @@ class Element {
 
   /// A view of the entries that this rank holds: all, unless the space is partitioned.
   Tensor<T, Exec> local() const { return values_; }
-  /// The index in the whole of the first row of `local()`.
+  /// The global index of the first row of `local()`.
   Index global_offset() const { return space_.global_offset(); }
 
   /// A view, in the space that has the weights and nodes of the selected entries.
@@ -74,7 +74,7 @@ class Element {
     return Element({std::in_place, structure}, values);
   }
 
-  /// The same entries, to be written: `x.at(mask).assign(0)`.
+  /// The entries that index arrays and masks pick, as a target to write: `x.at(mask).assign(0)`.
   template <class... Subscripts>
     requires detail::WithArrays<Subscripts...>
   Picked<T, Exec> at(const Subscripts&... subscripts) const {
@@ -90,7 +90,8 @@ class Element {
     }
   }
 
-  /// The same for the imaginary parts; for real entries, an expression of zeros.
+  /// A view of the imaginary parts, in the real counterpart of the space; for real entries, an
+  /// expression of zeros.
   auto imag() const {
     if constexpr (is_complex<T>) {
       return Element<real_t<T>, Exec>(space_.real_space(), values_.imag());
@@ -111,7 +112,8 @@ class Element {
     return (*this)(index);
   }
 
-  /// As `Tensor::assign`. Throws SpaceError for elements of another space.
+  /// Sets the entries to `values`, as `Tensor::assign` does. Throws SpaceError for elements of
+  /// another space.
   template <ExpressionOrScalar X>
   void assign(const X& values) const {
     detail::store("assign", values, *this);
@@ -119,9 +121,11 @@ class Element {
 
   /// A new element with the same space and values.
   Element copy() const { return {space_, values_.copy()}; }
-  /// The values in row-major order. Waits for them. Throws SpaceError in a partitioned space.
+  /// The values in row-major order, on the host. Waits for the device. Throws SpaceError in a
+  /// partitioned space.
   std::vector<T> to_vector() const { return all_values("to_vector").to_vector(); }
-  /// The same for the value of an element with one entry.
+  /// The value of an element with one entry, on the host. Waits for the device. Throws SpaceError
+  /// in a partitioned space.
   T item() const { return all_values("item").item(); }
 
  private:

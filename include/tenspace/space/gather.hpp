@@ -1,7 +1,6 @@
 #pragma once
 
-// Between the elements of a partitioned space and whole tensors. These calls are collective. For a
-// space that is not partitioned they copy.
+// Scatter and gather, between the elements of a partitioned space and global tensors.
 
 #include <tenspace/space/element.hpp>
 
@@ -10,8 +9,8 @@ namespace detail {
 
 enum class Flow { to_slabs, to_whole };
 
-/// Copies between the slabs and the `whole` of rank `root`, or without one of every rank. Only
-/// those call `whole`. Compiled once.
+/// Copies between the slabs and the global tensor `whole()` on rank `root`, or on every rank if
+/// there is no root. Only those ranks call `whole`. Compiled once.
 template <class Exec>
 void move_slabs(const char* call, const Partition& partition, const Shape& shape,
                 const RawTensor& slab, Flow flow, std::optional<int> root,
@@ -30,7 +29,8 @@ std::optional<Tensor<T, Exec>> gathered_on(const char* call, const Element<T, Ex
 
 }  // namespace detail
 
-/// The element with the `values` of rank `root`. Those of the other ranks are ignored.
+/// Distributes the global `values` of rank `root` as an element of `space`. Those of the other
+/// ranks are ignored. Collective if the space is partitioned.
 template <class T, class Exec>
 Element<T, Exec> scatter(const TensorSpace<T, Exec>& space,
                          const std::type_identity_t<Tensor<const T, Exec>>& values, int root = 0) {
@@ -47,13 +47,14 @@ Element<T, Exec> scatter(const TensorSpace<T, Exec>& space,
   return *x;
 }
 
-/// All entries on rank `root`, and nothing on the others.
+/// A copy of all entries of `x` on rank `root`, and nothing on the others. Collective. If the space
+/// is not partitioned, every caller gets a copy.
 template <class T, class Exec>
 std::optional<Tensor<T, Exec>> gather(const Element<T, Exec>& x, int root = 0) {
   return detail::gathered_on("gather", x, root);
 }
 
-/// All entries on every rank.
+/// A copy of all entries of `x` on every rank. Collective if the space is partitioned.
 template <class T, class Exec>
 Tensor<T, Exec> all_gather(const Element<T, Exec>& x) {
   return detail::gathered_on("all_gather", x, std::nullopt).value();

@@ -4,13 +4,13 @@
 
 namespace tenspace {
 
-/// Whether the first and the last node of an axis lie on the box instead of in a cell's middle.
+/// Whether the first and the last node of an axis lie on the boundary instead of at a cell centre.
 struct BoundaryNodes {
   bool lower = false;
   bool upper = false;
 };
 
-/// For `uniform_grid`.
+/// Options of `uniform_grid`.
 struct GridOptions {
   /// Nothing, one entry for all axes, or one for each axis.
   std::vector<BoundaryNodes> nodes_on_boundary = {};
@@ -23,10 +23,10 @@ Grid make_grid(const std::vector<double>& lower, const std::vector<double>& uppe
 
 }  // namespace detail
 
-/// The functions on the box between two corners, sampled at `shape` evenly spaced nodes. Each
-/// weight is the volume of its node's cell inside the box, so sums approximate integrals. Throws
-/// ShapeError unless the corners have the shape's rank, and ValueError unless each upper end lies
-/// above its lower one.
+/// The discretized functions on the box between two corners, sampled at `shape` evenly spaced
+/// nodes. Each weight is a quadrature weight, the volume of its node's cell inside the box, so sums
+/// approximate integrals. Throws ShapeError unless the corners have the shape's rank, and
+/// ValueError unless each upper end lies above its lower one.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 TensorSpace<T, Exec> uniform_grid(const std::vector<double>& lower,
                                   const std::vector<double>& upper, const Shape& shape,
@@ -44,8 +44,8 @@ TensorSpace<T, Exec> uniform_grid(const Shape& shape) {
                              shape, detail::Grid(shape.rank(), {.first_node = 0.5}))};
 }
 
-/// The values of `function(x0, x1, ...)` at the nodes of a grid of rank `Rank`. It is a functor as
-/// for `map`.
+/// The values of `function(x0, x1, ...)` at the nodes of a grid of rank `Rank`. `function` is a
+/// functor of the kind that `map` takes.
 template <int Rank, class T, class Exec, class F>
 Element<T, Exec> sample(const TensorSpace<T, Exec>& grid, const F& function) {
   structure_of(grid)->require_grid("sample");

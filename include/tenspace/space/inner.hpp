@@ -18,7 +18,8 @@ struct InnerTerm {
   }
 };
 
-/// `mantissa` times two to the `exponent`: a number with no limit on its range.
+/// An extended-range number, `mantissa` times two to the `exponent`, which neither overflows nor
+/// underflows.
 template <class T>
 struct Unbounded {
   static constexpr int zero_exponent = -100000;
@@ -99,8 +100,8 @@ wide_t<T> stored_inner(const Element<T, Exec>& x, const Element<T, Exec>& y);
 
 }  // namespace detail
 
-/// ⟨x, y⟩ = Σ w x conj(y): the second argument is conjugated. The exponent must be 2. One pass,
-/// and a second, rescaled one if that over- or underflows.
+/// The weighted inner product ⟨x, y⟩ = Σ w x conj(y): the second argument is conjugated. The
+/// space's exponent must be 2. One pass, and a second, rescaled one if that over- or underflows.
 template <Expression X, Expression Y>
 auto inner(const X& x, const Y& y) {
   using Measured = detail::Measured<X, Y>;

@@ -8,7 +8,7 @@ namespace detail {
 
 // A norm is the distance from a constant 0, so every term takes two values.
 
-struct Gap {
+struct AbsoluteDifference {
   template <class A, class B>
   TENSPACE_INLINE auto operator()(const A& x, const B& y) const {
     return math::absolute(Promoting<op::subtract>{}(x, y));
@@ -32,12 +32,13 @@ struct PowerTerm {
 
   template <class A, class B>
   TENSPACE_INLINE double operator()(double weight, const A& x, const B& y) const {
-    const auto gap = static_cast<Real>(Gap{}(x, y));
+    const auto gap = static_cast<Real>(AbsoluteDifference{}(x, y));
     return unless_underflow<Real>(weight * (p == 1 ? gap : math::power(gap, p)), gap != 0);
   }
 };
 
-/// Accumulates (Σ t^p)^(1/p) relative to the largest t so far, where nothing can overflow.
+/// Accumulates (Σ t^p)^(1/p) scaled by the largest t so far, as the classic BLAS nrm2 does, so that
+/// nothing can overflow.
 struct RescaledNorm {
   using is_rarely_used = void;
 
@@ -73,8 +74,9 @@ struct RescaledTerm {
     const double root = root_of_constant * std::pow(weight, inverse_p);
     const auto a = convert<wide_t<A>>(x);
     const auto b = convert<wide_t<B>>(y);
-    const double gap = Gap{}(a, b);
-    return gap <= math::largest<double> ? root * gap : root * Gap{}(0.25 * a, 0.25 * b) * 4;
+    const double gap = AbsoluteDifference{}(a, b);
+    return gap <= math::largest<double> ? root * gap
+                                        : root * AbsoluteDifference{}(0.25 * a, 0.25 * b) * 4;
   }
 };
 
@@ -87,7 +89,7 @@ double flat_distance(const char* call, const Structure<Real, Exec>& space, const
   const Index count = space.shape.size();
   if (count == 0) return 0;
   if (std::isinf(space.exponent)) {
-    const auto gaps = pointwise(call, Gap{}, x, y);
+    const auto gaps = pointwise(call, AbsoluteDifference{}, x, y);
     return total_over<Exec>(call, partition, window, gaps, Maximum<value_t<decltype(gaps)>>{});
   }
   if (space.exponent == 2) {
@@ -172,13 +174,13 @@ struct Measured {
 
   const auto& space() const { return *domain.structure; }
 
-  /// This rank's share of an operand.
+  /// This rank's slab of an operand.
   template <Expression Y>
   auto term(const Y& operand) const {
     return held_in(call, domain, node_of(astype<floating_t<value_t<Y>>>(operand)));
   }
 
-  /// A user's own metric takes tensors, so expressions are evaluated for it.
+  /// A user-defined metric takes tensors, so expressions are evaluated for it.
   template <Expression Y>
   auto element(const Y& operand) const {
     return domain.attach(
@@ -191,8 +193,8 @@ struct Measured {
 
 }  // namespace detail
 
-/// ‖x‖ in the space of an Element or of an expression of Elements. One pass, and a second, rescaled
-/// one if that over- or underflows.
+/// The weighted p-norm ‖x‖ in the space of an Element or of an expression of Elements. One pass,
+/// and a second, rescaled one if that over- or underflows.
 template <Expression X>
 auto norm(const X& x) {
   using Measured = detail::Measured<X>;
@@ -208,7 +210,7 @@ auto norm(const X& x) {
   }
 }
 
-/// ‖x - y‖, without a temporary.
+/// The distance ‖x - y‖ in the operands' space, without a temporary.
 template <Expression X, Expression Y>
 auto dist(const X& x, const Y& y) {
   using Measured = detail::Measured<X, Y>;

@@ -11,8 +11,9 @@ namespace tenspace {
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class Element;
 
-/// The arrays of one shape and entry type, with weights w and an exponent p that define
-/// ⟨x, y⟩ = Σ w x conj(y) and ‖x‖ = (Σ w |x|^p)^(1/p). An immutable handle that is cheap to copy.
+/// The vector space of the arrays of one shape and entry type, with weights w and an exponent p
+/// that define the weighted inner product ⟨x, y⟩ = Σ w x conj(y) and the norm ‖x‖ = (Σ w
+/// |x|^p)^(1/p). The Gram matrix is diag(w). An immutable handle that is cheap to copy.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class TensorSpace {
   static_assert(Entry<T> && !std::is_const_v<T>,
@@ -26,10 +27,11 @@ class TensorSpace {
   using execution_space = Exec;
   using element_type = Element<T, Exec>;
 
-  /// Weight 1 and exponent 2.
+  /// The Euclidean space of `shape`: weight 1 and exponent 2.
   explicit TensorSpace(const Shape& shape) : structure_(Structure::plain(shape)) {}
 
-  /// The same. Without it, `TensorSpace({2})` could also mean a copy.
+  /// The Euclidean space with these extents. Without this overload, `TensorSpace({2})` could also
+  /// mean a copy.
   template <std::integral Extent>
   // NOLINTNEXTLINE(google-explicit-constructor): a list of numbers is no space
   explicit TensorSpace(std::initializer_list<Extent> extents)
@@ -38,20 +40,19 @@ class TensorSpace {
   TensorSpace(std::in_place_t /*internal*/, typename Structure::Handle structure)
       : structure_(std::move(structure)) {}
 
-  // There are no moves, which would leave a handle on nothing.
+  // No move operations: a moved-from handle would be null.
   TensorSpace(const TensorSpace&) = default;
   TensorSpace& operator=(const TensorSpace&) & = default;
   ~TensorSpace() = default;
 
-  // Each of the next three replaces the weights, which must be finite and positive. On a grid they
-  // replace the cell volume. On a product they are the weights of the components.
-
-  /// The same weight for all entries.
+  /// This space with one finite, positive weight for all entries. It replaces the present weights:
+  /// on a grid the cell volume, and on a product the weights of the components.
   TensorSpace with_weight(double weight) const {
     return {std::in_place, measured().with_weight(weight)};
   }
 
-  /// One weight for each entry. They are copied.
+  /// This space with a finite, positive weight for each entry, or on a product for each component.
+  /// They are copied, and replace the present weights: on a grid the cell volume.
   TensorSpace with_weights(const Tensor<const Weight, Exec>& weights) const {
     if (is_product() || !is_partitioned()) return {std::in_place, measured().with_weights(weights)};
     detail::together("with_weights", structure_->partition.get(),
@@ -59,7 +60,8 @@ class TensorSpace {
     return with_weights(TensorSpace<Weight, Exec>(std::in_place, structure_).element(weights));
   }
 
-  /// The same from an element, of which no rank needs more than its slab.
+  /// This space with the entries of an element as its weights, in place of the present ones. In a
+  /// partitioned space, no rank needs more than its slab of them.
   TensorSpace with_weights(const Element<Weight, Exec>& weights) const {
     if (is_product()) return with_weights(weights.tensor());
     detail::require_same_partition("with_weights", structure_->partition.get(),
@@ -67,54 +69,57 @@ class TensorSpace {
     return {std::in_place, measured().with_weights(weights.local())};
   }
 
-  /// The product of one factor for each axis: `with_axis_weights({0.5, {1, 2, 1}})`.
+  /// This space with separable weights, the product of one finite, positive factor for each axis:
+  /// `with_axis_weights({0.5, {1, 2, 1}})`. They replace the present weights: on a grid the cell
+  /// volume.
   TensorSpace with_axis_weights(std::vector<AxisWeights> weights) const {
     return {std::in_place, measured().with_axis_weights(std::move(weights))};
   }
 
-  /// Any `p` > 0. For infinity the norm is max |x|, without weights.
+  /// This space with the p-norm, for any `p` > 0. For infinity the norm is max |x|, without
+  /// weights.
   TensorSpace with_exponent(double p) const { return {std::in_place, measured().with_exponent(p)}; }
 
-  // Each of the next three replaces the weights with a function of plain `Tensor<const T>`s. What
-  // follows from it works too: a norm from an inner product, and a distance from a norm.
-
-  /// With the inner product `inner(x, y)`.
+  /// This space with the inner product `inner(x, y)`, a function of plain `Tensor<const T>`s, in
+  /// place of the weights. It induces the norm and the distance.
   template <class F>
   TensorSpace with_inner(F inner) const {
     return with_custom<Metric::Kind::inner>(std::move(inner));
   }
 
-  /// With the norm `norm(x)`, and no inner product.
+  /// This space with the norm `norm(x)`, a function of a plain `Tensor<const T>`, in place of the
+  /// weights. It induces the distance; there is no inner product.
   template <class F>
   TensorSpace with_norm(F norm) const {
     return with_custom<Metric::Kind::norm>(std::move(norm));
   }
 
-  /// With the distance `dist(x, y)`, and no norm.
+  /// This space with the distance `dist(x, y)`, a function of plain `Tensor<const T>`s, in place of
+  /// the weights. There is no norm and no inner product.
   template <class F>
   TensorSpace with_dist(F dist) const {
     return with_custom<Metric::Kind::dist>(std::move(dist));
   }
 
-  /// The same space for entries of type `U`. Weights and exponent stay if `U` is floating.
+  /// This space with entries of type `U`. Weights and exponent stay if `U` is floating.
   template <Entry U>
   TensorSpace<U, Exec> astype() const {
     if constexpr (Floating<U> && !std::same_as<U, T>) structure_->require_weights("astype");
     return {std::in_place, detail::converted<U>(structure_)};
   }
 
-  /// The same space for real entries of this precision.
+  /// This space with real entries of its precision.
   auto real_space() const { return astype<Weight>(); }
-  /// The same for complex ones.
+  /// This space with complex entries of its precision.
   auto complex_space() const { return astype<complex<Weight>>(); }
 
-  /// That of its elements.
+  /// The global shape of an element.
   const Shape& shape() const { return structure_->shape; }
-  /// The number of their axes.
+  /// The number of axes of an element.
   int rank() const { return shape().rank(); }
-  /// The number of their entries.
+  /// The global number of entries of an element.
   Index size() const { return shape().size(); }
-  /// The p of its norm.
+  /// The exponent p of the norm.
   double exponent() const { return structure_->exponent; }
 
   /// A new tensor with the weight of every entry.
@@ -123,13 +128,14 @@ class TensorSpace {
     return local_weights();
   }
 
-  /// Whether it is spread over ranks; see `partitioned`. Of any other space, each rank holds all.
+  /// Whether the space is distributed over MPI ranks; see `partitioned`. Otherwise each rank holds
+  /// all entries.
   bool is_partitioned() const { return structure_->partition != nullptr; }
 
   /// The shape of this rank's slab.
   const Shape& local_shape() const { return structure_->held; }
 
-  /// The index of its first row along the partitioned axis.
+  /// The global index of this rank's first row along the partitioned axis.
   Index global_offset() const {
     return detail::first_row("global_offset", structure_->partition.get());
   }
@@ -145,50 +151,51 @@ class TensorSpace {
     return {*this, slab};
   }
 
-  /// Whether it is a product of equal spaces.
+  /// Whether this is a power space: a product of equal spaces.
   bool is_power() const { return structure_->component != nullptr; }
 
-  /// Powers are products too.
+  /// Whether this is a product space. Power spaces are products too.
   bool is_product() const { return structure_->is_product(); }
 
-  /// The number of components of a product. This and the next two throw SpaceError for any other
-  /// space.
+  /// The number of components of a product. Throws SpaceError for any other space.
   Index part_count() const {
     structure_->require_product("part_count");
     return structure_->part_count();
   }
 
-  /// The space of one component of a product.
+  /// The space of one component of a product. Throws SpaceError for any other space.
   TensorSpace part(Index index) const {
     return {std::in_place, structure_->part(detail::resolve_index(part_count(), 0, index))};
   }
 
-  /// The product of some components, with their weights and the same exponent.
+  /// The product of some components, with their weights and the same exponent. Throws SpaceError
+  /// unless this is a product.
   TensorSpace parts(const Slice& which) const {
     structure_->require_product("parts");
     return {std::in_place,
             structure_->selected(detail::resolve(structure_->index_shape(), which).selection)};
   }
 
-  /// Whether it has nodes. The next three throw SpaceError unless it has.
+  /// Whether this space is a grid, whose entries lie at nodes; see `uniform_grid`.
   bool is_grid() const { return structure_->grid.has_value(); }
 
-  /// The distance between the nodes of a grid along `axis`.
+  /// The grid spacing along `axis`. Throws SpaceError unless this is a grid.
   double cell_side(int axis) const { return std::abs(grid_axis("cell_side", axis).spacing); }
 
-  /// The coordinates of a grid's nodes along `axis`.
+  /// The coordinates of the nodes along `axis`. Throws SpaceError unless this is a grid.
   Tensor<Weight, Exec> nodes(int axis) const {
     const detail::GridAxis& line = grid_axis("nodes", axis);
     return detail::ramp<Weight, Exec>("nodes", shape()[axis], {line.first_node, line.spacing});
   }
 
-  /// The same, shaped to broadcast over the grid: `U.element(U.coordinate(0) * U.coordinate(1))`.
+  /// The coordinates of the nodes along `axis`, shaped to broadcast over the grid:
+  /// `U.element(U.coordinate(0) * U.coordinate(1))`. Throws SpaceError unless this is a grid.
   Tensor<const Weight, Exec> coordinate(int axis) const {
     const auto others = ~detail::axis_set("coordinate", axis, rank());
     return nodes(axis).reshape(detail::reduced_shape(shape(), others, keepdims));
   }
 
-  /// An element whose entries are not set.
+  /// A new element whose entries are uninitialized.
   element_type empty() const { return {*this, tenspace::empty<T, Exec>(local_shape())}; }
   /// A new element of 0s.
   element_type zero() const { return {*this, zeros<T, Exec>(local_shape())}; }
@@ -204,8 +211,9 @@ class TensorSpace {
     return element(tensor<T, Exec>(shape(), values));
   }
 
-  /// A `Tensor<T, Exec>` or an element of this space is shared. Anything else is evaluated. A
-  /// partitioned space takes a plain tensor for the whole, and copies this rank's slab of it.
+  /// An element with these `values`. A `Tensor<T, Exec>` or an element of this space is shared;
+  /// anything else is evaluated. A partitioned space takes a plain tensor as the global array, and
+  /// copies this rank's slab of it.
   template <Expression X>
   element_type element(const X& values) const {
     if constexpr (std::same_as<X, Tensor<T, Exec>>) {
@@ -225,7 +233,7 @@ class TensorSpace {
   /// Whether the space of `x` equals this one.
   bool contains(const element_type& x) const { return *this == x.space(); }
 
-  /// Equal in kind, shape, weights and exponent. Never touches the device.
+  /// Whether the spaces are equal in kind, shape, weights and exponent. Never touches the device.
   bool operator==(const TensorSpace& other) const { return *structure_ == *other.structure_; }
 
   /// The entry type, kind, shape, weights and exponent, in words.
@@ -243,7 +251,7 @@ class TensorSpace {
   }
 
   /// The element that has the entries `values_at(first, positions)`, where `first` plus a position
-  /// is the place of an entry in the whole.
+  /// is the global linear index of an entry.
   template <class F>
   friend element_type by_position(const TensorSpace& space, const F& values_at, Index first = 0) {
     const detail::Partition* const partition = space.structure_->partition.get();
@@ -288,8 +296,8 @@ TensorSpace<T, Exec> power_space(const TensorSpace<T, Exec>& space, const Shape&
   return {std::in_place, structure};
 }
 
-/// The product of any spaces, products too. An element is one buffer with its parts end to end, and
-/// its subscripts pick parts. The product of equal spaces is their power.
+/// The Cartesian product of any spaces, products too. An element is one buffer with its parts end
+/// to end, and its subscripts pick parts. The product of equal spaces is their power space.
 template <class T, class Exec>
 TensorSpace<T, Exec> product_space(const std::vector<TensorSpace<T, Exec>>& spaces) {
   using Structure = detail::Structure<detail::weight_t<T>, Exec>;

@@ -18,9 +18,9 @@ class AxisWeights {
 
   AxisWeights(std::initializer_list<double> weights) : AxisWeights(std::vector<double>(weights)) {}
 
-  /// Whether it is one number for all.
+  /// Whether one weight applies to the whole axis.
   bool is_uniform() const { return is_uniform_; }
-  /// That number, or one for each index.
+  /// The single weight of a uniform axis, or else one weight for each index.
   const std::vector<double>& values() const { return values_; }
   double operator[](Index index) const { return values_[is_uniform_ ? 0 : index]; }
 
@@ -64,7 +64,7 @@ struct Weighting {
   double array_max = 1;
 };
 
-/// All weights of a space as kernels want them: a constant times at most two tensors that
+/// All weights of a space in factored form, for kernels: a constant times at most two tensors that
 /// broadcast to its shape.
 template <class Real, class Exec>
 struct FlatWeights {
@@ -75,8 +75,8 @@ struct FlatWeights {
   bool is_constant() const { return factors.empty(); }
 };
 
-/// Folds per-axis weights, and an array over the axes after them if there is one, for the entries
-/// that this rank holds.
+/// Multiplies out per-axis weights, and an array over the axes after them if there is one, for the
+/// entries that this rank holds.
 template <class Real, class Exec>
 FlatWeights<Real, Exec> flatten(const Shape& shape, const Partition* partition,
                                 const std::vector<AxisWeights>& axes, double constant,

@@ -1,8 +1,8 @@
 #pragma once
 
-// The one interface behind all operators. A node says what it does to a Field, which records taps
-// where the node is local and a call where it is not; see src/fusion/field.hpp. It knows nothing of
-// aliasing, and only `adjoint` knows of weights.
+// The one interface behind all operators. A node is traced on a symbolic Field, which records
+// stencil taps for a local operator and an opaque call for any other; see src/fusion/field.hpp. A
+// node knows nothing of aliasing, and only `adjoint` knows of weights.
 
 #include <memory>
 #include <optional>
@@ -35,19 +35,20 @@ class OperatorNode : public std::enable_shared_from_this<OperatorNode> {
   /// M^H y, for a linear operator with the matrix M.
   virtual Field conj_transpose(const Field& y) const;
 
-  /// W_X⁻¹ M^H W_Y y. Nothing else applies weights to an operator.
+  /// W_X⁻¹ M^H W_Y y, with the spaces' Gram matrices W. Nothing else applies weights to an
+  /// operator.
   Field adjoint(const Field& y) const;
 
   /// A′(x)* y, for any operator.
   Field adjoint_derivative(const Field& x, const Field& y) const;
 
-  /// A′(x). An affine operator needs no `x`.
+  /// The Fréchet derivative A′(x). An affine operator needs no `x`.
   Handle derivative(const ErasedElement* x = nullptr) const;
 
-  /// Throws ValueError where there is no formula.
+  /// A⁻¹. Throws ValueError where there is no closed form.
   virtual Handle inverse() const;
 
-  /// Of a linear operator, in its spaces' own norms.
+  /// The operator norm of a linear operator, induced by its spaces' norms, if it has a closed form.
   virtual std::optional<double> known_norm() const { return {}; }
 
   /// Whether it is affine, and each entry of the result depends on the same entry of x alone.
@@ -64,13 +65,13 @@ class OperatorNode : public std::enable_shared_from_this<OperatorNode> {
   bool is_linear() const { return linearity == Linearity::linear; }
   bool is_affine() const { return linearity != Linearity::nonlinear; }
 
-  /// Throws ValueError unless it is.
+  /// Throws ValueError unless the operator is linear.
   void require_linear(const char* call) const;
 
   const ErasedSpace::Handle domain;
   const ErasedSpace::Handle range;
   const Linearity linearity;
-  const std::vector<RawTensor> data;  ///< that it shares with its maker
+  const std::vector<RawTensor> data;  ///< arrays shared with the caller, which outputs may alias
 
  private:
   /// The derivative of an operator that is not linear.
@@ -81,7 +82,7 @@ class OperatorNode : public std::enable_shared_from_this<OperatorNode> {
 
 using OperatorHandle = OperatorNode::Handle;
 
-// These check what `Operator`'s members of the same names say.
+// These make the checks that `Operator`'s members of the same names document.
 OperatorHandle adjoint_of(const OperatorHandle& op);
 OperatorHandle conj_transpose_of(const OperatorHandle& op);
 OperatorHandle inverse_of(const OperatorHandle& op);
@@ -94,7 +95,7 @@ std::optional<double> adjoint_factor(const OperatorNode& op);
 /// Whether any of `data` shares memory with `array`.
 bool overlaps(const std::vector<RawTensor>& data, const RawTensor& array);
 
-/// Both lists.
+/// The concatenation of both lists.
 std::vector<RawTensor> all_data(std::vector<RawTensor> first, const std::vector<RawTensor>& second);
 
 }  // namespace tenspace::detail

@@ -8,7 +8,7 @@
 
 namespace tenspace::detail {
 
-/// A user's own inner product, norm or distance, without its types.
+/// A user-defined inner product, norm or distance, type-erased.
 struct CustomMetric {
   enum class Kind { inner, norm, dist };
 

@@ -9,11 +9,11 @@ namespace tenspace::detail {
 template <class Real, class Exec>
 using StructureHandle = std::shared_ptr<const Structure<Real, Exec>>;
 
-/// The same space with weights of the other precision.
+/// `space` with weights of the other precision.
 template <class To, class From, class Exec>
 StructureHandle<To, Exec> in_precision(const Structure<From, Exec>& space);
 
-/// The same shape, grid and components, with weight 1 and exponent 2.
+/// The shape, grid and components of `space`, with weight 1 and exponent 2.
 template <class Real, class Exec>
 StructureHandle<double, Exec> unweighted(const Structure<Real, Exec>& space);
 

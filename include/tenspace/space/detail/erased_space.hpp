@@ -1,7 +1,7 @@
 #pragma once
 
-// Spaces and elements without their entry type and backend. Operators, functionals and solvers are
-// written on these, so they are compiled once and not for each type.
+// Type-erased spaces and elements: no entry type and no backend. Operators, functionals and solvers
+// are written on these, so they are compiled once and not for each type.
 
 #include <memory>
 #include <string>
@@ -26,7 +26,7 @@ class ErasedSpace {
     return type == other.type && backend == other.backend;
   }
 
-  /// For a space with the same entry type and backend. Throws SpaceError.
+  /// Throws SpaceError unless `other`, which must have this entry type and backend, is equal.
   virtual void require_equal(const char* call, const ErasedSpace& other) const = 0;
   virtual void require_inner_product(const char* call) const = 0;
   virtual void require_product(const char* call) const = 0;
@@ -40,14 +40,15 @@ class ErasedSpace {
 
   virtual RawTensor empty() const = 0;
 
-  // Row-major entries there, which are shared if that is where and how they lie.
+  // Row-major entries on the host, or on the backend. No copy is made if they are that already.
   virtual RawTensor to_host(const RawTensor& values) const = 0;
   virtual RawTensor from_host(const RawTensor& values) const = 0;
 
   /// A new array of real numbers in this precision, from values in row-major order.
   virtual RawTensor real_array(const Shape& shape, const std::vector<double>& values) const = 0;
 
-  /// Normal in the space's own norm, so that light entries count as much as heavy ones.
+  /// Gaussian white noise in the weighted inner product: scaled by 1 / √w, so that entries with
+  /// small weights count as much as those with large ones.
   virtual RawTensor random(std::uint64_t seed) const = 0;
 
   virtual void combine(double a, const RawTensor& x, double b, const RawTensor& y,
@@ -58,7 +59,7 @@ class ErasedSpace {
   virtual double norm(const RawTensor& x) const = 0;
   virtual double distance(const RawTensor& x, const RawTensor& y) const = 0;
 
-  /// max |x|, over all ranks, of an array that broadcasts to this space. NaN stays.
+  /// max |x|, over all ranks, of an array that broadcasts to this space. NaN propagates.
   virtual double largest_modulus(const RawTensor& x) const = 0;
 
   /// 1 / x, in a new array of the shape of `x`.
@@ -82,7 +83,7 @@ class ErasedSpace {
   std::vector<RawTensor> weight_factors;
 };
 
-/// A handle on entries, like an Element.
+/// A type-erased Element. Copies share their entries.
 struct ErasedElement {
   ErasedSpace::Handle space;
   RawTensor values;
@@ -115,7 +116,7 @@ ErasedElement erased(const Element<T, Exec>& x) {
   return {erased(x.space()), raw_of(x.local())};
 }
 
-/// The space that `erased` was given. Compiled once.
+/// The inverse of `erased`. Compiled once.
 template <class T, class Exec>
 const TensorSpace<T, Exec>& typed(const ErasedSpace& space);
 
@@ -131,7 +132,7 @@ template <class T, class Exec>
 void weigh(Weigh how, const FlatWeights<real_t<T>, Exec>& weights, const Tensor<const T, Exec>& x,
            const Tensor<T, Exec>& out);
 
-/// As `ErasedSpace::random`. Compiled once.
+/// Gaussian white noise in the space's weighted inner product. Compiled once.
 template <class T, class Exec>
 Element<T, Exec> random_element(const TensorSpace<T, Exec>& space, Generator& generator);
 

@@ -4,8 +4,8 @@
 
 namespace tenspace::detail {
 
-/// Elements can meet in an expression if this agrees: their precision, Index for all integers, or
-/// bool.
+/// Elements can be combined in an expression if this type agrees: their precision, Index for all
+/// integers, or bool.
 template <class T>
 using field_t = std::conditional_t<Integer<T>, Index, real_t<T>>;
 
@@ -14,7 +14,7 @@ template <class Field, class Exec>
 struct SpaceDomain {
   using Real = weight_t<Field>;
 
-  /// A mask has no weights, so it joins elements of any space.
+  /// A mask has no weights, so it combines with elements of any space.
   static constexpr int strength = std::same_as<Field, bool> ? 1 : 2;
 
   StructureHandle<Real, Exec> structure;

@@ -14,7 +14,7 @@ struct GridAxis {
   bool starts_on_boundary = false;
   bool ends_on_boundary = false;
 
-  /// The share of each node's cell that lies inside the box, times `scale`.
+  /// The fraction of each node's cell that lies inside the box, times `scale`.
   AxisWeights cell_fractions(Index extent, double scale = 1) const;
 
   GridAxis selected(Index extent, const AxisSelection& selection) const;
@@ -22,10 +22,10 @@ struct GridAxis {
   /// One node, whose cell is the whole axis.
   GridAxis as_one_cell(Index extent) const;
 
-  /// The share of the axis's length by which two ways to compute its nodes can differ.
+  /// The rounding error that the nodes may have, relative to the axis's length.
   double rounding(Index extent) const;
 
-  /// Whether the nodes are the same within that.
+  /// Whether the nodes are equal within `rounding`.
   bool matches(const GridAxis& other, Index extent) const;
 };
 
@@ -40,7 +40,7 @@ template <class Real, class Exec>
 struct Structure {
   using Handle = std::shared_ptr<const Structure>;
 
-  /// Works out the members that follow from the others.
+  /// Computes the derived members.
   static Handle finished(Structure space);
 
   static Handle plain(const Shape& shape);
@@ -59,7 +59,7 @@ struct Structure {
   Handle with_exponent(double p) const;
   Handle with_custom(const CustomMetric& metric) const;
 
-  /// This space in the slabs of another, which has as many rows.
+  /// This space with the slab decomposition of another, which has as many rows.
   Handle split_like(const Partition& slabs) const;
 
   /// What subscripts refer to: the axes, or in a product of unequal spaces its parts.
@@ -85,16 +85,17 @@ struct Structure {
     return weighting.axes.empty() ? weighting.constant : weighting.axes.front()[index];
   }
 
-  /// The space under all powers.
+  /// The base space of nested power spaces.
   const Structure& innermost() const { return component ? component->innermost() : *this; }
 
-  /// The same, for what treats each component as an array with axes. Throws SpaceError if it is
-  /// none.
+  /// `innermost()`, for operations that treat each component as an array with axes. Throws
+  /// SpaceError if it is not one.
   const Structure& channel(const char* call) const;
 
   bool has_custom_metric() const;
 
-  /// Whether norms cannot be taken of windows of an expression, only of stored parts.
+  /// Whether norms need an evaluated element, taken part by part, and cannot be fused with an
+  /// expression.
   bool measures_stored_parts() const {
     return has_custom_metric() || (!has_one_exponent && !innermost().parts.empty());
   }
@@ -126,10 +127,10 @@ struct Structure {
   Handle component{};                    ///< set in a power space
   std::optional<CustomMetric> custom{};  ///< instead of the weighting and the exponent
   std::vector<Handle> parts{};  ///< set in a product of unequal spaces, which lie end to end
-  PartitionHandle partition{};  ///< that of a product follows from its parts
+  PartitionHandle partition{};  ///< derived from the parts in a product
 
-  // These follow from the members above.
-  Shape held{};  ///< by this rank. `flat` and `part_starts` are for those entries
+  // Derived from the members above, by `finished`.
+  Shape held{};  ///< the local shape, to which `flat` and `part_starts` refer
   FlatWeights<Real, Exec> flat{};
   std::vector<Index> part_starts{};        ///< with the size as the last
   Weighting<Real, Exec> joined_weights{};  ///< of all entries of `parts`

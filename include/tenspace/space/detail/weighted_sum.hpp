@@ -1,6 +1,6 @@
 #pragma once
 
-// Sums with a space's weights, and the test of whether one kept its digits.
+// Weighted sums, and the test for overflow and underflow in them.
 
 #include <tenspace/array/factories.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
@@ -24,7 +24,8 @@ auto with_factors(const FlatWeights<Real, Exec>& weights, const F& f) {
   return f(pointwise("weights", WideProduct{}, factors[0], factors[1]));
 }
 
-/// The same expression in one type for all weightings: slower, for kernels that rarely run.
+/// The weights without their constant, as one expression type for all weightings: slower than
+/// `with_factors`, for kernels that rarely run.
 template <class Real, class Exec>
 auto general_factors(const FlatWeights<Real, Exec>& weights) {
   auto factors = weights.factors;
@@ -52,7 +53,7 @@ TENSPACE_INLINE T unless_underflow(const T& term, bool is_nonzero) {
   return both(both(is_tiny, is_nonzero), !math::isnan(term)) ? T(tiny) : term;
 }
 
-/// Whether a sum of `count` such terms lost nothing to overflow or underflow.
+/// Whether a sum of `count` terms from `unless_underflow` lost nothing to overflow or underflow.
 template <class Real, class T>
 bool is_reliable(const T& sum, Index count, double factor_bound) {
   const double size = math::absolute(sum);
