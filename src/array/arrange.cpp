@@ -1,4 +1,4 @@
-// All of these are a few block copies.
+// concatenate, stack, pad, tile and roll, each as a few block copies.
 
 #include <tenspace/array/arrange.hpp>
 
@@ -7,7 +7,7 @@
 namespace tenspace::detail {
 namespace {
 
-/// Fills the margins of one axis of `array`, whose entries from `first` to `end - 1` are set.
+/// Fills the padding of one axis of `array`, whose entries from `first` to `end - 1` are set.
 template <class Exec>
 class PadFiller {
  public:
@@ -31,7 +31,7 @@ class PadFiller {
           append(block(end_ - known, std::min(known, room())), std::min(known, room()));
         }
       }
-      turn_round(extent);
+      flip_sides(extent);
     }
   }
 
@@ -44,8 +44,8 @@ class PadFiller {
     end_ += count;
   }
 
-  /// Makes the other margin the one after the original `extent` entries.
-  void turn_round(Index extent) {
+  /// Flips the axis, so that the other side's padding follows the original `extent` entries.
+  void flip_sides(Index extent) {
     array_ = flip(array_, axis_);
     end_ = array_.shape[axis_] - first_;
     first_ = end_ - extent;
@@ -78,7 +78,7 @@ Index checked_sum(const char* call, Index a, Index b) {
 }  // namespace
 
 template <class Exec>
-Joined make_room(Join how, const std::vector<Shape>& parts, int given_axis, int entry_bytes) {
+Joined allocate_joined(Join how, const std::vector<Shape>& parts, int given_axis, int entry_bytes) {
   const bool stacks = how == Join::stack;
   const char* call = stacks ? "stack" : "concatenate";
   if (parts.empty()) throw ValueError(message(call, ": needs at least one array"));
@@ -129,8 +129,8 @@ RawTensor padded(const RawTensor& array, std::vector<PadWidth> widths, Pad pad, 
     }
     extents.push_back(checked_sum("pad", array.shape[axis], checked_sum("pad", before, after)));
     if (pad != Pad::constant && array.shape[axis] == 0 && extents.back() > 0) {
-      throw ValueError(
-          message("pad: axis ", axis, " of shape ", array.shape, " has no entries to repeat"));
+      throw ValueError(message("pad: axis ", axis, " of shape ", array.shape,
+                               " has no entries to repeat; use Pad::constant"));
     }
   }
 
@@ -185,7 +185,7 @@ RawTensor rolled(const RawTensor& array, const std::vector<Index>& shifts, const
 }
 
 #define TENSPACE_INSTANTIATE(Exec)                                                            \
-  template Joined make_room<Exec>(Join, const std::vector<Shape>&, int, int);                 \
+  template Joined allocate_joined<Exec>(Join, const std::vector<Shape>&, int, int);           \
   template RawTensor padded<Exec>(const RawTensor&, std::vector<PadWidth>, Pad, const void*); \
   template RawTensor tiled<Exec>(const RawTensor&, const Shape&);                             \
   template RawTensor rolled<Exec>(const RawTensor&, const std::vector<Index>&, const Axes&);

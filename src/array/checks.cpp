@@ -21,7 +21,8 @@ void check_outputs(const char* call, std::span<const RawTensor* const> outputs, 
     require_same_shape(call, target, outputs[k]->shape);
     for (std::size_t before = 0; before < k; ++before) {
       if (shares_memory(*outputs[before], *outputs[k])) {
-        throw ValueError(message(call, ": outputs ", before, " and ", k, " share memory"));
+        throw ValueError(message(call, ": outputs ", before, " and ", k,
+                                 " share memory; give each its own array"));
       }
     }
   }
@@ -71,7 +72,9 @@ void require_entries(const char* call, const Shape& shape, AxisSet axes) {
 
 void require_one_axis(const char* call, AxisSet axes) {
   if (axes.count() > 1) {
-    throw ValueError(message(call, ": is not associative, so it can fold along only one axis"));
+    throw ValueError(message(
+        call,
+        ": is not associative, so it can fold along only one axis; reduce the axes one at a time"));
   }
 }
 
@@ -101,8 +104,8 @@ void require_trailing_block(const Shape& shape, const Shape& block) {
 
 void require_no_misses(Index misses, const Shape& shape) {
   if (misses > 0) {
-    throw IndexError(
-        message("scatter_add: ", misses, " of the indices are out of range for shape ", shape));
+    throw IndexError(message("scatter_add: ", misses, " of the indices are out of range for shape ",
+                             shape, "; to ignore them, pass OutOfRange::skip"));
   }
 }
 

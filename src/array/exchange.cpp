@@ -51,8 +51,8 @@ void Exchange<Exec>::receive(int peer, const RawTensor& values) {
   is_staged_ ? acquire<Host>(posted, Access::write) : acquire<Exec>(posted, Access::write);
 }
 
-// MPI knows nothing of streams. So on a GPU the host first queues its other work, and posts the
-// messages once the queue has come this far.
+// MPI is not stream-aware. So on a GPU the host first queues its other work, and posts the messages
+// once the queue has come this far.
 template <class Exec>
 void Exchange<Exec>::start() {
   if (messages_.empty()) return;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Arrays on their way between ranks.
+// Non-blocking point-to-point exchange of arrays between ranks, as in a halo exchange.
 
 #include <tenspace/array/transfer/copy.hpp>
 
@@ -9,12 +9,12 @@
 namespace tenspace::detail {
 
 /// A batch of messages, which are arrays of `Exec` with any strides. Work that is queued between
-/// `start` and `finish` runs while they travel. Compiled once.
+/// `start` and `finish` overlaps the communication. Explicitly instantiated.
 template <class Exec>
 class Exchange {
  public:
   /// `ranks` outlives it. With `is_staged`, messages pass through pinned memory, as they must on a
-  /// GPU whose memory the ranks cannot take.
+  /// GPU without GPU-aware MPI.
   Exchange(const char* call, const Ranks& ranks, bool is_staged);
   Exchange(const char* call, const Ranks& ranks);
 
@@ -31,8 +31,8 @@ class Exchange {
  private:
   struct Parcel {
     RawTensor values;
-    RawTensor packed;  // the same, unless they have gaps
-    RawTensor posted;  // the same as that, unless they are staged
+    RawTensor packed;  // `values`, or a contiguous buffer if they are strided
+    RawTensor posted;  // `packed`, or a pinned buffer if messages are staged
     Access access;
   };
 

@@ -18,7 +18,8 @@ struct FindBounds {
   }
 };
 
-struct ListIfTrue {
+/// The scatter step of stream compaction. `count` is the inclusive prefix sum of the flags.
+struct CompactPositions {
   Index* list;
 
   TENSPACE_INLINE bool operator()(bool flag, Index count, Index position) const {
@@ -56,7 +57,7 @@ Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>& mask) {
   const auto list = empty<Index, Exec>(counts(-1).item());
   launch_each<Exec>(
       "nonzero", flags.shape(),
-      pointwise("nonzero", ListIfTrue{list.data()}, flags, counts, Positions(flags.shape())),
+      pointwise("nonzero", CompactPositions{list.data()}, flags, counts, Positions(flags.shape())),
       raw_of(list));
   return list;
 }

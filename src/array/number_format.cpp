@@ -29,7 +29,7 @@ Digits digits_of(Real value, std::chars_format format, Precision... precision) {
           mark < text.size() ? text.substr(mark + 1) : ""};
 }
 
-/// As few digits as tell the value apart, but no more than `most_decimals`.
+/// The shortest digits that round-trip, but no more than `most_decimals`.
 template <class Real>
 Digits shortest_digits(Real value, std::chars_format format) {
   Digits digits = digits_of(value, format);

@@ -8,8 +8,8 @@
 
 namespace tenspace::detail {
 
-/// The entries in `bytes` as NumPy prints them side by side: equally wide, with their points in
-/// line.
+/// The entries in `bytes` as NumPy prints them side by side: equally wide, with their decimal
+/// points aligned.
 std::vector<std::string> aligned_numbers(std::span<const std::byte> bytes, EntryType type);
 
 }  // namespace tenspace::detail

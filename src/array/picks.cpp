@@ -30,11 +30,11 @@ int axes_used(const AnySubscript<Exec>& subscript) {
              : 0;
 }
 
-/// Sorts subscripts into a view, and index arrays for some of its axes.
+/// Splits subscripts into a basic-indexing view, and index arrays for some of its axes.
 template <class Exec>
-class Picker {
+class AdvancedIndexBuilder {
  public:
-  Picker(const RawTensor& array, const std::vector<AnySubscript<Exec>>& subscripts)
+  AdvancedIndexBuilder(const RawTensor& array, const std::vector<AnySubscript<Exec>>& subscripts)
       : array_(array) {
     ellipsis_axes_ = array.shape.rank();
     for (const auto& subscript : subscripts) ellipsis_axes_ -= axes_used(subscript);
@@ -47,13 +47,13 @@ class Picker {
     }
   }
 
-  Picks<Exec> picks() const {
+  AdvancedIndex<Exec> picks() const {
     if (arrays_.empty()) throw IndexError("an empty list of index arrays picks nothing");
     const auto [selection, new_axes] = resolve(array_.shape, basic_);
-    Picks<Exec> result;
+    AdvancedIndex<Exec> result;
     result.base = insert_axes(array_.selected(selection), new_axes);
     combine_indices(result);
-    // The picks' axes stand where their subscripts do, unless something else stands between those.
+    // NumPy's rule: the index axes replace adjacent advanced subscripts, and otherwise come first.
     result.first_axis = groups_ > 1 ? 0 : first_axis_;
     result.are_distinct = has_mask_ && arrays_given_ == 1;
 
@@ -78,7 +78,7 @@ class Picker {
     int axis;  // of the view
   };
 
-  /// Beside arrays, integers count as arrays too.
+  /// As in NumPy, integers count as advanced indices when they are mixed with arrays.
   void note(bool is_array) {
     if (is_array && !follows_array_ && ++groups_ == 1) first_axis_ = view_axis_;
     follows_array_ = is_array;
@@ -124,7 +124,7 @@ class Picker {
   }
 
   /// One array is used as it is, and several become one of offsets.
-  void combine_indices(Picks<Exec>& picks) const {
+  void combine_indices(AdvancedIndex<Exec>& picks) const {
     const auto offset_along = [&](int axis) {
       return AxisOffset{picks.base.shape[axis], picks.base.strides[axis]};
     };
@@ -163,13 +163,13 @@ class Picker {
 }  // namespace
 
 template <class Exec>
-Tensor<const Index, Exec> Picks<Exec>::spread_indices() const {
+Tensor<const Index, Exec> AdvancedIndex<Exec>::broadcastable_indices() const {
   const std::vector<Index> ones(shape().rank() - first_axis - indices.rank(), 1);
   return indices.reshape(concatenate(indices.shape(), Shape(ones)));
 }
 
 template <class Exec>
-Shape Picks<Exec>::merged_shape() const {
+Shape AdvancedIndex<Exec>::merged_shape() const {
   std::vector<Index> extents(shape().begin(), shape().begin() + first_axis);
   extents.push_back(indices.size());
   extents.insert(extents.end(), shape().begin() + first_axis + indices.rank(), shape().end());
@@ -177,7 +177,7 @@ Shape Picks<Exec>::merged_shape() const {
 }
 
 template <class Exec>
-KeyedIndices Picks<Exec>::sorted() const {
+KeyedIndices AdvancedIndex<Exec>::sorted() const {
   // Offsets that differ by less than 2^bits differ in their lowest bits, whatever their signs.
   std::uint64_t span = 0;
   for (int axis = 0; axis < base.shape.rank(); ++axis) {
@@ -189,14 +189,15 @@ KeyedIndices Picks<Exec>::sorted() const {
 }
 
 template <class Exec>
-Picks<Exec> pick(const RawTensor& array, const std::vector<AnySubscript<Exec>>& subscripts) {
-  return Picker<Exec>(array, subscripts).picks();
+AdvancedIndex<Exec> pick(const RawTensor& array,
+                         const std::vector<AnySubscript<Exec>>& subscripts) {
+  return AdvancedIndexBuilder<Exec>(array, subscripts).picks();
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define TENSPACE_INSTANTIATE(Exec) \
-  template struct Picks<Exec>;     \
-  template Picks<Exec> pick(const RawTensor&, const std::vector<AnySubscript<Exec>>&);
+#define TENSPACE_INSTANTIATE(Exec)     \
+  template struct AdvancedIndex<Exec>; \
+  template AdvancedIndex<Exec> pick(const RawTensor&, const std::vector<AnySubscript<Exec>>&);
 // NOLINTEND(bugprone-macro-parentheses)
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE

@@ -20,14 +20,16 @@ void check_arrays(const Chunking& chunking, std::span<const PipedArray> arrays) 
       const bool is_in_place = !other.is_downloaded && other.host.shape == array.host.shape &&
                                same_entries(other.host, array.host);
       if (&other != &array && !is_in_place && shares_memory(other.host, array.host)) {
-        throw ValueError(message(pipeline_call, ": an output shares memory with another array"));
+        throw ValueError(message(pipeline_call,
+                                 ": an output shares memory with another array; use in_out to "
+                                 "update one array in place, or pass a copy()"));
       }
     }
   }
 }
 
-/// The chunk has no buffer: chunks never meet, but those of an inner axis span the same addresses,
-/// and would take turns.
+/// The chunk has no buffer, to skip dependency tracking: chunks are disjoint, but those of an inner
+/// axis span the same addresses, and would be serialised.
 RawTensor chunk_of(const RawTensor& host, int axis, const Chunk& chunk) {
   RawTensor part = narrow(host, resolve_axis(host.shape, axis), chunk.start, chunk.size);
   part.buffer = nullptr;

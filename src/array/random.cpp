@@ -15,7 +15,7 @@ struct RandomBits {
   std::uint64_t first;
   std::uint64_t second;
 
-  TENSPACE_INLINE RandomBits(const Draws& draws, Index entry, std::uint32_t attempt = 0) {
+  TENSPACE_INLINE RandomBits(const PhiloxState& draws, Index entry, std::uint32_t attempt = 0) {
     const auto low = [](std::uint64_t bits) { return static_cast<std::uint32_t>(bits); };
     const std::uint64_t position = draws.position + entry;
     const auto words = r123::Philox4x32{}({{low(position), low(position >> 32), attempt, 0}},
@@ -34,7 +34,7 @@ TENSPACE_INLINE Real unit_fraction(std::uint64_t bits) {
 
 template <class Real>
 struct DrawUniform {
-  Draws draws;
+  PhiloxState draws;
   Real low;
   Real width;
   Real highest;
@@ -46,13 +46,13 @@ struct DrawUniform {
   }
 };
 
-/// Box and Muller's transform. Its functions are the scalar ones, whose rounding does not depend on
+/// The Box-Muller transform. Its functions are the scalar ones, whose rounding does not depend on
 /// where an entry falls in a loop.
 template <class T>
 struct DrawNormal {
   using Real = real_t<T>;
 
-  Draws draws;
+  PhiloxState draws;
   T mean;
   Real deviation;
 
@@ -71,7 +71,7 @@ struct DrawNormal {
 
 /// Scales all 128 bits to the range, which leaves a bias below 2^-64.
 struct DrawInteger {
-  Draws draws;
+  PhiloxState draws;
   std::uint64_t low;
   std::uint64_t count;
 
@@ -84,7 +84,7 @@ struct DrawInteger {
 };
 
 struct DrawPoisson {
-  Draws draws;
+  PhiloxState draws;
 
   KOKKOS_FUNCTION Index operator()(Index entry, double mean) const {
     return static_cast<Index>(mean < 10 ? by_inversion(entry, mean) : by_rejection(entry, mean));
@@ -116,7 +116,8 @@ struct DrawPoisson {
     return k * math::log(k) - k + math::log(2 * math::pi * k) / 2 + series - math::log(factors);
   }
 
-  /// Hörmann, "The transformed rejection method for generating Poisson random variables" (1993).
+  /// Algorithm PTRS of Hörmann, "The transformed rejection method for generating Poisson random
+  /// variables" (1993).
   KOKKOS_FUNCTION double by_rejection(Index entry, double mean) const {
     const double b = 0.931 + 2.53 * math::sqrt(mean);
     const double a = -0.059 + 0.02483 * b;
@@ -150,7 +151,7 @@ auto drawn(const char* call, const Positions& positions, const Draw& draw, const
 }  // namespace
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_uniform(Draws draws, const Positions& positions, T low, T high) {
+Tensor<T, Exec> draw_uniform(PhiloxState draws, const Positions& positions, T low, T high) {
   if (!(low <= high && std::isfinite(high - low))) {
     throw ValueError(message("uniform: needs a finite range, got ", low, " to ", high));
   }
@@ -159,7 +160,8 @@ Tensor<T, Exec> draw_uniform(Draws draws, const Positions& positions, T low, T h
 }
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_normal(Draws draws, const Positions& positions, T mean, real_t<T> deviation) {
+Tensor<T, Exec> draw_normal(PhiloxState draws, const Positions& positions, T mean,
+                            real_t<T> deviation) {
   if (!(deviation >= 0)) {
     throw ValueError(message("normal: the deviation must not be negative, got ", deviation));
   }
@@ -167,7 +169,8 @@ Tensor<T, Exec> draw_normal(Draws draws, const Positions& positions, T mean, rea
 }
 
 template <class Exec>
-Tensor<Index, Exec> draw_integers(Draws draws, const Positions& positions, Index low, Index high) {
+Tensor<Index, Exec> draw_integers(PhiloxState draws, const Positions& positions, Index low,
+                                  Index high) {
   if (low >= high) throw ValueError(message("integers: there are none from ", low, " to ", high));
   const auto first = static_cast<std::uint64_t>(low);
   return drawn<Exec>("integers", positions,
@@ -175,7 +178,7 @@ Tensor<Index, Exec> draw_integers(Draws draws, const Positions& positions, Index
 }
 
 template <class Exec>
-Tensor<Index, Exec> draw_poisson(Draws draws, const Positions& positions,
+Tensor<Index, Exec> draw_poisson(PhiloxState draws, const Positions& positions,
                                  const Tensor<const double, Exec>& means) {
   if (!all(map(IsPoissonMean{}, means)))
     throw ValueError("poisson: a mean must lie between 0 and 2^53");
@@ -183,16 +186,16 @@ Tensor<Index, Exec> draw_poisson(Draws draws, const Positions& positions,
 }
 
 #define TENSPACE_INSTANTIATE(Real, Exec) \
-  template Tensor<Real, Exec> draw_uniform(Draws, const Positions&, Real, Real);
+  template Tensor<Real, Exec> draw_uniform(PhiloxState, const Positions&, Real, Real);
 #include "core/instantiate_for_reals.inc"
 
 #define TENSPACE_INSTANTIATE(T, Exec) \
-  template Tensor<T, Exec> draw_normal(Draws, const Positions&, T, real_t<T>);
+  template Tensor<T, Exec> draw_normal(PhiloxState, const Positions&, T, real_t<T>);
 #include "core/instantiate_for_scalars.inc"
 
-#define TENSPACE_INSTANTIATE(Exec)                                                   \
-  template Tensor<Index, Exec> draw_integers(Draws, const Positions&, Index, Index); \
-  template Tensor<Index, Exec> draw_poisson(Draws, const Positions&,                 \
+#define TENSPACE_INSTANTIATE(Exec)                                                         \
+  template Tensor<Index, Exec> draw_integers(PhiloxState, const Positions&, Index, Index); \
+  template Tensor<Index, Exec> draw_poisson(PhiloxState, const Positions&,                 \
                                             const Tensor<const double, Exec>&);
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE

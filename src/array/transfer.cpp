@@ -21,7 +21,7 @@ constexpr Index longest_pitch = std::numeric_limits<int>::max();
 
 Index bytes_of(const RawTensor& array) { return array.shape.size() * array.entry_bytes; }
 
-/// The axes of `array` from the widest stride to the narrowest.
+/// The axes of `array` from the largest stride to the smallest.
 [[maybe_unused]] Axes memory_order(const RawTensor& array) {
   std::vector<int> axes(array.shape.rank());
   std::iota(axes.begin(), axes.end(), 0);
@@ -30,7 +30,7 @@ Index bytes_of(const RawTensor& array) { return array.shape.size() * array.entry
   return Axes(axes);
 }
 
-/// `host` as evenly spaced, contiguous rows, if they are worth a device's while.
+/// `host` as contiguous rows with one pitch, if a 2-D device copy of them would be efficient.
 [[maybe_unused]] std::optional<RawTensor> as_rows(const RawTensor& host) {
   Index length = 1;
   for (int axis = host.shape.rank() - 1; axis >= 0; --axis) {
@@ -56,7 +56,7 @@ void copy_rows(const Exec& exec, Direction direction, const RawTensor& rows, voi
                               : RowCopy{rows.data, pitch, device, row_bytes, row_bytes, count});
 }
 
-/// The pinned block that a queue's other transfers pass through, one piece after another.
+/// A queue's pinned staging buffer, for host memory that is pageable or has unsuitable strides.
 struct Staging {
   explicit Staging(const QueueBase& /*queue*/) : block(allocate_pinned(staging_bytes, 1)) {}
 
@@ -70,8 +70,8 @@ int outermost_axis(const Shape& shape) {
   return axis;
 }
 
-/// The host's half of a staged piece. The arrays have no buffers, since the copy must not wait for
-/// the transfer that it is part of.
+/// The host-side copy to or from the staging buffer. The arrays have no buffers, since the copy
+/// must not wait for the transfer that it is part of.
 struct HostCopy {
   RawTensor from;
   RawTensor to;
@@ -121,8 +121,8 @@ void copy_staged(const QueueState<Exec>& queue, Direction direction, RawTensor h
   if (direction == Direction::to_device) copy_rows(queue.exec(), direction, one_row, device);
 }
 
-/// What a transfer needs until it is done. Device memory is safe without: its reuse is ordered,
-/// and freeing it waits.
+/// What a transfer needs until it is done. Device memory needs no reference: its reuse is
+/// stream-ordered, and freeing it waits.
 struct InFlight {
   std::shared_ptr<Buffer> host;
   std::deque<HostCopy> copies;

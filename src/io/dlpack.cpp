@@ -25,7 +25,8 @@ DLDevice dlpack_device() {
 template <class Managed>
 constexpr bool is_versioned = std::same_as<Managed, DLManagedTensorVersioned>;
 
-/// Before memory goes back to its owner, who may reuse it at once and knows only its own streams.
+/// Fences the device before memory goes back to its owner, who may reuse it at once and knows only
+/// its own streams.
 template <class Exec>
 void wait_for_device() {
   if (is_host<Exec> || !Kokkos::is_initialized() || device_is_spoilt) return;
@@ -54,6 +55,7 @@ struct Exported {
   }
 };
 
+/// Whether the stride of some axis of extent above 1 passes the test. False for an empty array.
 bool has_axis(const RawTensor& array, bool (*has_such_stride)(Index)) {
   for (int axis = 0; axis < array.shape.rank(); ++axis) {
     if (array.shape[axis] > 1 && has_such_stride(array.strides[axis]))
@@ -71,14 +73,15 @@ void require_reachable(const DLDevice& device) {
           : device.device_type == kDLCUDAManaged ||
                 (device.device_type == own.device_type && device.device_id == own.device_id);
   if (!is_reachable) {
-    throw DeviceError(message("from_dlpack: the entries are on device ", device.device_id,
-                              " of DLPack type ", device.device_type, ", which the ",
-                              Backend<Exec>::name(), " backend does not use"));
+    throw DeviceError(message(
+        "from_dlpack: the entries are on device ", device.device_id, " of DLPack type ",
+        device.device_type, ", which the ", Backend<Exec>::name(),
+        " backend does not use; move them there, or name their backend in from_dlpack<T, Exec>"));
   }
 }
 
-/// Whether an axis steps within the reach of those with smaller strides. Broadcasts do not count,
-/// since each write checks for them.
+/// A conservative self-overlap test: whether a stride lies within the span of the smaller ones.
+/// Broadcasts do not count, since each write checks for them.
 bool may_overlap_itself(const RawTensor& array) {
   std::multimap<Index, Index> extents_by_stride;
   for (int axis = 0; axis < array.shape.rank(); ++axis) {
@@ -147,7 +150,8 @@ RawTensor import_dlpack(Managed* managed, EntryType type, Access access) {
                                "; ask the producer for version ", dlpack_version.major));
     }
     if (access == Access::write && (managed->flags & dlpack_read_only) != 0) {
-      refuse("from_dlpack", "the entries are read-only, so they can only be const");
+      refuse("from_dlpack",
+             "the entries are read-only, so they can only be const; use from_dlpack<const T>");
     }
   }
   const DLTensor& given = managed->dl_tensor;
@@ -173,7 +177,9 @@ RawTensor import_dlpack(Managed* managed, EntryType type, Access access) {
         message("from_dlpack: the entries are missing, or not aligned to ", type.bytes, " bytes"));
   }
   if (access == Access::write && may_overlap_itself(array)) {
-    throw ValueError("from_dlpack: these strides may overlap, so the entries can only be const");
+    throw ValueError(
+        "from_dlpack: these strides may overlap, so the entries can only be const; use "
+        "from_dlpack<const T>");
   }
 
   const std::shared_ptr<Managed> owner(managed, [](Managed* self) {

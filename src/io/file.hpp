@@ -34,7 +34,7 @@ class InputFile {
   std::size_t bytes_left() const { return size_ - position_; }
   std::ptrdiff_t bytes_read() const { return static_cast<std::ptrdiff_t>(position_); }
 
-  /// To a position within the file. A member can only go forward.
+  /// Seeks to a position within the file. A member can only go forward.
   void seek(std::ptrdiff_t position);
 
   /// Throws if the file ends first.

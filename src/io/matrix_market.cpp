@@ -9,7 +9,7 @@
 namespace tenspace::detail {
 namespace {
 
-/// In the fewest digits that name the number.
+/// Appends the shortest decimal that round-trips.
 template <class Number>
 void append_number(std::string& text, Number number, char after) {
   std::array<char, 32> digits{};

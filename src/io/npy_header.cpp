@@ -76,7 +76,10 @@ class HeaderParser {
   }
 
   void parse_type(NpyHeader& header) {
-    if (accept("[")) file_.fail("it holds records with named fields, not plain numbers");
+    if (accept("["))
+      file_.fail(
+          "it holds records with named fields, not plain numbers; save each field as its own "
+          "array");
     const std::string_view name = quoted();
     std::string_view type = name;
     if (type.find_first_of("<>|=") == 0) {
@@ -86,7 +89,9 @@ class HeaderParser {
     const std::set<std::string_view> supported{"b1", "i1", "i2", "i4", "i8", "u1", "u2",
                                                "u4", "u8", "f2", "f4", "f8", "c8", "c16"};
     if (!supported.contains(type)) {
-      file_.fail(message("its type '", name, "' is not a number type that tenspace reads"));
+      file_.fail(
+          message("its type '", name,
+                  "' is not a number type that tenspace reads; convert it in NumPy with astype"));
     }
     header.type = {static_cast<Kind>(kind_letters.find(type[0])),
                    std::stoi(std::string(type.substr(1)))};

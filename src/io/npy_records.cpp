@@ -10,8 +10,8 @@
 namespace tenspace::detail {
 namespace {
 
-/// `write(offset, bytes)` takes this rank's share, in the order of the file. What is not
-/// partitioned is left to the first rank.
+/// `write(offset, bytes)` receives this rank's local slabs, in file order. The first rank writes
+/// whatever is replicated.
 template <class Write>
 void write_share(std::string_view preamble, const std::vector<NpyRecord>& records, bool is_first,
                  const Write& write) {

@@ -10,7 +10,7 @@
 
 namespace tenspace::detail {
 
-/// Where a rank's slab lies among the entries of a file: in `count` runs of one length.
+/// The local slab's place among the entries of a file: `count` contiguous runs of one length.
 struct FileRuns {
   FileRuns(const Shape& shape, bool is_fortran_order, const Partition* partition)
       : length(shape.size()) {
@@ -35,7 +35,7 @@ struct FileRuns {
   Index stride_ = 0;
 };
 
-/// The header of a record that has all its entries.
+/// Reads a record's header, and throws unless the file is long enough for its entries.
 NpyHeader checked_header(InputFile& file);
 
 struct NpyRecord {

@@ -16,8 +16,9 @@ namespace {
 
 using FileStatus = struct stat;
 
-/// As far as the system allows. A group that could not be kept gets no more than all others.
-void take_over_access(int file, const FileStatus& old) {
+/// Copies the old file's owner and permissions, as far as the system allows. A group that could not
+/// be kept gets no more than all others.
+void copy_permissions(int file, const FileStatus& old) {
   const bool keeps_group = fchown(file, old.st_uid, old.st_gid) == 0 ||
                            fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0;
   const mode_t of_group = keeps_group ? S_IRWXG : (old.st_mode & S_IRWXO) << 3U;
@@ -46,7 +47,7 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)), tar
     if (access(target_.c_str(), W_OK) != 0) fail(last_error());  // a rename would not ask
   }
 
-  // Writers of one target at one time each take a slot.
+  // Concurrent writers of one target each take a slot.
   constexpr int most_writers = 4096;
   const std::size_t name = std::hash<std::string>{}(target_.filename().string());
   for (int slot = 0; !lock_.file; ++slot) {
@@ -57,7 +58,7 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)), tar
   unlink(partial_.path.c_str());
   partial_.file.reset(std::fopen(partial_.path.c_str(), "wbx"));
   if (!partial_.file) fail(last_error());
-  if (exists) take_over_access(fileno(partial_.file.get()), old);
+  if (exists) copy_permissions(fileno(partial_.file.get()), old);
 }
 
 std::filesystem::path OutputFile::resolved() const try {

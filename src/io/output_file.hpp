@@ -4,8 +4,9 @@
 
 namespace tenspace::detail {
 
-/// Writes beside the target and renames on `commit`, so a failure leaves an existing file as it
-/// was. What a killed process leaves is removed by the next one that writes that target.
+/// Atomic file replacement: writes a temporary beside the target and renames it on `commit`, so a
+/// failure leaves an existing file as it was. What a killed process leaves is removed by the next
+/// one that writes that target.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
@@ -13,10 +14,10 @@ class OutputFile {
   void write(const void* from, std::size_t bytes);
   void commit();
 
-  /// Makes what has been written readable, and goes to the end of what others have.
+  /// Flushes, and seeks past whatever other ranks have written.
   void catch_up();
 
-  /// The new file until then.
+  /// The path of the temporary file, until `commit`.
   const std::filesystem::path& partial() const { return partial_.path; }
 
   [[noreturn]] void fail(const std::string& why) const;

@@ -13,8 +13,8 @@
 namespace tenspace::detail {
 namespace {
 
-/// Owns libpng's state and turns its long jumps into exceptions. Files are held in memory, so that
-/// no exception has to cross libpng.
+/// Owns libpng's state and turns its longjmp errors into exceptions. Files are held in memory, so
+/// that no exception has to cross libpng.
 template <class File>
 class Codec {
   static constexpr bool is_reading = std::same_as<File, InputFile>;
@@ -114,7 +114,7 @@ PngChunks kept_chunks(const InputFile& file, png_structp png, png_infop info) {
   return chunks;
 }
 
-/// They point into `chunks`, which libpng copies.
+/// The results point into `chunks`, which libpng copies.
 std::vector<png_unknown_chunk> for_libpng(const PngChunks& chunks) {
   std::vector<png_unknown_chunk> list;
   for (const auto& [name, bytes] : chunks) {
@@ -195,7 +195,9 @@ Index write_png(const std::filesystem::path& path, const HostArray<Real>& array,
   pixels.reserve(array.values.size() * depth / 8);
   for (const Real value : array.values) {
     if (std::isnan(value))
-      throw ValueError("save_png: the values include NaN, which a PNG cannot hold");
+      throw ValueError(
+          "save_png: the values include NaN, which a PNG cannot hold; replace it with "
+          "where(isnan(x), 0, x), or use save_npy");
     const double level = std::round(value * white);
     const auto kept = static_cast<int>(std::clamp(level, 0.0, white));
     clipped += static_cast<Index>(kept != level);

@@ -23,7 +23,7 @@ std::errc parse_whole(std::string_view word, Number& number) {
   return end == word.data() + word.size() ? error : std::errc::invalid_argument;
 }
 
-/// What the end of a gzip file says that it unpacks to. It wraps around at 4 GiB.
+/// The uncompressed size in a gzip trailer (ISIZE). It wraps around at 4 GiB.
 std::size_t stated_size(InputFile& file) {
   std::array<unsigned char, 4> digits{};
   if (file.bytes_left() < digits.size()) return 0;
@@ -41,7 +41,7 @@ std::string whole_text(InputFile& file) {
   if (!stream) file.fail(last_error());
   std::string text;
   text.reserve(file.bytes_left());
-  // The end of a file that was cut states nonsense, which is mostly more than deflate can give.
+  // A truncated file has an arbitrary ISIZE, which is usually more than deflate can give.
   constexpr std::size_t best_deflate_ratio = 1032;
   const std::size_t most = best_deflate_ratio * file.bytes_left();
   if (gzdirect(stream.get()) == 0) {

@@ -8,8 +8,8 @@
 
 namespace tenspace::detail {
 
-/// A text file as lines of words. Lines end in LF, CRLF or CR, and a UTF-8 mark is skipped. The
-/// file may be compressed by gzip.
+/// A text file as lines of words. Lines end in LF, CRLF or CR, and a UTF-8 byte order mark is
+/// skipped. The file may be compressed by gzip.
 class TextLines {
  public:
   explicit TextLines(const std::filesystem::path& path);
@@ -21,7 +21,8 @@ class TextLines {
 
   Index integer(std::string_view word) const;
 
-  /// Rounded once. Takes a leading plus, Fortran's exponents with D, `inf` and `nan`.
+  /// Parses a real number, rounding once. Takes a leading plus, Fortran's exponents with D, `inf`
+  /// and `nan`.
   template <class Real>
   Real real(std::string_view word) const;
 

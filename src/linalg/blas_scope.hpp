@@ -2,8 +2,9 @@
 
 namespace tenspace::detail::host {
 
-/// Lives during a call to BLAS or LAPACK. On any thread but the one that started Kokkos, it keeps
-/// them from starting more threads, which would spin against those of the other callers.
+/// A scope guard around BLAS and LAPACK calls that prevents oversubscription. On any thread but the
+/// one that started Kokkos, it keeps them from starting more threads, which would spin against
+/// those of the other callers.
 class BlasScope {
  public:
   BlasScope();

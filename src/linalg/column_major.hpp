@@ -1,6 +1,6 @@
 #pragma once
 
-// The working copies that LAPACK takes.
+// The column-major working copies that LAPACK takes.
 
 #include <tenspace/array/views.hpp>
 
@@ -29,7 +29,7 @@ inline std::string matrix_name(const Shape& shape, Index item) {
   return message("matrix (", joined(place), ") of shape ", shape);
 }
 
-/// A batch of unset column-major matrices.
+/// A batch of uninitialised column-major matrices.
 template <class T, class Exec>
 Tensor<T, Exec> column_major(const Shape& batch, Index rows, Index columns) {
   return swapaxes(empty<T, Exec>(concatenate(batch, {columns, rows})), -2, -1);
@@ -44,14 +44,14 @@ auto column_major_copy(const char* call, const X& x) {
   return copy;
 }
 
-/// What `column_major` made, for work on the current queue.
+/// The LAPACK descriptor of a result of `column_major`, for work on the current queue.
 template <class T, class Exec>
 Matrices<T> matrices_of(const Tensor<T, Exec>& x) {
   return {x.data(), static_cast<int>(x.shape()[-2]), static_cast<int>(x.shape()[-1]),
           batch_shape(x.shape()).size()};
 }
 
-/// The same for contiguous vectors.
+/// The LAPACK descriptor of contiguous vectors, as matrices of one column.
 template <class T, class Exec>
 Matrices<T> vectors_of(const Tensor<T, Exec>& x) {
   return {x.data(), static_cast<int>(x.shape()[-1]), 1, batch_shape(x.shape(), 1).size()};

@@ -45,9 +45,9 @@ void with_status(const char* call, const Shape& shape, const char* failure,
   throw LinAlgError(message(call, ": ", matrix_name(shape, failed - codes.begin()), ' ', failure));
 }
 
-/// The start of a basis that is still right if there is nothing to factor.
+/// Columns of the identity: an initial basis that is already correct for an empty matrix.
 template <class T, class Exec>
-Tensor<T, Exec> unit_columns(const Shape& batch, Index rows, Index columns) {
+Tensor<T, Exec> identity_columns(const Shape& batch, Index rows, Index columns) {
   const auto units = column_major<T, Exec>(batch, rows, columns);
   units.assign(T(0));
   tenspace::diagonal(units, 0, -2, -1).assign(T(1));
@@ -76,7 +76,7 @@ QrResult<T, Exec> Factorizations<T, Exec>::qr(const Input& a, Basis basis) {
   require_lapack_size("qr", m, std::max(columns, a.shape()[-1]));
   const Shape batch = batch_shape(a.shape());
   const auto work = finite_copy("qr", a);
-  const auto q = unit_columns<T, Exec>(batch, m, columns);
+  const auto q = identity_columns<T, Exec>(batch, m, columns);
   if (a.size() > 0) {
     const auto scales = empty<T, Exec>(concatenate(batch, reflectors));
     VendorLapack<T, Exec>::factor_qr(matrices_of(work), vectors_of(scales));
@@ -97,9 +97,9 @@ SvdResult<T, Exec> Factorizations<T, Exec>::svd(const char* call, const Input& a
   const Shape batch = batch_shape(a.shape());
   const auto work = finite_copy(call, tall);
   const bool has_vectors = basis != Basis::none;
-  const auto u = unit_columns<T, Exec>(batch, m, has_vectors ? columns : 0);
+  const auto u = identity_columns<T, Exec>(batch, m, has_vectors ? columns : 0);
   const auto s = empty<real_t<T>, Exec>(concatenate(batch, n));
-  const auto vh = unit_columns<T, Exec>(batch, n, has_vectors ? n : 0);
+  const auto vh = identity_columns<T, Exec>(batch, n, has_vectors ? n : 0);
   with_status<Exec>(call, a.shape(), "did not converge", [&](int* status) {
     VendorLapack<T, Exec>::svd(matrices_of(work), matrices_of(u), vectors_of(s), matrices_of(vh),
                                status);

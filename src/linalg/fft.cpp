@@ -11,7 +11,7 @@ namespace tenspace {
 namespace detail {
 namespace {
 
-/// The plans that a queue used last.
+/// A queue's least-recently-used (LRU) cache of FFT plans.
 template <class Real, class Exec>
 class FftPlans {
  public:
@@ -48,8 +48,9 @@ class FftPlans {
   std::list<Plan> plans_;
 };
 
-/// Gives an entry the mean of itself and the conjugate at the opposite frequency, in a contiguous
-/// batch of `outer` × `inner` × `half` entries. The first of each pair writes both.
+/// Enforces Hermitian symmetry: gives an entry the mean of itself and the conjugate at the opposite
+/// frequency, in a contiguous batch of `outer` × `inner` × `half` entries. The first of each pair
+/// writes both.
 template <class Real>
 struct KeepHermitianPart {
   complex<Real>* entries;
@@ -84,7 +85,7 @@ class Transform {
       const bool can_use_input =
           request_.may_overwrite_input && permute(input, Axes(passes.back().order)).is_contiguous();
       const RawTensor spectrum =
-          can_use_input ? input : unset_for(passes.back(), input.shape, sizeof(Complex));
+          can_use_input ? input : allocate_for(passes.back(), input.shape, sizeof(Complex));
       scale(input, spectrum);
       for (const FftPass& pass : std::span(passes).first(passes.size() - 1)) {
         run(pass, spectrum, spectrum);
@@ -101,7 +102,7 @@ class Transform {
  private:
   using Complex = complex<Real>;
 
-  /// The input, cut or padded with zeros.
+  /// The input, truncated or zero-padded.
   RawTensor fitted(RawTensor input) const {
     const Shape shape = request_.input_shape();
     std::vector<PadWidth> margins;
@@ -113,8 +114,8 @@ class Transform {
     return input.shape == shape ? input : padded<Exec>(input, margins, Pad::constant, &zero);
   }
 
-  /// An array that is contiguous in the order of `pass`.
-  static RawTensor unset_for(const FftPass& pass, const Shape& shape, int entry_bytes) {
+  /// An uninitialised array that is contiguous in the order of `pass`.
+  static RawTensor allocate_for(const FftPass& pass, const Shape& shape, int entry_bytes) {
     const Axes order(pass.order);
     const RawTensor dense = allocate<Exec>(permute(layout_of(shape, {}), order).shape, entry_bytes);
     return permute(dense, inverse_permutation(pass.order));
@@ -126,8 +127,8 @@ class Transform {
                            Tensor<Complex, Exec>(to));
   }
 
-  /// The planes at frequency 0 and n / 2 hold each frequency beside its opposite. NumPy ignores
-  /// what they have that no real signal could, and vendors leave the result open.
+  /// The DC and Nyquist planes hold each frequency together with its negative. NumPy ignores their
+  /// anti-Hermitian part, and vendors leave the result undefined.
   void keep_hermitian_part(const FftPass& pass, const RawTensor& spectrum) const {
     const Tensor<Complex, Exec> dense(permute(spectrum, Axes(pass.order)));
     const Index points = request_.points[pass.order.back()];
@@ -138,11 +139,12 @@ class Transform {
                       raw_of(dense));
   }
 
-  /// Stands a copy in for an end that the vendor cannot take.
+  /// Runs one pass, through a contiguous temporary for an input or output that the vendor cannot
+  /// take.
   void run(const FftPass& pass, const RawTensor& input, const RawTensor& output) const {
     const auto to = pass.end_of(output, pass.kind == FftKind::to_real);
     if (!to) {
-      const RawTensor dense = unset_for(pass, output.shape, output.entry_bytes);
+      const RawTensor dense = allocate_for(pass, output.shape, output.entry_bytes);
       run(pass, input, dense);
       return copy_entries<Exec>(call_, dense, output);
     }
@@ -151,7 +153,7 @@ class Transform {
     const auto from = pass.end_of(input, pass.kind == FftKind::from_real);
     if (!from || (!is_in_place && shares_memory(input, output))) {
       const RawTensor dense =
-          is_complex_pass ? output : unset_for(pass, input.shape, input.entry_bytes);
+          is_complex_pass ? output : allocate_for(pass, input.shape, input.entry_bytes);
       copy_entries<Exec>(call_, input, dense);
       return run(pass, dense, output);
     }

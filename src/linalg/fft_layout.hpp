@@ -1,6 +1,6 @@
 #pragma once
 
-// How strided arrays become a vendor's batch of transforms. No entry is touched here.
+// Maps strided arrays to a vendor's batched transforms. No entry is touched here.
 
 #include "linalg/vendor_fft.hpp"
 
@@ -12,7 +12,7 @@ struct FftPass {
   std::vector<int> order;  ///< every axis: those of the batch, then the transformed ones
   int rank;                ///< how many are transformed
 
-  /// Nothing if the vendor cannot take the array.
+  /// The layout of `array` in this pass, or nothing if the vendor cannot take it.
   std::optional<FftEnd> end_of(const RawTensor& array, bool is_real) const;
 };
 

@@ -69,7 +69,8 @@ double frequency_step(const char* call, Index points, double spacing) {
   return 1 / (static_cast<double>(points) * spacing);
 }
 
-std::vector<Index> half_turns(const char* call, const Shape& shape, const Axes& axes, int sign) {
+std::vector<Index> fftshift_amounts(const char* call, const Shape& shape, const Axes& axes,
+                                    int sign) {
   std::vector<Index> shifts;
   for (const int axis : resolve_axes(call, axes, shape.rank()))
     shifts.push_back(shape[axis] / 2 * sign);

@@ -81,17 +81,18 @@ concept VectorsTakeInstance =
 // All threads and queues share one vendor handle.
 [[maybe_unused]] std::mutex shared_handle_mutex;
 
-// Before 4.1, some routines take no instance, and only their private parts can keep to one queue.
+// Before 4.1, some routines take no execution space instance, and only their `Impl` layer can stay
+// on one queue.
 #if KOKKOSKERNELS_VERSION < 40100
 
-/// Puts the current queue's handle in the shared one's place while it lives.
+/// Swaps the current queue's cuBLAS handle into Kokkos Kernels' singleton for its lifetime.
 template <class Exec>
-class LentHandle {
+class ScopedHandleSwap {
  public:
-  LentHandle() { swap(); }
-  LentHandle(const LentHandle&) = delete;
-  LentHandle& operator=(const LentHandle&) = delete;
-  ~LentHandle() { swap(); }
+  ScopedHandleSwap() { swap(); }
+  ScopedHandleSwap(const ScopedHandleSwap&) = delete;
+  ScopedHandleSwap& operator=(const ScopedHandleSwap&) = delete;
+  ~ScopedHandleSwap() { swap(); }
 
  private:
   void swap() {
@@ -105,7 +106,7 @@ class LentHandle {
   void* other_ = own_.object;
 };
 
-/// The public `nrm2` ends by waiting for every queue.
+/// The public `nrm2` ends with a global fence.
 template <class X>
 auto call_nrm2(const X& x) {
   using Real = real_t<typename X::value_type>;
@@ -118,7 +119,7 @@ auto call_nrm2(const X& x) {
 #else
 
 template <class Exec>
-class LentHandle;
+class ScopedHandleSwap;
 
 #endif
 
@@ -142,7 +143,7 @@ auto on_current_queue(const char* routine, const Call& call) try {
     if constexpr (TakesInstance) {
       return call(current_queue_state<Exec>().exec());
     } else {
-      const LentHandle<Exec> lent;
+      const ScopedHandleSwap<Exec> lent;
       return call();
     }
   }
@@ -152,8 +153,8 @@ auto on_current_queue(const char* routine, const Call& call) try {
   throw DeviceError(message("BLAS failed in ", routine, ": ", error.what()));
 }
 
-/// For these shapes a device runs a kernel with atomics instead, and not always on our queue. The
-/// test for them also counts in an int.
+/// For these shapes Kokkos Kernels runs its own kernel with atomics instead of the device's BLAS,
+/// and not always on our queue. The test for them also counts in an int.
 template <class T>
 bool is_kept_from_device_blas(const BlasProduct<T>& product) {
   const Index entries = Index{product.m} * product.n;

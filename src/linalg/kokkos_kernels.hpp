@@ -6,8 +6,8 @@
 
 namespace tenspace::detail {
 
-/// The routines of Kokkos Kernels, on the current queue. Each declines, with `false` or no value,
-/// where it would not reach the vendor's BLAS. Vectors are contiguous, and not empty.
+/// The routines of Kokkos Kernels, on the current queue. Each returns `false` or no value where it
+/// would not dispatch to the vendor's BLAS. Vectors are contiguous, and not empty.
 template <class T, class Exec>
 struct KokkosKernelsBlas {
   static bool gemm(const BlasProduct<T>& product);

@@ -39,7 +39,7 @@ void multiply_views(const char* call, const T& alpha, const ProductViews& given,
     if (!blas_can_read(*factor)) *factor = {dense_copy<T, Exec>(call, *factor)};
   }
   const ProductPlan plan = plan_product(views);
-  const BatchLoop& batch = plan.in_one_call;
+  const BatchLoop& batch = plan.batched_loop;
   const auto read = [](const MatrixFactor& factor) {
     return Tensor<const T, Exec>(factor.array).data();
   };
@@ -52,7 +52,7 @@ void multiply_views(const char* call, const T& alpha, const ProductViews& given,
                       {read(views.a), plan.a.pitch, plan.a.operation, batch.a},
                       {read(views.b), plan.b.pitch, plan.b.operation, batch.b},
                       {Tensor<T, Exec>(views.c).data(), plan.c.pitch, 'N', batch.c}},
-                     batch, plan.around_it);
+                     batch, plan.outer_loops);
 }
 
 /// The operands as matrices: a vector is a row on the left and a column on the right.

@@ -24,7 +24,7 @@ Index square_extent(const char* call, const Shape& shape) {
 
 RawTensor transposed_matrices(const RawTensor& array) { return swap_axes(array, -2, -1); }
 
-RawTensor without_repeats(const RawTensor& array) {
+RawTensor without_broadcast_batches(const RawTensor& array) {
   RawTensor own = array;
   for (int axis = 0; axis < array.shape.rank() - 2; ++axis) {
     if (array.strides[axis] == 0 && array.shape[axis] > 1) own = narrow(own, axis, 0, 1);
@@ -43,7 +43,9 @@ RawTensor laid_along(const char* call, const RawTensor& factors, const Shape& sh
 void require_apart(const char* call, const RawTensor& input, const RawTensor& output) {
   require_writable(call, output);
   if (shares_memory(input, output)) {
-    throw ValueError(message(call, ": the output shares memory with an operand"));
+    throw ValueError(message(call,
+                             ": the output shares memory with an operand; use a separate output, "
+                             "or a copy() of the operand"));
   }
 }
 
@@ -54,7 +56,7 @@ MatrixFactor factor_of(const RawTensor& array, Op op, bool has_complex_entries) 
 
 template <class T, class Exec>
 RawTensor dense_copy(const char* call, const MatrixFactor& factor) {
-  const Tensor<const T, Exec> values(without_repeats(factor.array));
+  const Tensor<const T, Exec> values(without_broadcast_batches(factor.array));
   if constexpr (is_complex<T>) {
     if (factor.is_conjugated) return raw_of(evaluated(call, conj(values)));
   }

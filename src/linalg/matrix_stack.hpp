@@ -13,8 +13,8 @@ Shape batch_shape(const Shape& shape, int axes = 2);
 
 RawTensor transposed_matrices(const RawTensor& array);
 
-/// With extent 1 along the batch axes that `array` is broadcast along.
-RawTensor without_repeats(const RawTensor& array);
+/// A view of `array` with its broadcast batch axes reduced to extent 1.
+RawTensor without_broadcast_batches(const RawTensor& array);
 
 /// The extent of square matrices. Throws ShapeError for any other shape.
 Index square_extent(const char* call, const Shape& shape);
@@ -36,11 +36,11 @@ struct MatrixFactor {
 
 MatrixFactor factor_of(const RawTensor& array, Op op, bool has_complex_entries);
 
-/// The factor's values in a new, row-major array, without the repeats of a batch.
+/// The factor's values in a new, row-major array, without broadcast batch axes.
 template <class T, class Exec>
 RawTensor dense_copy(const char* call, const MatrixFactor& factor);
 
-/// Runs `product(dense)` on a row-major stand-in for an output whose strides a vendor cannot take.
+/// Runs `product(dense)` on a row-major temporary for an output whose strides a vendor cannot take.
 template <class T, class Exec, class Product>
 void through_dense_output(const char* call, const T& beta, const RawTensor& output,
                           const Product& product) {

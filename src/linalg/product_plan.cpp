@@ -9,7 +9,7 @@ struct Span {
   Index extent;
   Index stride;
 
-  /// This with an outer loop as one axis, if the loop continues it.
+  /// This axis merged with an outer loop, if their strides allow.
   std::optional<Span> joined(Index outer_extent, Index outer_stride) const {
     if (extent > 1 && outer_stride != extent * stride) return std::nullopt;
     return Span{extent * outer_extent, extent > 1 ? stride : outer_stride};
@@ -55,12 +55,12 @@ bool has_forward_batch(const RawTensor& array) {
 
 Index entries_to_copy(const ProductViews& views) {
   const auto of_input = [](const MatrixFactor& factor) {
-    return blas_can_read(factor) ? 0 : without_repeats(factor.array).shape.size();
+    return blas_can_read(factor) ? 0 : without_broadcast_batches(factor.array).shape.size();
   };
   return of_input(views.a) + of_input(views.b);
 }
 
-/// From the innermost in `c` outwards, merged where all three arrays allow.
+/// The batch loops from the innermost in `c` outwards, merged where all three arrays allow.
 std::vector<BatchLoop> batch_loops(const ProductViews& views) {
   const int rank = views.c.shape.rank();
   std::vector<BatchLoop> axes;
@@ -85,7 +85,8 @@ std::vector<BatchLoop> batch_loops(const ProductViews& views) {
   return loops;
 }
 
-/// Makes a loop part of one `side` of `input` and `output`, if BLAS can still take them then.
+/// Folds a batch loop into the rows or columns of `input` and `output`, if BLAS can still take them
+/// then.
 bool fold(Span MatrixView::* side, Index extent, MatrixView& input, Index input_stride,
           MatrixView& output, Index output_stride) {
   const auto in = (input.*side).joined(extent, input_stride);

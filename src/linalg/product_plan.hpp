@@ -1,6 +1,6 @@
 #pragma once
 
-// How strided, batched matrices become calls to BLAS. No entry is touched here.
+// Maps strided, batched matrices to (strided batched) GEMM calls. No entry is touched here.
 
 #include <vector>
 
@@ -31,7 +31,7 @@ struct BatchLoop {
 };
 
 struct BlasLayout {
-  int pitch;
+  int pitch;  ///< the leading dimension
   char operation;
 };
 
@@ -42,8 +42,8 @@ struct ProductPlan {
   BlasLayout a;
   BlasLayout b;
   BlasLayout c;
-  BatchLoop in_one_call;
-  std::vector<BatchLoop> around_it;
+  BatchLoop batched_loop;
+  std::vector<BatchLoop> outer_loops;
 };
 
 /// For views that BLAS can take. A batch that shares one factor becomes a larger matrix where the

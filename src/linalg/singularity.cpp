@@ -1,8 +1,8 @@
-// A pivot that should be 0 can come out far above its own rounding, and a bound on the condition
-// number would refuse large matrices that have good solutions. So this measures instead. A step of
-// inverse iteration finds the vector x that the matrix shortens most. The matrix is singular if
-// solving for A x does not give back one bit of x, or if rounding its entries would move x by its
-// own size.
+// A pivot that should be 0 can come out far above its own rounding error, and a threshold on a
+// condition estimate would reject large matrices that have accurate solutions. So this measures the
+// forward error instead. A step of inverse iteration finds an approximate null vector x. The matrix
+// is singular if solving with the right-hand side A x does not recover one bit of x, or if
+// rounding-level perturbations of its entries would move x by its own size.
 
 #include "linalg/singularity.hpp"
 
@@ -15,9 +15,9 @@
 namespace tenspace::detail {
 namespace {
 
-/// The position of a pivot if it is lost, else the largest Index. A pivot is lost if it is within
-/// the rounding of the sum that made it.
-struct LostPivot {
+/// The position of a pivot if it is negligible, else the largest Index. A pivot is negligible if it
+/// is within the rounding error bound of the sum that made it.
+struct NegligiblePivot {
   Index n;
   double epsilon;
 
@@ -30,8 +30,8 @@ struct LostPivot {
       rounding += epsilon * math::absolute(lu[j + k * n]) * math::absolute(lu[k + j * n]);
     }
     const double size = math::absolute(lu[j + j * n]);
-    const bool is_lost = size == 0 || (size <= rounding && math::isfinite(size));
-    return is_lost ? position : Index{math::largest<Index>};
+    const bool is_negligible = size == 0 || (size <= rounding && math::isfinite(size));
+    return is_negligible ? position : Index{math::largest<Index>};
   }
 };
 
@@ -39,7 +39,7 @@ struct FirstPosition : Minimum<Index> {
   using is_rarely_used = void;
 };
 
-/// A sum of products in about twice the precision of double, after Ogita, Rump and Oishi.
+/// A compensated dot product in about twice the precision of double: Dot2 of Ogita, Rump and Oishi.
 struct CompensatedSum {
   double high = 0;
   double low = 0;
@@ -53,10 +53,10 @@ struct CompensatedSum {
   }
 };
 
-/// The right sides of a probe: A x, and then three samples of what rounding A would add to it.
+/// The right-hand sides of a probe: A x, and three random samples of the error from rounding A.
 constexpr int probe_columns = 4;
 
-/// The rounding of each entry, in epsilons, that a regular matrix must withstand.
+/// The relative perturbation of each entry, in epsilons, that a nonsingular matrix must withstand.
 constexpr double probe_roundings = 4;
 
 /// Row-major matrices, or the Hermitian ones that their lower triangles stand for.
@@ -72,7 +72,7 @@ struct ProbedMatrices {
   }
 };
 
-/// Starts x at the size that gives each column the same say.
+/// The starting vector of inverse iteration, scaled to equilibrate the columns.
 template <class T>
 struct StartProbe {
   ProbedMatrices<T> a;
@@ -175,18 +175,19 @@ struct CholeskyAsLu {
 template <class T, class Exec>
 void require_pivots(const char* call, const Tensor<T, Exec>& lu, double epsilon) {
   const Index n = lu.shape()[-1];
-  const auto lost = pointwise(call, LostPivot{n, epsilon}, Table<T, Exec>{raw_of(lu)},
+  const auto lost = pointwise(call, NegligiblePivot{n, epsilon}, Table<T, Exec>{raw_of(lu)},
                               Positions(Shape(lu.size() / n)));
   if (const Index first = total_of(call, lost, FirstPosition{}); first != math::largest<Index>) {
-    throw LinAlgError(message(call, ": ", matrix_name(lu.shape(), first / n),
-                              " is singular; within rounding, its column ", first % n,
-                              " depends on those before it"));
+    throw LinAlgError(
+        message(call, ": ", matrix_name(lu.shape(), first / n),
+                " is singular; within rounding, its column ", first % n,
+                " depends on those before it; for a least-squares solution, use svd"));
   }
 }
 
 template <class T, class Exec>
-void require_a_digit(const char* call, const Tensor<const T, Exec>& given, bool is_hermitian,
-                     const Tensor<T, Exec>& lu, const Tensor<int, Exec>& pivots) {
+void check_forward_error(const char* call, const Tensor<const T, Exec>& given, bool is_hermitian,
+                         const Tensor<T, Exec>& lu, const Tensor<int, Exec>& pivots) {
   const Index n = lu.shape()[-1];
   const Index count = pivots.size() / n;
   const Tensor<const T, Exec> dense =
@@ -210,7 +211,8 @@ void require_a_digit(const char* call, const Tensor<const T, Exec>& given, bool 
   if (const Index first = total_of(call, verdicts, FirstPosition{});
       first != math::largest<Index>) {
     throw LinAlgError(message(call, ": ", matrix_name(lu.shape(), first),
-                              " is singular; within rounding, its columns depend on each other"));
+                              " is singular; within rounding, its columns depend on each other; to "
+                              "accept that, set allow_near_singular"));
   }
 }
 
@@ -220,7 +222,7 @@ template <class T, class Exec>
 void Singularity<T, Exec>::check_lu(const char* call, const Input& a, const Factors& lu,
                                     const Tensor<int, Exec>& pivots, bool allow_near_singular) {
   require_pivots(call, lu, allow_near_singular ? 0 : math::epsilon<real_t<T>>);
-  if (!allow_near_singular) require_a_digit(call, a, false, lu, pivots);
+  if (!allow_near_singular) check_forward_error(call, a, false, lu, pivots);
 }
 
 template <class T, class Exec>
@@ -231,7 +233,7 @@ void Singularity<T, Exec>::check_cholesky(const char* call, const Input& a, cons
   const auto pivots = empty<int, Exec>({l.size() / n / n, n});
   launch_tasks<Exec>(call, pivots.size(), n,
                      CholeskyAsLu<T>{l.data(), n, lu.data(), pivots.data()});
-  require_a_digit(call, a, true, lu, pivots);
+  check_forward_error(call, a, true, lu, pivots);
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template struct Singularity<T, Exec>;

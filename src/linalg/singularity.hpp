@@ -1,12 +1,13 @@
 #pragma once
 
-// Whether a factored matrix is singular within rounding, however its rows and columns are scaled.
+// Tests whether a factored matrix is singular to working precision, whatever the scaling of its
+// rows and columns.
 
 #include <tenspace/array/tensor.hpp>
 
 namespace tenspace::detail {
 
-/// Each call waits, and throws LinAlgError for the first singular matrix. NaN passes.
+/// Each call waits, and throws LinAlgError for the first singular matrix. NaN is not reported.
 template <class T, class Exec>
 struct Singularity {
   using Input = Tensor<const T, Exec>;

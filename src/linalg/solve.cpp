@@ -25,7 +25,7 @@ Tensor<T, Exec> solve_for_matrices(const char* call, const Tensor<const T, Exec>
                                    const SolveOptions& options) {
   require_may_wait<Exec>(call);
   if (shape.size() == 0) return empty<T, Exec>(shape);
-  const Tensor<const T, Exec> distinct(without_repeats(raw_of(a)));
+  const Tensor<const T, Exec> distinct(without_broadcast_batches(raw_of(a)));
   const Index n = a.shape()[-1];
   const Index count = batch_shape(distinct.shape()).size();
   const Index columns = shape.size() / count / n;

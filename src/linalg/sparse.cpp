@@ -8,7 +8,7 @@
 namespace tenspace::detail {
 namespace {
 
-/// Adds in the order in which the values were given, so that every backend rounds alike.
+/// Sums duplicates in the order in which the values were given, so that every backend rounds alike.
 struct SumRepeats {
   Index runs;
   Index count;
@@ -51,7 +51,8 @@ CsrMatrix<T, Exec> assemble(const char* call, const CsrAssembly<Exec>& assembly,
 
 template <class T, class Exec>
 CsrMatrix<T, Exec> CsrConversions<T, Exec>::from_triplets(const char* call, const Shape& shape,
-                                                          const Places& rows, const Places& columns,
+                                                          const IndexArray& rows,
+                                                          const IndexArray& columns,
                                                           const Values& values) {
   require_one_for_each_value(call, "rows", rows.shape(), values.shape());
   require_one_for_each_value(call, "columns", columns.shape(), values.shape());
@@ -60,12 +61,12 @@ CsrMatrix<T, Exec> CsrConversions<T, Exec>::from_triplets(const char* call, cons
 
 template <class T, class Exec>
 CsrMatrix<T, Exec> CsrConversions<T, Exec>::from_arrays(const Shape& shape,
-                                                        const Places& row_starts,
-                                                        const Places& columns,
+                                                        const IndexArray& row_starts,
+                                                        const IndexArray& columns,
                                                         const Values& values) {
   const char* const call = "csr_from_arrays";
   require_one_for_each_value(call, "columns", columns.shape(), values.shape());
-  const Places rows = CsrPatterns<Exec>::checked_rows(call, shape, row_starts, values.size());
+  const IndexArray rows = CsrPatterns<Exec>::checked_rows(call, shape, row_starts, values.size());
   return from_triplets(call, shape, rows, columns, values);
 }
 
@@ -74,7 +75,7 @@ CsrMatrix<T, Exec> CsrConversions<T, Exec>::from_dense(const Values& dense) {
   const char* const call = "csr_from_dense";
   require_sparse_shape(call, dense.shape());
   require_may_wait<Exec>(call);
-  const Places positions = flatnonzero(dense);
+  const IndexArray positions = flatnonzero(dense);
   return assemble(call, CsrPatterns<Exec>::from_sorted(call, dense.shape(), positions, positions),
                   ravel(dense));
 }
@@ -83,8 +84,8 @@ template <class T, class Exec>
 CsrMatrix<T, Exec> CsrConversions<T, Exec>::transpose(const Matrix& matrix) {
   const char* const call = "CsrMatrix::transpose";
   return from_triplets(call, reversed(matrix.shape()),
-                       as_places<Exec>(call, matrix.column_indices()),
-                       as_places<Exec>(call, matrix.row_indices()), matrix.values());
+                       as_indices<Exec>(call, matrix.column_indices()),
+                       as_indices<Exec>(call, matrix.row_indices()), matrix.values());
 }
 
 template <class T, class Exec>

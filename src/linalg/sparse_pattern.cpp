@@ -31,7 +31,7 @@ struct ColumnOfPosition {
 };
 
 struct StartOfRow {
-  Search<Index> search;
+  BinarySearch<Index> search;
   Index columns;
 
   TENSPACE_INLINE std::int32_t operator()(const Index* positions, Index row) const {
@@ -68,7 +68,8 @@ void require_one_for_each_value(const char* call, const char* what, const Shape&
 
 template <class Exec>
 CsrAssembly<Exec> CsrPatterns<Exec>::from_triplets(const char* call, const Shape& shape,
-                                                   const Places& rows, const Places& columns) {
+                                                   const IndexArray& rows,
+                                                   const IndexArray& columns) {
   require_sparse_shape(call, shape);
   require_may_wait<Exec>(call);
   require_in_bounds(call, "row", rows, shape, 0);
@@ -78,14 +79,15 @@ CsrAssembly<Exec> CsrPatterns<Exec>::from_triplets(const char* call, const Shape
   const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(shape.size())));
   const auto [sorted, order] =
       sort_by_key<Exec>({raw_of(positions), raw_of(arange<Index, Exec>(rows.size()))}, bits);
-  return from_sorted(call, shape, Places(sorted), Places(order));
+  return from_sorted(call, shape, IndexArray(sorted), IndexArray(order));
 }
 
 template <class Exec>
 CsrAssembly<Exec> CsrPatterns<Exec>::from_sorted(const char* call, const Shape& shape,
-                                                 const Places& positions, const Places& order) {
+                                                 const IndexArray& positions,
+                                                 const IndexArray& order) {
   const Table<Index, Exec> all{raw_of(positions)};
-  const Places run_starts =
+  const IndexArray run_starts =
       flatnonzero(pointwise(call, StartsRun{}, all, Positions(positions.shape())));
   if (run_starts.size() > sparse_limit) {
     throw ShapeError(
@@ -102,7 +104,8 @@ CsrAssembly<Exec> CsrPatterns<Exec>::from_sorted(const char* call, const Shape& 
 
 template <class Exec>
 Tensor<const Index, Exec> CsrPatterns<Exec>::checked_rows(const char* call, const Shape& shape,
-                                                          const Places& row_starts, Index count) {
+                                                          const IndexArray& row_starts,
+                                                          Index count) {
   require_sparse_shape(call, shape);
   require_may_wait<Exec>(call);
   if (row_starts.shape() != Shape(shape[0] + 1)) {

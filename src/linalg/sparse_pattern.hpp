@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of making a sparse matrix that does not depend on its values.
+// The symbolic phase of sparse assembly, which does not depend on the values.
 
 #include <tenspace/linalg/sparse.hpp>
 
@@ -24,18 +24,18 @@ struct CsrAssembly {
 
 template <class Exec>
 struct CsrPatterns {
-  using Places = Tensor<const Index, Exec>;
+  using IndexArray = Tensor<const Index, Exec>;
 
-  static CsrAssembly<Exec> from_triplets(const char* call, const Shape& shape, const Places& rows,
-                                         const Places& columns);
+  static CsrAssembly<Exec> from_triplets(const char* call, const Shape& shape,
+                                         const IndexArray& rows, const IndexArray& columns);
 
-  /// From row-major positions in the matrix, which do not descend.
+  /// Builds the pattern from sorted row-major positions in the matrix.
   static CsrAssembly<Exec> from_sorted(const char* call, const Shape& shape,
-                                       const Places& positions, const Places& order);
+                                       const IndexArray& positions, const IndexArray& order);
 
   /// The row of each of `count` entries. Throws unless `row_starts` are in order.
-  static Places checked_rows(const char* call, const Shape& shape, const Places& row_starts,
-                             Index count);
+  static IndexArray checked_rows(const char* call, const Shape& shape, const IndexArray& row_starts,
+                                 Index count);
 };
 
 }  // namespace tenspace::detail

@@ -6,8 +6,8 @@
 namespace tenspace::detail {
 namespace {
 
-/// An array with its other axes taken together as columns, if that needs no copy and a vendor can
-/// take the result.
+/// An array with all axes but the first flattened into columns, if that needs no copy and a vendor
+/// can take the result.
 std::optional<RawTensor> as_dense_block(const RawTensor& array) {
   auto matrix = try_reshape(array, {array.shape[0], array.shape.size() / array.shape[0]});
   return matrix && blas_can_read({*matrix}) ? matrix : std::nullopt;
@@ -38,7 +38,7 @@ void multiply_first_axis(const char* call, const CsrMatrix<T, Exec>& w, Op op,
        block_of<const T, Exec>(input.value()), block_of<T, Exec>(*output)});
 }
 
-/// Whether there is a product to make, once `dense` and the output are known to suit it.
+/// Checks for aliasing, and returns whether a product is needed. If not, it scales `c` by beta.
 template <class T, class Exec>
 bool prepare_sparse_product(const char* call, const CsrMatrix<T, Exec>& w,
                             const Tensor<const T, Exec>& dense, const Tensor<T, Exec>& c,

@@ -17,7 +17,7 @@ struct DotTerm {
   }
 };
 
-/// The Euclidean length, as a fold that cannot overflow on the way.
+/// The Euclidean norm by repeated `hypot`, which has no intermediate overflow.
 struct Length {
   using value_type = double;
   using is_rarely_used = void;
@@ -36,14 +36,15 @@ bool are_blas_vectors(const First& first, const Rest&... rest) {
   return first.size() > 0 && first.is_contiguous() && (rest.is_contiguous() && ...);
 }
 
-/// Before a routine that returns a number, which would wait while it holds the shared handle.
+/// Call before a routine that returns a scalar, which would otherwise block while it holds the
+/// shared BLAS handle.
 template <class Exec>
 void wait_for_queue(const char* call) {
   require_may_wait<Exec>(call);
   current_queue_state<Exec>().wait();
 }
 
-/// Not by BLAS, which sums in the entries' own precision, and so loses digits on long vectors.
+/// Avoids BLAS, which sums in the entries' own precision, and so loses digits on long vectors.
 template <class T, class Exec>
 T sum_of_products(const char* call, bool conjugates, const Tensor<const T, Exec>& x,
                   const Tensor<const T, Exec>& y) {

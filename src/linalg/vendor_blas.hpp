@@ -1,6 +1,6 @@
 #pragma once
 
-// BLAS as each folder under backends/ supplies it, for what Kokkos Kernels lacks.
+// The BLAS interface that each folder under backends/ implements, for what Kokkos Kernels lacks.
 
 #include <limits>
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace tenspace::detail {
 
-/// The largest extent, pitch or count that BLAS and LAPACK take.
+/// The largest extent, leading dimension or batch count that BLAS and LAPACK take.
 inline constexpr Index blas_limit = std::numeric_limits<int>::max();
 
 /// Column-major matrices, and what BLAS is to do with them: 'N' nothing, 'T' transpose, 'C'
@@ -19,9 +19,9 @@ inline constexpr Index blas_limit = std::numeric_limits<int>::max();
 template <class T>
 struct BlasMatrix {
   T* data;
-  int pitch;  ///< from one column to the next
+  int pitch;  ///< the leading dimension
   char operation;
-  Index step;  ///< from one matrix of the batch to the next
+  Index step;  ///< the batch stride
 };
 
 /// `c = alpha op(a) op(b) + beta c` for `count` products of m × k by k × n. No extent is 0.
@@ -38,7 +38,7 @@ struct BlasProduct {
   BlasMatrix<T> c;
 };
 
-/// On the current queue.
+/// Runs on the current queue.
 template <class T, class Exec>
 struct VendorBlas {
   static void gemm_batched(const BlasProduct<T>& product);
@@ -52,7 +52,7 @@ Locked<void*> vendor_blas_handle();
 template <class Exec>
 std::string vendor_blas_description();
 
-/// The one of four routines that is for `T`.
+/// Selects the s, d, c or z routine for `T`.
 template <class T, class S, class D, class C, class Z>
 constexpr auto routine_for(S* for_float, D* for_double, C* for_complex_float,
                            Z* for_complex_double) {

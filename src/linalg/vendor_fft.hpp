@@ -1,6 +1,6 @@
 #pragma once
 
-// Transforms as each folder under backends/ supplies them, in the layouts that all of them take.
+// The FFT interface that each folder under backends/ implements, in the layouts that all accept.
 
 #include <tenspace/linalg/fft.hpp>
 
@@ -8,8 +8,9 @@ namespace tenspace::detail {
 
 inline constexpr int most_fft_axes = 3;
 
-/// Where one end of a batch of transforms lies. Each stride is positive, and a multiple of the next
-/// that leaves room for that axis. Real entries start where a complex one could.
+/// The layout of the input or the output of a batched transform. Each stride is positive, and a
+/// multiple of the next that leaves room for that axis. Real data is aligned as complex data would
+/// be.
 struct FftEnd {
   std::array<Index, most_fft_axes> strides{};
   Index batch_stride = 1;
@@ -37,7 +38,7 @@ struct VendorFft {
   /// Touches neither array.
   static std::shared_ptr<void> plan(const FftLayout& layout, void* input, void* output);
 
-  /// A transform to real entries overwrites its input, and needs that to be Hermitian.
+  /// A complex-to-real transform overwrites its input, and needs that to be Hermitian.
   static void run(void* plan, const FftLayout& layout, void* input, void* output);
 };
 

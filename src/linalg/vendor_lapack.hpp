@@ -1,12 +1,12 @@
 #pragma once
 
-// LAPACK as each folder under backends/ supplies it.
+// The LAPACK interface that each folder under backends/ implements.
 
 #include "linalg/vendor_blas.hpp"
 
 namespace tenspace::detail {
 
-/// Column-major matrices without gaps, one after another.
+/// A batch of packed column-major matrices: the leading dimension is `rows`.
 template <class T>
 struct Matrices {
   T* data = nullptr;
@@ -24,22 +24,22 @@ template <class T, class Exec>
 struct VendorLapack {
   using Real = real_t<T>;
 
-  /// Runs to the end even if a pivot is 0.
+  /// getrf. Runs to the end even if a pivot is 0.
   static void factor_lu(Matrices<T> a, Matrices<int> pivots);
   static void solve_lu(Matrices<T> lu, Matrices<int> pivots, Matrices<T> b);
 
-  /// Of the lower triangle. The upper one may be spoilt.
+  /// potrf, on the lower triangle. The upper one may be overwritten.
   static void cholesky(Matrices<T> a, int* status);
 
   static void factor_qr(Matrices<T> a, Matrices<T> scales);
 
-  /// From the reflectors that `factor_qr` left in the first columns.
+  /// orgqr or ungqr, from the Householder reflectors that `factor_qr` left in the first columns.
   static void form_q(Matrices<T> q, Matrices<T> scales);
 
-  /// `a` has at least as many rows as columns. Without `u.data`, only the values.
+  /// `a` has at least as many rows as columns. Without `u.data`, computes only the singular values.
   static void svd(Matrices<T> a, Matrices<T> u, Matrices<Real> s, Matrices<T> vh, int* status);
 
-  /// Of the lower triangle.
+  /// The Hermitian eigendecomposition, from the lower triangle.
   static void eigh(Matrices<T> a, Matrices<Real> values, bool with_vectors, int* status);
 };
 

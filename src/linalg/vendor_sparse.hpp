@@ -1,6 +1,6 @@
 #pragma once
 
-// The product of a sparse and a dense matrix, as each folder under backends/ supplies it.
+// The sparse-dense product (SpMV, SpMM) that each folder under backends/ implements.
 
 #include <tenspace/linalg/matmul.hpp>
 
@@ -37,7 +37,7 @@ struct SparseProduct {
   DenseBlock<T> y;
 };
 
-/// On the current queue.
+/// Runs on the current queue.
 template <class T, class Exec>
 struct VendorSparse {
   static void multiply(const SparseProduct<T>& product);

@@ -1,6 +1,6 @@
 #pragma once
 
-// New, plain tensors made of the entries of others.
+// Array manipulation that copies: concatenate, stack, pad, tile, roll and meshgrid.
 
 #include <tuple>
 
@@ -30,13 +30,13 @@ struct Joined {
 enum class Join { concatenate, stack };
 
 template <class Exec>
-Joined make_room(Join how, const std::vector<Shape>& parts, int axis, int entry_bytes);
+Joined allocate_joined(Join how, const std::vector<Shape>& parts, int axis, int entry_bytes);
 
 template <class T, class Exec>
 auto join(Join how, const std::vector<Tensor<T, Exec>>& parts, int axis) {
   std::vector<Shape> shapes;
   for (const auto& part : parts) shapes.push_back(part.shape());
-  const Joined room = make_room<Exec>(how, shapes, axis, sizeof(T));
+  const Joined room = allocate_joined<Exec>(how, shapes, axis, sizeof(T));
   for (std::size_t k = 0; k < parts.size(); ++k) {
     copy_entries<Exec>("join", raw_of(parts[k]), room.parts[k]);
   }
@@ -48,8 +48,8 @@ auto join(Join how, const std::tuple<X...>& parts, int axis) {
   using Result = Tensor<promote_t<value_t<X>...>, backend_t<X...>>;
   return std::apply(
       [&](const X&... part) {
-        const Joined room = make_room<backend_t<X...>>(how, {part.shape()...}, axis,
-                                                       sizeof(typename Result::value_type));
+        const Joined room = allocate_joined<backend_t<X...>>(how, {part.shape()...}, axis,
+                                                             sizeof(typename Result::value_type));
         const RawTensor* next = room.parts.data();
         (store("join", part, Result(*next++)), ...);
         return Result(room.whole);
@@ -68,11 +68,9 @@ RawTensor rolled(const RawTensor& array, const std::vector<Index>& shifts, const
 
 }  // namespace detail
 
-// The parts are tensors of one type, as in `concatenate({a, b})`, or any expressions, as in
-// `concatenate(std::tuple{a, 2 * b})`, whose types are then promoted.
-
-/// Joins along an axis that the parts have. Throws ShapeError unless the others agree, and
-/// ValueError for no parts.
+/// Joins `parts` along an existing axis. They are tensors of one type, as in `concatenate({a, b})`,
+/// or any expressions, as in `concatenate(std::tuple{a, 2 * b})`, whose types are then promoted.
+/// Throws ShapeError unless the other axes agree, and ValueError for no parts.
 template <class T, class Exec>
 auto concatenate(const std::vector<Tensor<T, Exec>>& parts, int axis = 0) {
   return detail::join(detail::Join::concatenate, parts, axis);
@@ -88,7 +86,8 @@ auto concatenate(const std::tuple<X...>& parts, int axis = 0) {
   return detail::join(detail::Join::concatenate, parts, axis);
 }
 
-/// Joins parts of one shape along a new axis.
+/// Joins `parts` of one shape along a new axis. They are tensors of one type, or a `std::tuple` of
+/// any expressions, whose types are then promoted.
 template <class T, class Exec>
 auto stack(const std::vector<Tensor<T, Exec>>& parts, int axis = 0) {
   return detail::join(detail::Join::stack, parts, axis);
@@ -104,8 +103,9 @@ auto stack(const std::tuple<X...>& parts, int axis = 0) {
   return detail::join(detail::Join::stack, parts, axis);
 }
 
-/// `x` with margins: one pair of widths for each axis, or one for all. `value` is the constant.
-/// Throws ValueError for a negative width, or a mode that only differences have.
+/// A padded copy of `x`, with one pair of widths for each axis or one for all. `value` is the fill
+/// value of `Pad::constant`. Throws ValueError for a negative width, or a mode that only finite
+/// differences have.
 template <Expression X, Scalar Value = value_t<X>>
 auto pad(const X& x, const std::vector<PadWidth>& widths, Pad mode = Pad::constant,
          const Value& value = {}) {
@@ -128,7 +128,7 @@ auto tile(const X& x, const Shape& repeats) {
   return Tensor<value_t<X>, Exec>(detail::tiled<Exec>(raw_of(detail::stored("tile", x)), repeats));
 }
 
-/// `x` shifted along each of `axes`. What leaves at one end comes back at the other.
+/// A copy of `x`, circularly shifted along each of `axes`.
 template <Expression X>
 auto roll(const X& x, const std::vector<Index>& shifts, const Axes& axes) {
   using Exec = detail::backend_t<X>;
@@ -141,13 +141,13 @@ auto roll(const X& x, Index shift, const Axes& axes) {
   return roll(x, std::vector{shift}, axes);
 }
 
-/// The same in row-major order.
+/// A copy of `x`, circularly shifted as if it were flattened in row-major order.
 template <Expression X>
 auto roll(const X& x, Index shift) {
   return roll(ravel(detail::stored("roll", x)), shift, 0).reshape(x.shape());
 }
 
-/// A tuple with each vector repeated over the grid of all: `auto [x, y] = meshgrid(xs, ys)`.
+/// Coordinate arrays from coordinate vectors, as a tuple: `auto [x, y] = meshgrid(xs, ys)`.
 template <Expression... X>
 auto meshgrid(Indexing indexing, const X&... vectors) {
   constexpr int rank = sizeof...(X);

@@ -5,7 +5,7 @@
 
 namespace tenspace {
 
-/// What lies beyond the ends of an axis. The examples continue 1 2 3.
+/// A boundary condition: what lies beyond the ends of an axis. The examples continue 1 2 3.
 enum class Pad {
   constant,   ///< 0 0 0, or another value where one can be given
   edge,       ///< 3 3 3
@@ -29,13 +29,13 @@ namespace detail {
 /// Throws ValueError for a mode that only finite differences have.
 void require_array_pad(const char* call, Pad pad);
 
-/// After how many entries an axis repeats when it is continued by mirroring or wrapping.
+/// The period of an axis under symmetric, reflecting or periodic extension.
 TENSPACE_INLINE Index period_of(Pad pad, Index extent) {
   if (pad == Pad::periodic || extent == 1) return extent;
   return pad == Pad::symmetric ? 2 * extent : 2 * extent - 2;
 }
 
-/// The index whose entry also stands at `index`, outside the axis. Not for `Pad::constant`.
+/// Maps an out-of-range `index` into the axis by the boundary condition. Not for `Pad::constant`.
 TENSPACE_INLINE Index folded_back(Pad pad, Index extent, Index index) {
   if (pad == Pad::edge) return index < 0 ? 0 : extent - 1;
   const Index period = period_of(pad, extent);

@@ -22,8 +22,8 @@ struct Cast {
 
 }  // namespace detail
 
-/// The expression of the values of `x` as `T`. Integers wrap around. Real numbers lose their
-/// fraction, stop at the ends of an integer type's range, and give 0 for NaN.
+/// The expression of the values of `x` as `T`. Integers wrap around. Real numbers convert to
+/// integers by truncation, saturate at the ends of the range, and give 0 for NaN.
 template <Entry T, Expression X>
 auto astype(const X& x) {
   if constexpr (std::same_as<T, value_t<X>>) {

@@ -17,7 +17,8 @@ struct BackendOf {
 template <ExpressionOrScalar... X>
 using backend_t = typename BackendOf<X...>::type;
 
-/// Column-major if some operand is, and none is anything else. Vectors and broadcasts have no say.
+/// Column-major if some operand is, and none is anything else. Vectors and broadcast axes are
+/// ignored.
 Order order_of(std::span<const Operand> operands);
 
 template <Expression X>
@@ -38,10 +39,10 @@ Tensor<value_t<X>, Exec> evaluated(const char* call, const X& x, Order order = O
   return values;
 }
 
-/// The same, but a Tensor or an Element is shared.
+/// Materialises `x` as a plain tensor. A Tensor or an Element is shared, not copied.
 template <Expression X>
 Tensor<const value_t<X>, backend_t<X>> stored(const char* call, const X& x) {
-  if constexpr (requires { node_of(x).array; }) {
+  if constexpr (Materialized<X>) {
     require_whole(call, partition_of(x));
     return Tensor<const value_t<X>, backend_t<X>>(node_of(x).array);
   } else {
@@ -49,11 +50,11 @@ Tensor<const value_t<X>, backend_t<X>> stored(const char* call, const X& x) {
   }
 }
 
-/// The same for this rank's share of `x` in `domain`.
+/// Materialises the local slab of `x` in `domain`. A Tensor or an Element is shared, not copied.
 template <class Domain, Expression X>
 Tensor<const value_t<X>, backend_t<X>> stored_in(const char* call, const Domain& domain,
                                                  const X& x) {
-  if constexpr (requires { node_of(x).array; }) {
+  if constexpr (Materialized<X>) {
     return Tensor<const value_t<X>, backend_t<X>>(fitted(call, domain, node_of(x)).array);
   } else {
     return evaluated(call, held_in(call, domain, node_of(x)));
@@ -72,7 +73,7 @@ auto without_stencil(const char* call, const X& x) {
 
 }  // namespace detail
 
-/// The values of an expression in new memory: an Element if it has Elements in it, else a Tensor.
+/// Evaluates an expression into new memory: an Element if it has Elements in it, else a Tensor.
 /// Values that are Vectors give a `std::array` with one of those for each member. The result is
 /// column-major if the operands are, and otherwise row-major.
 template <Expression X>

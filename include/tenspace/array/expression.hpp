@@ -23,22 +23,26 @@ decltype(auto) node_of(const X& x) {
 template <class X>
 using node_t = std::decay_t<decltype(node_of(std::declval<const X&>()))>;
 
-/// Null for values that every rank holds whole. It lives as long as `x`.
+/// A Tensor, an Element or a Stored leaf: its values are in memory, so using them needs no kernel.
+template <class X>
+concept Materialized = requires(const X& x) { node_of(x).array; };
+
+/// Null for values that are replicated on every rank. It lives as long as `x`.
 template <HasNode X>
 const Partition* partition_of(const X& x) {
   return node_of(x).domain().partition();
 }
 
-/// The plain expression of this rank's share of `x`.
+/// The local slab of `x`, as an expression without a domain.
 template <HasNode X>
-auto held_share(const X& x) {
+auto local_slab(const X& x) {
   const auto& node = node_of(x);
   return held_in("", node.domain(), node);
 }
 
 }  // namespace detail
 
-/// A Tensor, an Element, or a lazy formula of them.
+/// A Tensor, an Element, or a lazy expression template over them.
 template <class X>
 concept Expression = detail::HasNode<X>;
 
@@ -89,7 +93,7 @@ auto operand_node(const X& x) {
   }
 }
 
-/// Stands for an operand while a rule's result type is worked out.
+/// A placeholder operand for deducing a rule's result type.
 template <class Value>
 struct AnyField {
   template <class P>
@@ -109,7 +113,7 @@ struct BoundFormula {
   }
 };
 
-/// The rule of an entrywise function: all operands are read at the point itself.
+/// The rule of an elementwise function: all operands are read at the point itself.
 template <class F>
 struct Pointwise {
   static constexpr int reach = 0;
@@ -125,8 +129,9 @@ struct Pointwise {
 
 }  // namespace detail
 
-/// The lazy result of an operation on expressions; name it with `auto`. It shares ownership of its
-/// operands, so it can be stored and returned, and it reads them when it is evaluated.
+/// An expression template: the lazy result of an operation on expressions; name it with `auto`. It
+/// shares ownership of its operands, so it can be stored and returned, and it reads them when it is
+/// evaluated.
 template <class Rule, class... Nodes>
 class Formula {
   using Domain = decltype(detail::common_domain("", std::declval<Nodes>().domain()...));
@@ -137,7 +142,7 @@ class Formula {
       std::declval<AnyPoint>(), detail::AnyField<typename Nodes::value_type>{}...));
   using execution_space = typename detail::CommonBackend<typename Nodes::execution_space...>::type;
 
-  /// That of its values: the operands' shapes, broadcast.
+  /// The broadcast shape of the operands.
   const Shape& shape() const { return shape_; }
 
   /// @cond LAUNCHERS
@@ -184,7 +189,7 @@ class Formula {
   static Shape checked_shape(const char* call, const Domain& domain, const Nodes&... nodes) {
     Shape shape;
     ((shape = detail::broadcast(call, shape, nodes.shape())), ...);
-    // A broadcast would move a stencil's edges.
+    // Broadcasting would move a stencil's boundaries.
     ((Nodes::reach > 0 ? detail::require_same_shape(call, shape, nodes.shape()) : void()), ...);
     if constexpr (Rule::reach > 0) {
       detail::require_rank(call, Rule::grid_rank, shape);
@@ -247,7 +252,8 @@ namespace experimental {
 
 /// The expression `function(point, x, y, ...)` over a grid of rank `Rank`. The functor reads an
 /// operand as `x(point)` or `x(point.shifted(axis, by))`, at most `Reach` away along each axis.
-/// Shifts wrap around; `point.is_first(axis)` and `point.is_last(axis)` tell where the edges are.
+/// Shifts wrap around; `point.is_first(axis)` and `point.is_last(axis)` tell where the boundaries
+/// are.
 template <int Rank, int Reach = 1, class F, ExpressionOrScalar... X>
   requires(Expression<X> || ...)
 auto stencil(const F& function, const X&... operands) {

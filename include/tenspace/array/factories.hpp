@@ -27,7 +27,7 @@ struct Ramp {
     if constexpr (Integer<Number>) {
       return math::add(start, math::multiply(position, step));
     } else {
-      // Keeps compilers from fusing the two operations, so that every backend rounds as NumPy does.
+      // Prevents FMA contraction of the two operations, so that every backend rounds as NumPy does.
       return start + std::fma(static_cast<double>(position), step, 0.0);
     }
   }
@@ -53,7 +53,7 @@ struct EvenlySpaced {
 
 }  // namespace detail
 
-/// A tensor whose entries are not set. Like all that allocates, it throws MemoryError.
+/// An uninitialised tensor. Like every call that allocates, it can throw MemoryError.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> empty(const Shape& shape, Order order = Order::c) {
   return Tensor<T, Exec>(detail::allocate<Exec>(shape, sizeof(T), order));
@@ -89,27 +89,27 @@ auto filled_like(const char* call, const X& x, const Value& value) {
 
 }  // namespace detail
 
-/// A plain tensor with the shape, the entry type and the backend of `x`, in the order that `eval`
-/// would give, and unset entries.
+/// An uninitialised Tensor with the shape, entry type and backend of `x`, in the memory order that
+/// `eval` would give.
 template <Expression X>
 auto empty_like(const X& x) {
   detail::require_whole("empty_like", detail::partition_of(x));
   return empty<value_t<X>, detail::backend_t<X>>(x.shape(), detail::order_like(x));
 }
 
-/// The same with `value` everywhere.
+/// A Tensor filled with `value`, with the shape, entry type, backend and memory order of `x`.
 template <Expression X, Scalar Value = value_t<X>>
 auto full_like(const X& x, const Value& value) {
   return detail::filled_like("full_like", x, value);
 }
 
-/// The same with 0s.
+/// A Tensor of 0s with the shape, entry type, backend and memory order of `x`.
 template <Expression X>
 auto zeros_like(const X& x) {
   return detail::filled_like("zeros_like", x, value_t<X>(0));
 }
 
-/// The same with 1s.
+/// A Tensor of 1s with the shape, entry type, backend and memory order of `x`.
 template <Expression X>
 auto ones_like(const X& x) {
   return detail::filled_like("ones_like", x, value_t<X>(1));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kokkos Views in and out, without a copy.
+// Zero-copy conversion to and from Kokkos Views.
 
 #include <atomic>
 #include <cstdint>
@@ -10,24 +10,24 @@
 namespace tenspace {
 namespace detail {
 
-/// A share in a buffer that a kernel's closure can hold. Only copies on the host count, as with
-/// Kokkos's own Views.
-class BufferShare {
+/// A reference-counted handle on a buffer that a kernel can capture. As with Kokkos's own Views,
+/// only copies on the host are counted.
+class BufferRef {
  public:
-  explicit BufferShare(std::shared_ptr<Buffer> buffer) : record_(new Record{std::move(buffer)}) {}
+  explicit BufferRef(std::shared_ptr<Buffer> buffer) : record_(new Record{std::move(buffer)}) {}
 
-  KOKKOS_FUNCTION BufferShare(const BufferShare& other) : record_(other.record_) {
+  KOKKOS_FUNCTION BufferRef(const BufferRef& other) : record_(other.record_) {
     TENSPACE_ON_HOST(++record_->shares;)
   }
 
-  KOKKOS_FUNCTION BufferShare& operator=(BufferShare other) {
+  KOKKOS_FUNCTION BufferRef& operator=(BufferRef other) {
     Record* const own = record_;
     record_ = other.record_;
     other.record_ = own;
     return *this;
   }
 
-  KOKKOS_FUNCTION ~BufferShare() { TENSPACE_ON_HOST(if (--record_->shares == 0) delete record_;) }
+  KOKKOS_FUNCTION ~BufferRef() { TENSPACE_ON_HOST(if (--record_->shares == 0) delete record_;) }
 
   const std::shared_ptr<Buffer>& buffer() const { return record_->buffer; }
 
@@ -46,20 +46,20 @@ class BufferShare {
 template <class View>
 class SharedView : public View {
  public:
-  SharedView(const View& view, const detail::BufferShare& share) : View(view), share_(share) {}
+  SharedView(const View& view, const detail::BufferRef& share) : View(view), share_(share) {}
 
  private:
   friend const std::shared_ptr<detail::Buffer>& buffer_of(const SharedView& view) {
     return view.share_.buffer();
   }
 
-  detail::BufferShare share_;
+  detail::BufferRef share_;
 };
 
-/// Like `tensor.view<Rank>()`, but valid after the last handle on the tensor has gone.
+/// A Kokkos View of `tensor` that, unlike `tensor.view<Rank>()`, keeps the entries alive.
 template <int Rank, class T, class Exec>
 auto shared_view(const Tensor<T, Exec>& tensor) {
-  return SharedView(tensor.template view<Rank>(), detail::BufferShare(raw_of(tensor).buffer));
+  return SharedView(tensor.template view<Rank>(), detail::BufferRef(raw_of(tensor).buffer));
 }
 
 /// A tensor on the entries of a Kokkos View, which it keeps alive if the View is managed. Other
@@ -79,7 +79,9 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
   }
   auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
   if (reinterpret_cast<std::uintptr_t>(data) % sizeof(T) != 0) {
-    throw ValueError("wrap: the View's entries are not aligned to their own size");
+    throw ValueError(
+        "wrap: the View's entries are not aligned to their own size; copy them into a tensor "
+        "instead");
   }
   auto buffer =
       std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));

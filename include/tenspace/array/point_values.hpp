@@ -59,10 +59,10 @@ class Blocks : detail::NotAssignable {
     detail::require_trailing_block(tensor.shape(), {Extents...});
   }
 
-  /// Without the block's axes.
+  /// The shape of the array of blocks: the tensor's, without the block's axes.
   Shape shape() const { return part(0).shape(); }
 
-  /// Writes an expression whose values are such blocks.
+  /// Writes an expression whose values are Vectors or Matrices of the block's shape.
   template <Expression X>
   void assign(const X& values) const {
     static_assert(!std::is_const_v<T>, "tenspace: a Tensor<const T> is read-only");
@@ -112,7 +112,7 @@ template <class T, int Rank>
 struct PaddedArray;
 }  // namespace detail
 
-/// What a functor gets for `neighbours`: `u(-1, 0)` is the entry one row up.
+/// The stencil accessor that `neighbours` passes to a functor: `u(-1, 0)` is the entry one row up.
 template <class T, int Rank>
 class Neighbours {
  public:
@@ -161,8 +161,8 @@ struct PaddedArray {
 
 }  // namespace detail
 
-/// The expression whose values read `x` at any offset from their index, with `pad` beyond its
-/// edges. `outside` is the constant.
+/// The expression whose values read `x` at any offset from their index, with the boundary condition
+/// `pad`. `outside` is the value of `Pad::constant`.
 template <int Rank, Expression X, Scalar Value = value_t<X>>
 auto neighbours(const X& x, Pad pad = Pad::constant, const Value& outside = {}) {
   detail::require_rank("neighbours", Rank, x.shape());

@@ -13,8 +13,8 @@ std::string printed(const RawTensor& array, EntryType type);
 
 }  // namespace detail
 
-/// The text that NumPy prints. Of more than 1000 entries, only three at each end of each axis are
-/// shown, and only those leave the device.
+/// Formats `x` as NumPy prints it. Of more than 1000 entries, only three at each end of each axis
+/// are shown, and only those leave the device.
 template <Expression X>
 std::string to_string(const X& x) {
   return detail::printed<detail::backend_t<X>>(raw_of(detail::stored("print", x)),

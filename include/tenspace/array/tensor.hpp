@@ -80,29 +80,30 @@ class Tensor {
   /// The number of entries.
   Index size() const { return raw_.shape.size(); }
 
-  /// The distance between neighbours along `axis`, in entries and not, as in NumPy, in bytes.
+  /// The stride along `axis`, in entries and not, as in NumPy, in bytes.
   Index stride(int axis) const { return raw_.strides[detail::resolve_axis(shape(), axis)]; }
 
-  /// Whether the entries lie in that order with no gaps.
+  /// Whether the entries are contiguous in `order`: row-major (C) or column-major (Fortran).
   bool is_contiguous(Order order = Order::c) const {
     return order == Order::c ? raw_.is_contiguous() : raw_.transposed().is_contiguous();
   }
 
-  /// A view. An integer removes its axis, a slice keeps it, and axes left over stay whole.
+  /// Basic indexing, which returns a view. An integer removes its axis, a slice keeps it, and axes
+  /// left over stay whole.
   template <detail::BasicSubscript... Subscripts>
   Tensor operator()(const Subscripts&... subscripts) const {
     const auto [selection, new_axes] = detail::resolve(raw_.shape, subscripts...);
     return Tensor(detail::insert_axes(raw_.selected(selection), new_axes));
   }
 
-  /// A copy of the entries that index arrays and masks pick, by NumPy's rules.
+  /// Advanced indexing: a copy of the entries that index arrays and masks select, by NumPy's rules.
   template <class... Subscripts>
     requires detail::WithArrays<Subscripts...>
   auto operator()(const Subscripts&... subscripts) const {
     return Copied<Tensor<value_type, Exec>>(at(subscripts...).copy());
   }
 
-  /// The same entries, to be written: `a.at(mask).assign(0)`.
+  /// Advanced indexing for writing, as in `a.at(mask).assign(0)`.
   template <class... Subscripts>
     requires detail::WithArrays<Subscripts...>
   Picked<T, Exec> at(const Subscripts&... subscripts) const {
@@ -137,9 +138,9 @@ class Tensor {
     }
   }
 
-  /// Writes `values`, broadcast to this shape, in one kernel. If they overlap this tensor, the
-  /// result is that of reading them first. Throws ShapeError if they do not fit, and ValueError if
-  /// this is a broadcast view.
+  /// Writes `values`, broadcast to this shape, in one kernel. If they alias this tensor, the result
+  /// is that of reading them first. Throws ShapeError if they do not fit, and ValueError if this is
+  /// a broadcast view.
   template <ExpressionOrScalar X>
   void assign(const X& values) const {
     detail::store("assign", values, *this);
@@ -148,7 +149,7 @@ class Tensor {
   /// A new, contiguous tensor with the same values.
   Tensor<value_type, Exec> copy(Order order = Order::c) const { return astype<value_type>(order); }
 
-  /// The same with entries of type `U`, converted as by `ts::astype`.
+  /// A new, contiguous tensor with the values converted to `U`, as by `ts::astype`.
   template <Entry U>
   Tensor<U, Exec> astype(Order order = Order::c) const {
     const Tensor<U, Exec> result(detail::allocate<Exec>(shape(), sizeof(U), order));
@@ -177,7 +178,7 @@ class Tensor {
     }
   }
 
-  /// The values in row-major order. Waits for them.
+  /// Copies the values to the host in row-major order, and blocks until they are there.
   std::vector<value_type> to_vector() const {
     if constexpr (std::same_as<value_type, bool>) {  // whose vector packs bits
       const auto bytes = Tensor<const std::uint8_t, Exec>(raw_).to_vector();
@@ -191,7 +192,8 @@ class Tensor {
     }
   }
 
-  /// The value of a tensor with one entry. Waits for it. Throws ShapeError for any other.
+  /// The value of a tensor with one entry. Blocks until it is on the host. Throws ShapeError for
+  /// any other size.
   value_type item() const {
     detail::require_one_entry(shape());
     value_type value{};
@@ -207,8 +209,8 @@ class Tensor {
     return raw_.entries<T>();
   }
 
-  /// The entries as an unmanaged Kokkos View, on the terms of `data`; `ts::shared_view` also keeps
-  /// them alive. Throws unless `Rank` is the rank and no stride is negative.
+  /// The entries as an unmanaged Kokkos View, valid as long as `data()` is; `ts::shared_view` also
+  /// keeps them alive. Throws unless `Rank` is the rank and no stride is negative.
   template <int Rank>
   auto view() const& {
     using View = Kokkos::View<typename detail::PointerOfRank<T, Rank>::type, Kokkos::LayoutStride,

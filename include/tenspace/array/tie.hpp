@@ -8,7 +8,7 @@ namespace tenspace {
 template <class X>
 concept Writable = Expression<X> && !std::is_const_v<typename X::element_type>;
 
-/// Several outputs of one shape; see `tie`.
+/// Several outputs of one shape that one fused kernel assigns; see `tie`.
 template <Writable... Outputs>
 class Tied : detail::NotAssignable {
  public:
@@ -42,8 +42,8 @@ class Tied : detail::NotAssignable {
   detail::Tuple<detail::node_t<Outputs>...> outputs_;
 };
 
-/// `tie(a, b).assign(x + y, x - y)` writes both in one kernel, as if everything on the right had
-/// been read first. So `tie(a, b).assign(b, a)` swaps their entries.
+/// `tie(a, b).assign(x + y, x - y)` writes both outputs in one fused kernel, as if everything on
+/// the right had been read first. So `tie(a, b).assign(b, a)` swaps their entries.
 inline constexpr auto tie = []<Writable... Outputs>(const Outputs&... outputs) {
   return Tied<Outputs...>(outputs...);
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// For programs that take whichever kind of file their user has.
+// Image I/O that accepts both PNG and `.npy`, for programs that take either.
 
 #include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/array/ufuncs/arithmetic.hpp>
@@ -9,14 +9,14 @@
 
 namespace tenspace {
 
-/// A signal, a picture or a volume, and what it takes to write it back as it came.
+/// A signal, a picture or a volume, with the metadata to save it as it was loaded.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 struct Image {
   Tensor<T, Exec> values;
   bool has_channels = false;             ///< on the last axis, as `load_png` gives them
   int bit_depth = 16;                    ///< when saved as PNG
   double white = 1;                      ///< the value that a PNG shows as white
-  std::optional<Shape> file_shape = {};  ///< of a `.npy` file, with its axes of one entry
+  std::optional<Shape> file_shape = {};  ///< of a `.npy` file, with its singleton axes
   detail::PngChunks chunks = {};  ///< a PNG's orientation, colour profile, resolution and text
 
   /// Views of the colour channels without alpha, or else the one plane that is all the values.
@@ -30,7 +30,7 @@ struct Image {
   }
 };
 
-/// For `load_image`.
+/// Options of `load_image`.
 struct ImageOptions {
   bool has_channels = false;  ///< whether the last axis of a `.npy` file lists 1 to 4 channels
 };
@@ -45,8 +45,7 @@ ImageFormat format_by_contents(const std::filesystem::path& path);
 ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape,
                               bool has_channels);
 
-/// The `stored` shape, less axes of one entry if it has over two. Throws unless an image can have
-/// it.
+/// The `stored` shape, less singleton axes if it has over two. Throws unless an image can have it.
 Shape image_shape(const std::filesystem::path& path, const Shape& stored, bool has_channels);
 
 /// The largest value of 8 or 16 unsigned bits if a `.npy` file has those, and else 1.
@@ -63,8 +62,8 @@ inline bool is_npy(const std::filesystem::path& path) {
   return detail::format_by_contents(path) == detail::ImageFormat::npy;
 }
 
-/// Reads a PNG, scaled to [0, 1], or a `.npy` file of 1 to 3 axes, as it is. Beyond two axes, those
-/// of one entry are dropped. The contents decide which format it is, not the name.
+/// Reads a PNG, scaled to [0, 1], or a `.npy` file of 1 to 3 axes, as it is. Beyond two axes,
+/// singleton axes are dropped. The contents decide which format it is, not the name.
 template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
 Image<T, Exec> load_image(const std::filesystem::path& path, const ImageOptions& options = {}) {
   if (is_npy(path)) {
@@ -96,7 +95,8 @@ void check_can_save(const std::filesystem::path& path, const Image<T, Exec>& ima
   }
 }
 
-/// The same for an image of this shape without channels.
+/// Throws now what `save_image` would throw for an image of this shape without channels, and writes
+/// nothing.
 inline void check_can_save(const std::filesystem::path& path, const Shape& shape) {
   detail::format_for_saving(path, shape, false);
   detail::require_writable(path);

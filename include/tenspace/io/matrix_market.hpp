@@ -6,7 +6,7 @@
 
 namespace tenspace {
 
-/// For `load_matrix_market`.
+/// Options of `load_matrix_market`.
 struct MatrixMarketOptions {
   /// A file with over this many more rows than entries is refused. Each row takes memory, so a few
   /// bytes could otherwise claim gigabytes.
@@ -15,7 +15,7 @@ struct MatrixMarketOptions {
 
 namespace detail {
 
-/// Compiled once.
+/// Explicitly instantiated.
 template <class T, class Exec>
 struct MatrixMarket {
   static CsrMatrix<T, Exec> load(const std::filesystem::path& path,
@@ -25,7 +25,7 @@ struct MatrixMarket {
 
 }  // namespace detail
 
-/// Reads a Matrix Market file of any format, field and symmetry. Repeated entries are added up, and
+/// Reads a Matrix Market file of any format, field and symmetry. Duplicate entries are summed, and
 /// those of a pattern are 1. Throws IoError, also for complex values and a real `T`.
 template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
 CsrMatrix<T, Exec> load_matrix_market(const std::filesystem::path& path,
@@ -34,7 +34,7 @@ CsrMatrix<T, Exec> load_matrix_market(const std::filesystem::path& path,
                             [&] { return detail::MatrixMarket<T, Exec>::load(path, options); });
 }
 
-/// Writes the stored entries with enough digits to be read back exactly. An existing file is
+/// Writes a Matrix Market file, with enough digits to be read back exactly. An existing file is
 /// replaced only once the new one is complete.
 template <class T, class Exec>
 void save_matrix_market(const std::filesystem::path& path, const CsrMatrix<T, Exec>& matrix) {

@@ -12,15 +12,15 @@ namespace detail {
 RawTensor read_npy(const std::filesystem::path& path, EntryType type);
 RawTensor read_npz(const std::filesystem::path& path, std::string_view name, EntryType type);
 
-/// The same for this rank's slab of a file that must have this `shape`.
+/// Reads the local slab of a file that must have this `shape`.
 RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
                    const Partition* partition);
 
-/// `held` is on the host, and contiguous: this rank's slab of an array of `shape`.
+/// `held` is on the host, and contiguous: the local slab of an array of `shape`.
 void write_npy(const std::filesystem::path& path, const RawTensor& held, EntryType type,
                const Shape& shape, const Partition* partition);
 
-/// Row-major entries in the memory of `Target`. They are shared if that is where and how they lie.
+/// Row-major entries in the memory of `Target`. No copy is made if they are so already.
 template <class Target, class T, class Exec>
 RawTensor row_major_on(const Tensor<T, Exec>& x) {
   constexpr bool is_there =
@@ -39,8 +39,8 @@ Tensor<T, Exec> load_npy(const std::filesystem::path& path) {
   return Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
 }
 
-/// The same into an element of `space`, whose shape the file must have. In a partitioned space it
-/// is collective, and each rank reads only its slab.
+/// Reads a NumPy array file into an element of `space`, whose shape the file must have. In a
+/// partitioned space it is collective, and each rank reads only its local slab.
 template <detail::AnySpace Space>
 auto load_npy(const std::filesystem::path& path, const Space& space) {
   using T = typename Space::value_type;

@@ -6,7 +6,7 @@
 
 namespace tenspace {
 
-/// For `save_png`.
+/// Options of `save_png`.
 struct PngOptions {
   int bit_depth = 8;  ///< 8 or 16
 };
@@ -41,8 +41,9 @@ Tensor<T, Exec> load_png(const std::filesystem::path& path) {
   return tensor<T, Exec>(contents.array.shape, contents.array.values);
 }
 
-/// Writes values in a shape that `load_png` gives, and returns how many lay outside [0, 1] and were
-/// clipped. NaN is a ValueError. An existing file is replaced only once the new one is complete.
+/// Writes a PNG from values in a shape that `load_png` gives, and returns how many lay outside [0,
+/// 1] and were clipped. NaN is a ValueError. An existing file is replaced only once the new one is
+/// complete.
 template <Expression X>
 Index save_png(const std::filesystem::path& path, const X& values, const PngOptions& options = {}) {
   static_assert(std::floating_point<value_t<X>>,

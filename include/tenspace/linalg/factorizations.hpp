@@ -7,14 +7,14 @@
 
 namespace tenspace {
 
-/// a = q r, with orthonormal columns in q and an upper triangular r.
+/// The result of `qr`: a = q r, with orthonormal columns in q and an upper triangular r.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 struct QrResult {
   Tensor<T, Exec> q;
   Tensor<T, Exec> r;
 };
 
-/// a = u diag(s) vh, with s descending.
+/// The result of `svd`: a = u diag(s) vh, with s descending.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 struct SvdResult {
   Tensor<T, Exec> u;
@@ -22,19 +22,19 @@ struct SvdResult {
   Tensor<T, Exec> vh;
 };
 
-/// Ascending eigenvalues, and their orthonormal eigenvectors as columns.
+/// The result of `eigh`: ascending eigenvalues, and their orthonormal eigenvectors as columns.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 struct EighResult {
   Tensor<real_t<T>, Exec> eigenvalues;
   Tensor<T, Exec> eigenvectors;
 };
 
-/// For `qr`.
+/// Options of `qr`.
 struct QrOptions {
   bool complete = false;  ///< whether q is square, instead of having min(m, n) columns
 };
 
-/// For `svd`.
+/// Options of `svd`.
 struct SvdOptions {
   bool full_matrices = true;  ///< whether u and vh are square, instead of cut to min(m, n)
 };
@@ -59,21 +59,21 @@ using FactorizationsOf = Factorizations<algebra_t<A>, backend_t<A>>;
 
 }  // namespace detail
 
-/// The lower triangular l with a = l lᴴ, from the lower triangle of `a`. Throws LinAlgError unless
-/// the matrix is positive definite beyond rounding.
+/// The Cholesky factor: the lower triangular l with a = l lᴴ, from the lower triangle of `a`.
+/// Throws LinAlgError unless the matrix is positive definite to working precision.
 template <Expression A>
 auto cholesky(const A& a, const SolveOptions& options = {}) {
   return detail::FactorizationsOf<A>::cholesky(detail::stored("cholesky", a), options);
 }
 
-/// The QrResult of `a`, by Householder reflections.
+/// The QR factorisation of `a`, by Householder reflections.
 template <Expression A>
 auto qr(const A& a, const QrOptions& options = {}) {
   return detail::FactorizationsOf<A>::qr(
       detail::stored("qr", a), options.complete ? detail::Basis::full : detail::Basis::reduced);
 }
 
-/// The SvdResult of `a`.
+/// The singular value decomposition of `a`.
 template <Expression A>
 auto svd(const A& a, const SvdOptions& options = {}) {
   return detail::FactorizationsOf<A>::svd(
@@ -81,7 +81,7 @@ auto svd(const A& a, const SvdOptions& options = {}) {
       options.full_matrices ? detail::Basis::full : detail::Basis::reduced);
 }
 
-/// Only the singular values, descending.
+/// The singular values of `a`, descending.
 template <Expression A>
 auto svdvals(const A& a) {
   return detail::FactorizationsOf<A>::svd("svdvals", detail::stored("svdvals", a),
@@ -89,13 +89,13 @@ auto svdvals(const A& a) {
       .s;
 }
 
-/// Of the symmetric or Hermitian matrix that has the lower triangle of `a`.
+/// The eigendecomposition of a symmetric or Hermitian matrix, from the lower triangle of `a`.
 template <Expression A>
 auto eigh(const A& a) {
   return detail::FactorizationsOf<A>::eigh("eigh", detail::stored("eigh", a), detail::Basis::full);
 }
 
-/// Only the eigenvalues of that matrix, ascending.
+/// The ascending eigenvalues of a symmetric or Hermitian matrix, from the lower triangle of `a`.
 template <Expression A>
 auto eigvalsh(const A& a) {
   return detail::FactorizationsOf<A>::eigh("eigvalsh", detail::stored("eigvalsh", a),

@@ -11,18 +11,18 @@
 
 namespace tenspace {
 
-/// Which direction is divided by the number of points; `ortho` divides both by its root.
+/// Normalisation: which direction is scaled by 1 / n; `ortho` scales both by 1 / √n.
 enum class FftNorm { backward, ortho, forward };
 
-/// For the transforms along one axis.
+/// Options of the transforms along one axis.
 struct FftOptions {
-  std::optional<Index> n = {};  ///< the number of points; the input is cut, or padded with zeros
+  std::optional<Index> n = {};  ///< the number of points; the input is truncated or zero-padded
   int axis = -1;
   FftNorm norm = FftNorm::backward;
-  bool overwrite_input = false;  ///< lets `irfft` spoil a writable input, and so save a copy
+  bool overwrite_input = false;  ///< lets `irfft` destroy a writable input, to save a copy
 };
 
-/// For those along several. A real transform halves the last of them.
+/// Options of the transforms along several axes. A real transform halves the last of them.
 struct FftnOptions {
   std::vector<Index> s = {};      ///< the number of points along each of the axes
   std::optional<Axes> axes = {};  ///< by default the last ones: as many as `s` has, two, or all
@@ -57,7 +57,7 @@ FftRequest fft_request(const char* call, FftKind kind, const Shape& input,
 FftRequest fft_request(const char* call, FftKind kind, const Shape& input,
                        const FftOptions& options, std::optional<int> default_rank);
 
-/// Compiled once. The arrays may overlap in any way.
+/// Explicitly instantiated. The arrays may alias in any way.
 template <class Real, class Exec>
 void run_fft(const FftRequest& request, const RawTensor& input, const RawTensor& output);
 
@@ -131,37 +131,38 @@ Tensor<T, Exec> frequencies(const char* call, Index count, const Frequency& freq
 }
 
 /// Half of each extent along `axes`, rounded down, times `sign`.
-std::vector<Index> half_turns(const char* call, const Shape& shape, const Axes& axes, int sign);
+std::vector<Index> fftshift_amounts(const char* call, const Shape& shape, const Axes& axes,
+                                    int sign);
 
 }  // namespace detail
 
 // Each is called as `fft(x)`, `fft(x, options)`, `fft(x, out)` or `fft(x, out, options)`, and
 // by default leaves `x` as it was. `out` may overlap it. A length below 1 throws ValueError.
 
-/// Σ x_j exp(-2πi jk / n) along one axis.
+/// The discrete Fourier transform Σ x_j exp(-2πi jk / n) along one axis.
 inline constexpr detail::AlongOneAxis<detail::FftKind::forward> fft{"fft"};
-/// Its inverse.
+/// The inverse of `fft`, along one axis.
 inline constexpr detail::AlongOneAxis<detail::FftKind::inverse> ifft{"ifft"};
 /// `fft` along two axes.
 inline constexpr detail::AlongAxes<detail::FftKind::forward> fft2{"fft2", 2};
-/// Its inverse.
+/// The inverse of `fft2`, along two axes.
 inline constexpr detail::AlongAxes<detail::FftKind::inverse> ifft2{"ifft2", 2};
 /// `fft` along all axes, or those given.
 inline constexpr detail::AlongAxes<detail::FftKind::forward> fftn{"fftn"};
-/// Its inverse.
+/// The inverse of `fftn`, along all axes or those given.
 inline constexpr detail::AlongAxes<detail::FftKind::inverse> ifftn{"ifftn"};
 
-/// Frequencies 0 to n / 2 of n real points.
+/// The real-to-complex FFT: frequencies 0 to n / 2 of n real points.
 inline constexpr detail::AlongOneAxis<detail::FftKind::from_real> rfft{"rfft"};
-/// Its inverse, which takes n to be even unless it is told.
+/// The complex-to-real inverse of `rfft`. It takes n to be even unless the options give it.
 inline constexpr detail::AlongOneAxis<detail::FftKind::to_real> irfft{"irfft"};
 /// `rfft` along the second of two axes, and `fft` along the first.
 inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfft2{"rfft2", 2};
-/// Its inverse.
+/// The inverse of `rfft2`, along two axes.
 inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfft2{"irfft2", 2};
-/// The same along all axes, or those given.
+/// The real FFT along all axes or those given: `rfft` along the last, and `fft` along the others.
 inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfftn{"rfftn"};
-/// Its inverse.
+/// The inverse of `rfftn`, along all axes or those given.
 inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfftn{"irfftn"};
 
 /// The frequencies of `fft` for `n` points that lie `spacing` apart.
@@ -171,7 +172,7 @@ Tensor<T, Exec> fftfreq(Index n, double spacing = 1) {
   return detail::frequencies<T, Exec>("fftfreq", n, {n, (n + 1) / 2, step});
 }
 
-/// Those of `rfft`.
+/// The frequencies of `rfft` for `n` points that lie `spacing` apart.
 template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
 Tensor<T, Exec> rfftfreq(Index n, double spacing = 1) {
   const double step = detail::frequency_step("rfftfreq", n, spacing);
@@ -181,16 +182,16 @@ Tensor<T, Exec> rfftfreq(Index n, double spacing = 1) {
 /// A copy with frequency 0 in the middle of each of `axes`.
 template <Expression X>
 auto fftshift(const X& x, const Axes& axes = all_axes) {
-  return roll(x, detail::half_turns("fftshift", x.shape(), axes, 1), axes);
+  return roll(x, detail::fftshift_amounts("fftshift", x.shape(), axes, 1), axes);
 }
 
 /// The copy that undoes `fftshift`.
 template <Expression X>
 auto ifftshift(const X& x, const Axes& axes = all_axes) {
-  return roll(x, detail::half_turns("ifftshift", x.shape(), axes, -1), axes);
+  return roll(x, detail::fftshift_amounts("ifftshift", x.shape(), axes, -1), axes);
 }
 
-/// The FFT library of this backend, in words.
+/// A description of the FFT library that `Exec` uses.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 std::string fft_description();
 

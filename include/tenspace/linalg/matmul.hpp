@@ -9,10 +9,10 @@
 
 namespace tenspace {
 
-/// What a product does to a matrix first.
+/// The BLAS `op` applied to a matrix operand before a product.
 enum class Op { none, transpose, conj_transpose };
 
-/// The factors of `gemm`, and what it does to each matrix first.
+/// Options of `gemm`: the scalars and transpositions in `c = alpha op(a) op(b) + beta c`.
 template <class T>
 struct GemmOptions {
   T alpha = 1;
@@ -21,7 +21,7 @@ struct GemmOptions {
   Op op_b = Op::none;
 };
 
-/// The same for `gemv`.
+/// Options of `gemv`: the scalars and transposition in `y = alpha op(a) x + beta y`.
 template <class T>
 struct GemvOptions {
   T alpha = 1;
@@ -46,7 +46,7 @@ inline constexpr Vectors matrix_by_vector{false, true};
 Shape product_shape(const char* call, const Shape& a, const Shape& b, Vectors vectors,
                     Op op_a = Op::none, Op op_b = Op::none);
 
-/// Every product, compiled once.
+/// All dense and sparse products, explicitly instantiated.
 template <class T, class Exec>
 struct Products {
   using Dense = Tensor<const T, Exec>;
@@ -86,7 +86,8 @@ CsrMatrix<T, Exec> operand_as(const char* call, const CsrMatrix<Given, GivenExec
 template <Factor A, Factor B, class T, class Exec>
 void multiply_into(const char* call, const A& a, const B& b, const Tensor<T, Exec>& c,
                    Vectors vectors, const GemmOptions<T>& options) {
-  static_assert(Expression<A> || Expression<B>, "tenspace: one factor must be dense");
+  static_assert(Expression<A> || Expression<B>,
+                "tenspace: one factor must be dense; convert one with to_dense()");
   Products<T, Exec>::multiply(call, operand_as<T, Exec>(call, a), operand_as<T, Exec>(call, b), c,
                               vectors, options);
 }
@@ -107,14 +108,15 @@ GemmOptions<T> as_gemm(const GemvOptions<T>& options) {
 
 }  // namespace detail
 
-/// `c = alpha op(a) op(b) + beta c`. In all these products the output must not overlap an operand.
+/// `c = alpha op(a) op(b) + beta c`. The output must not alias an operand.
 template <detail::Factor A, detail::Factor B, class T, class Exec>
 void gemm(const A& a, const B& b, const Tensor<T, Exec>& c,
           const GemmOptions<std::type_identity_t<T>>& options = {}) {
   detail::multiply_into("gemm", a, b, c, {}, options);
 }
 
-/// `y = alpha op(a) x + beta y`, for vectors along the last axes of `x` and `y`.
+/// `y = alpha op(a) x + beta y`, for vectors along the last axes of `x` and `y`. The output must
+/// not alias an operand.
 template <detail::Factor A, Expression X, class T, class Exec>
 void gemv(const A& a, const X& x, const Tensor<T, Exec>& y,
           const GemvOptions<std::type_identity_t<T>>& options = {}) {
@@ -122,6 +124,7 @@ void gemv(const A& a, const X& x, const Tensor<T, Exec>& y,
 }
 
 /// `out = a b` as in NumPy: an operand of rank 1 is a row on the left and a column on the right.
+/// The output must not alias an operand.
 template <detail::Factor A, detail::Factor B, class T, class Exec>
 void matmul(const A& a, const B& b, const Tensor<T, Exec>& out) {
   detail::multiply_into("matmul", a, b, out, detail::Vectors::by_rank(a.shape(), b.shape()), {});
@@ -138,7 +141,7 @@ auto matvec(const A& a, const X& x, Op op = Op::none) {
   return detail::new_product("matvec", a, x, detail::matrix_by_vector, op);
 }
 
-/// The BLAS of this backend, in words.
+/// A description of the BLAS library that `Exec` uses.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 std::string blas_description();
 

@@ -1,16 +1,16 @@
 #pragma once
 
-// Square systems by LU with row pivoting. Leading axes are batches, which broadcast. Both calls
+// Square systems by LU with partial pivoting. Leading axes are batches, which broadcast. Both calls
 // wait, and throw LinAlgError for a singular matrix.
 
 #include <tenspace/array/detail/operands.hpp>
 
 namespace tenspace {
 
-/// For `solve`, `inv` and `cholesky`.
+/// Options of `solve`, `inv` and `cholesky`.
 struct SolveOptions {
-  /// Whether only a pivot of exactly 0 is an error, as inverse iteration needs. Otherwise a
-  /// matrix that is singular within rounding is too.
+  /// Whether only a pivot of exactly 0 is an error, as inverse iteration needs. Otherwise a matrix
+  /// that is singular to working precision is too.
   bool allow_near_singular = false;
 };
 
@@ -26,8 +26,9 @@ struct LinearSystems {
 
 }  // namespace detail
 
-/// The x with `a x = b`. As in NumPy, `b` is a vector only if it has rank 1. A matrix that the
-/// batch shares is factored once.
+/// Solves `a x = b` by LU with partial pivoting. Blocks, and throws LinAlgError if `a` is singular.
+/// As in NumPy, `b` is a vector only if it has rank 1. A matrix that the batch shares is factored
+/// once.
 template <Expression A, Expression B>
 auto solve(const A& a, const B& b, const SolveOptions& options = {}) {
   using T = detail::algebra_t<A, B>;
@@ -36,7 +37,8 @@ auto solve(const A& a, const B& b, const SolveOptions& options = {}) {
                                                detail::operand_as<T, Exec>("solve", b), options);
 }
 
-/// The inverse of each matrix.
+/// The inverse of each matrix in the last two axes. Blocks, and throws LinAlgError for a singular
+/// one.
 template <Expression A>
 auto inv(const A& a, const SolveOptions& options = {}) {
   using T = detail::algebra_t<A>;

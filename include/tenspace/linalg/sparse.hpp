@@ -1,6 +1,6 @@
 #pragma once
 
-// Sparse matrices in compressed rows. Their products are those of matmul.hpp.
+// Sparse matrices in compressed sparse row (CSR) format. Their products are those of matmul.hpp.
 
 #include <tenspace/array/algorithms/sorting.hpp>
 #include <tenspace/array/detail/operands.hpp>
@@ -13,7 +13,7 @@ class CsrMatrix;
 
 namespace detail {
 
-/// Where the stored entries are. Each row's columns ascend, and none repeats.
+/// The sparsity pattern. Each row's columns ascend, and none repeats.
 template <class Exec>
 struct CsrPattern {
   using Numbers = Tensor<const std::int32_t, Exec>;
@@ -27,25 +27,26 @@ struct CsrPattern {
   Numbers columns;
 };
 
-/// Compiled once.
+/// Explicitly instantiated.
 template <class T, class Exec>
 struct CsrConversions {
   using Matrix = CsrMatrix<T, Exec>;
-  using Places = Tensor<const Index, Exec>;
+  using IndexArray = Tensor<const Index, Exec>;
   using Values = Tensor<const T, Exec>;
 
-  static Matrix from_arrays(const Shape& shape, const Places& row_starts, const Places& columns,
-                            const Values& values);
-  static Matrix from_triplets(const char* call, const Shape& shape, const Places& rows,
-                              const Places& columns, const Values& values);
+  static Matrix from_arrays(const Shape& shape, const IndexArray& row_starts,
+                            const IndexArray& columns, const Values& values);
+  static Matrix from_triplets(const char* call, const Shape& shape, const IndexArray& rows,
+                              const IndexArray& columns, const Values& values);
   static Matrix from_dense(const Values& dense);
   static Matrix transpose(const Matrix& matrix);
   static void to_dense(const Matrix& matrix, const Tensor<T, Exec>& out);
 };
 
 template <class Exec, Expression X>
-Tensor<const Index, Exec> as_places(const char* call, const X& x) {
-  static_assert(Integer<value_t<X>>, "tenspace: rows and columns must be integers");
+Tensor<const Index, Exec> as_indices(const char* call, const X& x) {
+  static_assert(Integer<value_t<X>>,
+                "tenspace: rows and columns must be integers; convert with astype<Index>()");
   static_assert(std::same_as<backend_t<Tensor<Index, Exec>, X>, Exec>);
   if constexpr (std::same_as<value_t<X>, Index>) {
     return stored(call, x);
@@ -54,11 +55,12 @@ Tensor<const Index, Exec> as_places(const char* call, const X& x) {
   }
 }
 
-/// The expression of each entry's row, from the starts of the rows.
+/// The expression of each entry's row, by binary search in the row pointers.
 template <class Start, class Exec>
 auto rows_of_entries(const Tensor<const Start, Exec>& row_starts, Index entries) {
   const auto row_ends = row_starts(slice(1, {}));
-  return pointwise("row_indices", Search<Index>{row_ends.size(), row_ends.stride(0), Side::right},
+  return pointwise("row_indices",
+                   BinarySearch<Index>{row_ends.size(), row_ends.stride(0), Side::right},
                    Table<Start, Exec>{raw_of(row_ends)}, Positions(Shape(entries)));
 }
 
@@ -73,8 +75,9 @@ struct LoadStrided {
 
 }  // namespace detail
 
-/// A shared handle on a sparse matrix with fewer than 2³¹ rows, columns and stored entries. Which
-/// entries are stored is fixed, and their values can be written. They go by row, then by column.
+/// A shared handle on a compressed sparse row (CSR) matrix with fewer than 2³¹ rows, columns and
+/// stored entries. The sparsity pattern is fixed, and the values can be written. Entries are sorted
+/// by row, then by column.
 template <class T, class Exec>
 class CsrMatrix {
   static_assert(Floating<T> && !std::is_const_v<T>,
@@ -91,13 +94,14 @@ class CsrMatrix {
   CsrMatrix(detail::CsrPattern<Exec> pattern, const Tensor<T, Exec>& values)
       : pattern_(std::move(pattern)), values_(values) {}
 
-  /// (rows, columns).
+  /// The shape, (rows, columns).
   const Shape& shape() const { return pattern_.shape; }
 
-  /// The number of stored entries, zeros among them included.
+  /// The number of stored entries, including explicit zeros.
   Index nnz() const { return values_.size(); }
 
-  /// Row `i` has the stored entries from `row_starts()(i)` up to `row_starts()(i + 1)`.
+  /// The row pointers: row `i` has the stored entries from `row_starts()(i)` up to
+  /// `row_starts()(i + 1)`.
   Tensor<const std::int32_t, Exec> row_starts() const { return pattern_.row_starts; }
 
   /// The expression of each stored entry's row.
@@ -113,30 +117,31 @@ class CsrMatrix {
     return look_up("at_rows", vector, shape()[0], row_indices());
   }
 
-  /// The same of `vector[j]`.
+  /// The expression of `vector[j]` for each stored entry (i, j).
   template <Expression X>
   auto at_columns(const X& vector) const {
     return look_up("at_columns", vector, shape()[1], column_indices());
   }
 
-  /// A matrix with the same stored entries, and a copy of one value for each.
+  /// A matrix with this sparsity pattern and a copy of `values`, one for each stored entry.
   template <Expression X>
   CsrMatrix<value_t<X>, Exec> with_values(const X& values) const {
     detail::require_same_shape("with_values", values_.shape(), values.shape());
     return {pattern_, detail::evaluated<X, Exec>("with_values", values)};
   }
 
-  /// The same with the values `function(value, row, column)`.
+  /// A matrix with this sparsity pattern and the values `function(value, row, column)`.
   template <class F>
   auto map(const F& function) const {
     return with_values(
         detail::pointwise("CsrMatrix::map", function, values_, row_indices(), column_indices()));
   }
 
-  /// A new matrix. Products can transpose by themselves, but a loop is faster with this.
+  /// The explicit transpose, as a new matrix. Products can transpose implicitly, but repeated ones
+  /// are faster with this.
   CsrMatrix transpose() const { return Conversions::transpose(*this); }
 
-  /// Writes every entry of `out`.
+  /// Converts to a dense matrix, overwriting every entry of `out`.
   void to_dense(const Tensor<T, Exec>& out) const { Conversions::to_dense(*this, out); }
 
   Tensor<T, Exec> to_dense(Order order = Order::c) const {
@@ -156,8 +161,8 @@ class CsrMatrix {
  private:
   using Conversions = detail::CsrConversions<T, Exec>;
 
-  template <Expression X, Expression Places>
-  static auto look_up(const char* call, const X& vector, Index extent, const Places& places) {
+  template <Expression X, Expression IndexArray>
+  static auto look_up(const char* call, const X& vector, Index extent, const IndexArray& places) {
     detail::require_same_shape(call, extent, vector.shape());
     const auto entries = detail::stored(call, vector);
     return detail::pointwise(call, detail::LoadStrided{entries.stride(0)},
@@ -169,32 +174,32 @@ class CsrMatrix {
   Tensor<T, Exec> values_;
 };
 
-// These three copy their arguments, check them, and wait.
-
-/// The matrix with `values[k]` at (`rows[k]`, `columns[k]`), in any order. Repeats are added up.
-/// Throws IndexError for a place outside `shape`.
+/// A CSR matrix from coordinate (COO) triplets: `values[k]` at (`rows[k]`, `columns[k]`), in any
+/// order. Duplicates are summed. Copies and checks its arguments, and blocks. Throws IndexError for
+/// an index outside `shape`.
 template <Expression Rows, Expression Columns, Expression Values>
 auto csr_from_triplets(const Shape& shape, const Rows& rows, const Columns& columns,
                        const Values& values) {
   using Exec = detail::backend_t<Rows, Columns, Values>;
   const char* const call = "csr_from_triplets";
   return detail::CsrConversions<detail::algebra_t<Values>, Exec>::from_triplets(
-      call, shape, detail::as_places<Exec>(call, rows), detail::as_places<Exec>(call, columns),
+      call, shape, detail::as_indices<Exec>(call, rows), detail::as_indices<Exec>(call, columns),
       detail::stored(call, values));
 }
 
-/// The same from the starts of the rows, whose last is the number of values.
+/// A CSR matrix from row pointers, whose last is the number of values, column indices and values.
+/// Duplicates are summed. Copies and checks its arguments, and blocks.
 template <Expression Starts, Expression Columns, Expression Values>
 auto csr_from_arrays(const Shape& shape, const Starts& row_starts, const Columns& columns,
                      const Values& values) {
   using Exec = detail::backend_t<Starts, Columns, Values>;
   const char* const call = "csr_from_arrays";
   return detail::CsrConversions<detail::algebra_t<Values>, Exec>::from_arrays(
-      shape, detail::as_places<Exec>(call, row_starts), detail::as_places<Exec>(call, columns),
+      shape, detail::as_indices<Exec>(call, row_starts), detail::as_indices<Exec>(call, columns),
       detail::stored(call, values));
 }
 
-/// Stores the entries that are not 0.
+/// A CSR matrix with a copy of the nonzero entries of the matrix `dense`. Blocks.
 template <Expression X>
 auto csr_from_dense(const X& dense) {
   return detail::CsrConversions<detail::algebra_t<X>, detail::backend_t<X>>::from_dense(

@@ -7,7 +7,8 @@
 namespace tenspace {
 namespace detail {
 
-/// The vector `factors` along `axis` of `shape`. Throws ShapeError unless it is that long.
+/// The vector `factors`, reshaped to lie along `axis` of `shape`. Throws ShapeError unless it is
+/// that long.
 RawTensor laid_along(const char* call, const RawTensor& factors, const Shape& shape, int axis);
 
 /// The last two extents. Throws ShapeError if there are fewer.
@@ -47,7 +48,7 @@ auto tril(const X& x, Index offset = 0) {
   return detail::band("tril", x, {detail::math::lowest<Index>, offset});
 }
 
-/// The same with zeros below it.
+/// The expression of `x` with zeros below diagonal `offset` of its last two axes.
 template <Expression X>
 auto triu(const X& x, Index offset = 0) {
   return detail::band("triu", x, {offset, detail::math::largest<Index>});

@@ -1,14 +1,14 @@
 #pragma once
 
-// The vector routines of BLAS. They take no weights; `inner`, `norm` and `lincomb` do.
+// Level-1 BLAS. They take no weights; `inner`, `norm` and `lincomb` do.
 
 #include <tenspace/array/detail/operands.hpp>
 
 namespace tenspace {
 namespace detail {
 
-/// Compiled once. Inner products, and arrays with gaps, go to a kernel that copies nothing instead
-/// of BLAS.
+/// Explicitly instantiated. Inner products and non-contiguous arrays bypass BLAS for a kernel that
+/// copies nothing.
 template <class T, class Exec>
 struct VectorAlgebra {
   using Input = Tensor<const T, Exec>;
@@ -40,7 +40,7 @@ auto vdot(const X& x, const Y& y) {
                                               detail::operand_as<T, Exec>("vdot", y));
 }
 
-/// √(Σ |x|²) over all entries, without overflow on the way. Waits for it.
+/// √(Σ |x|²) over all entries, without intermediate overflow. Waits for it.
 template <Expression X>
 auto nrm2(const X& x) {
   using T = detail::algebra_t<X>;

@@ -14,14 +14,14 @@ struct Buckets {
 
 namespace detail {
 
-/// Compiled once.
+/// Explicitly instantiated.
 template <class Exec>
 Buckets<Exec> sort_into_buckets(const Indices<Exec>& keys, Index buckets);
 
 }  // namespace detail
 
-/// Groups a vector of integers from 0 up to, but without, `buckets`. Waits to check them, unless
-/// they are an Indices. Throws IndexError for any other key.
+/// Groups the positions of a vector of integer keys in [0, `buckets`) by key. Waits to check the
+/// keys, unless they are an Indices. Throws IndexError for any other key.
 template <Expression X>
 auto counting_sort(const X& keys, Index buckets) {
   return detail::sort_into_buckets(Indices<detail::backend_t<X>>(keys), buckets);

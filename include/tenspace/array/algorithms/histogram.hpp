@@ -1,6 +1,6 @@
 #pragma once
 
-// Counting into bins. Weighted bins are added to atomically, so their rounding can vary.
+// Histograms. Weighted bins are added to atomically, so their rounding can vary.
 
 #include <tenspace/array/algorithms/sorting.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
@@ -23,7 +23,7 @@ struct Interval {
 
 namespace detail {
 
-/// Threads that count into the same few bins would queue up, so they get copies of them.
+/// Privatised histogram: the bins are replicated to reduce contention between atomic additions.
 template <class Total>
 struct CountInto {
   Total* totals;
@@ -68,7 +68,7 @@ auto count_values(const X& x, const Weights& weights, Index minlength) {
 /// The last bin includes its upper edge.
 template <class Common>
 struct FindBin {
-  Search<Common> search;
+  BinarySearch<Common> search;
 
   template <class Edge, class T>
   TENSPACE_INLINE Index operator()(const Edge* edges, const T& value) const {
@@ -111,7 +111,7 @@ auto bincount(const X& x, Index minlength = 0) {
   return detail::count_values<Index>(x, 1, minlength);
 }
 
-/// The sums of `weights` instead, in double precision.
+/// The sum of `weights`, in double precision, for each of 0, 1, ... in a vector of integers.
 template <Expression X, Expression Weights>
 auto bincount(const X& x, const Weights& weights, Index minlength = 0) {
   return detail::count_values<detail::wide_t<value_t<Weights>>>(x, weights, minlength);
@@ -140,7 +140,7 @@ auto histogram(const X& x, const Edges& edges) {
   return detail::count_between<Index>(x, edges, 1);
 }
 
-/// The sums of `weights` instead, in double precision.
+/// A weighted histogram: the sum of `weights`, in double precision, in each bin between `edges`.
 template <Expression X, Expression Edges, Expression Weights>
 auto histogram(const X& x, const Edges& edges, const Weights& weights) {
   return detail::count_between<detail::wide_t<value_t<Weights>>>(x, edges, weights);

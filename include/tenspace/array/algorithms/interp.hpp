@@ -9,7 +9,7 @@ namespace detail {
 
 template <class Real>
 struct Interpolate {
-  Search<Real> search;
+  BinarySearch<Real> search;
 
   template <class X>
   TENSPACE_INLINE Real operator()(const Real* nodes, const Real* values, const X& given) const {
@@ -26,7 +26,8 @@ struct Interpolate {
     return (1 - share) * values[before] + share * values[after];
   }
 
-  /// How far `x` is on the way, also where its length overflows or an end is infinite.
+  /// The interpolation weight of `to`, also if the interval's length overflows or an end is
+  /// infinite.
   TENSPACE_INLINE static Real share_of(Real x, Real from, Real to) {
     if (math::isfinite(to - from)) return (x - from) / (to - from);
     if (math::isinf(from)) return math::isinf(to) ? Real(0.5) : 1;
@@ -69,8 +70,9 @@ struct Multilinear {
 
 }  // namespace detail
 
-/// The expression of the polyline through (`nodes[k]`, `values[k]`) at `x`, and beyond its ends of
-/// the nearest value. It copies the two vectors, and waits to check that the nodes ascend.
+/// Piecewise linear interpolation through (`nodes[k]`, `values[k]`) at `x`, as an expression.
+/// Beyond the ends it takes the nearest value. It copies the two vectors, and waits to check that
+/// the nodes ascend.
 template <Expression X, Expression Nodes, Expression Values>
 auto interp(const X& x, const Nodes& nodes, const Values& values) {
   using Real = detail::floating_t<promote_t<value_t<X>, value_t<Nodes>, value_t<Values>>>;
@@ -88,8 +90,8 @@ auto interp(const X& x, const Nodes& nodes, const Values& values) {
                            Table{raw_of(detail::evaluated(call, astype<Real>(values)))}, x);
 }
 
-/// The expression of `x` at fractional indices, with one operand for each axis. It is linear along
-/// each, and beyond the ends it takes the nearest entry.
+/// Multilinear interpolation of `x` at fractional indices, one operand for each axis, as an
+/// expression. Indices beyond the ends are clamped.
 template <Expression X, ExpressionOrScalar... Place>
   requires(Expression<Place> || ...)
 auto interpolate(const X& x, const Place&... places) {

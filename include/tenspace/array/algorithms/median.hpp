@@ -6,8 +6,8 @@
 
 namespace tenspace {
 
-/// A plain tensor of the middle value along `axis`, or of the mean of the two. A NaN among the
-/// entries is the result. It sorts.
+/// The median along `axis`, by sorting, as a plain tensor. An even count gives the mean of the two
+/// middle values. NaN propagates.
 template <Expression X>
 auto median(const X& x, int axis) {
   static_assert(!is_complex<value_t<X>>, "tenspace: a median needs real values");
@@ -22,7 +22,7 @@ auto median(const X& x, int axis) {
                     where(equal(low, high), low, add(divide(low, 2), divide(high, 2)))));
 }
 
-/// The same of all entries. Waits for it.
+/// The median of all entries. Blocks until the result is on the host.
 template <Expression X>
 auto median(const X& x) {
   return median(ravel(detail::stored("median", x)), 0).item();

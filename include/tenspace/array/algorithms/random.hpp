@@ -5,26 +5,28 @@
 namespace tenspace {
 namespace detail {
 
-/// The random numbers of a seed from one position on.
-struct Draws {
+/// The state of the counter-based generator: its key and its counter.
+struct PhiloxState {
   std::uint64_t seed;
   std::uint64_t position;
 };
 
-// These are compiled once, and draw the numbers at some positions from there. Each throws
-// ValueError for parameters that give no distribution.
+// Explicitly instantiated. Each draws the numbers at `positions` past the counter of `draws`, and
+// throws ValueError for parameters that give no distribution.
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_uniform(Draws draws, const Positions& positions, T low, T high);
+Tensor<T, Exec> draw_uniform(PhiloxState draws, const Positions& positions, T low, T high);
 
 template <class T, class Exec>
-Tensor<T, Exec> draw_normal(Draws draws, const Positions& positions, T mean, real_t<T> deviation);
+Tensor<T, Exec> draw_normal(PhiloxState draws, const Positions& positions, T mean,
+                            real_t<T> deviation);
 
 template <class Exec>
-Tensor<Index, Exec> draw_integers(Draws draws, const Positions& positions, Index low, Index high);
+Tensor<Index, Exec> draw_integers(PhiloxState draws, const Positions& positions, Index low,
+                                  Index high);
 
 template <class Exec>
-Tensor<Index, Exec> draw_poisson(Draws draws, const Positions& positions,
+Tensor<Index, Exec> draw_poisson(PhiloxState draws, const Positions& positions,
                                  const Tensor<const double, Exec>& means);
 
 }  // namespace detail
@@ -43,7 +45,7 @@ class Generator {
   /// Makes the entry at `position` the next to be drawn.
   void seek(std::uint64_t position) { next_.position = position; }
 
-  /// From `low` up to, but without, `high`; by default from 0 to 1.
+  /// Uniform samples from [`low`, `high`); by default from [0, 1).
   template <std::floating_point T, class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<T, Exec> uniform(std::type_identity_t<T> low, std::type_identity_t<T> high,
                           const Shape& shape) {
@@ -65,8 +67,8 @@ class Generator {
     return uniform(0, 1, space);
   }
 
-  /// A complex entry has independent parts, and E|z - mean|² = deviation². The defaults are 0
-  /// and 1.
+  /// Normal samples, by default of mean 0 and standard deviation 1. A complex entry has independent
+  /// parts, and E|z - mean|² = deviation².
   template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<T, Exec> normal(std::type_identity_t<T> mean, real_t<T> deviation, const Shape& shape) {
     return taken(detail::draw_normal<T, Exec>(next_, detail::Positions(shape), mean, deviation));
@@ -88,7 +90,7 @@ class Generator {
     return normal(typename Space::value_type(0), 1, space);
   }
 
-  /// From `low` up to, but without, `high`.
+  /// Uniform integers from [`low`, `high`).
   template <Integer T = Index, class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<T, Exec> integers(Index low, Index high, const Shape& shape) {
     if (low < high) {
@@ -99,19 +101,20 @@ class Generator {
     return Tensor<T, Exec>(raw_of(detail::stored("integers", astype<T>(values))));
   }
 
-  /// Counts with one mean, from 0 to 2^53. This and the next wait while they check that.
+  /// Poisson samples with one mean, from 0 to 2^53. Blocks to check the mean.
   template <class Exec = Kokkos::DefaultExecutionSpace>
   Tensor<Index, Exec> poisson(double mean, const Shape& shape) {
     return taken(
         detail::draw_poisson<Exec>(next_, detail::Positions(shape), full<double, Exec>({}, mean)));
   }
 
-  /// Counts with a mean for each entry. For Elements they are an element of the same space.
+  /// Poisson samples with a mean for each entry, from 0 to 2^53. Blocks to check the means. For
+  /// Elements the result is an element of the same space.
   template <Expression X>
   auto poisson(const X& means) {
     const char* const call = "poisson";
     const auto domain = detail::node_of(means).domain();
-    const auto share = detail::stored(call, astype<double>(detail::held_share(means)));
+    const auto share = detail::stored(call, astype<double>(detail::local_slab(means)));
     const detail::Positions positions(means.shape());
     Tensor<Index, detail::backend_t<X>> counts;
     detail::together(call, domain.partition(), [&] {
@@ -139,7 +142,7 @@ class Generator {
     return values;
   }
 
-  detail::Draws next_;
+  detail::PhiloxState next_;
 };
 
 }  // namespace tenspace

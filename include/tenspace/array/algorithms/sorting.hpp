@@ -14,7 +14,7 @@ enum class Side { left, right };
 
 namespace detail {
 
-/// An unsigned number of the same size and in the same order. Both zeros give one, as do all NaN.
+/// The order-preserving unsigned radix sort key of the same size. ±0 share a key, as do all NaNs.
 template <class T>
 TENSPACE_INLINE std::uint64_t sort_key(T value) {
   using Bits = bits_t<sizeof(T)>;
@@ -60,7 +60,7 @@ struct LoadSortKey {
   }
 };
 
-/// Regroups positions by their row of `length`, and otherwise leaves them in order.
+/// Stably sorts positions by their row of `length`, which turns one sort into a segmented sort.
 template <class Exec>
 RawTensor group_by_row(const RawTensor& positions, Index length);
 
@@ -71,7 +71,7 @@ struct SortedRows {
   Tensor<Index, Exec> positions;
   int axis;
 
-  /// Sorts all rows together, by one key after another from the least significant up.
+  /// Sorts all rows together, by stable sorts from the least significant key up (LSD order).
   SortedRows(const Tensor<const T, Exec>& array, int given_axis)
       : entries(moveaxis(array, given_axis, -1)), axis(given_axis) {
     if (!entries.is_contiguous()) entries = entries.copy();
@@ -107,9 +107,9 @@ struct LoadAt {
   }
 };
 
-/// Bisects a sorted vector. Two integers are compared exactly, and all else as `Common`.
+/// Binary search in a sorted vector. Two integers are compared exactly, and all else as `Common`.
 template <class Common>
-struct Search {
+struct BinarySearch {
   Index count;
   Index stride;
   Side side;
@@ -139,7 +139,7 @@ struct Search {
 
 }  // namespace detail
 
-/// A plain tensor with the entries sorted along `axis`. Equal ones keep their order.
+/// A plain tensor with the entries sorted along `axis`. The sort is stable.
 template <Expression X>
 auto sort(const X& x, int axis = -1) {
   const detail::SortedRows rows(detail::stored("sort", x), axis);
@@ -154,15 +154,15 @@ auto argsort(const X& x, int axis = -1) {
   return rows.map_positions(detail::PlaceInRow{rows.entries.shape()[-1]});
 }
 
-/// For each value, the index at which to insert it into a sorted vector to keep that sorted.
+/// The insertion index of each of `values` in the vector `sorted`, by binary search.
 template <Expression X, ExpressionOrScalar V>
 auto searchsorted(const X& sorted, const V& values, Side side = Side::left) {
   detail::require_rank("searchsorted", 1, sorted.shape());
   const auto entries = detail::stored("searchsorted", sorted);
   // Unlike in arithmetic, a plain number keeps its own range and digits.
   using Given = std::conditional_t<Scalar<V>, V, detail::array_type_t<V>>;
-  const detail::Search<promote_t<value_t<X>, Given>> search{entries.size(), entries.stride(0),
-                                                            side};
+  const detail::BinarySearch<promote_t<value_t<X>, Given>> search{entries.size(), entries.stride(0),
+                                                                  side};
   const detail::Table<value_t<X>, detail::backend_t<X>> table{raw_of(entries)};
   return detail::evaluated("searchsorted",
                            detail::pointwise("searchsorted", search, table,

@@ -1,12 +1,12 @@
 #pragma once
 
-// Arrays that are summed over ranks.
+// All-reduce of whole arrays.
 
 #include <tenspace/array/tensor.hpp>
 
 namespace tenspace::detail {
 
-/// Replaces the entries by their sums over the ranks. Compiled once.
+/// In-place all-reduce: replaces the entries by their sums over the ranks. Explicitly instantiated.
 template <Floating T, class Exec>
 void add_up_over(const char* call, const Partition& partition, const Tensor<T, Exec>& values);
 

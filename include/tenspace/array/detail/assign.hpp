@@ -1,6 +1,6 @@
 #pragma once
 
-// Writing an expression's values into arrays: the checks, the overlap rule and the launcher.
+// Assignment of an expression to arrays: shape checks, the aliasing check and the kernel launch.
 
 #include <tuple>
 
@@ -23,10 +23,10 @@ struct NotAssignable {
 void check_outputs(const char* call, std::span<const RawTensor* const> outputs, const Shape& shape,
                    bool may_broadcast);
 
-/// Whether a store could change an entry that another point has yet to read.
+/// Whether an output aliases an input so that a store could change an entry not yet read.
 bool is_unsafe_in_place(std::span<const Operand> operands, int output_count);
 
-// These two only move bytes, so they are compiled once for all types.
+// `copy_entries` and `fill_entries` only move bytes, so they are compiled once for all types.
 
 template <class Exec>
 void copy_entries(const char* call, const RawTensor& from, const RawTensor& to);
@@ -43,8 +43,8 @@ void launch(const char* call, const Node& node, const Outputs<T...>& outputs) {
   }
 }
 
-/// Stores the values of `node` as if all of its operands had been read first. `call` names the
-/// operation in errors and to Kokkos Tools.
+/// Stores the values of `node` as if all of its operands had been read first, through a temporary
+/// if they alias the outputs. `call` names the operation in errors and to Kokkos Tools.
 template <class Exec, Source Node, class... T>
 void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
   constexpr int count = sizeof...(T);
@@ -63,7 +63,7 @@ void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
   for (int k = 0; k < count; ++k) copy_entries<Exec>(call, staged[k], *outputs.arrays[k]);
 }
 
-/// The same for stored nodes, which bring their domains along.
+/// `assign` to stored nodes, which also checks that the domains agree.
 template <Source Node, class Exec, class... T, class... Domains>
 void assign_to(const char* call, const Node& node, const Stored<T, Exec, Domains>&... outputs) {
   (common_domain(call, outputs.domain(), node.domain()), ...);

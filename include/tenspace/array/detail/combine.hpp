@@ -5,7 +5,7 @@
 namespace tenspace::detail {
 
 /// `out = a x + b y` on tensors of one shape, with any aliasing. A term whose coefficient is 0 is
-/// not read. Compiled once.
+/// not read. Explicitly instantiated.
 template <class T, class Exec>
 void combine(const char* call, const T& a, const Tensor<const T, Exec>& x, const T& b,
              const Tensor<const T, Exec>& y, const Tensor<T, Exec>& out);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Every expression carries a domain, which says where its values live. Arrays know only the empty
-// one; space/ supplies another with the same members.
+// Every expression carries a domain: the vector space, if any, that its values belong to. Plain
+// arrays have `NoDomain`; space/ supplies a domain with the same members.
 
 #include <tenspace/core/axes.hpp>
 #include <tenspace/core/detail/distribution.hpp>
@@ -9,18 +9,18 @@
 
 namespace tenspace::detail {
 
-/// A TensorSpace, for the few calls below space/ that can fill one's element.
+/// A TensorSpace, for the few calls below space/ that can fill an element of one.
 template <class Space>
 concept AnySpace = requires(const Space& space) { structure_of(space); };
 
 struct NoDomain {
-  /// Of two domains in one expression, the stronger one counts.
+  /// Precedence: of two domains in one expression, the result has the stronger one.
   static constexpr int strength = 0;
 
-  /// How the values are spread over ranks.
+  /// How the values are distributed over MPI ranks.
   static constexpr const Partition* partition() { return nullptr; }
 
-  /// The shape of the whole, from that of this rank's share.
+  /// The global shape, given that of the local slab.
   static const Shape& whole_shape(const Shape& held) { return held; }
 
   /// Throws unless values of both domains may be combined.

@@ -1,8 +1,8 @@
 #pragma once
 
-// The leaves of an expression. A node is a kernel Source that also has a shape, a domain and a
-// backend, which is `void` where any will do. It can be `narrowed` to one rank's rows; see
-// held.hpp.
+// The leaves of the expression templates. A node is a kernel Source that also has a shape, a domain
+// and an execution space, which is `void` if any will do. `narrowed` restricts it to one rank's
+// local slab; see local_share.hpp.
 
 #include <tenspace/array/detail/domain.hpp>
 #include <tenspace/core/layout.hpp>
@@ -41,7 +41,7 @@ struct Stored {
   }
 };
 
-/// What the leaves without memory have in common.
+/// Base of the generator leaves, which read no memory.
 struct Computed {
   using execution_space = void;
   static constexpr int widest_entry = 1;
@@ -52,7 +52,7 @@ struct Computed {
   static NoDomain domain() { return {}; }
 };
 
-/// The same value everywhere.
+/// A scalar, broadcast to any shape.
 template <class T>
 struct Constant : Computed {
   using value_type = T;
@@ -84,7 +84,7 @@ Constant<T> constant(const T& value) {
   return {{}, value};
 }
 
-/// The address of an array's first entry, for a formula that works out where to read it.
+/// Yields the base pointer of an array, for functors that gather from it at computed offsets.
 template <class T, class Exec>
 struct Table {
   using value_type = const T*;

@@ -1,14 +1,14 @@
 #pragma once
 
-// The shapes of expressions are those of the whole. In a partitioned domain, this is how their
-// operands and the launchers come to see only this rank's rows.
+// Expressions have global shapes. In a partitioned domain, these helpers restrict their operands
+// and the kernel launches to this rank's local slab.
 
 #include <tenspace/array/detail/leaves.hpp>
 
 namespace tenspace::detail {
 
 /// `node` as an operand in `domain`, whose equality with its own has been checked if they are of
-/// one type. What every rank holds whole is narrowed to this rank's rows.
+/// one type. A replicated operand is narrowed to the local slab.
 template <class Domain, Source Node>
 decltype(auto) fitted([[maybe_unused]] const char* call, [[maybe_unused]] const Domain& domain,
                       const Node& node) {
@@ -26,9 +26,9 @@ decltype(auto) fitted([[maybe_unused]] const char* call, [[maybe_unused]] const 
   }
 }
 
-/// This rank's share of an expression, as a plain one.
+/// The local slab of an expression, as an expression without a domain.
 template <Source Node>
-struct HeldShare {
+struct LocalSlab {
   using value_type = typename Node::value_type;
   using execution_space = typename Node::execution_space;
   static constexpr int operand_count = Node::operand_count;
@@ -50,13 +50,13 @@ struct HeldShare {
   }
 };
 
-/// The plain expression of the values that `node` has on this rank, in `domain`.
+/// The local slab of `node` in `domain`, as an expression without a domain.
 template <class Domain, Source Node>
 decltype(auto) held_in(const char* call, const Domain& domain, const Node& node) {
   if constexpr (Domain::strength == 0) {
     return fitted(call, domain, node);
   } else {
-    return HeldShare<Node>{fitted(call, domain, node),
+    return LocalSlab<Node>{fitted(call, domain, node),
                            held_shape(domain.partition(), node.shape())};
   }
 }

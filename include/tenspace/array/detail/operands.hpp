@@ -1,6 +1,6 @@
 #pragma once
 
-// How the arguments of linear algebra become stored arrays of one floating type.
+// Converts the arguments of linear algebra routines to stored arrays of one floating-point type.
 
 #include <tenspace/array/factories.hpp>
 
@@ -23,7 +23,7 @@ Tensor<const T, Exec> operand_as(const char* call, const X& x) {
   static_assert(std::same_as<backend_t<Tensor<T, Exec>, X>, Exec>);
   static_assert(Floating<T> && !std::is_const_v<T>,
                 "tenspace: the output must be writable, and have floating entries");
-  if constexpr (std::same_as<value_t<X>, T> && requires { node_of(x).array; }) {
+  if constexpr (std::same_as<value_t<X>, T> && Materialized<X>) {
     return stored(call, x);
   } else {
     const auto values = empty<T, Exec>(x.shape());
@@ -32,17 +32,17 @@ Tensor<const T, Exec> operand_as(const char* call, const X& x) {
   }
 }
 
-/// The same for the share that `partition` gives this rank, of an `x` that is whole or has it too.
+/// The local slab of `x` under `partition`, as `T`. `x` is replicated or has that partition too.
 template <class T, class Exec, Expression X>
 Tensor<const T, Exec> share_as(const char* call, const Partition* partition, const X& x) {
   const bool is_whole = partition_of(x) == nullptr;
   if (!is_whole) require_same_partition(call, partition, partition_of(x));
   const RawTensor held = [&] {
-    if constexpr (requires { node_of(x).array; }) {
+    if constexpr (Materialized<X>) {
       return raw_of(
           operand_as<T, Exec>(call, Tensor<const value_t<X>, backend_t<X>>(node_of(x).array)));
     } else {
-      return raw_of(operand_as<T, Exec>(call, held_share(x)));
+      return raw_of(operand_as<T, Exec>(call, local_slab(x)));
     }
   }();
   return Tensor<const T, Exec>(is_whole ? share_of(call, partition, held) : held);

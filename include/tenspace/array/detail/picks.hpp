@@ -1,13 +1,13 @@
 #pragma once
 
-// Where the entries lie that index arrays and masks pick. This does not depend on their type.
+// Advanced indexing: turns index arrays and boolean masks into offsets, for any entry type.
 
 #include <tenspace/array/indexing/indices.hpp>
 #include <tenspace/kernel/detail/sort.hpp>
 
 namespace tenspace::detail {
 
-/// From an index along an axis to the offset of its entry.
+/// Maps an index along an axis, which may be negative, to the offset of its entry.
 struct AxisOffset {
   Index extent = 0;
   Index stride = 1;
@@ -17,25 +17,26 @@ struct AxisOffset {
   }
 };
 
-/// The entry at point p is `offset(indices[p]) + layout[p]` entries from the first of `base`.
+/// A resolved advanced index. The entry at point p is `offset(indices[p]) + layout[p]` entries from
+/// the first of `base`.
 template <class Exec>
-struct Picks {
+struct AdvancedIndex {
   RawTensor base;
-  Tensor<const Index, Exec> indices;  ///< of the picks' own shape
+  Tensor<const Index, Exec> indices;  ///< in the index arrays' broadcast shape
   AxisOffset offset;
-  RawTensor layout;    ///< of the result's shape, with stride 0 along the picks' axes
-  int first_axis = 0;  ///< of those, in the result
+  RawTensor layout;    ///< of the result's shape, with stride 0 along the index axes
+  int first_axis = 0;  ///< the first index axis of the result
   bool are_distinct = false;
 
   const Shape& shape() const { return layout.shape; }
 
-  /// `indices`, so that it broadcasts to the result.
-  Tensor<const Index, Exec> spread_indices() const;
+  /// `indices`, reshaped to broadcast against the result.
+  Tensor<const Index, Exec> broadcastable_indices() const;
 
-  /// The shape of the result, with the picks' axes merged into one.
+  /// The shape of the result, with the index axes merged into one.
   Shape merged_shape() const;
 
-  /// A key for each pick, equal for picks of the same entries, and its position; stably sorted.
+  /// Each index's key and position, stably sorted by key. Duplicate indices have equal keys.
   KeyedIndices sorted() const;
 };
 
@@ -69,13 +70,14 @@ std::vector<AnySubscript<Exec>> list_subscripts(const S&... subscripts) {
   return list;
 }
 
-/// Follows NumPy's rules. Throws IndexError.
+/// Resolves `subscripts` by NumPy's advanced indexing rules. Throws IndexError.
 template <class Exec>
-Picks<Exec> pick(const RawTensor& array, const std::vector<AnySubscript<Exec>>& subscripts);
+AdvancedIndex<Exec> pick(const RawTensor& array, const std::vector<AnySubscript<Exec>>& subscripts);
 
-/// The picks of `indices` along one axis.
+/// Resolves `indices` along one axis, as `take` does.
 template <class Exec>
-Picks<Exec> pick_along(const RawTensor& array, int axis, const AnySubscript<Exec>& indices) {
+AdvancedIndex<Exec> pick_along(const RawTensor& array, int axis,
+                               const AnySubscript<Exec>& indices) {
   std::vector<AnySubscript<Exec>> subscripts(resolve_axis(array.shape, axis), Subscript(whole));
   subscripts.push_back(indices);
   return pick(array, subscripts);

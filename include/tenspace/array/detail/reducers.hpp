@@ -8,11 +8,11 @@
 
 namespace tenspace::detail {
 
-/// A reducer with this member has no result for no entries.
+/// A reducer with this member is undefined on an empty range.
 template <class R>
 concept NeedsEntries = R::needs_entries;
 
-/// What reducers whose terms are plain numbers have in common.
+/// Base of the reducers whose accumulator is a plain number.
 template <class Total, class Result = Total>
 struct Accumulates {
   using value_type = Total;
@@ -68,7 +68,7 @@ struct Product : AccumulatesWide<T> {
   }
 };
 
-/// A sum over `count`.
+/// The sum divided by `count`.
 template <class Result>
 struct Average : Sum<Result> {
   static constexpr bool needs_entries = true;
@@ -87,9 +87,9 @@ struct RootOfAverage : Average<Result> {
   }
 };
 
-/// The average of doubles. A second sum, in a larger unit, stands in where the first overflows.
+/// The mean of doubles. A second, scaled-down sum is used if the first overflows.
 template <class Wide>
-struct GuardedAverage {
+struct ScaledAverage {
   using value_type = Vector<Wide, 2>;
   static constexpr bool needs_entries = true;
 
@@ -107,11 +107,11 @@ struct GuardedAverage {
   }
 };
 
-/// The variance of doubles or its root, from entries that are paired with their mean. It takes off
-/// what the mean's own rounding adds. Two more sums in other units stand in where the squares
-/// overflow or underflow, as in Blue's norm.
+/// Variance or standard deviation of doubles, from (entry, mean) pairs, by the corrected two-pass
+/// algorithm, which removes the error due to the mean's own rounding. Two scaled sums of squares
+/// are used if the plain one overflows or underflows, as in Blue's norm.
 template <class Wide, bool IsRoot>
-struct GuardedSpread {
+struct ScaledVariance {
   static constexpr bool needs_entries = true;
 
   struct value_type {
@@ -189,7 +189,7 @@ struct All : Minimum<bool> {
   static constexpr bool needs_entries = false;
 };
 
-/// The first position of the extreme, or of NaN. Its terms are values with their positions.
+/// argmin and argmax: the first position of the extremum, or of NaN. Terms are (value, position).
 template <class T, bool IsMaximum>
 struct ExtremePosition {
   static constexpr bool needs_entries = true;
@@ -213,7 +213,7 @@ struct ExtremePosition {
     return IsMaximum ? math::less(b, a) : math::less(a, b);
   }
 
-#ifdef __CUDA_ARCH__  // a warp pays for the branches that a CPU predicts
+#ifdef __CUDA_ARCH__  // branch-free: a warp diverges where a CPU predicts
   TENSPACE_INLINE static bool beats(const T& a, const T& b) {
     return either(lies_beyond(a, b), both(math::isnan(a), !math::isnan(b)));
   }
@@ -235,7 +235,7 @@ struct ExtremePosition {
 #endif
 };
 
-/// Sums exponentials relative to the largest so far, where none can overflow.
+/// Online log-sum-exp: sums exponentials relative to the running maximum, so none can overflow.
 template <class T>
 struct LogSumExp {
   struct value_type {

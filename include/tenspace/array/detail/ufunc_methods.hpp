@@ -1,6 +1,6 @@
 #pragma once
 
-// How `reduce`, `accumulate`, `outer`, `at` and `reduceat` work for any binary function `F`.
+// The ufunc methods `reduce`, `accumulate`, `outer`, `at` and `reduceat` for a binary `F`.
 // Besides its call operator and its `name`, `F` may have:
 //
 //     is_associative      and commutative, so that folds can run in parallel
@@ -48,7 +48,7 @@ void require_one_axis(const char* call, AxisSet axes);
 
 template <class F, Expression X>
 auto fold_axes(const F& function, const X& x, const Axes& axes, KeepDims keep) {
-  const Along scope(F::name, x, axes);
+  const AxisReduction scope(F::name, x, axes);
   auto reducer = fold_of<value_t<X>>(function);
   if constexpr (Sequential<decltype(reducer)>) require_one_axis(F::name, scope.axes);
   if constexpr (HasIdentity<F>) {
@@ -56,10 +56,10 @@ auto fold_axes(const F& function, const X& x, const Axes& axes, KeepDims keep) {
   } else if constexpr (requires { reducer.start; }) {
     require_entries(F::name, scope.shape, scope.axes);
   }
-  return scope.hand_over(x, scope.reduce(held_share(x), reducer), keep);
+  return scope.shape_result(x, scope.reduce(local_slab(x), reducer), keep);
 }
 
-/// `x` and `y` spread over the shape of their outer product, in its domain.
+/// `x` and `y` broadcast to the shape of their outer product, in its domain.
 template <Expression X, Expression Y>
 auto outer_operands(const char* call, const X& x, const Y& y) {
   const Shape shape = concatenate(x.shape(), y.shape());
@@ -93,10 +93,10 @@ void fold_at(const F& function, const Picked<T, Exec>& target, const X& values) 
   static_assert(!std::is_const_v<T>, "tenspace: a Tensor<const T> is read-only");
   const auto& picks = picks_of(target);
   const auto terms = scattered_values<T>(F::name, picks, values);
-  // Sums into a few entries are common, and would leave the work to as few threads.
+  // Sums into a few entries are common, and the sorted scatter would use only one thread for each.
   if constexpr (AtomicallyAddable<T> &&
                 requires { requires std::same_as<typename F::template reducer<T>, Sum<T>>; }) {
-    scatter_at_once<T>(F::name, picks, terms, AddAtomically{});
+    scatter_unordered<T>(F::name, picks, terms, AddAtomically{});
   } else {
     scatter<T>(F::name, picks, terms, ApplyTo<F>{function});
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading and writing through index arrays and masks.
+// Advanced indexing: gather and scatter through index arrays and boolean masks.
 
 #include <tenspace/array/detail/picks.hpp>
 #include <tenspace/array/views.hpp>
@@ -9,7 +9,7 @@
 namespace tenspace {
 namespace detail {
 
-struct LoadPick {
+struct GatherEntry {
   AxisOffset offset;
 
   template <class T>
@@ -19,16 +19,16 @@ struct LoadPick {
 };
 
 template <class T, class Exec>
-Tensor<T, Exec> gather(const char* call, const Picks<Exec>& picks) {
+Tensor<T, Exec> gather(const char* call, const AdvancedIndex<Exec>& picks) {
   using Bits = bits_t<sizeof(T)>;
-  const auto loads = pointwise(call, LoadPick{picks.offset}, Table<Bits, Exec>{picks.base},
-                               picks.spread_indices(), Positions(picks.layout));
+  const auto loads = pointwise(call, GatherEntry{picks.offset}, Table<Bits, Exec>{picks.base},
+                               picks.broadcastable_indices(), Positions(picks.layout));
   return Tensor<T, Exec>(raw_of(evaluated(call, loads)));
 }
 
-/// `update(entry, value)` for each pick on its own.
+/// `update(entry, value)` for each index independently.
 template <class T, class Update>
-struct UpdatePick {
+struct ScatterEntry {
   T* base;
   AxisOffset offset;
   Update update;
@@ -40,9 +40,10 @@ struct UpdatePick {
   }
 };
 
-/// The first of the sorted picks of one entry does the updates of them all, in their order.
+/// With the indices sorted, the first thread of each run of duplicates applies its updates in
+/// order.
 template <class T, class Update>
-struct UpdateGroup {
+struct ScatterSortedRun {
   T* base;
   Index count;
   Index value_stride;
@@ -62,9 +63,9 @@ struct UpdateGroup {
   }
 };
 
-/// `values` for a scatter into `T`s: stored, broadcast, and apart from the target.
+/// `values` for a scatter into `T`s: materialised, broadcast, and not aliasing the target.
 template <class T, class Exec, ExpressionOrScalar X>
-auto scattered_values(const char* call, const Picks<Exec>& picks, const X& values) {
+auto scattered_values(const char* call, const AdvancedIndex<Exec>& picks, const X& values) {
   require_writable(call, picks.base);
   const auto stored_values = [&] {
     if constexpr (Scalar<X>) {
@@ -80,30 +81,31 @@ auto scattered_values(const char* call, const Picks<Exec>& picks, const X& value
                              picks.shape()));
 }
 
-/// For picks that are distinct, or updates that are atomic.
+/// A scatter without ordering, for distinct indices or atomic updates.
 template <class T, class Exec, class V, class Update>
-void scatter_at_once(const char* call, const Picks<Exec>& picks,
-                     const Tensor<const V, Exec>& values, const Update& update) {
-  const UpdatePick<T, Update> each{picks.base.template entries<T>(), picks.offset, update};
-  launch_each<Exec>(call, picks.shape(),
-                    pointwise(call, each, picks.spread_indices(), Positions(picks.layout), values),
-                    picks.base);
+void scatter_unordered(const char* call, const AdvancedIndex<Exec>& picks,
+                       const Tensor<const V, Exec>& values, const Update& update) {
+  const ScatterEntry<T, Update> each{picks.base.template entries<T>(), picks.offset, update};
+  launch_each<Exec>(
+      call, picks.shape(),
+      pointwise(call, each, picks.broadcastable_indices(), Positions(picks.layout), values),
+      picks.base);
 }
 
-/// As if the picks were updated one after another.
+/// A deterministic scatter, by a stable sort: as if the indices were processed one after another.
 template <class T, class Exec, class V, class Update>
-void scatter(const char* call, const Picks<Exec>& picks, const Tensor<const V, Exec>& values,
-             const Update& update) {
+void scatter(const char* call, const AdvancedIndex<Exec>& picks,
+             const Tensor<const V, Exec>& values, const Update& update) {
   if (picks.are_distinct || picks.shape().size() == 0) {
-    return scatter_at_once<T>(call, picks, values, update);
+    return scatter_unordered<T>(call, picks, values, update);
   }
   const Shape shape = picks.merged_shape();
   const int axis = picks.first_axis;
   const auto view = try_reshape(raw_of(values), shape);
   const RawTensor merged = view ? *view : reshape(raw_of(values.copy()), shape);
   const auto [offsets, order] = picks.sorted();
-  const UpdateGroup<T, Update> each{picks.base.template entries<T>(), shape[axis],
-                                    merged.strides[axis], update};
+  const ScatterSortedRun<T, Update> each{picks.base.template entries<T>(), shape[axis],
+                                         merged.strides[axis], update};
   const auto updates =
       pointwise(call, each, Table<Index, Exec>{offsets}, Table<Index, Exec>{order},
                 Table<V, Exec>{merged}, Positions::along(shape, axis),
@@ -120,8 +122,8 @@ struct Replace {
 
 }  // namespace detail
 
-/// The entries of a tensor that index arrays and masks pick; see `Tensor::at`. The indices have
-/// been copied and checked, so it can be used again and again without waiting.
+/// A writable proxy for the entries that advanced indexing selects; see `Tensor::at`. The indices
+/// have been copied and checked, so it can be reused without blocking.
 template <class T, class Exec>
 class Picked : detail::NotAssignable {
  public:
@@ -129,15 +131,15 @@ class Picked : detail::NotAssignable {
   explicit Picked(const Tensor<T, Exec>& array, const Subscripts&... subscripts)
       : picks_(detail::pick(raw_of(array), detail::list_subscripts<Exec>(subscripts...))) {}
 
-  /// That of the picked entries, by NumPy's rules.
+  /// The shape of the selection, by NumPy's advanced indexing rules.
   const Shape& shape() const { return picks_.shape(); }
 
-  /// Their values now.
+  /// Gathers the current values of the selected entries into a new tensor.
   Tensor<std::remove_const_t<T>, Exec> copy() const {
     return detail::gather<std::remove_const_t<T>>("index", picks_);
   }
 
-  /// Writes `values`, broadcast to `shape()`. An entry that is picked again keeps the last one.
+  /// Scatters `values`, broadcast to `shape()`. For a repeated index, the last value wins.
   template <ExpressionOrScalar X>
   void assign(const X& values) const {
     static_assert(!std::is_const_v<T>, "tenspace: a Tensor<const T> is read-only");
@@ -146,9 +148,9 @@ class Picked : detail::NotAssignable {
   }
 
  private:
-  friend const detail::Picks<Exec>& picks_of(const Picked& picked) { return picked.picks_; }
+  friend const detail::AdvancedIndex<Exec>& picks_of(const Picked& picked) { return picked.picks_; }
 
-  detail::Picks<Exec> picks_;
+  detail::AdvancedIndex<Exec> picks_;
 };
 
 /// A plain tensor of the entries at `indices` along `axis`. Throws IndexError for one out of range.
@@ -160,7 +162,7 @@ auto take(const X& x, const S& indices, int axis) {
       detail::pick_along<Exec>(raw_of(detail::stored("take", x)), axis, Indices<Exec>(indices)));
 }
 
-/// The same for row-major positions.
+/// A plain tensor of the entries at `positions` of `x` flattened in row-major order.
 template <Expression X, detail::ArraySubscript S = std::vector<Index>>
 auto take(const X& x, const S& positions) {
   return take(ravel(detail::stored("take", x)), positions, 0);

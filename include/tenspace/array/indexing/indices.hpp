@@ -11,10 +11,10 @@ struct IndexBounds {
   Index highest = math::lowest<Index>;
 };
 
-/// Throws IndexError unless the indices are from 0 up to, but without, `count`.
+/// Throws IndexError unless the indices are in [0, `count`).
 void require_indices_below(const char* call, const IndexBounds& bounds, Index count);
 
-/// Waits for the result.
+/// The minimum and maximum of `indices`. Blocks.
 template <class Exec>
 IndexBounds bounds_of(const Tensor<const Index, Exec>& indices);
 
@@ -27,11 +27,11 @@ struct ToIndex {
   }
 };
 
-/// The row-major positions of the true entries. Waits for their number.
+/// Stream compaction: the row-major positions of the true entries. Blocks for their count.
 template <class Exec>
 Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>& mask);
 
-/// For each axis of `shape`, the index along it of each row-major position.
+/// NumPy's `unravel_index`: row-major positions as one index array for each axis of `shape`.
 template <class Exec>
 std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& positions,
                                                    const Shape& shape);
@@ -60,7 +60,7 @@ class Indices {
   // NOLINTNEXTLINE(google-explicit-constructor): `ts::Indices<> rows{0, 2}`
   Indices(std::initializer_list<Index> values) : Indices(std::in_place, upload(values)) {}
 
-  /// That of the array it was made from.
+  /// The shape of the index array.
   const Shape& shape() const { return values_.shape(); }
   /// The indices, read-only.
   const Tensor<const Index, Exec>& tensor() const { return values_; }
@@ -97,7 +97,8 @@ auto flatnonzero(const X& x) {
   return detail::true_positions(detail::stored_mask("flatnonzero", x));
 }
 
-/// The same as a `std::vector` with one tensor of indices for each axis.
+/// The indices of the entries that are not 0, as a `std::vector` with one tensor for each axis.
+/// Waits for their number.
 template <Expression X>
 auto nonzero(const X& x) {
   return detail::unravel_positions(flatnonzero(x), x.shape());

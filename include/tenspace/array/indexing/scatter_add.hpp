@@ -1,6 +1,6 @@
 #pragma once
 
-// Adding to entries whose indices a kernel works out, as a back-projector does.
+// Atomic scatter-add at indices that a kernel computes, as a back-projector does.
 
 #include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/kernel/detail/each.hpp>
@@ -24,7 +24,8 @@ struct AdderTarget {
 
 }  // namespace detail
 
-/// What a functor gets from `scatter_add`: `add(value, i, j)` adds to the entry (i, j).
+/// The accumulator that `scatter_add` passes to its functor: `add(value, i, j)` adds to the entry
+/// (i, j).
 template <class T, int Rank>
 class Adder {
  public:
@@ -82,8 +83,9 @@ template <int Rank, class T, class Exec, class F, ExpressionOrScalar... X>
 void scatter_add(const Tensor<T, Exec>& out, OutOfRange policy, const F& function,
                  const X&... operands) {
   static_assert(!std::is_const_v<T>, "tenspace: a Tensor<const T> is read-only");
-  static_assert(detail::AtomicallyAddable<T>,
-                "tenspace: scatter_add needs entries of 32 bits or more");
+  static_assert(
+      detail::AtomicallyAddable<T>,
+      "tenspace: scatter_add needs entries of 32 bits or more; widen the output with astype<T>()");
   static_assert(std::same_as<detail::backend_t<Tensor<T, Exec>, X...>, Exec>);
   const char* const call = "scatter_add";
   detail::require_rank(call, Rank, out.shape());

@@ -1,6 +1,6 @@
 #pragma once
 
-// What Tensor and Element need to know of indexing by arrays; indexing.hpp has the rest.
+// The declarations that Tensor and Element need for advanced indexing; advanced.hpp has the rest.
 
 #include <ranges>
 
@@ -31,7 +31,7 @@ concept WithArrays = ((BasicSubscript<S> || HasArray<S>) && ...) && (HasArray<S>
 template <class T, class Exec>
 class Picked;
 
-/// The Tensor or Element that indexing by arrays returns. It is like any other, except that
+/// The Tensor or Element that advanced indexing returns. It is like any other, except that
 /// `a(mask).assign(0)`, which would write to a copy that nobody keeps, does not compile.
 template <class Array>
 class Copied : public Array {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reductions and scans with any Reducer, a user's own too.
+// Reductions and scans with any Reducer, including user-defined ones.
 
 #include <tenspace/array/detail/reducers.hpp>
 #include <tenspace/array/eval.hpp>
@@ -14,15 +14,15 @@ namespace detail {
 /// Throws ValueError if `shape` has no entries along `axes`.
 void require_entries(const char* call, const Shape& shape, AxisSet axes);
 
-/// The unfinished total of all ranks, in one all-reduce, from what each has summed up.
+/// All-reduces each rank's partial result. `finish` is not applied.
 template <Reducer R>
-auto total_of_ranks(const char* call, const Partition* partition, const R& reducer,
-                    const typename R::value_type& own) {
+auto all_reduce_partial(const char* call, const Partition* partition, const R& reducer,
+                        const typename R::value_type& own) {
   const auto join = [&](const auto& a, const auto& b) { return reducer.join(a, b); };
   return all_reduce(call, partition, own, join);
 }
 
-/// The same from a `window` of each rank's `share`. Waits for it.
+/// Reduces a `window` of each rank's local slab, then all-reduces, without `finish`. Blocks.
 template <class Exec, Source S, Reducer R>
 auto total_over(const char* call, const Partition* partition, Window window, const S& share,
                 const R& reducer) {
@@ -34,10 +34,10 @@ auto total_over(const char* call, const Partition* partition, Window window, con
     window.origin[axis] = start;
     total = reducer.join(total, launch_reduce<Exec>(call, window, share, reducer));
   }
-  return total_of_ranks(call, partition, reducer, total);
+  return all_reduce_partial(call, partition, reducer, total);
 }
 
-/// The same for all entries of an expression.
+/// Reduces all entries of an expression over all ranks, without `finish`. Blocks.
 template <Expression X, Reducer R>
 auto total_of(const char* call, const X& x, const R& reducer) {
   const auto& node = node_of(x);
@@ -63,9 +63,9 @@ struct Scope {
   }
 };
 
-/// All entries, to a value on the host.
-struct Everything : Scope {
-  Everything(const char* name, const Shape& of) : Scope{name, of, AxisSet().set()} {}
+/// A full reduction, to a value on the host.
+struct FullReduction : Scope {
+  FullReduction(const char* name, const Shape& of) : Scope{name, of, AxisSet().set()} {}
 
   template <Expression X, Reducer R>
   Constant<result_t<R>> reduce(const X& x, const R& reducer) const {
@@ -74,11 +74,11 @@ struct Everything : Scope {
   }
 };
 
-/// Some axes, to a tensor that has them with extent 1. It works on the `held_share` of a rank, so
-/// the axes must not be partitioned.
-struct Along : Scope {
+/// A reduction along some axes, which the result keeps with extent 1. It works on the local slab,
+/// so the axes must not be partitioned.
+struct AxisReduction : Scope {
   template <Expression X>
-  Along(const char* name, const X& x, const Axes& along)
+  AxisReduction(const char* name, const X& x, const Axes& along)
       : Scope{name, held_shape(partition_of(x), x.shape()),
               axis_set(name, along, x.shape().rank())} {
     require_whole_along(call, partition_of(x), shape, axes);
@@ -95,16 +95,16 @@ struct Along : Scope {
       result.assign(finished(reducer, reducer.identity()));
       return result;
     }
-    // Along no axis is along a new one.
+    // A reduction along no axes runs along a new one of extent 1.
     const Shape lines = axes.any() ? shape : concatenate(1, shape);
     const auto results = launch_reduce_axes<Exec>(call, lines, axes.any() ? axes : AxisSet(1),
                                                   without_stencil(call, x), reducer);
     return Result(reshape(results, kept));
   }
 
-  /// A result of `reduce` as the caller wants it, in the domain that follows from that of `x`.
+  /// Applies `keep` to a result of `reduce`, and attaches the reduced domain of `x`.
   template <Expression X, class Result>
-  auto hand_over(const X& x, const Result& result, KeepDims keep) const {
+  auto shape_result(const X& x, const Result& result, KeepDims keep) const {
     return node_of(x)
         .domain()
         .reduced(axes, keep)
@@ -117,7 +117,7 @@ auto scanned(const char* call, const X& x, const R& reducer, int axis, Scan kind
   using Exec = backend_t<X>;
   const int own_axis = resolve_axes(call, Axes{axis}, x.shape().rank()).front();
   require_whole_along(call, partition_of(x), x.shape(), AxisSet().set(own_axis));
-  const auto share = held_share(x);
+  const auto share = local_slab(x);
   return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(launch_scan<Exec>(
       call, share.shape(), own_axis, without_stencil(call, share), reducer, kind)));
 }
@@ -127,17 +127,17 @@ auto scanned(const char* call, const X& x, const R& reducer, int axis, Scan kind
 /// Reduces all entries of an expression in one pass, and waits for the result.
 template <Reducer R, Expression X>
 auto reduce(const R& reducer, const X& x) {
-  return detail::Everything("reduce", x.shape()).reduce(x, reducer).value;
+  return detail::FullReduction("reduce", x.shape()).reduce(x, reducer).value;
 }
 
 /// Reduces along `axes`. The result stays on the device, and nothing waits for it.
 template <Reducer R, Expression X>
 auto reduce(const R& reducer, const X& x, const Axes& axes, KeepDims keep = {}) {
-  const detail::Along scope("reduce", x, axes);
-  return scope.hand_over(x, scope.reduce(detail::held_share(x), reducer), keep);
+  const detail::AxisReduction scope("reduce", x, axes);
+  return scope.shape_result(x, scope.reduce(detail::local_slab(x), reducer), keep);
 }
 
-/// The running totals along `axis`, in a new array of the same shape.
+/// The prefix scan along `axis`, in a new array of the same shape.
 template <Reducer R, Expression X>
 auto scan(const R& reducer, const X& x, int axis, Scan kind = Scan::inclusive) {
   return detail::scanned("scan", x, reducer, axis, kind);

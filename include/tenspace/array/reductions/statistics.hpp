@@ -7,7 +7,7 @@
 
 namespace tenspace {
 
-/// The type of `sum`, `max` and the like, which fuse with the expression under them.
+/// A reduction such as `sum` or `max`. It is fused with the expression that it reduces.
 template <class Method>
 class Reduction {
  public:
@@ -17,17 +17,17 @@ class Reduction {
   /// Reduces all entries, and waits for the result.
   template <Expression X>
   auto operator()(const X& x) const {
-    return method_(detail::Everything(name_, x.shape()), x).value;
+    return method_(detail::FullReduction(name_, x.shape()), x).value;
   }
 
   /// Reduces along `axes`, which may be `all_axes`. The result stays on the device.
   template <Expression X>
   auto operator()(const X& x, const Axes& axes, KeepDims keep = {}) const {
-    const detail::Along scope(name_, x, axes);
-    return scope.hand_over(x, method_(scope, detail::held_share(x)), keep);
+    const detail::AxisReduction scope(name_, x, axes);
+    return scope.shape_result(x, method_(scope, detail::local_slab(x)), keep);
   }
 
-  /// For `var` and `std`: divides by the count less `ddof`.
+  /// A `var` or `std` that divides by n - `ddof` (delta degrees of freedom).
   constexpr Reduction with_ddof(Index ddof) const
     requires requires(Method method) { method.ddof; }
   {
@@ -58,12 +58,12 @@ struct FindExtreme {
   }
 };
 
-// Only doubles can leave the range of their own sums. The reducers that guard against that cost a
-// GPU nothing, but do not vectorise. So a CPU tries the plain ones first, and looks at their
-// results.
+// Only doubles can overflow or underflow their accumulator. The scaled reducers that prevent this
+// cost nothing on a GPU, but do not vectorise. So a CPU tries the plain ones first, and checks
+// their results.
 
 template <class X>
-inline constexpr bool needs_guard = std::same_as<real_t<value_t<X>>, double>;
+inline constexpr bool needs_scaling = std::same_as<real_t<value_t<X>>, double>;
 
 template <class T>
 std::span<const T> on_host(const Constant<T>& result) {
@@ -78,7 +78,7 @@ std::span<const T> on_host(const Tensor<T, Exec>& result) {
 template <class Result, class Scope, class X>
 auto mean_as(const Scope& scope, const X& x) {
   const auto count = static_cast<double>(scope.count());
-  if constexpr (!needs_guard<X>) {
+  if constexpr (!needs_scaling<X>) {
     return scope.reduce(x, Average<Result>{{}, count});
   } else {
     if constexpr (is_host<backend_t<X>>) {
@@ -87,7 +87,7 @@ auto mean_as(const Scope& scope, const X& x) {
                               [](const Result& mean) { return math::isfinite(mean); }))
         return plain;
     }
-    return scope.reduce(x, GuardedAverage<Result>{count});
+    return scope.reduce(x, ScaledAverage<Result>{count});
   }
 }
 
@@ -108,9 +108,9 @@ struct SquaredDeviation {
 /// `count - ddof`. Throws ValueError unless that is positive.
 double degrees_of_freedom(const char* call, Index count, Index ddof);
 
-/// Two passes, since the mean of the squares less the square of the mean cancels.
+/// Two-pass variance, since E[x²] - E[x]² suffers catastrophic cancellation.
 template <bool IsRoot>
-struct Spread {
+struct Variance {
   Index ddof = 0;
 
   template <class Scope, class X>
@@ -121,7 +121,7 @@ struct Spread {
     average.count = degrees_of_freedom(scope.call, scope.count(), ddof);
     const auto mean = mean_as<wide_t<T>>(scope, x);
     const auto squares = pointwise(scope.call, SquaredDeviation{}, x, mean);
-    if constexpr (!needs_guard<X>) {
+    if constexpr (!needs_scaling<X>) {
       return scope.reduce(squares, average);
     } else {
       if constexpr (is_host<backend_t<X>>) {
@@ -130,7 +130,7 @@ struct Spread {
       }
       return scope.reduce(
           zip(scope.call, x, mean),
-          GuardedSpread<T, IsRoot>{static_cast<double>(scope.count()), average.count});
+          ScaledVariance<T, IsRoot>{static_cast<double>(scope.count()), average.count});
     }
   }
 
@@ -143,7 +143,7 @@ struct Spread {
 };
 
 template <class T>
-struct ExpBelow {
+struct ShiftedExp {
   template <class Entry>
   TENSPACE_INLINE T operator()(const Entry& value, const Entry& largest) const {
     return math::exp(convert<T>(value) - convert<T>(largest));
@@ -172,38 +172,38 @@ inline constexpr Reduction<detail::ReduceWith<detail::CountNonzero>> count_nonze
 /// log Σ exp(x) of real entries, in one pass and without overflow.
 inline constexpr Reduction<detail::ReduceWith<detail::LogSumExp>> logsumexp{"logsumexp"};
 
-// The rest throw ValueError where there are no entries to reduce.
-
-/// The least entry, or NaN if there is one.
+/// The least entry, or NaN if there is one. An empty reduction throws ValueError.
 inline constexpr Reduction<detail::ReduceWith<detail::Minimum>> min{"min"};
-/// The largest entry, or NaN if there is one.
+/// The largest entry, or NaN if there is one. An empty reduction throws ValueError.
 inline constexpr Reduction<detail::ReduceWith<detail::Maximum>> max{"max"};
 
-/// The first position of the least or of NaN, counted in row-major order over the reduced axes.
+/// The first position of the minimum or of NaN, counted in row-major order over the reduced axes.
+/// An empty reduction throws ValueError.
 inline constexpr Reduction<detail::FindExtreme<false>> argmin{"argmin"};
-/// The same for the largest.
+/// The first position of the maximum or of NaN, counted in row-major order over the reduced axes.
+/// An empty reduction throws ValueError.
 inline constexpr Reduction<detail::FindExtreme<true>> argmax{"argmax"};
 
-/// Σ x / n. Integers give doubles.
+/// Σ x / n. Integers give doubles. An empty reduction throws ValueError.
 inline constexpr Reduction<detail::Mean> mean{"mean"};
-/// Σ |x - mean|² / n, in two passes.
-inline constexpr Reduction<detail::Spread<false>> var{"var"};
-/// The root of `var`.
-inline constexpr Reduction<detail::Spread<true>> std{"std"};
+/// The variance Σ |x - mean|² / n, in two passes. An empty reduction throws ValueError.
+inline constexpr Reduction<detail::Variance<false>> var{"var"};
+/// The standard deviation, the square root of `var`. An empty reduction throws ValueError.
+inline constexpr Reduction<detail::Variance<true>> std{"std"};
 
 /// exp(x) / Σ exp(x) along `axes`, for real entries and without overflow.
 template <Expression X>
 auto softmax(const X& x, const Axes& axes = all_axes) {
   using T = detail::floating_t<value_t<X>>;
-  const detail::Along scope("softmax", x, axes);
-  const detail::ExpBelow<T> exp_below;
+  const detail::AxisReduction scope("softmax", x, axes);
+  const detail::ShiftedExp<T> shifted_exp;
   // Evaluated twice, a large entry could round to above the maximum, and overflow.
-  const auto share = detail::stored(scope.call, detail::held_share(x));
+  const auto share = detail::stored(scope.call, detail::local_slab(x));
   const auto largest = scope.reduce(share, detail::Maximum<value_t<X>>{});
   const auto total =
-      scope.reduce(detail::pointwise(scope.call, exp_below, share, largest), detail::Sum<T>{});
+      scope.reduce(detail::pointwise(scope.call, shifted_exp, share, largest), detail::Sum<T>{});
   return detail::node_of(x).domain().attach(
-      eval(detail::pointwise(scope.call, exp_below, share, largest, total)));
+      eval(detail::pointwise(scope.call, shifted_exp, share, largest, total)));
 }
 
 /// Running sums along `axis`, with the types of `sum`.
@@ -218,12 +218,13 @@ auto cumprod(const X& x, int axis, Scan kind = Scan::inclusive) {
   return detail::scanned("cumprod", x, detail::Product<value_t<X>>{}, axis, kind);
 }
 
-/// Without an axis, over all entries in row-major order, as a plain tensor of rank 1.
+/// Running sums over all entries in row-major order, as a plain tensor of rank 1.
 template <Expression X>
 auto cumsum(const X& x) {
   return cumsum(ravel(detail::stored("cumsum", x)), 0);
 }
 
+/// Running products over all entries in row-major order, as a plain tensor of rank 1.
 template <Expression X>
 auto cumprod(const X& x) {
   return cumprod(ravel(detail::stored("cumprod", x)), 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Work on host arrays that need not fit the device, one chunk at a time.
+// Out-of-core processing: streams host arrays through the device, one chunk at a time.
 
 #include <functional>
 #include <span>
@@ -42,14 +42,15 @@ void run_pipeline(std::span<const Queue<Exec>> lanes, const Chunking& chunking,
 
 }  // namespace detail
 
-/// A host tensor whose chunks are uploaded, and are read-only on the device.
+/// Marks a host tensor as a Pipeline input: its chunks are uploaded, and are read-only on the
+/// device.
 template <class T, class HostExec>
 detail::Piped<const T> input(const Tensor<T, HostExec>& host) {
   static_assert(detail::is_host<HostExec>, "tenspace: a pipeline takes host tensors");
   return {{raw_of(host), true, false}};
 }
 
-/// One whose chunks start unset, and are downloaded.
+/// Marks a host tensor as a Pipeline output: its chunks start uninitialised, and are downloaded.
 template <class T, class HostExec>
 detail::Piped<T> output(const Tensor<T, HostExec>& host) {
   static_assert(detail::is_host<HostExec>, "tenspace: a pipeline takes host tensors");
@@ -57,14 +58,15 @@ detail::Piped<T> output(const Tensor<T, HostExec>& host) {
   return {{raw_of(host), false, true}};
 }
 
-/// One whose chunks go both ways.
+/// Marks a host tensor as a Pipeline input and output: its chunks are uploaded and downloaded.
 template <class T, class HostExec>
 detail::Piped<T> in_out(const Tensor<T, HostExec>& host) {
   return {{output(host).host, true, true}};
 }
 
-/// Some queues, called lanes, that take the chunks in turn, so that one chunk's upload, another's
-/// work and a third's download overlap. Make it once: queues keep their plans and their memory.
+/// Streams chunks of host arrays through several queues, called lanes, in round-robin order, so
+/// that one chunk's upload, another's work and a third's download overlap. Make it once: queues
+/// keep their plans and their memory.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Pipeline {
  public:
@@ -78,7 +80,7 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = default;
   ~Pipeline() = default;
 
-  /// How many chunks can be under way at once.
+  /// How many chunks can be in flight at once.
   int lanes() const { return static_cast<int>(queues_.size()); }
 
   /// Calls `function(chunk, tensors...)` for each chunk, with its lane's queue current and a

@@ -1,6 +1,6 @@
 #pragma once
 
-// The operators that spell entrywise functions. Comparisons give expressions, not one bool.
+// Operator overloads for the ufuncs. Comparisons give expressions, not one bool.
 
 #include <tenspace/array/ufuncs/functions.hpp>
 
@@ -33,7 +33,7 @@ namespace tenspace {
   }                                                              \
   template <class Array, ExpressionOrScalar B>                   \
   void operator in_place(Copied<Array>&& a, const B& b) {        \
-    std::move(a).assign(b); /* which words the error */          \
+    std::move(a).assign(b); /* gives the static_assert */        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -45,7 +45,7 @@ auto isclose(const A& a, const B& b, const Tolerance& tolerance = {}) {
                            detail::argument_node<T>("isclose", b));
 }
 
-/// Whether `isclose` holds everywhere. Waits for it.
+/// Whether `isclose` holds everywhere. Blocks until the result is on the host.
 template <class A, class B>
   requires detail::LazyOperands<A, B>
 bool allclose(const A& a, const B& b, const Tolerance& tolerance = {}) {

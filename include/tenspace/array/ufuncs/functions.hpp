@@ -1,6 +1,6 @@
 #pragma once
 
-// The entrywise functions under NumPy's names.
+// The ufuncs (elementwise functions), under NumPy's names.
 
 #include <tenspace/array/ufuncs/ufunc.hpp>
 #include <tenspace/math/complex_analytic.hpp>
@@ -8,7 +8,7 @@
 namespace tenspace {
 namespace detail {
 
-// What a binary function can say about its folds; see methods.hpp.
+// Traits that tell how a binary ufunc reduces; see detail/ufunc_methods.hpp.
 
 template <template <class> class R>
 struct ReducesWith {
@@ -21,11 +21,11 @@ struct IsAssociative {
 };
 
 template <int Identity>
-struct StartsFrom : IsAssociative {
+struct WithIdentity : IsAssociative {
   static constexpr int identity = Identity;
 };
 
-struct StartsFromLogOfZero : IsAssociative {
+struct WithIdentityMinusInf : IsAssociative {
   static constexpr double identity = -math::infinity<double>;
 };
 
@@ -36,8 +36,8 @@ struct With : Traits... {};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 
-/// Makes the overloads of `detail::math::function` a public function object. A rule for its
-/// arguments' type follows their number, and then what it says about its folds.
+/// Defines a public ufunc from the overloads of `detail::math::function`. The type promotion rule
+/// follows the arity, and then come any reduction traits.
 #define TENSPACE_ENTRYWISE(function, argument_count, ...)                     \
   namespace detail::op {                                                      \
   struct function : With<__VA_ARGS__> {                                       \
@@ -70,7 +70,7 @@ TENSPACE_ENTRYWISE(negative, 1, Promoted);   ///< -x
 TENSPACE_ENTRYWISE(reciprocal, 1, Numeric);  ///< 1 / x
 TENSPACE_ENTRYWISE(square, 1, Numeric);      ///< x²
 
-// Parts.
+// Sign, complex parts and rounding.
 TENSPACE_ENTRYWISE(absolute, 1, Promoted);  ///< |x|, which is real
 TENSPACE_ENTRYWISE(sign, 1, Promoted);      ///< x / |x|, or 0
 TENSPACE_ENTRYWISE(real, 1, Promoted);      ///< Re x
@@ -80,53 +80,53 @@ TENSPACE_ENTRYWISE(angle, 1, Inexact);      ///< arg x, from -π to π
 TENSPACE_ENTRYWISE(floor, 1, Promoted);     ///< ⌊x⌋
 TENSPACE_ENTRYWISE(ceil, 1, Promoted);      ///< ⌈x⌉
 TENSPACE_ENTRYWISE(trunc, 1, Promoted);     ///< x rounded towards 0
-TENSPACE_ENTRYWISE(rint, 1, Inexact);       ///< the nearest whole number; at a tie, the even one
-TENSPACE_ENTRYWISE(modf, 1, Inexact);       ///< a Vector of the fraction and the whole part
+TENSPACE_ENTRYWISE(rint, 1, Inexact);       ///< x rounded to nearest, ties to even
+TENSPACE_ENTRYWISE(modf, 1, Inexact);       ///< a Vector of the fractional and integral parts
 TENSPACE_ENTRYWISE(copysign, 2, Inexact);   ///< |a| with the sign of b
-TENSPACE_ENTRYWISE(nextafter, 2, Inexact);  ///< the neighbour of a towards b
+TENSPACE_ENTRYWISE(nextafter, 2, Inexact);  ///< the next representable number after a towards b
 
-// Order. `maximum`, `minimum` and `clip` pass NaN on.
-TENSPACE_ENTRYWISE(maximum, 2, Promoted, ReducesWith<Maximum>);  ///< the larger
-TENSPACE_ENTRYWISE(minimum, 2, Promoted, ReducesWith<Minimum>);  ///< the smaller
-TENSPACE_ENTRYWISE(fmax, 2, Promoted, IsAssociative);            ///< the larger that is not NaN
-TENSPACE_ENTRYWISE(fmin, 2, Promoted, IsAssociative);            ///< the smaller that is not NaN
+// Order. `maximum`, `minimum` and `clip` propagate NaN.
+TENSPACE_ENTRYWISE(maximum, 2, Promoted, ReducesWith<Maximum>);  ///< max(a, b), or NaN
+TENSPACE_ENTRYWISE(minimum, 2, Promoted, ReducesWith<Minimum>);  ///< min(a, b), or NaN
+TENSPACE_ENTRYWISE(fmax, 2, Promoted, IsAssociative);            ///< max(a, b), ignoring NaN
+TENSPACE_ENTRYWISE(fmin, 2, Promoted, IsAssociative);            ///< min(a, b), ignoring NaN
 TENSPACE_ENTRYWISE(clip, 3, Promoted);                           ///< minimum(maximum(x, low), high)
 
 // Analytic functions. Outside its real domain, a real argument gives NaN.
-TENSPACE_ENTRYWISE(sqrt, 1, Inexact);                  ///< √x
-TENSPACE_ENTRYWISE(exp, 1, Inexact);                   ///< eˣ
-TENSPACE_ENTRYWISE(exp2, 1, Inexact);                  ///< 2ˣ
-TENSPACE_ENTRYWISE(expm1, 1, Inexact);                 ///< eˣ - 1, accurate near 0
-TENSPACE_ENTRYWISE(log, 1, Inexact);                   ///< ln x
-TENSPACE_ENTRYWISE(log2, 1, Inexact);                  ///< ln x / ln 2
-TENSPACE_ENTRYWISE(log10, 1, Inexact);                 ///< ln x / ln 10
-TENSPACE_ENTRYWISE(log1p, 1, Inexact);                 ///< ln(1 + x), accurate near 0
-TENSPACE_ENTRYWISE(sin, 1, Inexact);                   ///< of radians
-TENSPACE_ENTRYWISE(cos, 1, Inexact);                   ///< of radians
-TENSPACE_ENTRYWISE(tan, 1, Inexact);                   ///< of radians
-TENSPACE_ENTRYWISE(arcsin, 1, Inexact);                ///< from -π/2 to π/2
-TENSPACE_ENTRYWISE(arccos, 1, Inexact);                ///< from 0 to π
-TENSPACE_ENTRYWISE(arctan, 1, Inexact);                ///< from -π/2 to π/2
-TENSPACE_ENTRYWISE(sinh, 1, Inexact);                  ///< (eˣ - e⁻ˣ) / 2
-TENSPACE_ENTRYWISE(cosh, 1, Inexact);                  ///< (eˣ + e⁻ˣ) / 2
-TENSPACE_ENTRYWISE(tanh, 1, Inexact);                  ///< sinh x / cosh x
-TENSPACE_ENTRYWISE(arcsinh, 1, Inexact);               ///< the inverse of `sinh`
-TENSPACE_ENTRYWISE(arccosh, 1, Inexact);               ///< the inverse of `cosh`, from 0 up
-TENSPACE_ENTRYWISE(arctanh, 1, Inexact);               ///< the inverse of `tanh`
-TENSPACE_ENTRYWISE(deg2rad, 1, Inexact);               ///< x π / 180
-TENSPACE_ENTRYWISE(rad2deg, 1, Inexact);               ///< x 180 / π
-TENSPACE_ENTRYWISE(arctan2, 2, Inexact);               ///< of (y, x): arg(x + iy)
-TENSPACE_ENTRYWISE(hypot, 2, Inexact, StartsFrom<0>);  ///< √(a² + b²), without overflow
-TENSPACE_ENTRYWISE(logaddexp, 2, Inexact, StartsFromLogOfZero);   ///< ln(eᵃ + eᵇ), likewise
-TENSPACE_ENTRYWISE(logaddexp2, 2, Inexact, StartsFromLogOfZero);  ///< the same to base 2
+TENSPACE_ENTRYWISE(sqrt, 1, Inexact);                    ///< √x
+TENSPACE_ENTRYWISE(exp, 1, Inexact);                     ///< eˣ
+TENSPACE_ENTRYWISE(exp2, 1, Inexact);                    ///< 2ˣ
+TENSPACE_ENTRYWISE(expm1, 1, Inexact);                   ///< eˣ - 1, accurate near 0
+TENSPACE_ENTRYWISE(log, 1, Inexact);                     ///< ln x
+TENSPACE_ENTRYWISE(log2, 1, Inexact);                    ///< ln x / ln 2
+TENSPACE_ENTRYWISE(log10, 1, Inexact);                   ///< ln x / ln 10
+TENSPACE_ENTRYWISE(log1p, 1, Inexact);                   ///< ln(1 + x), accurate near 0
+TENSPACE_ENTRYWISE(sin, 1, Inexact);                     ///< sine of x in radians
+TENSPACE_ENTRYWISE(cos, 1, Inexact);                     ///< cosine of x in radians
+TENSPACE_ENTRYWISE(tan, 1, Inexact);                     ///< tangent of x in radians
+TENSPACE_ENTRYWISE(arcsin, 1, Inexact);                  ///< inverse sine, from -π/2 to π/2
+TENSPACE_ENTRYWISE(arccos, 1, Inexact);                  ///< inverse cosine, from 0 to π
+TENSPACE_ENTRYWISE(arctan, 1, Inexact);                  ///< inverse tangent, from -π/2 to π/2
+TENSPACE_ENTRYWISE(sinh, 1, Inexact);                    ///< (eˣ - e⁻ˣ) / 2
+TENSPACE_ENTRYWISE(cosh, 1, Inexact);                    ///< (eˣ + e⁻ˣ) / 2
+TENSPACE_ENTRYWISE(tanh, 1, Inexact);                    ///< sinh x / cosh x
+TENSPACE_ENTRYWISE(arcsinh, 1, Inexact);                 ///< the inverse of `sinh`
+TENSPACE_ENTRYWISE(arccosh, 1, Inexact);                 ///< the inverse of `cosh`, from 0 up
+TENSPACE_ENTRYWISE(arctanh, 1, Inexact);                 ///< the inverse of `tanh`
+TENSPACE_ENTRYWISE(deg2rad, 1, Inexact);                 ///< x π / 180
+TENSPACE_ENTRYWISE(rad2deg, 1, Inexact);                 ///< x 180 / π
+TENSPACE_ENTRYWISE(arctan2, 2, Inexact);                 ///< arctan2(y, x) = arg(x + iy)
+TENSPACE_ENTRYWISE(hypot, 2, Inexact, WithIdentity<0>);  ///< √(a² + b²), without overflow
+TENSPACE_ENTRYWISE(logaddexp, 2, Inexact, WithIdentityMinusInf);   ///< ln(eᵃ + eᵇ), no overflow
+TENSPACE_ENTRYWISE(logaddexp2, 2, Inexact, WithIdentityMinusInf);  ///< log₂(2ᵃ + 2ᵇ), no overflow
 
 // Bits. A shift by the width or more moves all of them out.
-TENSPACE_ENTRYWISE(invert, 1, Promoted);                       ///< ~x, or !x for bool
-TENSPACE_ENTRYWISE(bitwise_and, 2, Promoted, StartsFrom<-1>);  ///< a & b
-TENSPACE_ENTRYWISE(bitwise_or, 2, Promoted, StartsFrom<0>);    ///< a | b
-TENSPACE_ENTRYWISE(bitwise_xor, 2, Promoted, StartsFrom<0>);   ///< a ^ b
-TENSPACE_ENTRYWISE(left_shift, 2, Numeric);                    ///< a << b
-TENSPACE_ENTRYWISE(right_shift, 2, Numeric);                   ///< a >> b
+TENSPACE_ENTRYWISE(invert, 1, Promoted);                         ///< ~x, or !x for bool
+TENSPACE_ENTRYWISE(bitwise_and, 2, Promoted, WithIdentity<-1>);  ///< a & b
+TENSPACE_ENTRYWISE(bitwise_or, 2, Promoted, WithIdentity<0>);    ///< a | b
+TENSPACE_ENTRYWISE(bitwise_xor, 2, Promoted, WithIdentity<0>);   ///< a ^ b
+TENSPACE_ENTRYWISE(left_shift, 2, Numeric);                      ///< a << b
+TENSPACE_ENTRYWISE(right_shift, 2, Numeric);                     ///< a >> b
 
 // With a bool result.
 TENSPACE_ENTRYWISE(isfinite, 1, Promoted);    ///< neither infinite nor NaN
@@ -140,9 +140,9 @@ TENSPACE_ENTRYWISE(less_equal, 2, Compared);  ///< a ≤ b
 TENSPACE_ENTRYWISE(greater, 2, Compared);     ///< a > b
 TENSPACE_ENTRYWISE(greater_equal, 2, Compared);                 ///< a ≥ b
 TENSPACE_ENTRYWISE(logical_not, 1, Logical);                    ///< x is 0
-TENSPACE_ENTRYWISE(logical_and, 2, Logical, ReducesWith<All>);  ///< neither is 0
-TENSPACE_ENTRYWISE(logical_or, 2, Logical, ReducesWith<Any>);   ///< one or both are not 0
-TENSPACE_ENTRYWISE(logical_xor, 2, Logical, StartsFrom<0>);     ///< exactly one is not 0
+TENSPACE_ENTRYWISE(logical_and, 2, Logical, ReducesWith<All>);  ///< a && b
+TENSPACE_ENTRYWISE(logical_or, 2, Logical, ReducesWith<Any>);   ///< a || b
+TENSPACE_ENTRYWISE(logical_xor, 2, Logical, WithIdentity<0>);   ///< !a != !b
 
 #undef TENSPACE_ENTRYWISE
 

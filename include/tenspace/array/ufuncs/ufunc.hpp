@@ -1,6 +1,6 @@
 #pragma once
 
-// What makes a function of numbers an entrywise function of arrays.
+// Ufuncs: scalar functions applied elementwise, with broadcasting and type promotion.
 
 #include <tenspace/array/detail/ufunc_methods.hpp>
 #include <tenspace/array/tie.hpp>
@@ -8,7 +8,7 @@
 namespace tenspace {
 namespace detail {
 
-// The rules for the type that a function computes in, as `argument_t` of its operands' types.
+// Type promotion rules: `argument_t` maps the operands' types to the type that a ufunc computes in.
 
 struct Promoted {
   template <class... T>
@@ -71,7 +71,8 @@ struct OperandType<X, Arrays> {
 template <class X>
 using array_type_t = std::conditional_t<Scalar<X>, bool, typename OperandType<X, bool>::type>;
 
-/// The type that `Rule` computes in for these operands. Plain numbers adopt the arrays' type.
+/// The type that `Rule` computes in for these operands. Scalars are weakly typed: they adopt the
+/// arrays' type.
 template <class Rule, class... X>
 using common_argument_t = typename Rule::template argument_t<
     typename OperandType<X, promote_t<array_type_t<X>...>>::type...>;
@@ -114,28 +115,28 @@ struct UserFunction {
 
 }  // namespace detail
 
-/// The type of `sin`, `add` and the like. Those with two operands also have NumPy's methods.
+/// A ufunc, such as `sin` or `add`. Binary ones also have NumPy's ufunc methods.
 template <class F>
 class EntrywiseFunction {
  public:
   constexpr EntrywiseFunction() = default;
   constexpr explicit EntrywiseFunction(const F& function) : function_(function) {}
 
-  /// Broadcasts the operands, and gives an expression.
+  /// Broadcasts the operands, and returns a lazy expression.
   template <class... X>
     requires detail::LazyOperands<X...>
   auto operator()(const X&... operands) const {
     return detail::call_entrywise(function_, operands...);
   }
 
-  /// The fold from the left along `axes`. More than one needs a function that is associative.
+  /// Reduces along `axes` by a left fold. More than one axis needs an associative function.
   template <Expression X>
     requires detail::MayBeBinary<F>
   auto reduce(const X& x, const Axes& axes = 0, KeepDims keep = {}) const {
     return detail::fold_axes(function_, x, axes, keep);
   }
 
-  /// The running fold from the left along `axis`.
+  /// The inclusive scan (running left fold) along `axis`.
   template <Expression X>
     requires detail::MayBeBinary<F>
   auto accumulate(const X& x, int axis = 0) const {
@@ -151,7 +152,8 @@ class EntrywiseFunction {
     return (*this)(first, second);
   }
 
-  /// `entry = f(entry, value)` for each pick in turn, so an index acts each time it appears.
+  /// Unbuffered in-place update: `entry = f(entry, value)` for each index in turn, so a repeated
+  /// index acts each time it appears.
   template <class T, class Exec, ExpressionOrScalar X>
     requires detail::MayBeBinary<F>
   void at(const Picked<T, Exec>& target, const X& values) const {
@@ -164,8 +166,8 @@ class EntrywiseFunction {
     at(target.at(indices), values);
   }
 
-  /// Folds from each of `starts` to the next, and from the last to the end. Where the next is not
-  /// larger, the result is the entry at the start.
+  /// Segmented reduction: folds from each of `starts` to the next, and from the last to the end.
+  /// Where the next is not larger, the result is the entry at the start.
   template <Expression X, detail::ArraySubscript S = std::vector<Index>>
     requires detail::MayBeBinary<F>
   auto reduceat(const X& x, const S& starts, int axis = 0) const {
@@ -179,10 +181,11 @@ class EntrywiseFunction {
 /// The type of `associative`.
 struct Associative {};
 
-/// Promises that a function is associative and commutative, so that its folds can run in parallel.
+/// Promises that a function is associative and commutative, so that its reductions can run in
+/// parallel.
 inline constexpr Associative associative{};
 
-/// A functor, as for `map`, as a function with the methods of `add`.
+/// Makes a ufunc, with `reduce`, `accumulate` and the other methods, from a functor as `map` takes.
 template <class F>
 constexpr auto entrywise(const F& function) {
   return EntrywiseFunction<detail::UserFunction<F, false>>({function});
