@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs a solver so that a job which is cut off can go on.
+// Checkpoint and restart around a solver, so that a job which is killed can resume.
 
 #include <algorithm>
 #include <chrono>
@@ -12,7 +12,7 @@
 
 namespace programs {
 
-inline volatile std::sig_atomic_t is_told_to_stop = 0;
+inline volatile std::sig_atomic_t got_sigterm = 0;
 
 /// `solve(iterations, state, callback)` calls the solver on `x`. The limit and the report's count
 /// of iterations include those in the checkpoint. After SIGTERM it saves, and throws.
@@ -21,24 +21,23 @@ tenspace::SolverReport solve_with_checkpoints(const Job& job, const std::filesys
                                               const Element& x, tenspace::Index limit,
                                               const Solve& solve) {
   using Clock = std::chrono::steady_clock;
-  constexpr tenspace::Index iterations_between_looks = 25;
+  constexpr tenspace::Index callback_interval = 25;
   constexpr Clock::duration least_interval = std::chrono::seconds(5);
-  static_cast<void>(std::signal(SIGTERM, [](int /*signal*/) { is_told_to_stop = 1; }));
+  static_cast<void>(std::signal(SIGTERM, [](int /*signal*/) { got_sigterm = 1; }));
 
   tenspace::SolverState state;
   if (job.is_true_anywhere(std::filesystem::exists(path))) state.load(path, x);
   const tenspace::Index loaded = state.iterations();
   Clock::time_point next_save;
   tenspace::ProgressBar bar;
-  auto watch =
-      tenspace::every(iterations_between_looks, [&](const Element& iterate, auto progress) {
-        progress.iteration += limit - progress.max_iterations;
-        progress.max_iterations = limit;
-        bar(iterate, progress);
-        return is_told_to_stop == 0 && Clock::now() < next_save;
-      });
+  auto watch = tenspace::every(callback_interval, [&](const Element& iterate, auto progress) {
+    progress.iteration += limit - progress.max_iterations;
+    progress.max_iterations = limit;
+    bar(iterate, progress);
+    return got_sigterm == 0 && Clock::now() < next_save;
+  });
 
-  // The first call takes no step, and finds out whether the checkpoint is of this problem.
+  // The first call takes no step, and detects whether the checkpoint belongs to this problem.
   tenspace::SolverReport report = solve(0, &state, watch);
   if (state.iterations() < loaded && job.is_first())
     std::cerr << path.string() << " is of another input or weight, so it is only a start\n";
@@ -49,7 +48,7 @@ tenspace::SolverReport solve_with_checkpoints(const Job& job, const std::filesys
     const bool is_paused = report.stop_reason == (is_first ? tenspace::StopReason::iteration_limit
                                                            : tenspace::StopReason::callback);
     if (!is_paused || state.iterations() >= limit) break;
-    if (job.is_true_anywhere(is_told_to_stop != 0)) {
+    if (job.is_true_anywhere(got_sigterm != 0)) {
       throw tenspace::Error("stopped by SIGTERM after " + std::to_string(state.iterations()) +
                             " iterations; the same command goes on from " + path.string());
     }

@@ -35,7 +35,7 @@ struct Outcome {
   std::chrono::duration<double> time{};
 };
 
-/// Replaces b by the x that minimises ½ Σ (x - b)² + weight Σ |∇x|.
+/// ROF denoising: replaces b by the x that minimises ½ Σ (x - b)² + weight Σ |∇x|.
 template <class T, class Exec>
 Outcome denoise(const programs::Job& job, const ts::Element<T, Exec>& x, const Settings& settings) {
   const auto start = std::chrono::steady_clock::now();
@@ -59,7 +59,7 @@ Outcome denoise(const programs::Job& job, const ts::Element<T, Exec>& x, const S
   return {std::move(report), std::chrono::steady_clock::now() - start};
 }
 
-/// No rank holds more of it than its slab.
+/// Denoises a volume, of which each rank holds only its slab.
 template <class T, class Exec>
 Outcome denoise_volume(const programs::Job& job, const Settings& settings, const ts::Shape& shape) {
   if (job.is_first()) ts::check_can_save(settings.output, shape);
@@ -69,7 +69,7 @@ Outcome denoise_volume(const programs::Job& job, const Settings& settings, const
   return outcome;
 }
 
-/// Every rank reads all of it.
+/// Denoises an image, which every rank reads in full.
 template <class T, class Exec>
 Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
   const auto image =
@@ -162,9 +162,9 @@ int main(int argc, char** argv) try {
   app.add_option("OUT", settings.output, "The result, named .png or .npy")->required();
   app.add_option("--weight", settings.weight, "More gives a smoother result");
   app.add_option("--tolerance", settings.tolerance,
-                 "The share of the energy that may be above its least; 0 runs all iterations");
+                 "The relative duality gap to stop at; 0 runs all iterations");
   app.add_option("--iterations", settings.iterations,
-                 "The most steps of the solver, with those in the checkpoint");
+                 "The iteration limit, which includes those in the checkpoint");
   app.add_option("--checkpoint", settings.checkpoint,
                  "A file to resume from, and to save to at intervals, at the end and on SIGTERM");
   app.add_option("--last-axis", settings.last_axis,
@@ -182,7 +182,7 @@ int main(int argc, char** argv) try {
     job.require_same(arguments_as_text(argc, argv));
     job.together([&] { run(job, settings); });
   } catch (const std::exception& error) {
-    job.together([&] {  // so that no rank ends the job before the first has spoken
+    job.together([&] {  // so that no rank ends the job before rank 0 has printed
       if (job.is_first()) complain(error);
     });
     return 1;

@@ -1,8 +1,9 @@
 #pragma once
 
-// The nearest point of a polyhedron in up to four dimensions, by the dual method of Goldfarb and
-// Idnani. It starts at the point itself and takes in one violated half-space after another. The
-// distance grows at each, so it cannot cycle, and it copes with normals that are dependent.
+// Projection onto a polyhedron in up to four dimensions, by the dual active-set method of Goldfarb
+// and Idnani. It starts at the unconstrained minimiser and adds one violated constraint after
+// another. The distance grows with each, so it cannot cycle, and it copes with linearly dependent
+// normals.
 
 #include <tenspace/kernel/values.hpp>
 #include <tenspace/math/complex.hpp>
@@ -11,7 +12,7 @@ namespace tenspace::detail {
 
 inline constexpr int polyhedron_dimensions = 4;
 
-/// Those of dimensions that are not used stay 0.
+/// Unused dimensions stay 0.
 using Coordinates = Vector<double, polyhedron_dimensions>;
 
 TENSPACE_INLINE double dot_product(const Coordinates& a, const Coordinates& b) {
@@ -23,7 +24,7 @@ struct HalfSpace {
   Coordinates normal;
   double bound;
 
-  /// How far outside `p` is, in units of the normal, less `slack` of the terms' sizes.
+  /// The violation normal · p - bound, less a relative tolerance `slack` on the terms.
   TENSPACE_INLINE double excess(const Coordinates& p, double slack) const {
     double size = 0;
     for (int j = 0; j < polyhedron_dimensions; ++j) size += std::fabs(normal[j] * p[j]);
@@ -35,27 +36,27 @@ class ActiveSet {
  public:
   TENSPACE_INLINE explicit ActiveSet(const Coordinates& start) : point(start) {}
 
-  /// Moves the point onto the border of `side`, and lets go of the half-spaces that then pull.
-  /// Returns false if the steps ran out.
-  KOKKOS_FUNCTION bool take_in(const HalfSpace& side, int& steps_left) {
+  /// Makes `side` active, and drops the constraints whose multipliers would turn negative. Returns
+  /// false if the steps ran out.
+  KOKKOS_FUNCTION bool add_constraint(const HalfSpace& side, int& steps_left) {
     for (double multiplier = 0; steps_left-- > 0;) {
-      Coordinates shares{};
-      const Coordinates rest = split(side.normal, shares);
-      const double freedom = dot_product(rest, rest);
-      const bool is_free =
-          count_ < polyhedron_dimensions && freedom > 1e-26 * dot_product(side.normal, side.normal);
-      double length = is_free ? side.excess(point, 0) / freedom : math::infinity<double>;
+      Coordinates r{};
+      const Coordinates z = orthogonalize(side.normal, r);
+      const double z_squared = dot_product(z, z);
+      const bool is_independent = count_ < polyhedron_dimensions &&
+                                  z_squared > 1e-26 * dot_product(side.normal, side.normal);
+      double t = is_independent ? side.excess(point, 0) / z_squared : math::infinity<double>;
       int leaving = -1;
       for (int k = 0; k < count_; ++k) {
-        if (shares[k] > 0 && multipliers_[k] < length * shares[k]) {
-          length = multipliers_[k] / shares[k];
+        if (r[k] > 0 && multipliers_[k] < t * r[k]) {
+          t = multipliers_[k] / r[k];
           leaving = k;
         }
       }
-      if (!is_free && leaving < 0) return false;
-      if (is_free) point = point - length * rest;
-      multipliers_ = multipliers_ - length * shares;
-      multiplier += length;
+      if (!is_independent && leaving < 0) return false;
+      if (is_independent) point = point - t * z;
+      multipliers_ = multipliers_ - t * r;
+      multiplier += t;
       const int place = leaving < 0 ? count_++ : leaving;
       if (leaving >= 0) --count_;
       normals_[place] = leaving < 0 ? side.normal : normals_[count_];
@@ -68,13 +69,14 @@ class ActiveSet {
   Coordinates point;
 
  private:
-  /// The part of `v` at right angles to the active normals. `shares` get its coefficients in them.
-  KOKKOS_FUNCTION Coordinates split(const Coordinates& v, Coordinates& shares) const {
+  /// Gram-Schmidt: returns the part of `v` orthogonal to the active normals, and sets `r` to its
+  /// coefficients in them.
+  KOKKOS_FUNCTION Coordinates orthogonalize(const Coordinates& v, Coordinates& r) const {
     Vector<Coordinates, polyhedron_dimensions + 1> basis{};
     Vector<Coordinates, polyhedron_dimensions + 1> overlaps{};
     for (int k = 0; k <= count_; ++k) {
       basis[k] = k < count_ ? normals_[k] : v;
-      for (int round = 0; round < 2; ++round) {  // the second removes what rounding left
+      for (int round = 0; round < 2; ++round) {  // the second round reorthogonalises
         for (int j = 0; j < k; ++j) {
           const double overlap = dot_product(basis[k], basis[j]) / dot_product(basis[j], basis[j]);
           basis[k] = basis[k] - overlap * basis[j];
@@ -83,8 +85,8 @@ class ActiveSet {
       }
     }
     for (int j = count_ - 1; j >= 0; --j) {
-      shares[j] = overlaps[count_][j];
-      for (int k = j + 1; k < count_; ++k) shares[j] -= overlaps[k][j] * shares[k];
+      r[j] = overlaps[count_][j];
+      for (int k = j + 1; k < count_; ++k) r[j] -= overlaps[k][j] * r[k];
     }
     return basis[count_];
   }

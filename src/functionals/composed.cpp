@@ -12,8 +12,9 @@ namespace {
 using fusion::Field;
 using fusion::Number;
 
-/// The ν with A A* = ν I, or 0 if there is none. Whether a transform has one depends on its padding
-/// and on both spaces' weights, so a random vector tells more surely than a list could.
+/// The tight-frame bound ν with A A* = ν I, or 0 if there is none. Whether a transform has one
+/// depends on its padding and on both spaces' weights, so a random probe is more reliable than a
+/// list of operators.
 double frame_bound(const OperatorHandle& op) {
   const ErasedElement y{op->range, op->range->random(0)};
   const ErasedElement image = (*op)((*adjoint_of(op))(y));
@@ -38,7 +39,7 @@ class Composed final : public FunctionalNode {
   Field prox(const Number& step, const Field& x) const override {
     if (!has_prox()) return FunctionalNode::prox(step, x);
     const Field own = shared(x);
-    if (is_weighted_square()) {  // one step of Newton's method
+    if (is_weighted_square()) {  // one Newton step is exact
       const Field factors = op_->derivative()->forward(constant_like(own, 1));
       const Field curvature = f_->strong_convexity() * real_of(conjugated(factors) * factors);
       return own - quotient(step * gradient(own), constant_like(own, 1) + step * curvature);
@@ -79,13 +80,13 @@ class Composed final : public FunctionalNode {
  private:
   bool is_weighted_square() const { return f_->form() == Form::quadratic && op_->is_diagonal(); }
 
-  /// Found when first needed.
+  /// The frame bound, computed on first use.
   double bound() const {
     if (bound_ < 0) bound_ = op_->is_affine() ? frame_bound(op_->derivative()) : 0;
     return bound_;
   }
 
-  /// The maker of a matrix may have changed it since then.
+  /// Probes again if the operator has data, since a matrix may have been modified meanwhile.
   bool is_tight_frame() const {
     if (bound() == 0) return false;
     const OperatorHandle linear = op_->derivative();

@@ -1,4 +1,5 @@
-// The rules that make one functional from another. Each only adds taps around the inner proximal.
+// Proximal calculus: the rules that derive one functional from another. Each only adds affine maps
+// around the inner proximal operator.
 
 #include <cmath>
 
@@ -13,10 +14,10 @@ namespace {
 using fusion::Field;
 using fusion::Number;
 
-/// A box with anything added is no box.
+/// Adding a term to a box indicator leaves it merely separable.
 Form unless_box(Form form) { return form == Form::box ? Form::entrywise : form; }
 
-/// By default it has the form and the curvature of the inner functional.
+/// Inherits the form, strong convexity and Lipschitz constant of the inner functional by default.
 class Derived : public FunctionalNode {
  public:
   explicit Derived(const Handle& f, const std::vector<RawTensor>& own = {})
@@ -39,9 +40,9 @@ class Translated final : public Derived {
   using Derived::Derived;
 
   double value(const ErasedElement& x) const override {
-    return value_by_way_of(x, ErasedElement::empty(space));
+    return value_using_scratch(x, ErasedElement::empty(space));
   }
-  double value_in_place(const ErasedElement& x) const override { return value_by_way_of(x, x); }
+  double value_in_place(const ErasedElement& x) const override { return value_using_scratch(x, x); }
 
   Field prox(const Number& step, const Field& x) const override {
     const Field b = x.trace().data(*space, data[0]);
@@ -57,7 +58,7 @@ class Translated final : public Derived {
   }
 
  private:
-  double value_by_way_of(const ErasedElement& x, const ErasedElement& moved) const {
+  double value_using_scratch(const ErasedElement& x, const ErasedElement& moved) const {
     const ErasedElement shift{space, data[0]};
     moved.lincomb(1, x, -1, shift);
     const double plain = f_->value(moved);
@@ -72,8 +73,9 @@ class Translated final : public Derived {
     return differ_by_rounding(moved, inside) ? projected : plain;
   }
 
-  /// Entry by entry if the set is a product of intervals. Otherwise one entry's rounding can move
-  /// all, but a sum over them must not hide one that is far out. Overwrites `y`.
+  /// Compares entry by entry if the set is a product of intervals. Otherwise one entry's rounding
+  /// can move all, so it takes the max norm, which unlike a sum cannot hide an outlier. Overwrites
+  /// `y`.
   bool differ_by_rounding(const ErasedElement& x, const ErasedElement& y) const {
     if (form() != Form::general && !space->is_complex())
       return box_on(space, y.values, y.values)->value(x) == 0;
@@ -220,7 +222,7 @@ class PlusQuadratic final : public Derived {
     return best.dot(y) - value(best);
   }
 
-  /// The point at which the conjugate's supremum is reached.
+  /// The maximiser in the supremum that defines the conjugate.
   Field conjugate_gradient(const Field& y) const override {
     return factor_ == 0 ? f_->conjugate()->gradient(y) : f_->prox(0.5 / factor_, 0.5 / factor_ * y);
   }

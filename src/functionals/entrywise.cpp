@@ -1,4 +1,4 @@
-// The functionals of one real entry that have data: boxes and entropies.
+// Separable functionals with parameters for each real entry: box constraints and entropies.
 
 #include <tenspace/functionals/constraints.hpp>
 #include <tenspace/functionals/entropy.hpp>
@@ -103,8 +103,8 @@ class EntropyFunctional final : public WithData {
                     [&](const Field& own) { return leaf_of(leaves().value, with_data(own)); });
   }
 
-  /// An FFT leaves noise of either sign in faint entries, in proportion to the brightest. Negative
-  /// entries of that size count by their modulus, and show that a 0 is noise too.
+  /// An FFT leaves rounding noise of either sign in small entries, in proportion to the largest.
+  /// Negative entries of that size count by their modulus, and show that a 0 is noise too.
   double sum_despite_rounding(const ErasedElement& x) const {
     const ErasedElement mended = ErasedElement::empty(space);
     box_on(space, -HUGE_VAL, 0.0)->apply_prox(1, x.values, mended.values);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the two epigraphs share.
+// Helpers shared by the quadratic and the piecewise linear epigraph.
 
 #include <tenspace/functionals/detail/threshold.hpp>
 #include <tenspace/functionals/epigraphs.hpp>
@@ -9,7 +9,7 @@
 
 namespace tenspace::detail {
 
-/// Throws unless `space` is a power with components for x and for t.
+/// The component weights. Throws unless `space` is a power space with components for x and t.
 template <class Real, class Exec>
 std::vector<double> epigraph_weights(const char* call, const TensorSpace<Real, Exec>& space) {
   const auto& structure = *structure_of(space);
@@ -38,7 +38,7 @@ FieldEntries<Real> entries_of_field(const Tensor<Real, Exec>& field) {
   return {field.data(), field.size() / field.shape()[0]};
 }
 
-/// The largest number that `kernel(point)` leaves in its `results`, or 0 without points. Waits.
+/// The maximum that `kernel(point)` leaves in its `results`, or 0 without points. Synchronises.
 template <class Exec, class Kernel>
 double worst_point(const char* call, Index points, Index entries, Kernel kernel) {
   const auto results = empty<double, Exec>(points);

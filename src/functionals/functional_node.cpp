@@ -9,10 +9,10 @@ using fusion::Field;
 using fusion::Number;
 using fusion::Trace;
 
-/// The keys of a functional's programs. Those with a step for each part follow by their number.
+/// Keys into the program cache. Programs with a step for each part follow, by the number of parts.
 enum ProgramKind : int { weighted_sum_program, plain_sum_program, gradient_program, prox_program };
 
-/// The conjugate of a functional that names none.
+/// The convex conjugate of a functional that does not override `conjugate`.
 class Conjugate final : public FunctionalNode {
  public:
   explicit Conjugate(const Handle& f) : FunctionalNode(f->space, f->data), f_(f) {}
@@ -35,6 +35,10 @@ class Conjugate final : public FunctionalNode {
   Handle f_;
 };
 
+constexpr const char* no_prox_message =
+    "this functional has no known proximal operator; pdhg without given steps can split a sum or a "
+    "composition, and custom_functional takes a prox";
+
 }  // namespace
 
 FunctionalNode::FunctionalNode(ErasedSpace::Handle on, std::vector<RawTensor> shared)
@@ -45,11 +49,11 @@ FunctionalNode::FunctionalNode(ErasedSpace::Handle on, std::vector<RawTensor> sh
 FunctionalNode::~FunctionalNode() = default;
 
 double FunctionalNode::value(const ErasedElement& /*x*/) const {
-  refuse("functional", "its value is not known");
+  refuse("functional", "its value is not known; give custom_functional a value");
 }
 
 Field FunctionalNode::prox(const Number& /*step*/, const Field& /*x*/) const {
-  refuse("prox", "this functional has no known proximal");
+  refuse("prox", no_prox_message);
 }
 
 Field FunctionalNode::prox_of_parts(const std::vector<Number>& /*steps*/,
@@ -58,7 +62,9 @@ Field FunctionalNode::prox_of_parts(const std::vector<Number>& /*steps*/,
 }
 
 Field FunctionalNode::gradient(const Field& /*x*/) const {
-  refuse("gradient", "this functional has no known gradient");
+  refuse("gradient",
+         "this functional has no known gradient; use a proximal solver such as pdhg, or give "
+         "custom_functional its partial_derivatives");
 }
 
 FunctionalHandle FunctionalNode::conjugate() const {
@@ -73,6 +79,7 @@ Field FunctionalNode::conjugate_gradient(const Field& y) const {
   return FunctionalNode::gradient(y);
 }
 
+// The Moreau decomposition.
 Field FunctionalNode::conjugate_prox(const Number& step, const Field& y) const {
   const Field own = shared(y);
   return own - step * prox(1 / step, own / step);
@@ -82,7 +89,7 @@ Field FunctionalNode::centre(const Field& origin) const { return origin; }
 
 void FunctionalNode::apply_prox(double step, const RawTensor& x, const RawTensor& out) const {
   require_positive("prox", "the step", step);
-  if (!has_prox()) refuse("prox", "this functional has no known proximal");
+  if (!has_prox()) refuse("prox", no_prox_message);
   require_apart("prox", out);
   const auto define = [&](Trace& trace) {
     trace.output(*space, prox(trace.variable(), trace.input(*space)));
@@ -123,7 +130,9 @@ double FunctionalNode::sum_over(const ErasedSpace* points, const ErasedElement& 
 
 void FunctionalNode::require_apart(const char* call, const RawTensor& out) const {
   if (overlaps_on_any_rank(call, space->partition.get(), overlaps(data, out))) {
-    refuse(call, "the output shares memory with the functional's data");
+    refuse(call,
+           "the output shares memory with the functional's data; write to another element, or "
+           "build the functional from a copy()");
   }
 }
 

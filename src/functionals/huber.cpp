@@ -11,7 +11,7 @@ using fusion::Field;
 using fusion::Leaf;
 using fusion::Number;
 
-/// A functional of the vector at each point, in whose Euclidean length the component weights count.
+/// A functional of the pointwise Euclidean norm, which includes the component weights.
 class Radial : public FunctionalNode {
  public:
   Radial(const ErasedSpace::Handle& on, double gamma, int component_axes)
@@ -41,7 +41,7 @@ class Radial : public FunctionalNode {
   int component_axes_;
 
  private:
-  /// `v` with `f(component, root of its weight)` in place of each component.
+  /// `v` with `f(component, square root of its weight)` in place of each component.
   template <class F>
   static Field with_components(const ErasedSpace& level, const Field& v, int axes, double weight,
                                const F& f) {
@@ -85,7 +85,7 @@ class Huber final : public Radial {
   }
 };
 
-/// γ ‖v‖² / 2 where no vector is longer than 1, else infinity.
+/// The convex conjugate of Huber: γ ‖v‖² / 2 if no pointwise norm exceeds 1, else infinity.
 class HuberDual final : public Radial {
  public:
   using Radial::Radial;

@@ -8,7 +8,7 @@
 namespace tenspace::detail {
 namespace {
 
-constexpr const char* polyline = "piecewise_linear_epigraph";
+constexpr const char* piecewise_linear_call = "piecewise_linear_epigraph";
 
 /// A contiguous array of rows, broadcast so that each point has one.
 template <class T>
@@ -32,7 +32,8 @@ struct RowOfPoint {
   }
 };
 
-/// In coordinates that are scaled by the roots of the component weights, the norm is Euclid's.
+/// Works in coordinates scaled by the square roots of the component weights, where the norm is
+/// Euclidean.
 template <class Real>
 struct PieceTable {
   const Real* slopes;
@@ -48,7 +49,8 @@ struct PieceTable {
     return p;
   }
 
-  /// The piece that `p` violates most, and by how much. `floor` is allowed in each coordinate.
+  /// Finds the most violated constraint at `p`, and returns its distance. `floor` is an absolute
+  /// tolerance in each coordinate.
   KOKKOS_FUNCTION double worst(Index point, const Coordinates& p, double slack, double floor,
                                HalfSpace& found) const {
     const Real* const bounds = offsets(point);
@@ -103,9 +105,9 @@ struct ProjectOnPieces {
     int steps_left = max_steps;
     bool has_failed = false;
     while (!has_failed && table.worst(point, search.point, 0, rounding(), side) > 0) {
-      has_failed = !search.take_in(side, steps_left);
+      has_failed = !search.add_constraint(side, steps_left);
     }
-    // What rounding left outside, raising t brings in.
+    // Raising t removes any violation that rounding left.
     Coordinates& p = search.point;
     for (Index k = 0; k < table.count && table.worst(point, p, slack<double> / 4, 0, side) > 0;
          ++k) {
@@ -132,11 +134,11 @@ PiecewiseLinearEpigraph<Real, Exec>::PiecewiseLinearEpigraph(
     const TensorSpace<Real, Exec>& points, const Input<Real, Exec>& slopes,
     const Input<Real, Exec>& offsets, const PiecewiseLinearEpigraphOptions<Exec>& options)
     : space(points), slopes_(slopes.copy()), max_steps_(options.max_steps) {
-  require_whole_spaces(polyline, points);
-  const auto components = std::ssize(epigraph_weights(polyline, points));
-  require_within(polyline, "the number of components", static_cast<double>(components), 2,
-                 polyhedron_dimensions);
-  require_positive(polyline, "max_steps", max_steps_);
+  require_whole_spaces(piecewise_linear_call, points);
+  const auto components = std::ssize(epigraph_weights(piecewise_linear_call, points));
+  require_within(piecewise_linear_call, "the number of components", static_cast<double>(components),
+                 2, polyhedron_dimensions);
+  require_positive(piecewise_linear_call, "max_steps", max_steps_);
   const Shape grid = points.part(0).shape();
   offsets_ = row_for_each_point<Real, Exec>("piecewise_linear_epigraph (the offsets)",
                                             offsets.copy(), grid);
@@ -144,9 +146,10 @@ PiecewiseLinearEpigraph<Real, Exec>::PiecewiseLinearEpigraph(
   require_same_shape("piecewise_linear_epigraph (pieces by components of x, for the slopes)",
                      {count, components - 1}, slopes.shape());
   if (!all(greater(offsets, -math::infinity<Real>)) || !all(isfinite(slopes))) {
-    refuse(polyline, "slopes must be finite, and offsets finite or plus infinity");
+    refuse(piecewise_linear_call, "slopes must be finite, and offsets finite or plus infinity");
   }
-  if (options.pieces) require_indices_below(polyline, bounds_of(*options.pieces), count);
+  if (options.pieces)
+    require_indices_below(piecewise_linear_call, bounds_of(*options.pieces), count);
   pieces_ = row_for_each_point<Index, Exec>(
       "piecewise_linear_epigraph (the pieces)",
       options.pieces ? options.pieces->tensor() : Input<Index, Exec>(arange<Index, Exec>(count)),
@@ -167,7 +170,8 @@ template <class Real, class Exec>
 double PiecewiseLinearEpigraph<Real, Exec>::value(const Point& z) const {
   const auto dense = contiguous<Real, Exec>(z.tensor());
   const PieceExcess<Real> kernel{table(), entries_of_field(dense)};
-  return indicator(worst_point<Exec>(polyline, kernel.z.points, kernel.table.count, kernel));
+  return indicator(
+      worst_point<Exec>(piecewise_linear_call, kernel.z.points, kernel.table.count, kernel));
 }
 
 template <class Real, class Exec>
@@ -177,9 +181,9 @@ void PiecewiseLinearEpigraph<Real, Exec>::prox(double /*step*/, const Point& z,
   const auto projected = empty<Real, Exec>(z.shape());
   const ProjectOnPieces<Real> kernel{table(), entries_of_field(dense), entries_of_field(projected),
                                      max_steps_};
-  if (worst_point<Exec>(polyline, kernel.z.points, kernel.table.count, kernel) > 0) {
-    throw ValueError(
-        message(polyline, ": a projection did not finish in max_steps = ", max_steps_));
+  if (worst_point<Exec>(piecewise_linear_call, kernel.z.points, kernel.table.count, kernel) > 0) {
+    throw ValueError(message(piecewise_linear_call, ": a projection did not finish in max_steps = ",
+                             max_steps_, "; raise that option"));
   }
   out.tensor().assign(projected);
 }

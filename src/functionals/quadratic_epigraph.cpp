@@ -3,10 +3,10 @@
 namespace tenspace::detail {
 namespace {
 
-constexpr const char* parabola = "quadratic_epigraph";
+constexpr const char* quadratic_call = "quadratic_epigraph";
 
-/// The positive root of u³ / 2 + b u = c, for c > 0. Newton's steps fall towards it from any bound
-/// above, and this one is within a small factor.
+/// The positive root of u³ / 2 + b u = c, for c > 0. Newton's method converges monotonically from
+/// any upper bound, and the one used is within a small factor.
 TENSPACE_INLINE double positive_root(double b, double c) {
   double u = math::maximum(std::cbrt(4 * c), 2 * std::sqrt(math::maximum(-b, 0.0)));
   if (b > 0) u = math::minimum(u, c / b);
@@ -55,7 +55,7 @@ struct ProjectOnParaboloid : Paraboloid<Real> {
     double t = this->z(this->last, point);
     double kept = math::minimum(length, this->radius);
     if (t < this->height(kept)) {
-      // With t in units of its weight's root, the norm is Euclid's.
+      // With t scaled by the square root of its weight, the norm is Euclidean.
       const double unit = std::sqrt(this->weights[this->last]);
       const double steepness = this->curvature * unit;
       if (length > 0) {
@@ -74,7 +74,7 @@ struct ProjectOnParaboloid : Paraboloid<Real> {
 template <class Real, class Exec>
 void project_on(const Paraboloid<Real>& set, const Tensor<Real, Exec>& out) {
   const auto overwrite = [&](const Tensor<Real, Exec>& values) {
-    launch_tasks<Exec>(parabola, set.z.points, set.last + 1,
+    launch_tasks<Exec>(quadratic_call, set.z.points, set.last + 1,
                        ProjectOnParaboloid<Real>{set, entries_of_field(values)});
   };
   through_contiguous(out, overwrite);
@@ -86,9 +86,9 @@ template <class Real, class Exec>
 QuadraticEpigraph<Real, Exec>::QuadraticEpigraph(const TensorSpace<Real, Exec>& points,
                                                  double curvature, double radius)
     : space(points), curvature_(curvature), radius_(radius) {
-  require_positive(parabola, "the curvature", curvature);
-  if (radius != HUGE_VAL) require_positive(parabola, "the radius", radius);
-  const auto weights = epigraph_weights(parabola, points);
+  require_positive(quadratic_call, "the curvature", curvature);
+  if (radius != HUGE_VAL) require_positive(quadratic_call, "the radius", radius);
+  const auto weights = epigraph_weights(quadratic_call, points);
   weights_ = tensor<double, Exec>(weights.size(), weights);
 }
 
@@ -98,8 +98,8 @@ double QuadraticEpigraph<Real, Exec>::value(const Point& z) const {
   const Paraboloid<Real> set{entries_of_field(dense), weights_.data(), weights_.size() - 1,
                              curvature_, radius_};
   const double worst =
-      worst_point<Exec>(parabola, set.z.points, weights_.size(), ParaboloidExcess<Real>{set});
-  return indicator(largest_of_ranks(parabola, partition_of(z), worst));
+      worst_point<Exec>(quadratic_call, set.z.points, weights_.size(), ParaboloidExcess<Real>{set});
+  return indicator(largest_of_ranks(quadratic_call, partition_of(z), worst));
 }
 
 template <class Real, class Exec>

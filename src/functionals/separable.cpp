@@ -35,7 +35,7 @@ class Separable final : public FunctionalNode {
 
   Field prox_of_parts(const std::vector<Number>& steps, const Field& x) const override {
     require_same_shape("prox (one step for each part)", parts_.size(), steps.size());
-    if (!has_prox()) refuse("prox", "a part of this functional has no known proximal");
+    if (!has_prox()) refuse("prox", "a part of this functional has no known proximal operator");
     return x.with_parts([&](Index j) { return parts_[j]->prox(steps[j] / weight(j), x.part(j)); });
   }
 

@@ -10,14 +10,14 @@ namespace {
 using fusion::Field;
 using fusion::Number;
 
-/// Whether the proximal of the sum is that of `second` after that of `first`.
+/// Whether the proximal operator of the sum is that of `second` applied after that of `first`.
 bool proximals_compose(const FunctionalNode& first, const FunctionalNode& second) {
   return first.has_prox() && second.has_prox() &&
          (first.form() == Form::quadratic ||
           (first.form() == Form::entrywise && second.form() == Form::box));
 }
 
-/// Its summands are in the order in which their proximals compose, if they do.
+/// f + g, ordered so that their proximal operators compose, if they do.
 class FunctionalSum final : public FunctionalNode {
  public:
   FunctionalSum(const Handle& f, const Handle& g)
@@ -34,7 +34,7 @@ class FunctionalSum final : public FunctionalNode {
     return first + g_->gradient(own);
   }
 
-  // A box's proximal ignores its step.
+  // If g is a box, its projection ignores the step.
   Field prox(const Number& step, const Field& x) const override {
     if (!has_prox()) return FunctionalNode::prox(step, x);
     return g_->prox(step / (1 + f_->strong_convexity() * step), f_->prox(step, x));
@@ -47,7 +47,7 @@ class FunctionalSum final : public FunctionalNode {
     return best.dot(y) - value(best);
   }
 
-  /// The point at which the conjugate's supremum is reached.
+  /// The maximiser in the supremum that defines the conjugate.
   Field conjugate_gradient(const Field& y) const override {
     if (!has_conjugate_value()) return FunctionalNode::conjugate_gradient(y);
     return g_->prox(1 / f_->strong_convexity(), f_->conjugate()->gradient(y));

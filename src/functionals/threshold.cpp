@@ -4,7 +4,7 @@
 namespace tenspace::detail {
 namespace {
 
-/// Levels are measured down from the top, so that nothing cancels however high they are.
+/// A threshold as a distance below the largest level, which avoids cancellation at large levels.
 struct Depth {
   double top;
   double depth;
@@ -13,7 +13,7 @@ struct Depth {
     return math::maximum(depth - (top - level), 0.0);
   }
 
-  /// The mass above the depth, and its moment.
+  /// One level's contribution to the mass above the threshold, and to its first moment.
   TENSPACE_INLINE Vector<double, 2> operator()(double level, double mass) const {
     const double gap = top - level;
     return gap < depth ? Vector<double, 2>{{mass, mass * gap}} : Vector<double, 2>{{0, 0}};
@@ -48,10 +48,11 @@ double Thresholds<Exec>::total(const Levels<Exec>& levels, const Levels<Exec>& m
   return total_over<Exec>("threshold", partition, {levels.shape()}, masses * levels, Sum<double>{});
 }
 
-// Newton's method on a convex, piecewise linear function: it falls, and ends exactly.
+// Newton's method on a convex, piecewise linear function: monotone, and exact in finitely many
+// steps.
 template <class Exec>
-double Thresholds<Exec>::keep_excess(const Levels<Exec>& levels, const Levels<Exec>& masses,
-                                     double wanted) const {
+double Thresholds<Exec>::threshold_to_sum(const Levels<Exec>& levels, const Levels<Exec>& masses,
+                                          double wanted) const {
   const char* const call = "threshold";
   Depth cut{largest(levels), math::infinity<double>};
   while (true) {

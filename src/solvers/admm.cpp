@@ -7,8 +7,9 @@ namespace {
 
 constexpr const char* admm = "linearized_admm";
 
-/// In terms of the multipliers y = u / σ, which keep their meaning when σ changes. Its arrays are
-/// x, each y, and each y + (L x - z) / σ, which stands for z. Its dual steps are the 1 / σ.
+/// Linearized ADMM in the unscaled multipliers y = u / σ, which keep their meaning when σ changes.
+/// Its arrays are x, each y, and each y + (L x - z) / σ, which replaces z. Its dual steps are the
+/// penalty parameters 1 / σ.
 class Admm final : public PrimalDual {
  public:
   Admm(const ErasedElement& x, const FunctionalHandle& f, const std::vector<ErasedTerm>& terms,
@@ -29,7 +30,7 @@ class Admm final : public PrimalDual {
       set_steps(admm_steps(given_tau_, given_sigma(), norm_for_given_steps(x), term_count()));
     }
 
-    // The textbook's z = 0 would throw a good start away, so it is only for a user's own steps.
+    // The textbook start z = 0 would discard a warm start, so it is used only with given steps.
     std::vector<ErasedElement> all = first_point(x, duals);
     for (std::size_t i = 0; i < term_count(); ++i) {
       all.push_back(all[1 + i].copy());

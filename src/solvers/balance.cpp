@@ -8,24 +8,24 @@
 namespace tenspace::detail {
 namespace {
 
-// These were chosen on the problems of perf/steps.cpp, and on long signals under heavy weights.
-constexpr double first_reach = 0.1;   ///< of the data's distance, taken as that to the solution
-constexpr double look_spacing = 0.3;  ///< of the iterations so far
+// These were tuned on the problems of perf/steps.cpp, and on long signals under heavy weights.
+constexpr double initial_distance_factor = 0.1;  ///< distance to the solution over that to the data
+constexpr double update_spacing = 0.3;           ///< as a fraction of the iterations so far
 
-// Where x and y only oscillate about each other, their moves bear out any step, and a bias decides.
-// Mostly the duals lag. But for an f with strong convexity γ, theory asks for a τ of about 1 / γ n,
-// so in a long run a shorter one is drawn towards that.
+// Where x and y only oscillate about each other, their updates are consistent with any step ratio,
+// so a bias decides. Mostly the duals lag. But for a γ-strongly convex f, theory asks for τ ≈ 1 /
+// (γ n), so in a long run a smaller τ is drawn towards that.
 constexpr double dual_bias = 1.3;
 constexpr double primal_bias = 0.75;
 constexpr double long_run = 150;
 
-/// The most that one look changes a step by.
+/// The largest factor by which one update changes a step size.
 constexpr double largest_change = 4;
 
-/// From here on the steps are constant, so that the methods' proofs of convergence apply.
-constexpr Index last_look = 100000;
+/// After this iteration the step sizes are constant, so that the convergence proofs apply.
+constexpr Index last_update = 100000;
 
-/// The element of `space` that `make` gives of its origin.
+/// Evaluates `make` on the zero Field of `space`.
 template <class Make>
 ErasedElement element_from(const ErasedSpace::Handle& space, const Make& make) {
   ErasedElement point = ErasedElement::empty(space);
@@ -41,7 +41,8 @@ ErasedElement centre_of(const FunctionalNode& f) {
   return element_from(f.space, [&](const fusion::Field& origin) { return f.centre(origin); });
 }
 
-/// The mean slope of `f` over a `distance` from its centre, or 0 if it has none, like an indicator.
+/// The secant slope of `f` over a `distance` from its centre, or 0 if it has none, like an
+/// indicator.
 double slope_of(const FunctionalNode& f, double distance) {
   if (!f.has_value()) return 0;
   const ErasedElement ones =
@@ -72,20 +73,22 @@ StepList StepBalance::first_steps(const Composite& problem, const ErasedElement&
     const ErasedTerm& term = problem.terms[i];
     distance = std::max(distance, (*term.op)(x).distance(centre_of(*term.g)) / norms_[i]);
   }
-  distance = std::isnormal(distance) ? first_reach * distance : 1;
+  distance = std::isnormal(distance) ? initial_distance_factor * distance : 1;
 
-  // The forces ‖L_i* y_i‖. A constraint has none of its own, and must hold against the largest.
-  std::vector<double> forces;
+  // Estimates of ‖L_i* y_i‖. A constraint gives none, and must balance the largest of the others.
+  std::vector<double> adjoint_norms;
   for (std::size_t i = 0; i < count; ++i)
-    forces.push_back(norms_[i] * slope_of(*problem.terms[i].g, distance * norms_[i]));
-  const double weakest = std::ranges::min(forces);
+    adjoint_norms.push_back(norms_[i] * slope_of(*problem.terms[i].g, distance * norms_[i]));
+  const double smallest = std::ranges::min(adjoint_norms);
   const double largest =
-      weakest > 0 ? 0 : std::max(std::ranges::max(forces), slope_of(*problem.f, distance));
+      smallest > 0 ? 0 : std::max(std::ranges::max(adjoint_norms), slope_of(*problem.f, distance));
 
   std::vector<double> sigmas;
   for (std::size_t i = 0; i < count; ++i) {
-    const double force = forces[i] > 0 ? forces[i] : largest > 0 ? largest : distance;
-    sigmas.push_back(force / distance / norms_[i] / norms_[i]);
+    const double adjoint_norm = adjoint_norms[i] > 0 ? adjoint_norms[i]
+                                : largest > 0        ? largest
+                                                     : distance;
+    sigmas.push_back(adjoint_norm / distance / norms_[i] / norms_[i]);
   }
   return with_tau(sigmas);
 }
@@ -103,9 +106,9 @@ StepList StepBalance::adapted(StepList steps, const std::vector<Move>& moves, bo
       steps.sigmas[i] *= std::clamp(std::sqrt(ratio), 1 / largest_change, largest_change);
     }
   }
-  const auto pause = static_cast<Index>(look_spacing * n);
-  next_look_ =
-      iterations_ < last_look ? iterations_ + 1 + std::max(stride, pause - pause % stride) : 0;
+  const auto pause = static_cast<Index>(update_spacing * n);
+  next_update_ =
+      iterations_ < last_update ? iterations_ + 1 + std::max(stride, pause - pause % stride) : 0;
   return with_tau(std::move(steps.sigmas));
 }
 
@@ -116,10 +119,10 @@ StepList StepBalance::with_tau(std::vector<double> sigmas) const {
 }
 
 void StepBalance::transfer(Archive& archive, std::size_t term_count) {
-  archive(next_look_);
+  archive(next_update_);
   if (!is_adapting()) return;
   archive(iterations_, product_, convexity_);
-  archive.require(iterations_ < next_look_);
+  archive.require(iterations_ < next_update_);
   archive.numbers(norms_, term_count);
 }
 

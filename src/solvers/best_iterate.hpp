@@ -6,7 +6,7 @@
 
 namespace tenspace::detail {
 
-/// A copy of the iterate with the least merit among those that were checked.
+/// A copy of the checked iterate with the lowest merit.
 class BestIterate {
  public:
   const ErasedElement& x() const { return x_; }
@@ -21,13 +21,13 @@ class BestIterate {
     check_ = check;
   }
 
-  /// Takes the merit afresh, since it may have been an estimate, or that of another problem.
+  /// Recomputes the merit, since it may have been an estimate, or that of another problem.
   void review(const Method& method) {
     if (merit_ < HUGE_VAL) merit_ = method.merit(x_).value_or(HUGE_VAL);
   }
 
   /// Whether it is better than a point of this merit, by more than rounding. An infinite objective
-  /// is no verdict: an iterate may be all but feasible, and far closer to the solution.
+  /// is inconclusive: an iterate may be almost feasible, and far closer to the solution.
   bool beats(double merit) const {
     if (!(merit_ < HUGE_VAL)) return false;
     return std::isnan(merit) ||

@@ -8,8 +8,8 @@
 namespace tenspace::detail {
 namespace {
 
-/// Below this many roundings of the operator's norm, a curvature or a gain is that of a null space.
-constexpr double null_roundings = 8;
+/// A Rayleigh quotient or gain below this many epsilons times ‖A‖ indicates the null space.
+constexpr double null_space_epsilons = 8;
 
 class EquationMethod : public Method {
  public:
@@ -19,12 +19,10 @@ class EquationMethod : public Method {
   bool solves_equation() const final { return true; }
 
  protected:
-  /// What a residual is measured against: the right side or, if that is 0, the first residual.
-  void set_scale(double right_side, double residual) {
-    scale_ = right_side == 0 ? residual : right_side;
-  }
+  /// Residuals are relative to the right-hand side or, if that is 0, to the initial residual.
+  void set_scale(double rhs_norm, double residual) { scale_ = rhs_norm == 0 ? residual : rhs_norm; }
 
-  /// Whether rounding errors may be all that is left of a residual.
+  /// Whether a residual is small enough to consist of rounding errors alone.
   bool is_small(double residual) const {
     return residual <= std::sqrt(b_.space->epsilon()) * scale_;
   }
@@ -55,16 +53,16 @@ class Cg final : public EquationMethod {
 
   const ErasedElement& iterate() const override { return state_.x; }
 
-  // What rounding has put into the null space of a singular A cannot be removed. A step that tried
-  // would be of any length.
+  // For a singular A, the null-space component that rounding adds to the residual cannot be
+  // removed. A step that tried would be unbounded.
   Outcome advance(Index /*most*/) override {
-    if (!recurrence_.advance(state_, is_close_ ? null_roundings * b_.space->epsilon() : 0))
+    if (!recurrence_.advance(state_, is_close_ ? null_space_epsilons * b_.space->epsilon() : 0))
       return is_close_ ? StopReason::stalled : StopReason::breakdown;
     is_close_ = is_close_ || is_small(state_.residual_norm);
     return 1;
   }
 
-  Motion motion() const override { return {state_.residual_norm, scale_}; }
+  ResidualNorm residual_norm() const override { return {state_.residual_norm, scale_}; }
   std::optional<double> merit(const ErasedElement& x) const override {
     set_residual(state_.workspace, *op_, x, b_);  // which is free between iterations
     return state_.workspace.norm();
@@ -78,6 +76,7 @@ class Cg final : public EquationMethod {
   bool is_close_ = false;
 };
 
+/// CGLS: conjugate gradients on A* A x = A* b, with r = b - A x and s = A* r.
 class Cgn final : public EquationMethod {
   using Field = fusion::Field;
 
@@ -95,53 +94,52 @@ class Cgn final : public EquationMethod {
 
   void start(const ErasedElement& x, const std::vector<ErasedElement>& /*duals*/) override {
     x_ = x;
-    descent_ = (*adjoint_)(b_);
-    const double right_side = descent_.norm();
-    norm_ = relative(right_side, b_.norm());
+    s_ = (*adjoint_)(b_);
+    const double rhs_norm = s_.norm();
+    op_norm_ = relative(rhs_norm, b_.norm());
     p_ = ErasedElement::empty(x.space);
     r_ = ErasedElement::empty(b_.space);
     restart();
-    set_scale(right_side, descent_norm_);
+    set_scale(rhs_norm, s_norm_);
   }
 
   void transfer(Archive& archive) override {
-    archive(scale_, descent_norm_, norm_);
-    for (ErasedElement* array : {&x_, &descent_, &p_}) archive.array(*array, op_->domain);
+    archive(scale_, s_norm_, op_norm_);
+    for (ErasedElement* array : {&x_, &s_, &p_}) archive.array(*array, op_->domain);
     archive.array(r_, op_->range);
   }
 
   void restart() override {
     set_residual(r_, *op_, x_, b_);
-    adjoint_->apply(r_, descent_);
-    p_.assign(descent_);
-    descent_norm_ = descent_.norm();
+    adjoint_->apply(r_, s_);
+    p_.assign(s_);
+    s_norm_ = s_.norm();
   }
 
   const ErasedElement& iterate() const override { return x_; }
 
   Outcome advance(Index /*most*/) override {
-    // Then A* r is only the rounding of that product, which may point into the null space of A.
-    if (is_small(descent_norm_) &&
-        descent_norm_ <= null_roundings * b_.space->epsilon() * norm_ * r_.norm())
+    // Here A* r is only the rounding error of that product, which may lie in the null space of A.
+    if (is_small(s_norm_) &&
+        s_norm_ <= null_space_epsilons * b_.space->epsilon() * op_norm_ * r_.norm())
       return StopReason::stalled;
     op_->apply(p_, Ap_);
-    const double gain = Ap_.norm();
-    if (gain == 0) return StopReason::breakdown;
-    norm_ = std::max(norm_, gain / descent_norm_);
+    const double Ap_norm = Ap_.norm();
+    if (Ap_norm == 0) return StopReason::breakdown;
+    op_norm_ = std::max(op_norm_, Ap_norm / s_norm_);
 
-    // In exact arithmetic this product is ‖descent‖², but that would diverge once rounding
-    // dominates.
-    const double alpha = descent_.dot(p_) / gain / gain;
+    // In exact arithmetic ⟨s, p⟩ = ‖s‖², but the textbook ‖s‖² diverges once rounding dominates.
+    const double alpha = s_.dot(p_) / Ap_norm / Ap_norm;
     r_.lincomb(1, r_, -alpha, Ap_);
-    adjoint_->apply(r_, descent_);
-    const double before = std::exchange(descent_norm_, descent_.norm());
-    next_direction_.run(std::array{x_.values, p_.values, descent_.values},
-                        std::array{x_.values, p_.values},
-                        std::array{alpha, math::square(descent_norm_ / before)});
+    adjoint_->apply(r_, s_);
+    const double before = std::exchange(s_norm_, s_.norm());
+    const double beta = math::square(s_norm_ / before);
+    next_direction_.run(std::array{x_.values, p_.values, s_.values},
+                        std::array{x_.values, p_.values}, std::array{alpha, beta});
     return 1;
   }
 
-  Motion motion() const override { return {descent_norm_, scale_}; }
+  ResidualNorm residual_norm() const override { return {s_norm_, scale_}; }
   std::optional<double> merit(const ErasedElement& x) const override {
     set_residual(Ap_, *op_, x, b_);  // which is free between iterations
     return (*adjoint_)(Ap_).norm();
@@ -151,11 +149,11 @@ class Cgn final : public EquationMethod {
   OperatorHandle adjoint_;
   ErasedElement x_;
   ErasedElement r_;
-  ErasedElement descent_;  // A* r
+  ErasedElement s_;  // A* r
   ErasedElement p_;
   ErasedElement Ap_;
-  double descent_norm_ = 0;
-  double norm_ = 0;  // of A, from below
+  double s_norm_ = 0;
+  double op_norm_ = 0;  // a lower bound on ‖A‖
   fusion::Program next_direction_;
 };
 

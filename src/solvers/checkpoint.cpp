@@ -19,7 +19,7 @@ constexpr int checkpoint_version = 1;
 constexpr std::size_t checksum_bytes = 4;
 constexpr std::size_t block_bytes = 1 << 20;
 
-/// The CRC-32 of all but the last `spared` bytes, with its lowest byte first.
+/// The little-endian CRC-32 of all but the last `spared` bytes.
 std::string checksum_of(InputFile& file, std::size_t spared) {
   file.seek(0);
   uLong crc = 0;
@@ -95,7 +95,7 @@ void CheckpointFile::read_signature() {
 }
 
 auto CheckpointFile::next_record() -> Record {
-  // NumPy's shortest header has 16 bytes; without this, its absence would be called foreign.
+  // NumPy's shortest header has 16 bytes; without this, truncation would be reported as not .npy.
   if (file_.bytes_left() < 16) file_.fail("the file is cut short");
   const NpyHeader header = checked_header(file_);
   if (header.is_byte_swapped || header.is_fortran_order)

@@ -7,10 +7,11 @@
 
 namespace tenspace::detail {
 
-/// It stays open, since only a solver knows how most of its arrays are spread over the ranks.
+/// An open checkpoint. Arrays are read lazily, since only a solver knows how most of them are
+/// partitioned over the ranks.
 class CheckpointFile {
  public:
-  /// Checks its structure, and fills in all of `snapshot` but the entries of the arrays.
+  /// Validates the file's structure, and fills in all of `snapshot` but the entries of the arrays.
   CheckpointFile(const std::filesystem::path& path, Snapshot& snapshot);
 
   void verify_checksum();

@@ -12,9 +12,9 @@
 namespace tenspace::detail {
 namespace {
 
-/// Infinite where it is not known.
-double value_by_way_of(const FunctionalNode& f, const ErasedElement& x,
-                       const ErasedElement& scratch) {
+/// f(x), computed in `scratch`, or infinity if f has no value.
+double value_using_scratch(const FunctionalNode& f, const ErasedElement& x,
+                           const ErasedElement& scratch) {
   if (!f.has_value()) return HUGE_VAL;
   scratch.assign(x);
   return f.value_in_place(scratch);
@@ -35,10 +35,18 @@ Composite::Composite(const char* solver, const ErasedElement& x, FunctionalHandl
     }
   }
   if (may_split) split();
-  if (!f->has_prox()) refuse(solver, "f has no known proximal");
+  if (!f->has_prox()) {
+    refuse(solver, may_split ? "f has no known proximal operator"
+                             : "f has no known proximal operator; omit tau and sigma, so that the "
+                               "solver can split a sum or a composition");
+  }
   conjugate_of_f_ = f->conjugate();
   for (const auto& [g, op, other] : terms) {
-    if (!g->has_prox() || (other && !other->has_prox())) refuse(solver, "g has no known proximal");
+    if (!g->has_prox() || (other && !other->has_prox())) {
+      refuse(solver, may_split ? "g has no known proximal operator"
+                               : "g has no known proximal operator; omit tau and sigma, so that "
+                                 "the solver can split a sum or a composition");
+    }
     conjugates.push_back(g->conjugate());
     adjoints.push_back(op->is_affine() ? adjoint_of(op->derivative()) : nullptr);
   }
@@ -55,7 +63,7 @@ void Composite::split() {
     further.insert(further.end(), own.begin() + 1, own.end());
   }
   if (!f->has_prox()) {
-    // Only what stays in f holds exactly at each iterate, so a box has the first claim.
+    // Only constraints that stay in f hold exactly at each iterate, so a box has priority.
     std::vector<FunctionalNode::Summand> summands = f->summands();
     std::stable_partition(summands.begin(), summands.end(),
                           [](const auto& summand) { return summand.g->form() == Form::box; });
@@ -73,7 +81,7 @@ void Composite::split() {
   }
   terms.insert(terms.end(), further.begin(), further.end());
 
-  // A shift belongs to the functional, which leaves a linear operator.
+  // Moves the offset of an affine operator into its functional, which leaves a linear operator.
   for (ErasedTerm& term : terms) {
     if (term.op->linearity != Linearity::affine) continue;
     const ErasedElement shift = (*term.op)(ErasedElement::zero(term.op->domain));
@@ -118,7 +126,7 @@ bool Composite::is_good_start(const ErasedElement& x, const StepList& steps) con
   const double before = objective(x).value_or(HUGE_VAL);
   if (!std::isfinite(before)) return false;
 
-  // A user's value may leave out the constraints that its proximal imposes.
+  // A user's value may omit the constraints that its proximal operator imposes.
   const double epsilon = x.space->epsilon();
   const ErasedElement moved = ErasedElement::empty(x.space);
   f->apply_prox(epsilon * steps.tau, x.values, moved.values);
@@ -139,12 +147,13 @@ OperatorHandle Composite::adjoint_at(std::size_t term, const ErasedElement& x) c
 }
 
 // The duality gap is the sum of the Fenchel-Young gaps of f and of each g. An infinite one is
-// replaced by what a proximal step shows of it.
-CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const ErasedElement> duals,
-                                       const StepList& steps,
-                                       std::span<const ErasedElement> scratch) const {
-  if (!has_objective()) return {{.is_local = true}};
-  const double f_of_x = value_by_way_of(*f, x, scratch[0]);
+// replaced by an estimate from a proximal step.
+CompositeOptimality Composite::estimate_optimality(const ErasedElement& x,
+                                                   std::span<const ErasedElement> duals,
+                                                   const StepList& steps,
+                                                   std::span<const ErasedElement> scratch) const {
+  if (!has_objective()) return {{.is_local_estimate = true}};
+  const double f_of_x = value_using_scratch(*f, x, scratch[0]);
   double objective = f_of_x;
   double finite_part = f_of_x;
   double gap = 0;
@@ -159,7 +168,7 @@ CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const E
     if (value < HUGE_VAL) finite_part += value;
 
     const double both =
-        value < HUGE_VAL ? value + value_by_way_of(*conjugates[i], y, image) : value;
+        value < HUGE_VAL ? value + value_using_scratch(*conjugates[i], y, image) : value;
     if (std::isfinite(both)) {
       gap += both - pairing;
     } else {  // the violation of the constraint, times its multiplier
@@ -171,35 +180,36 @@ CompositeAppraisal Composite::appraise(const ErasedElement& x, std::span<const E
     }
   }
 
-  const ErasedElement& force = scratch[0];
-  const auto set_force = [&](double sign) {  // to ± Σ L* y
+  const ErasedElement& adjoint_sum = scratch[0];
+  const auto set_adjoint_sum = [&](double sign) {  // to ± Σ L* y
     for (std::size_t i = 0; i < terms.size(); ++i)
-      adjoint_at(i, x)->apply(sign, duals[i].values, i == 0 ? 0 : 1, force.values);
+      adjoint_at(i, x)->apply(sign, duals[i].values, i == 0 ? 0 : 1, adjoint_sum.values);
   };
   if (is_exact && conjugate_of_f_->has_value()) {
-    set_force(-1);
-    const double pairing = force.dot(x);
-    const double own = f_of_x + conjugate_of_f_->value_in_place(force) - pairing;
+    set_adjoint_sum(-1);
+    const double pairing = adjoint_sum.dot(x);
+    const double own = f_of_x + conjugate_of_f_->value_in_place(adjoint_sum) - pairing;
     const double total = std::max(gap + own, 0.0);
     if (std::isfinite(own)) return {{objective, total, fraction_of(total, objective)}, own > gap};
   }
 
-  // Constraints alone leave nothing to take a share of.
+  // A pure feasibility problem has no objective value to be relative to.
   if (finite_part == 0 && objective == HUGE_VAL)
-    return {{.objective = objective, .is_local = true}};
-  const auto linear_fall = [&](const ErasedElement& z) {
-    double fall = 0;
+    return {{.objective = objective, .is_local_estimate = true}};
+  const auto linear_decrease = [&](const ErasedElement& z) {
+    double decrease = 0;
     for (std::size_t i = 0; i < terms.size(); ++i) {
       const OperatorHandle linear = terms[i].op->derivative(&x);
       linear->apply(x, scratch[1 + i]);
       linear->apply(-1, z.values, 1, scratch[1 + i].values);
-      fall += scratch[1 + i].dot(duals[i]);
+      decrease += scratch[1 + i].dot(duals[i]);
     }
-    return fall;
+    return decrease;
   };
-  set_force(1);
-  const double gain = long_step_gain(*f, x, f_of_x, force, linear_fall, finite_part, steps.tau);
-  return {{objective, {}, fraction_of(gap + gain, finite_part), true}, gain > gap};
+  set_adjoint_sum(1);
+  const double decrease =
+      long_step_decrease(*f, x, f_of_x, adjoint_sum, linear_decrease, finite_part, steps.tau);
+  return {{objective, {}, fraction_of(gap + decrease, finite_part), true}, decrease > gap};
 }
 
 }  // namespace tenspace::detail

@@ -6,33 +6,37 @@
 
 namespace tenspace::detail {
 
-struct CompositeAppraisal : Appraisal {
-  bool blames_x = false;  ///< most of the gap is that of f, which only a step of x can close
+struct CompositeOptimality : Optimality {
+  /// Whether f's term dominates the gap, which only a primal step can close.
+  bool is_mostly_primal = false;
 };
 
 /// The problem f(x) + Σ g_i(L_i x) of the primal-dual solvers.
 class Composite {
  public:
-  /// Checks it. If it `may_split`, sums and compositions without a proximal become further terms,
-  /// after the user's.
+  /// Validates the problem. If it `may_split`, sums and compositions without a proximal operator
+  /// become further terms, after the user's.
   Composite(const char* solver, const ErasedElement& x, FunctionalHandle primal,
             std::vector<ErasedTerm> given, bool may_split);
 
   std::vector<ErasedSpace::Handle> ranges() const;
   bool is_affine() const;
 
-  /// Nothing if a functional does not know its value.
+  /// Empty if a functional has no value.
   std::optional<double> objective(const ErasedElement& x) const;
 
   /// The sum of the values that are known and finite.
   double known_part(const ErasedElement& x) const;
 
-  /// Whether x is feasible, and one iteration from it without dual variables makes it no better.
+  /// Whether x is feasible, and one iteration from it with zero dual variables does not improve it.
   bool is_good_start(const ErasedElement& x, const StepList& steps) const;
 
-  /// Of x and duals that are in the domains of their functionals. `scratch` has an array like each.
-  CompositeAppraisal appraise(const ErasedElement& x, std::span<const ErasedElement> duals,
-                              const StepList& steps, std::span<const ErasedElement> scratch) const;
+  /// The objective and the duality gap at x and `duals`, which lie in the domains of their
+  /// functionals. `scratch` has an array like each.
+  CompositeOptimality estimate_optimality(const ErasedElement& x,
+                                          std::span<const ErasedElement> duals,
+                                          const StepList& steps,
+                                          std::span<const ErasedElement> scratch) const;
 
   FunctionalHandle f;
   std::vector<ErasedTerm> terms;

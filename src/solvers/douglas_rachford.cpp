@@ -7,8 +7,9 @@ namespace {
 
 constexpr const char* splitting = "douglas_rachford";
 
-/// Its arrays are the proximal point of the primal sequence, which is what converges to a
-/// minimiser; a dual sequence for each term; and the primal one.
+/// Primal-dual Douglas-Rachford splitting. Its arrays are the shadow sequence (the proximal point
+/// of the primal governing sequence), which is what converges to a minimiser; a dual governing
+/// sequence for each term; and the primal one.
 class DouglasRachford final : public PrimalDual {
  public:
   DouglasRachford(const ErasedElement& x, const FunctionalHandle& f,
@@ -17,7 +18,7 @@ class DouglasRachford final : public PrimalDual {
     require_linear();
     for (const ErasedSpace::Handle& range : problem_.ranges()) {
       duals_.push_back(ErasedElement::empty(range));
-      spares_.push_back(ErasedElement::empty(range));
+      workspace_.push_back(ErasedElement::empty(range));
     }
   }
 
@@ -28,7 +29,7 @@ class DouglasRachford final : public PrimalDual {
     std::vector<ErasedElement> all = first_point(x, {});
     all.push_back(x.copy());
     iterates_ = Iterates(all);
-    if (!duals.empty()) lead_to(duals, {});
+    if (!duals.empty()) warm_start_sequences(duals, {});
     if (!has_given_steps()) start_adapting();
   }
 
@@ -51,8 +52,8 @@ class DouglasRachford final : public PrimalDual {
   }
 
   std::span<const ErasedElement> previous_duals() const override {
-    find_duals(iterates_.previous, spares_);
-    return spares_;
+    find_duals(iterates_.previous, workspace_);
+    return workspace_;
   }
 
   std::size_t primal_array() const override { return 1 + term_count(); }
@@ -63,7 +64,7 @@ class DouglasRachford final : public PrimalDual {
     return all;
   }
 
-  /// The limits of the sequences depend on the steps, so those change only when that is worth it.
+  /// The fixed point depends on the step sizes, so they change only by a worthwhile factor.
   void change_steps(StepList steps) override {
     double most = 1;
     for (std::size_t i = 0; i < term_count(); ++i) {
@@ -73,20 +74,21 @@ class DouglasRachford final : public PrimalDual {
     if (most < 1.25) return;
     const std::vector<ErasedElement> y = duals();
     for (std::size_t i = 0; i < term_count(); ++i) {
-      const ErasedElement& rest = spares_[i];
+      const ErasedElement& rest = workspace_[i];
       const double ratio = steps.sigmas[i] / steps_.sigmas[i];
       rest.lincomb(ratio, iterates_.now[1 + i], -ratio, y[i]);
       problem_.terms[i].op->apply(-steps.sigmas[i] / 2, iterates_.now.back().values, 1,
                                   rest.values);
     }
     steps_ = std::move(steps);
-    lead_to(y, spares_);
+    warm_start_sequences(y, workspace_);
   }
 
-  /// Sets the sequences to the limits that they would have if the iterate p and `y` were a saddle
-  /// point: x = p - τ/2 Σ L*(2 y - v) and v = y + σ/2 L x + rest, where a rest comes from an
+  /// Sets the sequences to the fixed point that they would have if the iterate p and `y` were a
+  /// saddle point: x = p - τ/2 Σ L*(2 y - v) and v = y + σ/2 L x + rest, where a rest comes from an
   /// infimal convolution. Each round at least halves the error.
-  void lead_to(const std::vector<ErasedElement>& y, const std::vector<ErasedElement>& rests) const {
+  void warm_start_sequences(const std::vector<ErasedElement>& y,
+                            const std::vector<ErasedElement>& rests) const {
     const ErasedElement& x = iterates_.now.back();
     const auto set_sequences = [&](double sign) {  // to v, or to 2 y - v
       for (std::size_t i = 0; i < term_count(); ++i) {
@@ -142,7 +144,7 @@ class DouglasRachford final : public PrimalDual {
 
   double relaxation_;
   std::vector<ErasedElement> duals_;
-  std::vector<ErasedElement> spares_;  // like those
+  std::vector<ErasedElement> workspace_;  // one array in each term's range
 };
 
 }  // namespace

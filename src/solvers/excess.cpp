@@ -6,8 +6,8 @@
 namespace tenspace::detail {
 namespace {
 
-/// A step that moved x by more lengths of its own than this would leave few of its digits.
-constexpr double longest_reach = 1e4;
+/// The longest trial step, relative to ‖x‖. A longer one would leave few of the digits of x.
+constexpr double max_relative_step = 1e4;
 
 }  // namespace
 
@@ -25,22 +25,22 @@ double fraction_of(double amount, double objective) {
   return amount < std::abs(objective) ? amount / std::abs(objective) : 1;
 }
 
-double long_step_gain(const FunctionalNode& f, const ErasedElement& x, double f_of_x,
-                      const ErasedElement& slope,
-                      const std::function<double(const ErasedElement&)>& linear_fall,
-                      double objective, double step) {
+double long_step_decrease(const FunctionalNode& f, const ErasedElement& x, double f_of_x,
+                          const ErasedElement& gradient,
+                          const std::function<double(const ErasedElement&)>& linear_decrease,
+                          double objective, double step) {
   const double size = x.norm();
   const double reach =
-      std::fmin(size / std::abs(objective) * size, longest_reach * size / slope.norm());
+      std::fmin(size / std::abs(objective) * size, max_relative_step * size / gradient.norm());
   const double length = std::isfinite(reach) ? std::max(step, reach) : step;
-  const ErasedElement& moved = slope;
-  moved.lincomb(1, x, -length, slope);
+  const ErasedElement& moved = gradient;
+  moved.lincomb(1, x, -length, gradient);
   f.apply_prox(length, moved.values, moved.values);
 
-  // The gain is never below this, and has to be taken from it if f refuses its own projection.
+  // A lower bound on the decrease, which is needed if f is infinite at its own projection.
   const double least = math::square(moved.distance(x)) / length;
-  const double fall = linear_fall(moved);
-  return std::max(least, fall + f_of_x - f.value_in_place(moved));
+  const double decrease = linear_decrease(moved);
+  return std::max(least, decrease + f_of_x - f.value_in_place(moved));
 }
 
 }  // namespace tenspace::detail

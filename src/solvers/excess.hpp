@@ -1,6 +1,6 @@
 #pragma once
 
-// How far an objective is above its least where no finite duality gap says so.
+// Estimates of the suboptimality of an objective, where there is no finite duality gap.
 
 #include <tenspace/functionals/detail/functional_node.hpp>
 
@@ -8,21 +8,22 @@
 
 namespace tenspace::detail {
 
-/// Whether the objective of the iterate is no more than a square would gain from an error in the
-/// last digit of x, or in its tenth. A least objective of 0 is never within a share of itself, and
-/// counts as reached then.
+/// Whether the iterate's objective is no more than a quadratic would gain from an error in the last
+/// digit of x, or in its tenth digit. A relative tolerance can never be met at a minimum of 0,
+/// which counts as reached then.
 bool is_negligible(double objective, const Method& method);
 
-/// The share of `objective` that `amount` is, from 0 to 1.
+/// `amount` / |objective|, clamped to [0, 1].
 double fraction_of(double amount, double objective);
 
-/// How much f + ⟨slope, ·⟩ falls from x in one proximal step that is long enough to move x by its
-/// own length, if the slope could remove the whole `objective` so. That is the duality gap of a
-/// problem with a weak pull towards x, and rounding cannot hide it as it can a solver's own `step`.
-/// It overwrites `slope`, so `linear_fall(z)` must give ⟨slope, x - z⟩ without it.
-double long_step_gain(const FunctionalNode& f, const ErasedElement& x, double f_of_x,
-                      const ErasedElement& slope,
-                      const std::function<double(const ErasedElement&)>& linear_fall,
-                      double objective, double step);
+/// The decrease of f + ⟨gradient, ·⟩ from x in one proximal gradient step that is long enough to
+/// move x by ‖x‖, if the gradient could remove the whole `objective` over that distance. This is
+/// the duality gap of the problem with a weak proximal term at x, and rounding cannot hide it as it
+/// can a solver's own `step`. It overwrites `gradient`, so `linear_decrease(z)` must give
+/// ⟨gradient, x - z⟩ without it.
+double long_step_decrease(const FunctionalNode& f, const ErasedElement& x, double f_of_x,
+                          const ErasedElement& gradient,
+                          const std::function<double(const ErasedElement&)>& linear_decrease,
+                          double objective, double step);
 
 }  // namespace tenspace::detail

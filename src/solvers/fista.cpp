@@ -12,7 +12,11 @@ SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f,
   require_fit(solver, "f and x", *f->space, *x.space);
   require_fit(solver, "the smooth part and x", *smooth->space, *x.space);
   require_apart(solver, x, all_data(f->data, smooth->data));
-  if (!f->has_prox()) refuse(solver, "f has no known proximal");
+  if (!f->has_prox()) {
+    refuse(solver,
+           "f has no known proximal operator; move its smooth terms into the smooth part, or use "
+           "pdhg, which can split a sum or a composition");
+  }
   require_positive(solver, "relaxation", options.relaxation);
   require_within(solver, "relaxation", options.relaxation, 0, 1);
   if (options.momentum && options.relaxation != 1)

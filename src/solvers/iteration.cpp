@@ -9,7 +9,7 @@
 namespace tenspace::detail {
 namespace {
 
-/// Steps that are longer than this share of x are no sign that an objective has vanished.
+/// The objective is tested for being negligible only once the relative update is below this.
 constexpr double settled_step = 1e-6;
 
 class SolverLoop {
@@ -31,7 +31,7 @@ class SolverLoop {
   SolverReport run() {
     require_writable(solver_, x_.values);
     kept_ == nullptr || kept_->is_empty() ? start({}) : resume(*saved_in(*kept_));
-    if (kept_ != nullptr) kept_->reset();  // so that an exception cannot leave half a state
+    if (kept_ != nullptr) kept_->reset();  // so an exception leaves no partial state
     try {
       iterate_until_stopped();
       const ErasedElement& result = conclude();
@@ -56,7 +56,8 @@ class SolverLoop {
 
   void resume(Snapshot& saved) {
     if (saved.solver.empty()) return start(duals_in(saved));
-    if (saved.solver != solver_) refuse(solver_, "the state is from another solver or entry type");
+    if (saved.solver != solver_)
+      refuse(solver_, "the state is from another solver or entry type; reset() it to start afresh");
     if (saved.array(solver_, 0, x_.space).distance(x_) != 0) {
       refuse(solver_,
              "x is not what the state's last call left; reset() the state to start afresh");
@@ -66,11 +67,12 @@ class SolverLoop {
     transfer(archive, fingerprint);
     if (!is_same_problem(fingerprint)) return start(duals_in(saved));
     if (!method_.checks_always() && monitor_.may_have_converged())
-      monitor_.check_again(appraise(monitor_.latest_motion()));
+      monitor_.check_again(estimate_optimality(monitor_.latest_residual_norm()));
   }
 
-  /// As far as its value at the iterate shows, on any backend. Residuals cancel there, so their
-  /// rounding follows the size of the data, which the value at half the iterate tells.
+  /// Compares fingerprints at the iterate, with a tolerance for any backend's rounding. Residuals
+  /// cancel there, so that rounding scales with the data, whose size the value at half the iterate
+  /// gives.
   bool is_same_problem(std::optional<double> before) const {
     const std::optional<double> now = method_.fingerprint(method_.iterate());
     if (before == now || !before || !now) return before == now;
@@ -87,7 +89,8 @@ class SolverLoop {
     const std::vector<ErasedSpace::Handle> spaces = method_.dual_spaces();
     if (saved.dual_count != std::ssize(spaces)) {
       throw ValueError(message(solver_, ": the state has ", saved.dual_count,
-                               " dual variables, and the problem ", spaces.size()));
+                               " dual variables, and the problem ", spaces.size(),
+                               "; reset() the state to start afresh"));
     }
     std::vector<ErasedElement> duals;
     for (const ErasedSpace::Handle& space : spaces)
@@ -117,9 +120,9 @@ class SolverLoop {
     if (method_.checks_always()) check();
     if (monitor_.is_at_limit()) monitor_.stop(StopReason::iteration_limit);
     while (monitor_.is_running()) {
-      const Method::Outcome outcome = method_.advance(unwatched_ahead());
-      if (const auto* const obstacle = std::get_if<StopReason>(&outcome))
-        return monitor_.meet_obstacle(*obstacle);
+      const Method::Outcome outcome = method_.advance(max_batch());
+      if (const auto* const failure = std::get_if<StopReason>(&outcome))
+        return monitor_.stop_on_failure(*failure);
       monitor_.count_iterations(std::get<Index>(outcome));
       monitor_.report.fused = method_.is_fused();
 
@@ -132,9 +135,9 @@ class SolverLoop {
     }
   }
 
-  /// How many iterations may be taken at once. One after which a check may be needed is taken
-  /// alone, since that compares two neighbouring iterates.
-  Index unwatched_ahead() const {
+  /// How many iterations may be taken at once. One that may be followed by a convergence check is
+  /// taken alone, since the check compares consecutive iterates.
+  Index max_batch() const {
     Index most = monitor_.unchecked_ahead();
     if (callback_.call && (callback_.interval != when_convenient || callback_.may_stop)) {
       const Index interval =
@@ -151,20 +154,21 @@ class SolverLoop {
     return !monitor_.is_running() || monitor_.report.iterations % callback_.interval == 0;
   }
 
-  /// Whether to go on, on which all ranks agree.
+  /// Calls the callback, and returns whether to continue, on which all ranks agree.
   bool notify() const {
     const bool goes_on = callback_.call(method_.iterate(), monitor_.progress());
     return !callback_.may_stop || holds_on_every_rank("a solver's callback", ranks_, goes_on);
   }
 
-  void check() { method_.solves_equation() ? check_equation() : judge(method_.motion()); }
+  void check() { method_.solves_equation() ? check_equation() : judge(method_.residual_norm()); }
 
-  void judge(const Motion& motion) {
+  void judge(const ResidualNorm& residual_norm) {
     const bool is_candidate = monitor_.iterations() > 1 && !method_.descends();
-    // Without a tolerance, the first check only takes the measure of the steps.
-    const bool needs_objective = is_candidate || has_tolerance_ || motion.length == 0 ||
+    // Without a tolerance, the first check only records the initial residual norm.
+    const bool needs_objective = is_candidate || has_tolerance_ || residual_norm.length == 0 ||
                                  monitor_.is_at_limit() || method_.checks_always();
-    monitor_.check(motion, needs_objective ? appraise(motion) : Appraisal{.is_local = true});
+    monitor_.check(residual_norm, needs_objective ? estimate_optimality(residual_norm)
+                                                  : Optimality{.is_local_estimate = true});
 
     const bool is_the_end = kept_ == nullptr && (monitor_.is_at_limit() || !monitor_.is_running());
     if (is_candidate && monitor_.is_scheduled() && !is_the_end) {
@@ -173,29 +177,30 @@ class SolverLoop {
     }
   }
 
-  Appraisal appraise(const Motion& motion) const {
-    Appraisal appraisal = method_.appraise();
+  Optimality estimate_optimality(const ResidualNorm& residual_norm) const {
+    Optimality optimality = method_.estimate_optimality();
     const bool may_vanish =
-        appraisal.objective && (appraisal.excess == 0 || appraisal.excess > 0.1);
-    if (may_vanish && motion.length <= settled_step * motion.scale &&
-        is_negligible(*appraisal.objective, method_)) {
-      return {appraisal.objective, appraisal.gap};
+        optimality.objective && (optimality.suboptimality == 0 || optimality.suboptimality > 0.1);
+    if (may_vanish && residual_norm.length <= settled_step * residual_norm.scale &&
+        is_negligible(*optimality.objective, method_)) {
+      return {optimality.objective, optimality.gap};
     }
-    return appraisal;
+    return optimality;
   }
 
-  /// The residual of conjugate gradients need not fall. But once it is small, a rise can mean that
-  /// rounding has led into a null space, so x is copied whenever it has halved.
+  /// The CG residual is not monotone. But once it is small, a rise can mean that rounding has led
+  /// into a null space, so x is copied whenever the residual has halved.
   void check_equation() {
-    // A resumed run has had its confirmation.
-    const bool confirms = !monitor_.is_checked() && monitor_.needs_confirming(method_.motion());
+    // A resumed run has already recomputed its true residual.
+    const bool confirms =
+        !monitor_.is_checked() && monitor_.needs_confirming(method_.residual_norm());
     if (confirms) method_.restart();
-    const Motion motion = method_.motion();
-    monitor_.check(motion, {});
+    const ResidualNorm residual_norm = method_.residual_norm();
+    monitor_.check(residual_norm, {});
     if (confirms) monitor_.confirm(), best_.review(method_);
-    if (motion.length <= std::sqrt(x_.space->epsilon()) * motion.scale &&
-        motion.length < best_.merit() / 2 && monitor_.is_running()) {
-      best_.consider(method_.iterate(), motion.length, monitor_.latest());
+    if (residual_norm.length <= std::sqrt(x_.space->epsilon()) * residual_norm.scale &&
+        residual_norm.length < best_.merit() / 2 && monitor_.is_running()) {
+      best_.consider(method_.iterate(), residual_norm.length, monitor_.latest());
     }
   }
 
@@ -221,7 +226,7 @@ class SolverLoop {
     return method_.iterate();
   }
 
-  /// That of the best iterate, if it is to be returned in place of the last.
+  /// The merit of the best iterate, if that is to be returned in place of the last.
   std::optional<double> better_merit(double last) const {
     const SolverReport& report = monitor_.report;
     // A callback that stops has chosen the iterate that it saw, and a call without a step leaves x.
@@ -234,11 +239,11 @@ class SolverLoop {
     return reviewed.beats(last) ? std::optional(reviewed.merit()) : std::nullopt;
   }
 
-  /// Reports a result of this merit, with the bound on the least objective that `check` found.
+  /// Reports a result of this merit, with the lower bound on the objective that `check` found.
   void describe(std::optional<double> merit, const SolverCheck& check) {
     SolverReport& report = monitor_.report;
     if (method_.solves_equation()) {
-      report.residual = relative(merit.value_or(0), monitor_.latest_motion().scale);
+      report.residual = relative(merit.value_or(0), monitor_.latest_residual_norm().scale);
       return;
     }
     report.residual = check.residual;

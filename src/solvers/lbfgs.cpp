@@ -10,19 +10,19 @@
 namespace tenspace::detail {
 namespace {
 
-/// So many iterations without a new low of f or of its gradient mean that only rounding is left.
-constexpr Index most_idle_iterations = 20;
+/// This many iterations without a new minimum of f or ‖∇f‖ mean stagnation at rounding level.
+constexpr Index max_idle_iterations = 20;
 
 struct CurvaturePair {
-  ErasedElement step;
-  ErasedElement change;  ///< of the gradient
-  double curvature = 0;
+  ErasedElement s;  ///< the step x⁺ - x
+  ErasedElement y;  ///< the change of the gradient
+  double sy = 0;    ///< ⟨s, y⟩, which is 1 / ρ
 };
 
 class Lbfgs final : public Method {
  public:
   Lbfgs(FunctionalHandle f, OperatorHandle first_inverse, const LbfgsOptions& options)
-      : f_(std::move(f)), first_inverse_(std::move(first_inverse)), options_(options) {
+      : f_(std::move(f)), H0_(std::move(first_inverse)), options_(options) {
     for (ErasedElement* array : {&trial_, &direction_}) *array = ErasedElement::empty(f_->space);
   }
 
@@ -32,23 +32,23 @@ class Lbfgs final : public Method {
     gradient_ = ErasedElement::empty(x.space);
     f_->apply_gradient(x.values, gradient_.values);
     value_ = fixed_step_ && !f_->has_value() ? std::nullopt : std::optional(f_->value(x));
-    least_slope_ = gradient_.norm();
-    scaling_ = first_scaling();
+    min_gradient_norm_ = gradient_.norm();
+    gamma_ = initial_gamma();
     idle_ = 0;
     pairs_.clear();
     prepare();
   }
 
   void transfer(Archive& archive) override {
-    archive(fixed_step_, value_, scaling_, least_slope_, idle_);
+    archive(fixed_step_, value_, gamma_, min_gradient_norm_, idle_);
     archive.require(fixed_step_ || value_);
     archive.array(x_, f_->space);
     archive.array(gradient_, f_->space);
     archive.length(pairs_);
     for (CurvaturePair& pair : pairs_) {
-      archive(pair.curvature);
-      archive.array(pair.step, f_->space);
-      archive.array(pair.change, f_->space);
+      archive(pair.sy);
+      archive.array(pair.s, f_->space);
+      archive.array(pair.y, f_->space);
     }
     if (archive.is_reading()) prepare();
   }
@@ -56,41 +56,43 @@ class Lbfgs final : public Method {
   const ErasedElement& iterate() const override { return x_; }
 
   Outcome advance(Index /*most*/) override {
-    if (idle_ >= most_idle_iterations) return StopReason::stalled;
+    if (idle_ >= max_idle_iterations) return StopReason::stalled;
     if (unused_.empty()) add_unused();
     CurvaturePair& pair = unused_.back();
     const std::optional<double> before = value_;
-    if (!find_trial(pair.change)) return StopReason::stalled;
-    pair.step.lincomb(1, trial_, -1, x_);
-    if (pair.step.norm() == 0) return StopReason::stalled;
+    if (!find_trial(pair.y)) return StopReason::stalled;
+    pair.s.lincomb(1, trial_, -1, x_);
+    if (pair.s.norm() == 0) return StopReason::stalled;
 
-    gradient_.lincomb(1, pair.change, -1, gradient_);
-    std::swap(pair.change, gradient_);
+    gradient_.lincomb(1, pair.y, -1, gradient_);
+    std::swap(pair.y, gradient_);
     std::swap(x_, trial_);
-    const double slope = gradient_.norm();
-    idle_ = fixed_step_ || value_ < before || slope < least_slope_ ? 0 : idle_ + 1;
-    least_slope_ = std::min(least_slope_, slope);
-    remember();
+    const double gradient_norm = gradient_.norm();
+    idle_ = fixed_step_ || value_ < before || gradient_norm < min_gradient_norm_ ? 0 : idle_ + 1;
+    min_gradient_norm_ = std::min(min_gradient_norm_, gradient_norm);
+    update_memory();
     find_direction();
     return 1;
   }
 
-  Motion motion() const override {
+  ResidualNorm residual_norm() const override {
     const double length =
         std::isfinite(value_.value_or(0)) ? direction_.norm() : math::not_a_number<double>;
     return {length, x_.norm()};
   }
 
-  // The model predicts a fall, but knows only the directions that it has tried. Along any other,
-  // the slope could act over the length of x, unless it is no more than the rounding of x explains.
-  Appraisal appraise() const override {
-    if (!value_) return {.is_local = true};
+  // The quasi-Newton model predicts a decrease, but knows only the directions that it has tried.
+  // Along any other, the gradient could act over a distance ‖x‖, unless the rounding of x explains
+  // it.
+  Optimality estimate_optimality() const override {
+    if (!value_) return {.is_local_estimate = true};
     const double size = x_.norm();
-    const double slope = std::max(gradient_.norm() - f_->space->epsilon() * size / scaling_, 0.0);
+    const double gradient_norm =
+        std::max(gradient_.norm() - f_->space->epsilon() * size / gamma_, 0.0);
     return {value_,
             {},
             std::max(fraction_of(std::abs(direction_.dot(gradient_)), *value_),
-                     math::square(fraction_of(slope * size, *value_)))};
+                     math::square(fraction_of(gradient_norm * size, *value_)))};
   }
 
   std::optional<double> merit(const ErasedElement& x) const override {
@@ -111,11 +113,13 @@ class Lbfgs final : public Method {
     unused_.push_back({ErasedElement::empty(f_->space), ErasedElement::empty(f_->space)});
   }
 
-  /// That of a step which would bring a square to 0, but moves x by its own length at most.
-  double first_scaling() const {
-    const double by_value = 2 * std::abs(value_.value_or(0)) / least_slope_ / least_slope_;
-    const double by_size = x_.norm() / least_slope_;
-    for (const double guess : {std::min(by_value, by_size), by_value, by_size, 1 / least_slope_}) {
+  /// The γ whose step would take a quadratic to 0, but moves x by at most ‖x‖.
+  double initial_gamma() const {
+    const double by_value =
+        2 * std::abs(value_.value_or(0)) / min_gradient_norm_ / min_gradient_norm_;
+    const double by_size = x_.norm() / min_gradient_norm_;
+    for (const double guess :
+         {std::min(by_value, by_size), by_value, by_size, 1 / min_gradient_norm_}) {
       if (std::isnormal(guess)) return guess;
     }
     return 1;
@@ -126,18 +130,17 @@ class Lbfgs final : public Method {
     direction_.lincomb(-1, gradient_, 0, gradient_);
     std::vector<double> alphas;
     for (const CurvaturePair& pair : pairs_) {
-      alphas.push_back(pair.step.dot(direction_) / pair.curvature);
-      direction_.lincomb(1, direction_, -alphas.back(), pair.change);
+      alphas.push_back(pair.s.dot(direction_) / pair.sy);
+      direction_.lincomb(1, direction_, -alphas.back(), pair.y);
     }
-    if (first_inverse_) {
-      first_inverse_->apply(direction_, direction_);
+    if (H0_) {
+      H0_->apply(direction_, direction_);
     } else if (!fixed_step_) {
-      direction_.lincomb(scaling_, direction_, 0, direction_);
+      direction_.lincomb(gamma_, direction_, 0, direction_);
     }
     for (std::size_t k = alphas.size(); k-- > 0;) {
       const CurvaturePair& pair = pairs_[k];
-      direction_.lincomb(1, direction_, alphas[k] - pair.change.dot(direction_) / pair.curvature,
-                         pair.step);
+      direction_.lincomb(1, direction_, alphas[k] - pair.y.dot(direction_) / pair.sy, pair.s);
     }
   }
 
@@ -151,22 +154,24 @@ class Lbfgs final : public Method {
       return LinePoint{length, value, gradient.dot(direction_)};
     };
     const LinePoint origin{0, value_.value_or(0), gradient_.dot(direction_)};
-    if (!fixed_step_ && !(origin.slope < 0)) return false;
+    if (!fixed_step_ && !(origin.derivative < 0)) return false;
     const double noise = 8 * f_->space->epsilon() * std::abs(origin.value);
-    const auto found = fixed_step_ ? evaluate(*fixed_step_) : search_line(evaluate, origin, noise);
+    const auto found =
+        fixed_step_ ? evaluate(*fixed_step_) : wolfe_line_search(evaluate, origin, noise);
     if (found && value_) value_ = found->value;
     return found.has_value();
   }
 
-  /// Keeps the last unused pair if it curves upwards. One without curvature clears the memory.
-  void remember() {
+  /// Stores the new pair if it meets the curvature condition ⟨s, y⟩ > 0. If ⟨s, y⟩ is at rounding
+  /// level, the memory is cleared.
+  void update_memory() {
     CurvaturePair& pair = unused_.back();
-    pair.curvature = pair.change.dot(pair.step);
-    const double change = pair.change.norm();
-    const double noise = f_->space->epsilon() * change * pair.step.norm();
-    const Index kept = std::abs(pair.curvature) <= noise ? 0 : options_.memory;
-    if (pair.curvature > noise) {
-      scaling_ = pair.curvature / change / change;
+    pair.sy = pair.y.dot(pair.s);
+    const double y_norm = pair.y.norm();
+    const double noise = f_->space->epsilon() * y_norm * pair.s.norm();
+    const Index kept = std::abs(pair.sy) <= noise ? 0 : options_.memory;
+    if (pair.sy > noise) {
+      gamma_ = pair.sy / y_norm / y_norm;
       pairs_.push_front(pair);
       unused_.pop_back();
     }
@@ -174,7 +179,7 @@ class Lbfgs final : public Method {
   }
 
   FunctionalHandle f_;
-  OperatorHandle first_inverse_;
+  OperatorHandle H0_;
   const LbfgsOptions& options_;
   std::optional<double> fixed_step_;
   ErasedElement x_;
@@ -182,8 +187,8 @@ class Lbfgs final : public Method {
   ErasedElement direction_;
   ErasedElement trial_;
   std::optional<double> value_;
-  double scaling_ = 1;  // the inverse Hessian, as one number
-  double least_slope_ = 0;
+  double gamma_ = 1;  // H₀ = γ I
+  double min_gradient_norm_ = 0;
   Index idle_ = 0;
   std::deque<CurvaturePair> pairs_;  // the newest first
   std::vector<CurvaturePair> unused_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the shared loop asks of a solver.
+// The interface between a solver and the shared iteration loop.
 
 #include <variant>
 
@@ -10,22 +10,23 @@
 
 namespace tenspace::detail {
 
-/// The length of the last step, or of an equation's residual, and the problem's size in that norm.
-struct Motion {
+/// The norm of the fixed-point residual (the last update) or of a linear system's residual, and the
+/// problem's scale in that norm.
+struct ResidualNorm {
   double length = 0;
   double scale = 1;
 };
 
-/// How far an iterate is from the least objective.
-struct Appraisal {
+/// An estimate of how far an iterate's objective is above the minimum.
+struct Optimality {
   std::optional<double> objective = {};
   std::optional<double> gap = {};
 
-  /// The share of the objective that is above the least, from 0 to 1.
-  double excess = 0;
+  /// (objective - minimum) / |objective|, from 0 to 1.
+  double suboptimality = 0;
 
-  /// Whether that rests on slopes at the iterate, so that the course of the run must bear it out.
-  bool is_local = false;
+  /// Whether that rests on local gradients only, so that the run's history must confirm it.
+  bool is_local_estimate = false;
 };
 
 /// A solver on one problem, with the state of its iteration.
@@ -36,7 +37,7 @@ class Method {
 
   virtual ~Method() = default;
 
-  /// Makes a state from `x` and from dual variables, if any are given. It may keep and write them.
+  /// Initialises from `x` and from dual variables, if any are given. It may keep and write them.
   virtual void start(const ErasedElement& x, const std::vector<ErasedElement>& duals) = 0;
 
   /// Saves its state, or resumes from one.
@@ -49,27 +50,28 @@ class Method {
   /// Takes from 1 to `most` iterations.
   virtual Outcome advance(Index most) = 0;
 
-  /// After a call of `advance(1)`, and before `appraise`.
-  virtual Motion motion() const = 0;
-  virtual Appraisal appraise() const { return {}; }
+  /// Valid after `advance(1)`, and before `estimate_optimality`.
+  virtual ResidualNorm residual_norm() const = 0;
+  virtual Optimality estimate_optimality() const { return {}; }
 
-  /// What ranks points, the lower the better: the objective, or an equation's residual.
+  /// The merit function, lower being better: the objective, or a linear system's residual norm.
   virtual std::optional<double> merit(const ErasedElement& x) const = 0;
 
   /// A number by which a resumed run can tell that its problem has changed.
   virtual std::optional<double> fingerprint(const ErasedElement& x) const { return merit(x); }
 
-  /// After `start`, if that is worth the memory to keep, since the first iterations may be worse.
+  /// The merit of a warm start that is worth a copy, since the first iterations may be worse.
   virtual std::optional<double> merit_of_good_start() const { return {}; }
 
-  /// Whether the objective always falls, so that there is no better iterate and no divergence.
+  /// Whether the objective decreases monotonically, so that the last iterate is the best and the
+  /// method cannot diverge.
   virtual bool descends() const { return false; }
 
-  /// Whether `motion` needs no step, and it is checked after each.
+  /// Whether `residual_norm` is available without a step, and is checked after each.
   virtual bool checks_always() const { return false; }
 
-  /// Whether its motion is an equation's residual. That is only updated, so `restart` must confirm
-  /// it from x.
+  /// Whether it solves a linear system. Its residual is then updated recursively, so `restart` must
+  /// recompute the true residual from x.
   virtual bool solves_equation() const { return false; }
   virtual void restart() {}
 

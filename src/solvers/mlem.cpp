@@ -14,8 +14,8 @@ double most_negative(const ErasedElement& x) {
   return x.space->largest_modulus(negative.values);
 }
 
-/// Only rounding, as in an FFT, makes a mean or a correction negative. Its size is then the best
-/// guess at the value, and unlike 0 it is one that later iterations can mend.
+/// Only rounding, as in an FFT, makes a mean or a correction negative. Its modulus is then the best
+/// guess at the value, and unlike 0 it is one that later multiplicative updates can correct.
 Field modulus(const Field& x) { return fusion::length({x}); }
 
 class Mlem final : public Recurrence {
@@ -44,9 +44,11 @@ class Mlem final : public Recurrence {
 
   void transfer(Archive& archive) override { transfer_iterates(archive, {parts_[0].op->domain}); }
 
-  Motion motion() const override { return {iterates_.change(0), iterate().norm()}; }
+  ResidualNorm residual_norm() const override { return {iterates_.change(0), iterate().norm()}; }
 
-  Appraisal appraise() const override { return {.objective = merit(iterate()), .is_local = true}; }
+  Optimality estimate_optimality() const override {
+    return {.objective = merit(iterate()), .is_local_estimate = true};
+  }
 
   std::optional<double> merit(const ErasedElement& x) const override {
     double total = 0;

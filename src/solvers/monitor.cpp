@@ -6,13 +6,15 @@
 namespace tenspace::detail {
 namespace {
 
-/// No convergent method's steps grow this much on a problem that floating point can solve.
-constexpr double runaway_growth = 1e10;
+/// The divergence threshold: no convergent method's updates grow this much on a problem that
+/// floating point can solve.
+constexpr double divergence_factor = 1e10;
 
-/// Iterates that have shrunk by this factor tend to 0, which gives no size to measure against.
-constexpr double vanishing_share = 1e-18;
+/// Iterates that have shrunk by this factor tend to 0, which gives no scale for a relative
+/// residual.
+constexpr double vanishing_factor = 1e-18;
 
-constexpr int most_setbacks = 3;
+constexpr int max_failed_confirmations = 3;
 
 }  // namespace
 
@@ -25,7 +27,8 @@ Monitor::Monitor(const char* solver, const Method& method, double epsilon, const
                  HUGE_VAL);
 }
 
-// A run overshoots its tolerance by a fifth at most. Without one, checks only look for trouble.
+// A run overshoots the iterations it needs by a fifth at most. Without a tolerance, checks only
+// detect failure.
 Index Monitor::next_check(Index done) const {
   if (done == 0) return 1;
   if (stopping_.check_every) return done - done % *stopping_.check_every + *stopping_.check_every;
@@ -43,114 +46,116 @@ Index Monitor::unchecked_ahead() const {
          1;
 }
 
-bool Monitor::needs_confirming(const Motion& motion) const {
-  return motion.length <= std::max(stopping_.tolerance, epsilon_) * motion.scale;
+bool Monitor::needs_confirming(const ResidualNorm& residual_norm) const {
+  return residual_norm.length <= std::max(stopping_.tolerance, epsilon_) * residual_norm.scale;
 }
 
-void Monitor::check(const Motion& motion, const Appraisal& appraisal) {
-  record(motion, appraisal);
-  if (const auto reason = verdict(appraisal)) stop(*reason);
+void Monitor::check(const ResidualNorm& residual_norm, const Optimality& optimality) {
+  record(residual_norm, optimality);
+  if (const auto reason = stopping_test(optimality)) stop(*reason);
   if (is_scheduled()) remember();
 }
 
-// After a step of length 0, that of another problem with the same objective may well have a length.
+// An update of norm 0 proves nothing: on another problem with the same objective it may be nonzero.
 bool Monitor::may_have_converged() const {
-  return is_checked() && is_scheduled() && course_.motion.length > 0 &&
+  return is_checked() && is_scheduled() && run_.residual_norm.length > 0 &&
          latest().residual <= stopping_.tolerance &&
          std::isfinite(latest().objective.value_or(HUGE_VAL));
 }
 
-void Monitor::check_again(const Appraisal& appraisal) {
-  record(Motion(course_.motion), appraisal);
-  if (verdict(appraisal) == StopReason::converged) stop(StopReason::converged);
+void Monitor::check_again(const Optimality& optimality) {
+  record(ResidualNorm(run_.residual_norm), optimality);
+  if (stopping_test(optimality) == StopReason::converged) stop(StopReason::converged);
 }
 
-void Monitor::record(const Motion& motion, const Appraisal& appraisal) {
-  if (course_.first.length == 0) course_.first = motion;
-  course_.motion = motion;
-  const double scale = has_vanished()              ? course_.first.scale
-                       : method_.solves_equation() ? motion.scale
-                                                   : std::max(motion.scale, motion.length);
-  const double residual =
-      std::max(relative(motion.length, scale), has_vanished() ? 0 : appraisal.excess);
-  course_.is_checked = true;
-  course_.latest = {iterations(), residual, appraisal.objective, appraisal.gap};
+void Monitor::record(const ResidualNorm& residual_norm, const Optimality& optimality) {
+  if (run_.first.length == 0) run_.first = residual_norm;
+  run_.residual_norm = residual_norm;
+  const double scale = has_vanished() ? run_.first.scale
+                       : method_.solves_equation()
+                           ? residual_norm.scale
+                           : std::max(residual_norm.scale, residual_norm.length);
+  const double residual = std::max(relative(residual_norm.length, scale),
+                                   has_vanished() ? 0 : optimality.suboptimality);
+  run_.is_checked = true;
+  run_.latest = {iterations(), residual, optimality.objective, optimality.gap};
   report.history.push_back(latest());
 }
 
-std::optional<StopReason> Monitor::verdict(const Appraisal& appraisal) const {
-  const double length = course_.motion.length;
-  if (!std::isfinite(length) || std::isnan(appraisal.objective.value_or(0)))
+std::optional<StopReason> Monitor::stopping_test(const Optimality& optimality) const {
+  const double length = run_.residual_norm.length;
+  if (!std::isfinite(length) || std::isnan(optimality.objective.value_or(0)))
     return StopReason::not_finite;
-  if (latest().residual <= stopping_.tolerance && (!appraisal.is_local || has_settled()))
+  if (latest().residual <= stopping_.tolerance && (!optimality.is_local_estimate || has_settled()))
     return StopReason::converged;
   if (length == 0) {
-    const bool is_exact = stopping_.tolerance == 0 && appraisal.excess <= 64 * epsilon_;
+    const bool is_exact = stopping_.tolerance == 0 && optimality.suboptimality <= 64 * epsilon_;
     return is_exact ? StopReason::converged : StopReason::stalled;
   }
-  const Motion& first = course_.first;
+  const ResidualNorm& first = run_.first;
   if (!method_.descends() &&
-      length > runaway_growth * std::max(first.length, method_.solves_equation() ? first.scale : 0))
+      length >
+          divergence_factor * std::max(first.length, method_.solves_equation() ? first.scale : 0))
     return StopReason::diverged;
 
   const Milestone* const earlier = halfway();
   if (stopping_.tolerance > 0 && !method_.checks_always() && is_rounding_noise() &&
       earlier != nullptr && earlier->iteration > 1 &&
-      std::min(latest().residual, course_.least.residual) > 0.9 * earlier->residual)
+      std::min(latest().residual, run_.least.residual) > 0.9 * earlier->residual)
     return StopReason::stalled;
   return {};
 }
 
-// Far from the solution a slope can be gentle too. But then the steps do not shorten, or the
-// objective is still falling.
+// The gradient can be small far from the solution too. But then the updates do not shrink, or the
+// objective is still decreasing.
 bool Monitor::has_settled() const {
-  if (course_.motion.length == 0 || has_vanished()) return true;
+  if (run_.residual_norm.length == 0 || has_vanished()) return true;
   const Milestone* const earlier = halfway();
   if (earlier == nullptr) return false;
-  if (course_.motion.length > course_.longest / 2 && !is_rounding_noise()) return false;
+  if (run_.residual_norm.length > run_.longest / 2 && !is_rounding_noise()) return false;
   const double objective = latest().objective.value_or(HUGE_VAL);
   return !std::isfinite(objective) ||
          earlier->objective - objective <= 3 * stopping_.tolerance * std::abs(objective);
 }
 
 bool Monitor::has_vanished() const {
-  return course_.motion.scale < vanishing_share * course_.first.scale;
+  return run_.residual_norm.scale < vanishing_factor * run_.first.scale;
 }
 
 bool Monitor::is_rounding_noise() const {
-  return course_.motion.length <= 4 * epsilon_ * course_.motion.scale;
+  return run_.residual_norm.length <= 4 * epsilon_ * run_.residual_norm.scale;
 }
 
 auto Monitor::halfway() const -> const Milestone* {
   const auto later =
-      std::ranges::upper_bound(course_.milestones, iterations() / 2, {}, &Milestone::iteration);
-  return later == course_.milestones.begin() ? nullptr : &*std::prev(later);
+      std::ranges::upper_bound(run_.milestones, iterations() / 2, {}, &Milestone::iteration);
+  return later == run_.milestones.begin() ? nullptr : &*std::prev(later);
 }
 
 void Monitor::remember() {
-  Milestone& least = course_.least;
+  Milestone& least = run_.least;
   least = {iterations(), std::fmin(least.objective, latest().objective.value_or(HUGE_VAL)),
            std::fmin(least.residual, latest().residual)};
-  course_.longest = std::max(course_.longest, course_.motion.length);
-  std::vector<Milestone>& all = course_.milestones;
+  run_.longest = std::max(run_.longest, run_.residual_norm.length);
+  std::vector<Milestone>& all = run_.milestones;
   if (all.empty() || iterations() - iterations() / 16 > all.back().iteration) all.push_back(least);
 }
 
 void Monitor::confirm() {
-  const double residual = course_.motion.length;
-  if (residual >= course_.best_confirmed && ++course_.setbacks >= most_setbacks)
+  const double residual = run_.residual_norm.length;
+  if (residual >= run_.best_confirmed && ++run_.failed_confirmations >= max_failed_confirmations)
     stop(StopReason::stalled);
-  course_.best_confirmed = std::min(course_.best_confirmed, residual);
+  run_.best_confirmed = std::min(run_.best_confirmed, residual);
 }
 
-void Monitor::meet_obstacle(StopReason reason) {
+void Monitor::stop_on_failure(StopReason reason) {
   stop(is_checked() && latest().residual <= stopping_.tolerance ? StopReason::converged : reason);
 }
 
 void Monitor::count_iterations(Index count) {
   report.iterations += count;
-  course_.iterations += count;
-  course_.is_checked = false;
+  run_.iterations += count;
+  run_.is_checked = false;
 }
 
 void Monitor::stop(StopReason reason) {
@@ -159,11 +164,11 @@ void Monitor::stop(StopReason reason) {
 }
 
 void Monitor::transfer(Archive& archive) {
-  auto& [iterations, is_checked, latest, motion, first, longest, least, milestones, best_confirmed,
-         setbacks] = course_;
+  auto& [iterations, is_checked, latest, residual_norm, first, longest, least, milestones,
+         best_confirmed, failed_confirmations] = run_;
   archive(iterations, is_checked, latest.iteration, latest.residual, latest.objective, latest.gap,
-          motion.length, motion.scale, first.length, first.scale, longest, least.objective,
-          least.residual, best_confirmed, setbacks);
+          residual_norm.length, residual_norm.scale, first.length, first.scale, longest,
+          least.objective, least.residual, best_confirmed, failed_confirmations);
   archive.length(milestones);
   for (Milestone& each : milestones) archive(each.iteration, each.objective, each.residual);
 }

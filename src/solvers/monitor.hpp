@@ -14,19 +14,19 @@ struct Stopping {
   SolverState* state;
 };
 
-/// Counts the iterations and decides when to stop: all of a solver's loop that is not arrays.
-/// Checks are scheduled from the very start of a run, and only those shape it, so a run in several
-/// calls is the same as in one.
+/// The stopping criteria: counts iterations and decides when to stop, without touching arrays.
+/// Checks are scheduled from the very start of a run, and only scheduled ones affect it, so a run
+/// split over several calls is the same as one call.
 class Monitor {
  public:
-  /// `epsilon` is that of the entries. Throws ValueError.
+  /// `epsilon` is the machine epsilon of the entries. Throws ValueError.
   Monitor(const char* solver, const Method& method, double epsilon, const Stopping& stopping);
 
   bool is_running() const { return is_running_; }
-  Index iterations() const { return course_.iterations; }
-  const SolverCheck& latest() const { return course_.latest; }
-  const Motion& latest_motion() const { return course_.motion; }
-  bool is_checked() const { return course_.is_checked; }
+  Index iterations() const { return run_.iterations; }
+  const SolverCheck& latest() const { return run_.latest; }
+  const ResidualNorm& latest_residual_norm() const { return run_.residual_norm; }
+  bool is_checked() const { return run_.is_checked; }
   bool is_scheduled() const {
     return iterations() == 0 || next_check(iterations() - 1) == iterations();
   }
@@ -35,27 +35,27 @@ class Monitor {
   /// The iterations that come before the next one with a check.
   Index unchecked_ahead() const;
 
-  /// Whether an updated residual has come to where only a true one can be trusted.
-  bool needs_confirming(const Motion& motion) const;
+  /// Whether a recursively updated residual is so small that only the true one can be trusted.
+  bool needs_confirming(const ResidualNorm& residual_norm) const;
 
-  void check(const Motion& motion, const Appraisal& appraisal);
+  void check(const ResidualNorm& residual_norm, const Optimality& optimality);
 
   /// A resumed run that had converged at a scheduled check ends there again, if it still passes.
   bool may_have_converged() const;
-  void check_again(const Appraisal& appraisal);
+  void check_again(const Optimality& optimality);
 
-  /// Notes that the residual last checked was a true one, which stalls the run if it fails a few
-  /// times to gain on the best such.
+  /// Notes that the residual last checked was a true one. The run stalls if that fails a few times
+  /// to improve on the best true residual.
   void confirm();
 
-  /// Stops for a reason of the method's own, unless the latest check is good enough after all.
-  void meet_obstacle(StopReason reason);
+  /// Stops because the method cannot take a step, or as converged if the latest check passes.
+  void stop_on_failure(StopReason reason);
 
   void count_iterations(Index count);
   void stop(StopReason reason);
 
   void transfer(Archive& archive);
-  void start_over() { course_ = {}; }
+  void start_over() { run_ = {}; }
 
   Progress progress() const {
     return {report.iterations, stopping_.max_iterations, latest().residual};
@@ -64,29 +64,29 @@ class Monitor {
   SolverReport report;
 
  private:
-  /// The least values that the scheduled checks had seen by some iteration.
+  /// The lowest values that the scheduled checks had seen by some iteration.
   struct Milestone {
     Index iteration = 0;
     double objective = HUGE_VAL;
     double residual = HUGE_VAL;
   };
 
-  struct Course {
+  struct RunState {
     Index iterations = 0;
     bool is_checked = false;
     SolverCheck latest;
-    Motion motion;  ///< at that check
-    Motion first;
+    ResidualNorm residual_norm;  ///< at that check
+    ResidualNorm first;
     double longest = 0;
     Milestone least;
     std::vector<Milestone> milestones;
     double best_confirmed = HUGE_VAL;
-    Index setbacks = 0;
+    Index failed_confirmations = 0;
   };
 
   Index next_check(Index done) const;
-  void record(const Motion& motion, const Appraisal& appraisal);
-  std::optional<StopReason> verdict(const Appraisal& appraisal) const;
+  void record(const ResidualNorm& residual_norm, const Optimality& optimality);
+  std::optional<StopReason> stopping_test(const Optimality& optimality) const;
   bool has_settled() const;
   bool has_vanished() const;
   bool is_rounding_noise() const;
@@ -96,7 +96,7 @@ class Monitor {
   const Method& method_;
   double epsilon_;
   Stopping stopping_;
-  Course course_;
+  RunState run_;
   bool is_running_ = true;
 };
 

@@ -62,7 +62,7 @@ class Pdhg final : public PrimalDual {
       refuse(solver_, "give primal_convexity or dual_convexity, not both");
   }
 
-  /// Acceleration only ever shortens one of the steps, and soon mends one that is too long.
+  /// Acceleration only ever shrinks one of the step sizes, and soon corrects one that is too large.
   void lengthen_first_step() {
     const double factor = primal_convexity_ > 0
                               ? std::max(1 / (primal_convexity_ * steps_.tau), 1.0)
@@ -81,9 +81,9 @@ class Pdhg final : public PrimalDual {
       moved = moved - tau * problem_.terms[i].op->adjoint_derivative(x, now[1 + i]);
     Fields next{held(problem_.f->prox(tau, moved))};
 
-    const Field extrapolated = held(-theta * x + (1 + theta) * next[0]);
+    const Field x_bar = held(-theta * x + (1 + theta) * next[0]);
     for (std::size_t i = 0; i < term_count(); ++i) {
-      const Field ascended = now[1 + i] + sigmas[i] * problem_.terms[i].op->forward(extrapolated);
+      const Field ascended = now[1 + i] + sigmas[i] * problem_.terms[i].op->forward(x_bar);
       next.push_back(problem_.conjugates[i]->prox(sigmas[i], ascended));
     }
     return next;
@@ -95,7 +95,7 @@ class Pdhg final : public PrimalDual {
     if (is_accelerated()) variables.push_back(theta_);
   }
 
-  /// Algorithm 2 of Chambolle and Pock, or its mirror image.
+  /// Algorithm 2 of Chambolle and Pock, or its dual counterpart for a strongly convex g*.
   void accelerate() {
     steps_.tau = next_tau_;
     theta_ = 1 / std::sqrt(1 + 2 * primal_convexity_ * steps_.tau +

@@ -30,29 +30,30 @@ void PrimalDual::transfer(Archive& archive) {
 Method::Outcome PrimalDual::advance(Index most) {
   measured_.reset();
   if (!balance_.is_adapting()) return take_iterations(most, most);
-  // A look compares neighbouring iterates, so its iteration is taken alone.
-  const Index taken = take_iterations(std::clamp<Index>(balance_.until_look() - 1, 1, most), most);
+  // Step-size balancing compares consecutive iterates, so its iteration is taken alone.
+  const Index taken =
+      take_iterations(std::clamp<Index>(balance_.until_update() - 1, 1, most), most);
   if (balance_.count(taken)) {
     const std::vector<ErasedElement> now = duals();
     const std::span<const ErasedElement> before = previous_duals();
     std::vector moves{move_between(iterate(), iterates_.previous[0])};
     for (std::size_t i = 0; i < term_count(); ++i) moves.push_back(move_between(now[i], before[i]));
-    change_steps(balance_.adapted(steps_, moves, moves[0].is_noise && has_x_a_way_to_go()));
+    change_steps(balance_.adapted(steps_, moves, moves[0].is_noise && is_primal_suboptimal()));
   }
   return taken;
 }
 
-bool PrimalDual::has_x_a_way_to_go() {
-  measured_ = motion();
-  const auto found = problem_.appraise(iterate(), duals(), steps_, iterates_.previous);
-  return found.blames_x && found.excess > 64 * iterate().space->epsilon() &&
+bool PrimalDual::is_primal_suboptimal() {
+  measured_ = residual_norm();
+  const auto found = problem_.estimate_optimality(iterate(), duals(), steps_, iterates_.previous);
+  return found.is_mostly_primal && found.suboptimality > 64 * iterate().space->epsilon() &&
          !is_negligible(found.objective.value_or(0), *this);
 }
 
-// In the norm of the methods' proofs, which has the same unit for x and for each dual.
-Motion PrimalDual::motion() const {
+// In the step-weighted norm of the convergence proofs, which gives x and each dual the same unit.
+ResidualNorm PrimalDual::residual_norm() const {
   if (measured_) return *measured_;
-  Motion total{0, 0};
+  ResidualNorm total{0, 0};
   const auto add = [&](std::size_t k, double step) {
     total.length = std::hypot(total.length, iterates_.change(k) / std::sqrt(step));
     total.scale = std::hypot(total.scale, iterates_.now[k].norm() / std::sqrt(step));
@@ -62,8 +63,9 @@ Motion PrimalDual::motion() const {
   return total;
 }
 
-Appraisal PrimalDual::appraise() const {
-  const Appraisal& found = problem_.appraise(iterate(), duals(), steps_, iterates_.previous);
+Optimality PrimalDual::estimate_optimality() const {
+  const Optimality& found =
+      problem_.estimate_optimality(iterate(), duals(), steps_, iterates_.previous);
   return found;
 }
 

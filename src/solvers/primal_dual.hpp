@@ -5,7 +5,7 @@
 
 namespace tenspace::detail {
 
-/// What PDHG, ADMM and Douglas-Rachford share. Their first arrays are x and one for each term.
+/// Base of PDHG, ADMM and Douglas-Rachford. Their first arrays are x and one for each term.
 class PrimalDual : public Recurrence {
  public:
   template <class Options>
@@ -24,8 +24,8 @@ class PrimalDual : public Recurrence {
   std::vector<ErasedSpace::Handle> dual_spaces() const final { return problem_.ranges(); }
   void transfer(Archive& archive) override;
   Outcome advance(Index most) final;
-  Motion motion() const final;
-  Appraisal appraise() const final;
+  ResidualNorm residual_norm() const final;
+  Optimality estimate_optimality() const final;
   std::optional<double> merit(const ErasedElement& x) const final { return problem_.objective(x); }
   std::optional<double> fingerprint(const ErasedElement& x) const final {
     return problem_.known_part(x);
@@ -41,11 +41,11 @@ class PrimalDual : public Recurrence {
   bool has_given_steps() const { return given_tau_ || !given_sigmas_.empty(); }
   std::size_t term_count() const { return problem_.terms.size(); }
 
-  /// Throws ValueError unless the operators are.
+  /// Throws ValueError unless all operators are linear.
   void require_linear() const;
   void refuse_convolutions() const;
 
-  /// The norm of each operator, or of all in a column, as far as the given steps need it.
+  /// The norm of each operator, or of all stacked in a column, as far as the given steps need it.
   std::vector<Known> norms_for_given_steps(const ErasedElement& x) const;
   Known norm_for_given_steps(const ErasedElement& x) const;
   Known given_sigma() const { return given_sigmas_.empty() ? Known() : given_sigmas_.front(); }
@@ -62,7 +62,7 @@ class PrimalDual : public Recurrence {
   /// The spaces of all arrays.
   virtual std::vector<ErasedSpace::Handle> spaces() const;
 
-  /// The array whose steps τ measures.
+  /// The index of the array whose updates are weighted by τ.
   virtual std::size_t primal_array() const { return 0; }
 
   /// The dual variables before the last iteration.
@@ -71,7 +71,8 @@ class PrimalDual : public Recurrence {
   }
   virtual void change_steps(StepList steps) { steps_ = std::move(steps); }
 
-  /// The steps for `step`: variables if they may change, which `next_variables` then supplies.
+  /// The step sizes for `step`: trace variables if they may change, which `next_variables`
+  /// supplies.
   StepNumbers step_numbers(fusion::Trace& trace) const;
   void next_variables(std::vector<double>& variables) override;
 
@@ -82,10 +83,10 @@ class PrimalDual : public Recurrence {
   bool do_steps_vary_ = false;
 
  private:
-  bool has_x_a_way_to_go();
+  bool is_primal_suboptimal();
 
   StepBalance balance_;
-  std::optional<Motion> measured_;  // if a look has reused the previous arrays
+  std::optional<ResidualNorm> measured_;  // saved if balancing has overwritten the previous arrays
   std::optional<double> good_start_;
 };
 

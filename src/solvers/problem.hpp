@@ -1,6 +1,6 @@
 #pragma once
 
-// What solvers check and find out about a problem before they start.
+// Validation of a problem, and its properties that solvers need before they start.
 
 #include <tenspace/solvers/term.hpp>
 
@@ -17,12 +17,12 @@ void require_fit(const char* solver, const char* things, const ErasedSpace& firs
 void check_equation(const char* solver, const ErasedElement& x, const OperatorNode& op,
                     const ErasedElement& b);
 
-/// The norm of these operators in a column, which steps are chosen by, or only checked by if they
-/// are all given. A nonlinear operator stands in with its derivative at the start.
+/// The norm of these operators stacked in a column, to choose step sizes or, if all are given, only
+/// to check them. A nonlinear operator is linearised at the start.
 std::optional<double> norm_for_steps(std::vector<OperatorHandle> column, const ErasedElement& x,
                                      bool are_steps_given);
 
-/// The ranks that solve together: those of `x` or, if each holds it whole, those of the data.
+/// The ranks that solve together: those of `x` or, if it is replicated, those of the data.
 const Partition* partition_of_problem(const ErasedElement& x,
                                       const std::vector<OperatorHandle>& operators);
 

@@ -9,14 +9,14 @@ namespace {
 
 /// A backtracked step grows again, since the curvature may have been high only near the start.
 constexpr double step_regrowth = 1.1;
-constexpr int most_backtracks = 200;
+constexpr int max_backtracks = 200;
 
 }  // namespace
 
 void ProximalGradient::start(const ErasedElement& x, const std::vector<ErasedElement>& /*duals*/) {
   const std::optional<double> step = settings_.choose_step(x);
   backtracks_ = !step;
-  step_ = step ? *step : first_guess(x);
+  step_ = step ? *step : initial_step(x);
   has_momentum_ = settings_.has_momentum;
   t_ = 1;
   since_restart_ = 0;
@@ -32,36 +32,38 @@ Method::Outcome ProximalGradient::advance(Index most) {
   if (backtracks_) return backtrack();
   if (!has_momentum_) return take_iterations(most, most);
 
-  // A look compares neighbouring iterates, so its iteration is taken alone.
-  Index look = first_look;
-  while (look <= since_restart_) look *= 2;
-  const Index taken = take_iterations(std::clamp<Index>(look - since_restart_ - 1, 1, most), most);
+  // The restart test compares consecutive iterates, so its iteration is taken alone.
+  Index next_test = first_restart_test;
+  while (next_test <= since_restart_) next_test *= 2;
+  const Index taken =
+      take_iterations(std::clamp<Index>(next_test - since_restart_ - 1, 1, most), most);
   since_restart_ += taken;
-  if (since_restart_ == look) restart_if_uphill();
+  if (since_restart_ == next_test) restart_if_uphill();
   return taken;
 }
 
-Motion ProximalGradient::motion() const {
+ResidualNorm ProximalGradient::residual_norm() const {
   return {iterate().distance(iterates_.previous.back()), iterate().norm()};
 }
 
-Appraisal ProximalGradient::appraise() const {
-  if (!f_->has_value() || !smooth_->has_value()) return {.is_local = true};
+Optimality ProximalGradient::estimate_optimality() const {
+  if (!f_->has_value() || !smooth_->has_value()) return {.is_local_estimate = true};
   const double f_of_x = f_->value(iterate());
   const double objective = f_of_x + smooth_->value(iterate());
-  if (!std::isfinite(objective)) return {.objective = objective, .is_local = true};
-  const ErasedElement& slope = iterates_.previous[0];
-  smooth_->apply_gradient(iterate().values, slope.values);
+  if (!std::isfinite(objective)) return {.objective = objective, .is_local_estimate = true};
+  const ErasedElement& gradient = iterates_.previous[0];
+  smooth_->apply_gradient(iterate().values, gradient.values);
   const ErasedElement kept =
       has_momentum_ ? iterates_.previous[1] : ErasedElement::empty(f_->space);
-  kept.assign(slope);
-  const auto linear_fall = [&](const ErasedElement& z) {
+  kept.assign(gradient);
+  const auto linear_decrease = [&](const ErasedElement& z) {
     const ErasedElement move = ErasedElement::empty(f_->space);
     move.lincomb(1, iterate(), -1, z);
     return kept.dot(move);
   };
-  const double gain = long_step_gain(*f_, iterate(), f_of_x, slope, linear_fall, objective, step_);
-  return {objective, {}, fraction_of(gain, objective), true};
+  const double decrease =
+      long_step_decrease(*f_, iterate(), f_of_x, gradient, linear_decrease, objective, step_);
+  return {objective, {}, fraction_of(decrease, objective), true};
 }
 
 std::optional<double> ProximalGradient::merit(const ErasedElement& x) const {
@@ -87,20 +89,21 @@ double ProximalGradient::next_momentum() {
   return (t - 1) / t_;
 }
 
-/// The step that would bring a square to 0, or else move x by its own length.
-double ProximalGradient::first_guess(const ErasedElement& x) const {
+/// The initial step for backtracking: one that would take a quadratic to 0, or else move x by ‖x‖.
+double ProximalGradient::initial_step(const ErasedElement& x) const {
   const ErasedElement gradient = ErasedElement::empty(x.space);
   smooth_->apply_gradient(x.values, gradient.values);
-  const double slope = gradient.norm();
+  const double gradient_norm = gradient.norm();
   const double value = smooth_->has_value() ? std::abs(smooth_->value(x)) : 0;
-  for (const double guess : {2 * value / slope / slope, x.norm() / slope, 1 / slope}) {
+  for (const double guess :
+       {2 * value / gradient_norm / gradient_norm, x.norm() / gradient_norm, 1 / gradient_norm}) {
     if (std::isnormal(guess)) return guess;
   }
   return 1;
 }
 
-// The test is on the change of the gradient, which keeps its digits where that of the value does
-// not.
+// The backtracking test uses the change of the gradient, which keeps its digits where the change of
+// the value cancels.
 Method::Outcome ProximalGradient::backtrack() {
   auto& [now, previous] = iterates_;
   const ErasedElement gradient = ErasedElement::empty(f_->space);
@@ -108,14 +111,14 @@ Method::Outcome ProximalGradient::backtrack() {
   const ErasedElement move = ErasedElement::empty(f_->space);
   const ErasedElement& next = previous[0];
   smooth_->apply_gradient(now.back().values, gradient.values);
-  if (has_momentum_ && !std::isfinite(gradient.norm())) {  // the momentum has left the domain
+  if (has_momentum_ && !std::isfinite(gradient.norm())) {  // y has left the domain
     restart_momentum();
     smooth_->apply_gradient(now.back().values, gradient.values);
   }
   if (!std::isfinite(gradient.norm())) return StopReason::not_finite;
 
   for (int trial = 0;; ++trial) {
-    if (trial == most_backtracks || !std::isnormal(step_)) return StopReason::stalled;
+    if (trial == max_backtracks || !std::isnormal(step_)) return StopReason::stalled;
     next.lincomb(1, now.back(), -step_, gradient);
     f_->apply_prox(step_, next.values, next.values);
     smooth_->apply_gradient(next.values, change.values);
@@ -143,7 +146,7 @@ Method::Outcome ProximalGradient::backtrack() {
   return 1;
 }
 
-// The test of O'Donoghue and Candès: ⟨y - x⁺, x⁺ - x⟩ > 0, here by the law of cosines.
+// The gradient restart test of O'Donoghue and Candès, ⟨y - x⁺, x⁺ - x⟩ > 0, by the law of cosines.
 void ProximalGradient::restart_if_uphill() {
   const ErasedElement& x = iterates_.previous[0];
   const ErasedElement& y = iterates_.previous[1];

@@ -4,12 +4,12 @@
 
 namespace tenspace::detail {
 
-/// Minimises f + smooth by x ← prox of f at y - step ∇smooth(y). Its arrays are x and, with
-/// momentum, the point y where the next step begins.
+/// The proximal gradient method for f + smooth: x ← prox of f at y - step ∇smooth(y). Its arrays
+/// are x and, with momentum (FISTA), the extrapolated point y.
 class ProximalGradient final : public Recurrence {
  public:
   struct Settings {
-    /// Gives the step for a start, or nothing for backtracking. Throws ValueError.
+    /// Returns the step size for a starting point, or nothing for backtracking. Throws ValueError.
     std::function<std::optional<double>(const ErasedElement& x)> choose_step;
     bool has_momentum = false;
     double relaxation = 1;
@@ -25,8 +25,8 @@ class ProximalGradient final : public Recurrence {
   void start(const ErasedElement& x, const std::vector<ErasedElement>& duals) override;
   void transfer(Archive& archive) override;
   Outcome advance(Index most) override;
-  Motion motion() const override;
-  Appraisal appraise() const override;
+  ResidualNorm residual_norm() const override;
+  Optimality estimate_optimality() const override;
   std::optional<double> merit(const ErasedElement& x) const override;
   bool is_fused() const override { return !backtracks_ && Recurrence::is_fused(); }
 
@@ -34,14 +34,14 @@ class ProximalGradient final : public Recurrence {
   Fields step(const Fields& now) const override;
   void next_variables(std::vector<double>& variables) override;
   double next_momentum();
-  double first_guess(const ErasedElement& x) const;
+  double initial_step(const ErasedElement& x) const;
   Outcome backtrack();
   void restart_if_uphill();
   void restart_momentum();
 
-  /// The first look at the momentum. Each later one comes after twice as many iterations since the
-  /// restart, which cannot miss the first half period that leads uphill.
-  static constexpr Index first_look = 16;
+  /// The iteration of the first restart test. Each later one comes after twice as many iterations
+  /// since the restart, which cannot miss the first half period in which the momentum leads uphill.
+  static constexpr Index first_restart_test = 16;
 
   FunctionalHandle f_;
   FunctionalHandle smooth_;

@@ -1,8 +1,8 @@
 #pragma once
 
-// Solvers whose iteration is a fixed map of their arrays. Each writes that once, on Fields. It then
-// runs as a Program: with several iterations in a pass over memory where they fit a tile (temporal
-// blocking), and replayed from a graph where launches would cost more than the work.
+// Solvers whose iteration is a fixed map of their arrays. Each writes that map once, on Fields. It
+// then runs as a Program: with several iterations in a pass over memory where they fit a tile
+// (temporal blocking), and replayed from a graph where launches would cost more than the work.
 
 #include <map>
 
@@ -14,8 +14,8 @@ namespace tenspace::detail {
 using fusion::Field;
 using Fields = std::vector<Field>;
 
-/// A solver's arrays after its last two iterations. The first is x. Once the motion between them
-/// has been measured, the previous ones are free for other work.
+/// A solver's double-buffered arrays, after its last two iterations. The first is x. Once the
+/// residual norm has been measured, the previous ones are free as workspace.
 struct Iterates {
   Iterates() = default;
   explicit Iterates(std::vector<ErasedElement> start);
@@ -42,7 +42,7 @@ class Recurrence : public Method {
   /// Appends the values of the variables that `step` takes from its trace, for the next iteration.
   virtual void next_variables(std::vector<double>& /*variables*/) {}
 
-  /// Takes from 1 to `allowed` iterations, in passes that suit runs of `usual` many.
+  /// Takes from 1 to `allowed` iterations, with a temporal block size that suits runs of `usual`.
   Index take_iterations(Index allowed, Index usual);
 
   void transfer_iterates(Archive& archive, const std::vector<ErasedSpace::Handle>& spaces);
@@ -60,11 +60,11 @@ class Recurrence : public Method {
   Index max_iterations_;
   std::optional<fusion::Program> single_;
   std::optional<fusion::Program> blocked_;
-  int block_size_ =
-      0;  // the iterations of `blocked_`, or 1 if there is none; 0 until that is known
+  /// The iterations in `blocked_`, or 1 if there is none; 0 until that is known.
+  int block_size_ = 0;
   std::vector<double> variables_;
-  std::map<const void*, std::function<void()>>
-      graphs_;  // by the address of the x that they start from
+  /// Keyed by the address of the x that they start from.
+  std::map<const void*, std::function<void()>> graphs_;
 };
 
 }  // namespace tenspace::detail

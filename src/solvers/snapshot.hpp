@@ -1,7 +1,6 @@
 #pragma once
 
-// A solver's state as plain numbers and arrays, which is how it waits between calls and lies on
-// disk.
+// A solver's state as plain numbers and arrays: its form between calls, and in a checkpoint.
 
 #include <optional>
 
@@ -25,8 +24,9 @@ struct Snapshot {
   std::shared_ptr<CheckpointFile> file = {};
 };
 
-/// Moves values to or from a Snapshot, so that one function says what a state consists of. The
-/// order of its calls is part of the checkpoint's format. Arrays are shared, not copied.
+/// Serialises values to or from a Snapshot, so that one function defines a state in both
+/// directions. The order of its calls is part of the checkpoint format. Arrays are shared, not
+/// copied.
 class Archive {
  public:
   enum Direction { writing, reading };

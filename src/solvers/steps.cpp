@@ -20,8 +20,8 @@ double scale_of(const char* solver, Known norm) {
 void require_below(const char* solver, const char* what, double value, const char* formula,
                    double bound) {
   if (value >= bound) {
-    throw ValueError(
-        message(solver, ": ", what, " is ", value, ", but must be below ", formula, bound));
+    throw ValueError(message(solver, ": ", what, " is ", value, ", but must be below ", formula,
+                             bound, "; reduce the step size, or omit it for a default"));
   }
 }
 
@@ -44,7 +44,8 @@ double fista_step(Known given, Known lipschitz, bool is_estimate, bool has_momen
   const double bound = 1 / lipschitz.value_or(0);
   if (!has_momentum) require_below(solver, "the step", step, "2 / L = ", 2 * bound);
   if (has_momentum && step > bound * (1 + 1e-12)) {  // the user's own 1 / L may round otherwise
-    throw ValueError(message("fista: the step is ", step, ", but must be at most 1 / L = ", bound));
+    throw ValueError(message("fista: the step is ", step, ", but must be at most 1 / L = ", bound,
+                             "; reduce the step size, or omit it for a default"));
   }
   return step;
 }
@@ -53,8 +54,10 @@ std::vector<double> for_each_term(const char* solver, std::vector<double> sigmas
                                   std::size_t count) {
   for (const double sigma : sigmas) check_step(solver, "sigma", sigma);
   if (sigmas.size() == 1) sigmas.assign(count, double{sigmas.front()});
-  if (!sigmas.empty() && sigmas.size() != count)
-    throw ValueError(message(solver, ": got ", sigmas.size(), " sigmas for ", count, " terms"));
+  if (!sigmas.empty() && sigmas.size() != count) {
+    throw ValueError(message(solver, ": got ", sigmas.size(), " sigmas for ", count,
+                             " terms; give one for all terms, or one for each"));
+  }
   return sigmas;
 }
 

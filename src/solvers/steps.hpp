@@ -11,8 +11,8 @@ namespace tenspace::detail {
 
 using Known = std::optional<double>;
 
-/// The share of a strict bound that a default takes. It leaves room for a norm estimated from
-/// below.
+/// A default step is this fraction of its strict bound, which leaves room for an underestimated
+/// norm.
 inline constexpr double step_margin = 0.9;
 
 /// The primal step, and a dual one for each term.
@@ -23,15 +23,15 @@ struct StepList {
 
 double landweber_step(Known given, Known norm);
 
-/// An estimate of the constant comes from below, so it gets a shorter step.
+/// An estimated Lipschitz constant is a lower bound, so it gets a shorter step.
 double fista_step(Known given, Known lipschitz, bool is_estimate, bool has_momentum);
 
-/// A user's list of steps, with one for each of `count` terms. An empty one stays so.
+/// Expands a user's steps to one for each of `count` terms. An empty list stays so.
 std::vector<double> for_each_term(const char* solver, std::vector<double> sigmas,
                                   std::size_t count);
 
-// These complete and check steps of which some are given. `norm` is that of all operators in a
-// column, and `norms` has that of each.
+// These fill in omitted steps and check the given ones. `norm` is that of all operators stacked in
+// a column, and `norms` has that of each.
 
 StepList pdhg_steps(Known tau, Known sigma, Known norm, std::size_t count);
 
@@ -41,7 +41,7 @@ StepList admm_steps(Known tau, Known sigma, Known norm, std::size_t count);
 StepList douglas_rachford_steps(Known tau, std::vector<double> sigmas,
                                 const std::vector<Known>& norms);
 
-/// For `pdhg` with a σ for each term.
+/// The steps of `pdhg` or `linearized_admm` when each term has its own σ.
 StepList listed_steps(const char* solver, Known tau, std::vector<double> sigmas,
                       const std::vector<Known>& norms);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Functionals made of several, or of one and an operator.
+// Sums of functionals, compositions with an operator, and quadratic forms.
 
 #include <tenspace/functionals/functional.hpp>
 
@@ -15,22 +15,23 @@ FunctionalHandle quadratic_form_of(const OperatorHandle& op);
 
 }  // namespace detail
 
-/// x ↦ f(x) + g(x). It has a proximal if one of them is a square, or if one is a box and the other
-/// acts on single entries.
+/// The sum x ↦ f(x) + g(x). It has a proximal operator if one summand is a squared norm, or if one
+/// is a box constraint and the other is separable over the entries.
 template <class T, class Exec>
 Functional<T, Exec> operator+(const Functional<T, Exec>& f, const Functional<T, Exec>& g) {
   return Functional<T, Exec>(detail::sum_of(handle_of(f), handle_of(g)));
 }
 
-/// x ↦ f(A(x)). It has a proximal if f is a square and A a multiplication, or if A A* is a multiple
-/// of the identity, as for a unitary transform. A may have a shift.
+/// The composition x ↦ f(A(x)). It has a proximal operator if f is a squared norm and A is
+/// diagonal, or if A A* is a multiple of the identity (a tight frame, such as a unitary transform).
+/// A may be affine.
 template <class From, class To, class Exec>
 Functional<From, Exec> operator*(const Functional<To, Exec>& f,
                                  const Operator<From, Exec, To>& op) {
   return Functional<From, Exec>(detail::composition_of(handle_of(f), handle_of(op)));
 }
 
-/// x ↦ Σ f_j(x_j) on a given product, which may have weights.
+/// The separable sum x ↦ Σ f_j(x_j) on a given product space, which may have weights.
 template <class T, class Exec>
 Functional<T, Exec> separable_sum(
     const TensorSpace<T, Exec>& product,
@@ -40,7 +41,7 @@ Functional<T, Exec> separable_sum(
   return Functional<T, Exec>(detail::separable_on(detail::erased(product), nodes));
 }
 
-/// x ↦ Σ f_j(x_j) on the plain product of their spaces. They come in a vector, or one by one.
+/// The separable sum x ↦ Σ f_j(x_j) on the unweighted product of the functionals' spaces.
 template <class T, class Exec>
 Functional<T, Exec> separable_sum(const std::vector<Functional<T, Exec>>& parts) {
   std::vector<TensorSpace<T, Exec>> spaces;
@@ -48,13 +49,15 @@ Functional<T, Exec> separable_sum(const std::vector<Functional<T, Exec>>& parts)
   return separable_sum(product_space(spaces), parts);
 }
 
+/// The separable sum x ↦ Σ f_j(x_j) of the arguments, on the unweighted product of their spaces.
 template <class T, class Exec, Objective... Rest>
 Functional<T, Exec> separable_sum(const Functional<T, Exec>& first, const Rest&... rest) {
   return separable_sum(std::vector<Functional<T, Exec>>{first, rest...});
 }
 
-/// Re⟨x, A x⟩, for a positive A. Add the other terms with `.tilted(b) + k`. Its proximal and
-/// conjugate solve by conjugate gradients, to the precision of the entries.
+/// The quadratic form Re⟨x, A x⟩, for a positive A. Add linear and constant terms with `.tilted(b)
+/// + k`. Its proximal operator and convex conjugate solve a linear system by conjugate gradients,
+/// to the precision of the entries.
 template <class T, class Exec>
 Functional<T, Exec> quadratic_form(const Operator<T, Exec>& op) {
   return Functional<T, Exec>(detail::quadratic_form_of(handle_of(op)));

@@ -1,7 +1,7 @@
 #pragma once
 
-// Indicators of sets in real spaces: 0 inside and infinite outside. Their proximals are
-// projections.
+// Indicator functions of convex sets in real spaces: 0 inside and infinite outside. Their proximal
+// operators are projections.
 
 #include <tenspace/functionals/detail/datum.hpp>
 #include <tenspace/functionals/detail/threshold.hpp>
@@ -11,8 +11,8 @@ namespace detail {
 
 FunctionalHandle box_on(const ErasedSpace::Handle& space, const Datum& lower, const Datum& upper);
 
-/// What the sets of a given plain sum share. In the space's norm, an entry of weight w gives way in
-/// proportion to 1 / w.
+/// Base of the constraints on the unweighted sum Σ x. A projection in the space's norm moves an
+/// entry of weight w in proportion to 1 / w.
 template <class Real, class Exec>
 struct FixedSum {
   using Point = Element<Real, Exec>;
@@ -42,14 +42,14 @@ struct Simplex : FixedSum<Real, Exec> {
   using Point = Element<Real, Exec>;
 
   double value(const Point& x) const {
-    const double miss = std::abs(this->plain_sum(x) - this->sum);
+    const double violation = std::abs(this->plain_sum(x) - this->sum);
     return indicator(math::maximum(this->thresholds.largest(this->times(this->one, x, -1)),
-                                   miss - sum_slack<Real>(x.size()) * this->sum));
+                                   violation - sum_slack<Real>(x.size()) * this->sum));
   }
 
   void prox(double /*step*/, const Point& x, const Point& out) const {
     const auto levels = this->times(this->weights, x);
-    this->thresholds.keep_excess(levels, this->masses, this->sum);
+    this->thresholds.threshold_to_sum(levels, this->masses, this->sum);
     this->store_times(this->masses, levels, out);
   }
 
@@ -69,9 +69,9 @@ struct SumConstraint : FixedSum<Real, Exec> {
   }
 
   void prox(double /*step*/, const Point& x, const Point& out) const {
-    const Point shares = shares_of(1);
-    lincomb(1, x, this->sum - this->plain_sum(x), shares, out);
-    lincomb(1, out, this->sum - this->plain_sum(out), shares, out);  // what cancellation left
+    const Point direction = minimum_norm_point(1);
+    lincomb(1, x, this->sum - this->plain_sum(x), direction, out);
+    lincomb(1, out, this->sum - this->plain_sum(out), direction, out);  // what cancellation left
   }
 
   double conjugate_value(const Point& y) const {
@@ -81,17 +81,17 @@ struct SumConstraint : FixedSum<Real, Exec> {
   }
 
   void conjugate_prox(double step, const Point& y, const Point& out) const {
-    out.assign(shares_of(this->plain_sum(y) - step * this->sum));
+    out.assign(minimum_norm_point(this->plain_sum(y) - step * this->sum));
   }
 
  private:
-  /// The shortest element with this plain sum.
-  Point shares_of(double amount) const {
-    const Point shares = this->space.empty();
+  /// The minimum-norm element whose unweighted sum is `amount`.
+  Point minimum_norm_point(double amount) const {
+    const Point direction = this->space.empty();
     const double all =
         this->thresholds.total(broadcast_to(this->masses, this->space.local_shape()), this->one);
-    this->store_times(this->masses, full<double, Exec>({}, amount / all), shares);
-    return shares;
+    this->store_times(this->masses, full<double, Exec>({}, amount / all), direction);
+    return direction;
   }
 };
 
@@ -105,8 +105,8 @@ auto fixed_sum(const char* call, const TensorSpace<T, Exec>& space, double sum) 
 
 }  // namespace detail
 
-/// lower ≤ x ≤ upper. Each bound is a number, which may be infinite, or an Element, which is
-/// shared. Throws ValueError for bounds that cross or are NaN.
+/// The indicator function of the box lower ≤ x ≤ upper. Each bound is a number, which may be
+/// infinite, or an Element, which is shared. Throws ValueError for bounds that cross or are NaN.
 template <class T, class Exec, ExpressionOrScalar Lower, ExpressionOrScalar Upper>
 auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upper) {
   static_assert(std::floating_point<T>, "tenspace: a box needs a real space");
@@ -119,20 +119,20 @@ auto box(const TensorSpace<T, Exec>& space, const Lower& lower, const Upper& upp
       detail::box_on(detail::erased(space), detail::erased_datum(low), detail::erased_datum(high)));
 }
 
-/// x ≥ 0.
+/// The indicator function of the nonnegative orthant, x ≥ 0.
 template <class T, class Exec>
 auto nonnegativity(const TensorSpace<T, Exec>& space) {
   return box(space, 0, detail::math::infinity<double>);
 }
 
-/// x ≥ 0 and Σ x = `sum`, a plain sum without weights.
+/// The indicator function of the simplex x ≥ 0, Σ x = `sum`. The sum ignores the space's weights.
 template <class T, class Exec>
 auto simplex(const TensorSpace<T, Exec>& space, double sum = 1) {
   detail::require_positive("simplex", "the sum", sum);
   return detail::fixed_sum<detail::Simplex>("simplex", space, sum);
 }
 
-/// Σ x = `sum`, a plain sum without weights.
+/// The indicator function of the hyperplane Σ x = `sum`. The sum ignores the space's weights.
 template <class T, class Exec>
 auto sum_constraint(const TensorSpace<T, Exec>& space, double sum = 1) {
   detail::require_within("sum_constraint", "the sum", sum, -HUGE_VAL, HUGE_VAL);

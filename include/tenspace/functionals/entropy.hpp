@@ -25,15 +25,15 @@ Functional<T, Exec> entropy(const char* call, const TensorSpace<T, Exec>& space,
 
 }  // namespace detail
 
-// The data g ≥ 0 is a number, or an Element, which is shared. 0 log 0 is 0.
-
-/// ∫ x - g + g log(g / x): the data term for Poisson counts g with the means x.
+/// The Kullback-Leibler divergence ∫ x - g + g log(g / x): the data term for Poisson counts g with
+/// means x. The `data` g ≥ 0 is a number, or an Element, which is shared. 0 log 0 is 0.
 template <class T, class Exec, ExpressionOrScalar X = int>
 auto kullback_leibler(const TensorSpace<T, Exec>& space, const X& data = 1) {
   return detail::entropy("kullback_leibler", space, detail::Entropy::kullback_leibler, data);
 }
 
-/// ∫ g - x + x log(x / g).
+/// The relative entropy ∫ g - x + x log(x / g), which is `kullback_leibler` with its arguments
+/// swapped. The `data` g ≥ 0 is a number, or an Element, which is shared. 0 log 0 is 0.
 template <class T, class Exec, ExpressionOrScalar X = int>
 auto kl_cross_entropy(const TensorSpace<T, Exec>& space, const X& data = 1) {
   return detail::entropy("kl_cross_entropy", space, detail::Entropy::cross_entropy, data);

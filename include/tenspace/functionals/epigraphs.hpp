@@ -1,7 +1,7 @@
 #pragma once
 
-// Indicators of the points (x, t) that lie on or above a convex function, at each point of a power
-// space whose last component is t. Their proximals are projections in that space's own norm.
+// Indicator functions of epigraphs {(x, t): t ≥ h(x)}, at each point of a power space whose last
+// component is t. Their proximal operators are projections in that space's own norm.
 
 #include <tenspace/array/detail/operands.hpp>
 #include <tenspace/array/indexing/indices.hpp>
@@ -9,25 +9,25 @@
 
 namespace tenspace {
 
-/// For `quadratic_epigraph`.
+/// Options of `quadratic_epigraph`.
 struct QuadraticEpigraphOptions {
   double radius = HUGE_VAL;  ///< the largest |x|
 };
 
-/// For `piecewise_linear_epigraph`.
+/// Options of `piecewise_linear_epigraph`.
 template <class Exec = Kokkos::DefaultExecutionSpace>
 struct PiecewiseLinearEpigraphOptions {
-  /// Lists the pieces that count, along its last axis; the axes before broadcast to the points. By
-  /// default all do.
+  /// The indices of the affine pieces that apply, along the last axis; the leading axes broadcast
+  /// to the points. By default all apply.
   std::optional<Indices<Exec>> pieces = {};
 
-  /// How often the search may change its active set at one point, before the projection throws.
+  /// The most active-set changes at one point. A projection that needs more throws ValueError.
   int max_steps = 100;
 };
 
 namespace detail {
 
-/// Compiled once, as is the next.
+/// Explicitly instantiated in the library, like `PiecewiseLinearEpigraph`.
 template <class Real, class Exec>
 class QuadraticEpigraph {
   using Point = Element<Real, Exec>;
@@ -72,7 +72,8 @@ class PiecewiseLinearEpigraph {
 
 }  // namespace detail
 
-/// t ≥ `curvature` |x|² / 2, where |x|² = Σ c x_j² has the component weights. To move it, take
+/// The indicator function of the epigraph t ≥ `curvature` |x|² / 2 at each point of a power space
+/// whose last component is t. |x|² = Σ c x_j² has the component weights c. To move the set, use
 /// `translated(shift)`.
 template <class T, class Exec>
 auto quadratic_epigraph(const TensorSpace<T, Exec>& space, double curvature,
@@ -81,9 +82,10 @@ auto quadratic_epigraph(const TensorSpace<T, Exec>& space, double curvature,
   return detail::functional(detail::QuadraticEpigraph<T, Exec>(space, curvature, options.radius));
 }
 
-/// t ≥ Σ_j slopes[k, j] x_j - offsets[..., k] for each piece k, with 1 to 3 components in x. The
-/// leading axes of the offsets broadcast to the points, and an offset of infinity leaves its piece
-/// out. Both are copied. The projection waits.
+/// The indicator function of the polyhedral epigraph t ≥ Σ_j slopes[k, j] x_j - offsets[..., k] for
+/// all pieces k, at each point of a power space with 1 to 3 components for x and a last one for t.
+/// The leading axes of the offsets broadcast to the points, and an offset of infinity disables its
+/// piece. Slopes and offsets are copied. The projection synchronises with the device.
 template <class T, class Exec, Expression Slopes, Expression Offsets>
 auto piecewise_linear_epigraph(
     const TensorSpace<T, Exec>& space, const Slopes& slopes, const Offsets& offsets,

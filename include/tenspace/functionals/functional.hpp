@@ -8,8 +8,8 @@
 namespace tenspace {
 
 /// A real-valued function on a space, as an immutable handle that is cheap to copy. Its gradient,
-/// proximal and conjugate all refer to that space's own inner product, and throw ValueError where
-/// there is no formula. Arguments and outputs may overlap.
+/// proximal operator and convex conjugate all refer to that space's own inner product, and throw
+/// ValueError where there is no formula. Arguments and outputs may overlap.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class AnyFunctional {
   static_assert(Floating<T>, "tenspace: a functional needs a floating space");
@@ -21,35 +21,36 @@ class AnyFunctional {
 
   explicit AnyFunctional(detail::FunctionalHandle node) : node_(std::move(node)) {}
 
-  // There are no moves, which would leave a handle on nothing.
+  // Not movable, so that a handle is never null.
   AnyFunctional(const AnyFunctional&) = default;
   AnyFunctional& operator=(const AnyFunctional&) & = default;
   ~AnyFunctional() = default;
 
-  /// The space that it is defined on.
+  /// The domain of the functional.
   const space_type& space() const { return detail::typed<T, Exec>(*node_->space); }
 
-  /// f(x), which may be infinite. Waits for it.
+  /// The value f(x), which may be infinite. Synchronises with the device.
   template <Expression X>
   real_type operator()(const X& x) const {
     return static_cast<real_type>(node_->value({node_->space, entries_of("functional", x)}));
   }
 
-  /// Whether `prox` has a formula.
+  /// Whether the proximal operator is available, so that `prox` can be called.
   bool has_prox() const { return node_->has_prox(); }
 
-  /// `out` = argmin over z of f(z) + ‖z - x‖² / (2 step).
+  /// Applies the proximal operator: `out` = argmin over z of f(z) + ‖z - x‖² / (2 step).
   template <Expression X>
   void prox(double step, const X& x, const element_type& out) const {
     node_->apply_prox(step, entries_of("prox", x), entries_of("prox", out));
   }
 
-  /// The proximal of a `separable_sum`, with one step for each part.
+  /// Applies the proximal operator of a `separable_sum`, with one step size for each part.
   template <Expression X>
   void prox(const std::vector<double>& steps, const X& x, const element_type& out) const {
     node_->apply_prox(steps, entries_of("prox", x), entries_of("prox", out));
   }
 
+  /// Returns the proximal point argmin over z of f(z) + ‖z - x‖² / (2 step) as a new element.
   template <Expression X>
   element_type prox(double step, const X& x) const {
     const element_type out = space().empty();
@@ -57,12 +58,13 @@ class AnyFunctional {
     return out;
   }
 
-  /// `out` = the ∇f(x) with f′(x) d = Re⟨∇f(x), d⟩.
+  /// Sets `out` to the gradient ∇f(x), which is defined by f′(x) d = Re⟨∇f(x), d⟩.
   template <Expression X>
   void gradient(const X& x, const element_type& out) const {
     node_->apply_gradient(entries_of("gradient", x), entries_of("gradient", out));
   }
 
+  /// Returns the gradient ∇f(x) as a new element.
   template <Expression X>
   element_type gradient(const X& x) const {
     const element_type out = space().empty();
@@ -70,16 +72,16 @@ class AnyFunctional {
     return out;
   }
 
-  /// f*(y) = sup over x of Re⟨x, y⟩ - f(x).
+  /// The convex (Fenchel) conjugate f*(y) = sup over x of Re⟨x, y⟩ - f(x).
   AnyFunctional conjugate() const { return AnyFunctional(node_->conjugate()); }
 
-  /// x ↦ f(x - shift). An Element is shared, not copied.
+  /// The translation x ↦ f(x - shift). An Element is shared, not copied.
   template <Expression X>
   AnyFunctional translated(const X& shift) const {
     return AnyFunctional(detail::translated_by(node_, entries_of("translated", shift)));
   }
 
-  /// x ↦ f(x) + Re⟨x, slope⟩. An Element is shared, not copied.
+  /// The linear perturbation x ↦ f(x) + Re⟨x, slope⟩. An Element is shared, not copied.
   template <Expression X>
   AnyFunctional tilted(const X& slope) const {
     return AnyFunctional(detail::tilted_by(node_, entries_of("tilted", slope)));
@@ -90,12 +92,12 @@ class AnyFunctional {
     return AnyFunctional(detail::rescaled_by(node_, scale));
   }
 
-  /// x ↦ f(x) + factor ‖x‖², for a factor of at least 0. Unlike a sum, it keeps its proximal.
+  /// x ↦ f(x) + factor ‖x‖², for a factor of at least 0. It has a proximal operator whenever f has.
   AnyFunctional plus_quadratic(double factor) const {
     return AnyFunctional(detail::with_quadratic(node_, factor));
   }
 
-  /// The largest γ known for which f - γ‖·‖²/2 is still convex.
+  /// The strong convexity modulus: the largest γ known for which f - γ‖·‖²/2 is still convex.
   double strong_convexity() const { return node_->strong_convexity(); }
 
   /// A Lipschitz constant of the gradient, if one is known. It takes `operator_norm` of any
@@ -125,11 +127,11 @@ class AnyFunctional {
   detail::FunctionalHandle node_;
 };
 
-/// The short name, in signatures.
+/// A short alias of `AnyFunctional`, used in signatures.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 using Functional = AnyFunctional<T, Exec>;
 
-/// A `Functional` of any types.
+/// Satisfied by a `Functional` of any entry type and execution space.
 template <class F>
 concept Objective = requires(const F& f) {
   typename F::space_type;

@@ -1,18 +1,18 @@
 #pragma once
 
-// Integrals of a function of the length |v| at each point: Huber's, and for γ = 0 the length
-// itself.
+// Integrals of a function of the pointwise norm |v|: the Huber function, which for γ = 0 is the
+// norm itself and gives the group ℓ1 norm.
 
 #include <tenspace/functionals/functional.hpp>
 
 namespace tenspace {
 
-/// For `group_l1`.
+/// Options of `group_l1`.
 struct GroupL1Options {
-  double exponent = 2;  ///< of the norm at each point: 2, or 1, which gives the same as `l1`
+  double exponent = 2;  ///< p of the pointwise p-norm: 2, or 1, which gives `l1`
 
-  /// How many of the leading axes list the components of a point. With 2, the gradients of all
-  /// channels of an image have one length.
+  /// The number of leading axes that index the components of a point. With 2, the gradients of all
+  /// channels of an image share one norm, as in vectorial total variation.
   int component_axes = 1;
 };
 
@@ -31,8 +31,8 @@ void require_powers(const char* call, const TensorSpace<T, Exec>& space, int cou
 
 }  // namespace detail
 
-/// ∫ |v| on a power space, where |v|² = Σ c |v_j|² at each point, with the component weights c.
-/// Of a gradient, this is the total variation.
+/// The group ℓ1 (mixed ℓ2,1) norm ∫ |v| on a power space, where |v|² = Σ c |v_j|² at each point,
+/// with the component weights c. Applied to a gradient, it is the isotropic total variation.
 template <class T, class Exec>
 Functional<T, Exec> group_l1(const TensorSpace<T, Exec>& space,
                              const GroupL1Options& options = {}) {
@@ -44,13 +44,14 @@ Functional<T, Exec> group_l1(const TensorSpace<T, Exec>& space,
   return Functional<T, Exec>(detail::huber_on("group_l1", detail::erased(space), 0, axes));
 }
 
-/// ∫ of |x|² / (2 gamma) up to |x| = gamma, and of |x| - gamma / 2 beyond.
+/// The Huber loss: ∫ of |x|² / (2 gamma) up to |x| = gamma, and of |x| - gamma / 2 beyond.
 template <class T, class Exec>
 Functional<T, Exec> huber(const TensorSpace<T, Exec>& space, double gamma) {
   return Functional<T, Exec>(detail::huber_on("huber", detail::erased(space), gamma, 0));
 }
 
-/// Huber's function of the length at each point of a power space, which is as for `group_l1`.
+/// The Huber loss of the pointwise norm |v| on a power space, where |v|² = Σ c |v_j|² with the
+/// component weights c.
 template <class T, class Exec>
 Functional<T, Exec> group_huber(const TensorSpace<T, Exec>& space, double gamma) {
   detail::require_powers("group_huber", space, 1);

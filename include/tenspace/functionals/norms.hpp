@@ -1,6 +1,6 @@
 #pragma once
 
-// Norms, and the balls that are their conjugates.
+// Norms, and the indicator functions of norm balls, which are the conjugates of the dual norms.
 
 #include <tenspace/functionals/detail/threshold.hpp>
 #include <tenspace/functionals/huber.hpp>
@@ -14,7 +14,7 @@ FunctionalHandle squared_norm_on(const char* call, const ErasedSpace::Handle& sp
 
 FunctionalHandle norm_on(const ErasedSpace::Handle& space);
 
-/// An entry with another modulus, of at most `limit`.
+/// Gives an entry a new modulus, clipped to `limit`, and keeps its sign or phase.
 struct WithModulus {
   double limit;
 
@@ -42,14 +42,14 @@ struct MaxNorm {
     const auto levels = moduli(x);
     const double limit = thresholds.total(levels, weights) <= step
                              ? 0
-                             : thresholds.keep_excess(levels.copy(), weights, step);
+                             : thresholds.threshold_to_sum(levels.copy(), weights, step);
     store("prox", map(WithModulus{limit}, x.local(), levels), out.local());
   }
 
   void conjugate_prox(double /*step*/, const Point& y, const Point& out) const {
     const auto levels = moduli(y);
     if (thresholds.total(levels, weights) <= 1) return out.assign(y);
-    thresholds.keep_excess(levels, weights, 1);
+    thresholds.threshold_to_sum(levels, weights, 1);
     store("prox", map(WithModulus{math::infinity<double>}, y.local(), levels), out.local());
   }
 
@@ -60,52 +60,52 @@ struct MaxNorm {
 
 }  // namespace detail
 
-/// 0 everywhere. Its conjugate is the indicator of the origin.
+/// The zero functional. Its convex conjugate is the indicator function of the origin.
 template <class T, class Exec>
 auto zero_functional(const TensorSpace<T, Exec>& space) {
   return Functional<T, Exec>(detail::squared_norm_on("zero_functional", detail::erased(space), 0));
 }
 
-/// ∫ |x|.
+/// The ℓ1 norm ∫ |x|. Its proximal operator is soft thresholding.
 template <class T, class Exec>
 auto l1(const TensorSpace<T, Exec>& space) {
   return Functional<T, Exec>(detail::huber_on("l1", detail::erased(space), 0, 0));
 }
 
-/// ‖x‖.
+/// The ℓ2 norm ‖x‖ of the space.
 template <class T, class Exec>
 auto l2(const TensorSpace<T, Exec>& space) {
   return Functional<T, Exec>(detail::norm_on(detail::erased(space)));
 }
 
-/// ‖x‖², with no factor ½.
+/// The squared ℓ2 norm ‖x‖², with no factor ½.
 template <class T, class Exec>
 auto l2_squared(const TensorSpace<T, Exec>& space) {
   return Functional<T, Exec>(detail::squared_norm_on("l2_squared", detail::erased(space), 1));
 }
 
-/// max |x|.
+/// The ℓ∞ norm max |x|.
 template <class T, class Exec>
 auto linf(const TensorSpace<T, Exec>& space) {
   structure_of(space)->require_inner_product("linf");
   return detail::functional(detail::MaxNorm<T, Exec>{space});
 }
 
-/// 0 where ∫ |x| ≤ `radius`, and infinite elsewhere. The radius of any ball must be positive.
+/// The indicator function of the ℓ1 ball ∫ |x| ≤ `radius`. The radius must be positive.
 template <class T, class Exec>
 auto l1_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("l1_ball", "the radius", radius);
   return (radius * linf(space)).conjugate();
 }
 
-/// The same for ‖x‖.
+/// The indicator function of the ℓ2 ball ‖x‖ ≤ `radius`. The radius must be positive.
 template <class T, class Exec>
 auto l2_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("l2_ball", "the radius", radius);
   return (radius * l2(space)).conjugate();
 }
 
-/// The same for max |x|.
+/// The indicator function of the ℓ∞ ball max |x| ≤ `radius`. The radius must be positive.
 template <class T, class Exec>
 auto linf_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("linf_ball", "the radius", radius);

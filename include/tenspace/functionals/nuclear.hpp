@@ -8,17 +8,17 @@
 
 namespace tenspace {
 
-/// For `nuclear_norm`.
+/// Options of `nuclear_norm`.
 struct NuclearNormOptions {
-  /// Of the norm of the singular values: 1 is the nuclear norm proper, 2 that of Frobenius, and
-  /// infinity the spectral norm.
+  /// The p of the Schatten p-norm: 1 is the nuclear norm, 2 the Frobenius norm, and infinity the
+  /// spectral norm.
   double exponent = 1;
 };
 
 namespace detail {
 
-/// At each point, either the q-norm of the singular values, which it leaves in the first entry, or
-/// the projection of the matrix on that norm's unit ball. q is 1 or infinite.
+/// At each point, either the Schatten q-norm of the matrix, which it leaves in the first entry, or
+/// the projection of the matrix onto that norm's unit ball. q is 1 or infinite.
 template <class T>
 struct SingularNorm {
   T* entries;
@@ -52,7 +52,7 @@ struct SingularNorm {
     return total;
   }
 
-  /// How far below the top the values must be cut, so that what lies above adds up to 1.
+  /// The simplex-projection threshold of the singular values, as a distance below the largest.
   KOKKOS_FUNCTION static double depth_of_unit_sum(const SmallSvd<T>& svd, double top) {
     double depth = 1;
     for (Index round = 0; round < svd.count(); ++round) {
@@ -109,7 +109,7 @@ struct NuclearNorm {
     return run(x, exponent, false)(0, 0).real();
   }
 
-  /// What `SingularNorm` makes of the scaled matrices.
+  /// Runs `SingularNorm` on a scaled copy of the matrices, and returns that copy.
   Tensor<T, Exec> run(const Point& x, double exponent, bool projects) const {
     const Index rows = std::min(x.shape()[0], x.shape()[1]);
     const Index columns = std::max(x.shape()[0], x.shape()[1]);
@@ -128,9 +128,9 @@ struct NuclearNorm {
 
 }  // namespace detail
 
-/// ∫ of a norm of the singular values, for the n × m matrices of `power_space(X, {n, m})`.
-/// Component weights c and d scale the entry (i, j) by √(c_i d_j). Its conjugate is the indicator
-/// of a ball.
+/// ∫ of the nuclear norm, or of another Schatten norm, of the n × m matrices of `power_space(X, {n,
+/// m})`. Component weights c and d scale the entry (i, j) by √(c_i d_j). Its convex conjugate is
+/// the indicator function of the dual norm's unit ball.
 template <class T, class Exec>
 Functional<T, Exec> nuclear_norm(const TensorSpace<T, Exec>& space,
                                  const NuclearNormOptions& options = {}) {
@@ -155,21 +155,24 @@ Functional<T, Exec> nuclear_norm(const TensorSpace<T, Exec>& space,
   return detail::functional(detail::NuclearNorm<T, Exec>{space, q, tensor<T, Exec>(shape, roots)});
 }
 
-/// 0 where the Frobenius norm of every matrix is at most `radius`, and infinite elsewhere.
+/// The indicator function of the matrix fields whose Frobenius norm is at most `radius` at every
+/// point.
 template <class T, class Exec>
 auto frobenius_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("frobenius_ball", "the radius", radius);
   return (radius * nuclear_norm(space, {.exponent = 2})).conjugate();
 }
 
-/// The same for the largest singular value.
+/// The indicator function of the matrix fields whose spectral norm, the largest singular value, is
+/// at most `radius` at every point.
 template <class T, class Exec>
 auto spectral_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("spectral_ball", "the radius", radius);
   return (radius * nuclear_norm(space, {.exponent = 1})).conjugate();
 }
 
-/// The same for the sum of the singular values.
+/// The indicator function of the matrix fields whose nuclear norm, the sum of the singular values,
+/// is at most `radius` at every point.
 template <class T, class Exec>
 auto nuclear_ball(const TensorSpace<T, Exec>& space, double radius = 1) {
   detail::require_positive("nuclear_ball", "the radius", radius);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Integrals of a user's function of one entry, in whose gradient and proximal the weights cancel.
+// Integrals of a user's scalar function. The weights cancel in the gradient and the proximal
+// operator.
 
 #include <tenspace/functionals/detail/called.hpp>
 
@@ -49,8 +50,9 @@ struct UserIntegral {
 
 }  // namespace detail
 
-/// Σ w value(x_i), for a convex function of one entry whose proximal is `prox(step, x_i)`. With its
-/// `derivative(x_i)` it has a gradient too. All are functors that kernels can call.
+/// The separable functional Σ w value(x_i), for a convex scalar function whose proximal operator is
+/// `prox(step, x_i)`. With a `derivative(x_i)` it has a gradient too. All three are functors that
+/// kernels can call.
 template <class T, class Exec, class Value, class Prox, class Derivative = std::nullptr_t>
 Functional<T, Exec> pointwise_functional(const TensorSpace<T, Exec>& space, const Value& value,
                                          const Prox& prox, const Derivative& derivative = nullptr) {

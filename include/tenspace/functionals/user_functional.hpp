@@ -7,23 +7,26 @@
 
 namespace tenspace {
 
-/// What a user knows of a functional. Any member may be left out. An `out` never overlaps its `x`.
+/// The callbacks and constants that define a `custom_functional`. Any member may be omitted. An
+/// `out` never overlaps its `x`.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 struct FunctionalParts {
   using Point = Element<T, Exec>;
 
+  /// The value f(x).
   std::function<double(const Point& x)> value = {};
 
-  /// Sets `out` to the plain derivatives by the entries; for complex ones, by the real part plus i
-  /// times by the imaginary part. The library divides by the weights to get the gradient.
+  /// Sets `out` to the partial derivatives with respect to the entries; for complex ones,
+  /// ∂/∂Re + i ∂/∂Im. The library divides by the space's weights to get the gradient.
   std::function<void(const Point& x, const Point& out)> partial_derivatives = {};
 
-  /// In the space's own norm.
+  /// The proximal operator, in the space's own norm.
   std::function<void(double step, const Point& x, const Point& out)> prox = {};
 
+  /// The value f*(y) of the convex conjugate.
   std::function<double(const Point& y)> conjugate_value = {};
-  std::optional<double> lipschitz = {};
-  double strong_convexity = 0;
+  std::optional<double> lipschitz = {};  ///< a Lipschitz constant of the gradient
+  double strong_convexity = 0;           ///< the strong convexity modulus
 };
 
 namespace detail {
@@ -60,7 +63,8 @@ FunctionalFunctions erased_parts(const FunctionalParts<T, Exec>& parts) {
 
 }  // namespace detail
 
-/// A user's own functional of whole elements: `custom_functional(X, {.value = ..., .prox = ...})`.
+/// Makes a functional from callbacks on whole elements:
+/// `custom_functional(X, {.value = ..., .prox = ...})`.
 template <class T, class Exec>
 auto custom_functional(const TensorSpace<T, Exec>& space,
                        const std::type_identity_t<FunctionalParts<T, Exec>>& parts) {
@@ -72,7 +76,7 @@ auto custom_functional(const TensorSpace<T, Exec>& space,
       detail::functional_from(detail::erased(space), detail::erased_parts(parts)));
 }
 
-/// Whether `f.gradient(x)` agrees with differences of `f` around `x`.
+/// Checks `f.gradient(x)` against central finite differences of `f` around `x`.
 template <Objective F, Expression X>
 CheckResult check_derivative(const F& f, const X& x, const CheckOptions& options = {}) {
   const auto point = detail::argument_in("check_derivative", f.space(), x);

@@ -8,11 +8,11 @@
 
 namespace tenspace {
 
-/// The interval of a callback that is to run whenever that costs nothing: between two of the
-/// solver's launches, each of which may take several iterations.
+/// A callback interval that means "whenever it costs nothing": between two of the solver's kernel
+/// launches, each of which may take several iterations.
 inline constexpr Index when_convenient = 0;
 
-/// A solver's callback that says how often it wants to be called; see `every`.
+/// A solver callback together with its interval in iterations; see `every`.
 template <class Callback>
 class Every {
  public:
@@ -32,9 +32,9 @@ class Every {
   Callback callback_;
 };
 
-/// Has a solver call `callback` only after every `interval` iterations, and after its last. Those
-/// in between can then share passes over memory. Any callback with a member `interval()` is treated
-/// so.
+/// Makes a solver call `callback` only after every `interval` iterations, and after its last. The
+/// iterations in between can then share passes over memory (temporal blocking). Any callback with a
+/// member `interval()` is treated this way.
 template <class Callback>
 Every<Callback> every(Index interval, Callback callback) {
   return {interval, std::move(callback)};
@@ -45,13 +45,17 @@ namespace detail {
 struct NoCallback {};
 
 struct ErasedCallback {
-  /// Returns whether to go on. Empty if there is none.
+  /// Returns whether to continue. Empty if there is no callback.
   std::function<bool(const ErasedElement&, const Progress&)> call = {};
   Index interval = 1;
   bool may_stop = false;
 };
 
-/// Refers to `callback`.
+/// A callback that sets its own interval, like `Every` and `ProgressBar`.
+template <class Callback>
+concept HasCallbackInterval = requires(Callback& callback) { callback.interval(); };
+
+/// Holds a reference to `callback`, which must outlive the result.
 template <class T, class Exec, class Callback>
 ErasedCallback erased_callback([[maybe_unused]] Callback& callback) {
   ErasedCallback erased;
@@ -68,7 +72,7 @@ ErasedCallback erased_callback([[maybe_unused]] Callback& callback) {
         return true;
       }
     };
-    if constexpr (requires { callback.interval(); }) erased.interval = callback.interval();
+    if constexpr (HasCallbackInterval<Callback>) erased.interval = callback.interval();
   }
   return erased;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Conjugate gradients, for an equation and for least squares.
+// Conjugate gradients, for a linear system (CG) and for least squares (CGLS).
 
 #include <tenspace/operators/operator.hpp>
 #include <tenspace/solvers/callback.hpp>
@@ -8,14 +8,14 @@
 
 namespace tenspace {
 
-/// For `cg` and `cgn`.
+/// Options of `cg` and `cgn`.
 struct CgOptions {
   Index max_iterations = 1000;
 
   /// Stops at ‖b - A x‖ ≤ tolerance ‖b‖, or for `cgn` at ‖A*(b - A x)‖ ≤ tolerance ‖A* b‖.
   double tolerance = 0;
 
-  SolverState* state = nullptr;
+  SolverState* state = nullptr;  ///< to resume from and to save to, if not null
 };
 
 namespace detail {
@@ -27,7 +27,8 @@ SolverReport solve_by_cgn(const ErasedElement& x, const OperatorHandle& op, cons
 
 }  // namespace detail
 
-/// Solves A x = b, for an A that is positive and self-adjoint in the space's inner product.
+/// Solves A x = b by conjugate gradients (CG), for an A that is positive and self-adjoint in the
+/// space's inner product.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport cg(const Element<T, Exec>& x, const Operator<T, Exec>& op, const Element<T, Exec>& b,
                 const CgOptions& options = {}, Callback&& callback = {}) {
@@ -35,7 +36,7 @@ SolverReport cg(const Element<T, Exec>& x, const Operator<T, Exec>& op, const El
                              detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises ‖A x - b‖, by conjugate gradients on the normal equation.
+/// Minimises ‖A x - b‖ by conjugate gradients on the normal equations (CGLS, or CGNR).
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
 SolverReport cgn(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,
                  const std::type_identity_t<Element<RangeT, Exec>>& b,

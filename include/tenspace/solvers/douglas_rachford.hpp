@@ -9,19 +9,26 @@
 
 namespace tenspace {
 
-/// For `douglas_rachford`.
+/// Options of `douglas_rachford`.
 struct DouglasRachfordOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;                   ///< as for `pdhg`
-  std::optional<Index> check_every = {};  ///< likewise
 
-  /// The steps, which need τ Σ σ_i ‖L_i‖² < 4. If one is left out, it makes that 2. If both are,
-  /// the solver chooses and adapts them.
+  /// Stops once the estimated relative suboptimality of the objective and the relative change of
+  /// the iterate are both below this.
+  double tolerance = 0;
+
+  /// The iterations between convergence checks, each of which synchronises with the device. By
+  /// default checks become rarer as the run goes on.
+  std::optional<Index> check_every = {};
+
+  /// The primal and dual step sizes, which must satisfy τ Σ σ_i ‖L_i‖² < 4. An omitted step is
+  /// chosen so that τ Σ σ_i ‖L_i‖² = 2. If both are omitted, the solver chooses them and balances
+  /// them adaptively.
   std::optional<double> tau = {};
   std::vector<double> sigma = {};  ///< one for all terms, or one for each
 
-  double relaxation = 1;  ///< strictly between 0 and 2
-  SolverState* state = nullptr;
+  double relaxation = 1;         ///< strictly between 0 and 2
+  SolverState* state = nullptr;  ///< to resume from and to save to, if not null
 };
 
 namespace detail {

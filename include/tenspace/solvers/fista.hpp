@@ -8,20 +8,26 @@
 
 namespace tenspace {
 
-/// For `fista`.
+/// Options of `fista`.
 struct FistaOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;                   ///< as for `pdhg`
-  std::optional<Index> check_every = {};  ///< likewise
 
-  /// At most 1 / L for the Lipschitz constant L of the smooth part, or below 2 / L without
-  /// momentum. By default it is 1 / L, or 0.9 / L for an estimate of L. Without an L it is found
-  /// by backtracking.
+  /// Stops once the estimated relative suboptimality of the objective and the relative change of
+  /// the iterate are both below this.
+  double tolerance = 0;
+
+  /// The iterations between convergence checks, each of which synchronises with the device. By
+  /// default checks become rarer as the run goes on.
+  std::optional<Index> check_every = {};
+
+  /// The step size: at most 1 / L for the Lipschitz constant L of the smooth part's gradient, or
+  /// below 2 / L without momentum. By default it is 1 / L, or 0.9 / L for an estimate of L. If L is
+  /// unknown, it is found by backtracking.
   std::optional<double> step = {};
 
-  bool momentum = true;
-  double relaxation = 1;  ///< without momentum, the share of each step that is taken: up to 1
-  SolverState* state = nullptr;
+  bool momentum = true;   ///< false gives the plain proximal gradient method (ISTA)
+  double relaxation = 1;  ///< the fraction of each step taken, up to 1; needs `momentum = false`
+  SolverState* state = nullptr;  ///< to resume from and to save to, if not null
 };
 
 namespace detail {
@@ -32,8 +38,9 @@ SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f,
 
 }  // namespace detail
 
-/// Minimises f(x) + smooth(x) by the accelerated proximal gradient method of Beck and Teboulle,
-/// whose momentum restarts when it leads uphill. f needs a proximal, and `smooth` a gradient.
+/// Minimises f(x) + smooth(x) by FISTA, the accelerated proximal gradient method of Beck and
+/// Teboulle, with the adaptive restart of O'Donoghue and Candès. f needs a proximal operator, and
+/// `smooth` a gradient.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport fista(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                    const Functional<T, Exec>& smooth, const FistaOptions& options = {},

@@ -8,14 +8,20 @@
 
 namespace tenspace {
 
-/// For `landweber`.
+/// Options of `landweber`.
 struct LandweberOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;                   ///< as for `pdhg`
-  std::optional<Index> check_every = {};  ///< likewise
+
+  /// Stops once the estimated relative suboptimality of the objective and the relative change of
+  /// the iterate are both below this.
+  double tolerance = 0;
+
+  /// The iterations between convergence checks, each of which synchronises with the device. By
+  /// default checks become rarer as the run goes on.
+  std::optional<Index> check_every = {};
 
   std::optional<double> step = {};  ///< below 2 / ‖A‖²; by default 1 / ‖A‖²
-  SolverState* state = nullptr;
+  SolverState* state = nullptr;     ///< to resume from and to save to, if not null
 };
 
 namespace detail {
@@ -27,7 +33,7 @@ SolverReport solve_by_landweber(const ErasedElement& x, const OperatorHandle& op
 
 }  // namespace detail
 
-/// Minimises ‖A(x) - b‖² / 2 by steps along the gradient.
+/// Minimises ‖A(x) - b‖² / 2 by Landweber iteration: gradient descent with a fixed step size.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
 SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,
                        const std::type_identity_t<Element<RangeT, Exec>>& b,
@@ -36,8 +42,8 @@ SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT
                                     options, detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises ‖A(x) - b‖² / 2 within a set, such as `nonnegativity(X)`, whose projection follows
-/// each step.
+/// Minimises ‖A(x) - b‖² / 2 within a set, such as `nonnegativity(X)`, by projected Landweber
+/// iteration: each gradient step is followed by the projection.
 template <class T, class Exec, class RangeT, Objective Constraint,
           class Callback = detail::NoCallback>
 SolverReport landweber(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,

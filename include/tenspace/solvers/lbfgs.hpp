@@ -8,18 +8,21 @@
 
 namespace tenspace {
 
-/// For `lbfgs`.
+/// Options of `lbfgs`.
 struct LbfgsOptions {
   Index max_iterations = 1000;
-  double tolerance = 0;  ///< as for `pdhg`
 
-  /// How many pairs of a step and its change in gradient are kept. They are allocated at the start.
+  /// Stops once the estimated relative suboptimality of the objective and the relative change of
+  /// the iterate are both below this.
+  double tolerance = 0;
+
+  /// The number of curvature pairs (s, y) that are kept. They are allocated at the start.
   Index memory = 10;
 
-  /// A fixed length for every step. Without one, a line search meets the Wolfe conditions.
+  /// A fixed step length. Without one, a line search looks for the strong Wolfe conditions.
   std::optional<double> step = {};
 
-  SolverState* state = nullptr;
+  SolverState* state = nullptr;  ///< to resume from and to save to, if not null
 };
 
 namespace detail {
@@ -31,8 +34,8 @@ SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
 
 }  // namespace detail
 
-/// Minimises a smooth f by limited-memory BFGS. `first_inverse` is the guess at the inverse Hessian
-/// that the pairs correct, and is not rescaled.
+/// Minimises a smooth f by limited-memory BFGS (L-BFGS). `first_inverse` is the initial inverse
+/// Hessian approximation H₀, and is not rescaled.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                    const Operator<T, Exec>& first_inverse, const LbfgsOptions& options = {},
@@ -41,8 +44,8 @@ SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                                 detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises a smooth f by limited-memory BFGS, from a multiple of the identity as the inverse
-/// Hessian, which the newest pair scales.
+/// Minimises a smooth f by limited-memory BFGS (L-BFGS). The initial inverse Hessian approximation
+/// is γ I, with γ = ⟨s, y⟩ / ⟨y, y⟩ from the newest curvature pair, or I if the step is fixed.
 template <class T, class Exec, class Callback = detail::NoCallback>
 SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                    const LbfgsOptions& options = {}, Callback&& callback = {}) {

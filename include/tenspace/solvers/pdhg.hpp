@@ -9,32 +9,36 @@
 
 namespace tenspace {
 
-/// For `pdhg`.
+/// Options of `pdhg`.
 struct PdhgOptions {
   Index max_iterations = 1000;
 
-  /// Stops once the objective is within about this share of its least, and a step changes the
-  /// iterate by less than it.
+  /// Stops once the relative suboptimality of the objective (the relative duality gap, or an
+  /// estimate of it) and the relative change of the iterate are both below this.
   double tolerance = 0;
 
-  /// The iterations between checks, each of which waits for the device. By default checks become
-  /// rarer as the run goes on.
+  /// The iterations between convergence checks, each of which synchronises with the device. By
+  /// default checks become rarer as the run goes on.
   std::optional<Index> check_every = {};
 
-  /// The primal and dual steps, which need τ σ ‖L‖² < 1. If one is left out, it makes that 0.9. If
-  /// both are, the solver chooses and adapts a σ for each term.
+  /// The primal and dual step sizes, which must satisfy τσ‖L‖² < 1. An omitted step is chosen so
+  /// that τσ‖L‖² = 0.9. If both are omitted, the solver chooses a σ for each term and balances the
+  /// steps adaptively.
   std::optional<double> tau = {};
   TermSteps sigma = {};
 
-  /// The extrapolation, from 0 to 1, where there is no acceleration.
+  /// The extrapolation parameter θ, from 0 to 1. Acceleration overrides it.
   double theta = 1;
 
-  /// Accelerates by the strong convexity of f or of g*, not both. If neither is given but a step
-  /// is, f's own is used; give 0 for the plain iteration.
+  /// The strong convexity modulus of f, for the accelerated method. If neither modulus is given but
+  /// a step size is, f's own is used; give 0 for the plain iteration.
   std::optional<double> primal_convexity = {};
+
+  /// The strong convexity modulus of g*, for the accelerated method. It and `primal_convexity`
+  /// cannot both be positive.
   std::optional<double> dual_convexity = {};
 
-  SolverState* state = nullptr;
+  SolverState* state = nullptr;  ///< to resume from and to save to, if not null
 };
 
 namespace detail {
@@ -45,8 +49,9 @@ SolverReport solve_by_pdhg(const ErasedElement& x, const FunctionalHandle& f,
 
 }  // namespace detail
 
-/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method of Chambolle and Pock. A sum
-/// or a composition that has no proximal becomes terms of its own, unless steps are given.
+/// Minimises f(x) + g(L(x)) by the primal-dual hybrid gradient method (PDHG) of Chambolle and Pock.
+/// A sum or a composition without a proximal operator is split into further terms, unless step
+/// sizes are given.
 template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
 SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                   const Functional<RangeT, Exec>& g, const Operator<T, Exec, RangeT>& op,
@@ -55,7 +60,8 @@ SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                                options, detail::erased_callback<T, Exec>(callback));
 }
 
-/// Minimises f(x) + Σ g_i(L_i(x)): `pdhg(x, f, {{g1, L1}, {g2, L2}})`.
+/// Minimises f(x) + Σ g_i(L_i(x)) by the primal-dual hybrid gradient method:
+/// `pdhg(x, f, {{g1, L1}, {g2, L2}})`.
 template <class T, class Exec, class RangeT = T, class Callback = detail::NoCallback>
 SolverReport pdhg(const Element<T, Exec>& x, const Functional<T, Exec>& f,
                   const std::vector<Term<T, Exec, RangeT>>& terms, const PdhgOptions& options = {},

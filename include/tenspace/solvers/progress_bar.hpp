@@ -7,8 +7,8 @@
 
 namespace tenspace {
 
-/// A solver callback that draws a bar on standard error if that is a terminal, and erases it when
-/// it goes.
+/// A solver callback that draws a progress bar on standard error if that is a terminal, and erases
+/// it on destruction.
 class ProgressBar {
  public:
   explicit ProgressBar(std::string label = "solving");
@@ -16,9 +16,10 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// It is called `when_convenient`, so it does not slow a solver down.
+  /// Returns `when_convenient`, so that the bar does not slow a solver down.
   static Index interval() { return when_convenient; }
 
+  /// Redraws the bar, at most ten times a second.
   template <class Iterate>
   void operator()(const Iterate& /*x*/, const Progress& progress) {
     draw(progress);

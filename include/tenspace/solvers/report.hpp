@@ -12,43 +12,46 @@ namespace tenspace {
 /// Why a solver returned.
 enum class StopReason {
   converged,        ///< the residual reached the tolerance
-  iteration_limit,  ///< it had not when the iterations ran out
+  iteration_limit,  ///< `max_iterations` ran out before convergence
   callback,         ///< the callback returned false
-  stalled,          ///< above the tolerance, no step makes progress any more
+  stalled,          ///< progress stopped above the tolerance
   breakdown,        ///< the operator has no curvature along the search direction
-  diverged,         ///< the steps have grown by a factor of 10¹⁰
+  diverged,         ///< the norm of the update has grown by a factor of 10¹⁰
   not_finite,       ///< the residual is NaN or infinite, as it is once an iterate is
 };
 
+/// A stop reason in words, such as "reached the iteration limit".
 std::string to_string(StopReason reason);
+
+/// Writes a stop reason in words.
 std::ostream& operator<<(std::ostream& stream, StopReason reason);
 
-/// What a callback is told, beside the iterate.
+/// The progress of a solver, which its callback receives with the iterate.
 struct Progress {
   Index iteration = 0;  ///< counts from 1
   Index max_iterations = 0;
   double residual = 1;  ///< at the latest check
 };
 
-/// What a solver found at one look at its iterate.
+/// The result of one convergence check.
 struct SolverCheck {
-  Index iteration = 0;  ///< since the very start, also in a resumed run
+  Index iteration = 0;  ///< counted over all calls of a resumed run
   double residual = 1;
   std::optional<double> objective = {};
   std::optional<double> gap = {};
 };
 
-/// What a solver returns. One that fails to converge says so here, and does not throw.
+/// The result of a solver call. Failure to converge is reported here, and does not throw.
 struct SolverReport {
   Index iterations = 0;  ///< of this call
   StopReason stop_reason = StopReason::iteration_limit;
   double residual = 1;  ///< of the result: what the tolerance is compared with
-  bool fused = false;   ///< whether every operator and proximal ran inside the solver's own kernels
+  bool fused = false;   ///< whether all operators and proximal operators ran in fused kernels
 
-  /// Of the result, if all functionals know their values. `cg` and `cgn` have none.
+  /// The objective at the result, if all functionals have values. `cg` and `cgn` report none.
   std::optional<double> objective = {};
 
-  /// The duality gap, where it is finite. The objective is at most this far above its least.
+  /// The duality gap, where it is finite. The objective is at most this far above its minimum.
   std::optional<double> gap = {};
 
   std::vector<SolverCheck> history = {};  ///< the checks of this call

@@ -13,9 +13,9 @@ struct Snapshot;
 
 }  // namespace detail
 
-/// What a solver needs to go on where it stopped. Pass its address as the option `state`: an empty
-/// one is filled, and a filled one is continued. If the problem has changed meanwhile, as in a
-/// sweep over a weight, the solver starts anew from the state's x and dual variables.
+/// The state from which a solver resumes. Pass its address as the option `state`: an empty one is
+/// filled, and a filled one is continued. If the problem has changed meanwhile, as in a sweep over
+/// a weight, the solver warm-starts from the state's x and dual variables.
 class SolverState {
  public:
   SolverState();
@@ -33,7 +33,7 @@ class SolverState {
   /// Frees its arrays. The next call starts afresh.
   void reset();
 
-  /// Of all calls since the last start.
+  /// The total number of iterations in all calls since the last start.
   Index iterations() const;
 
   /// A copy of the dual variable of a term of `pdhg`, `linearized_admm` or `douglas_rachford`. It
@@ -43,7 +43,7 @@ class SolverState {
     return detail::typed<T, Exec>(erased_dual(detail::erased(range), term));
   }
 
-  /// Has the next call start from copies of these dual variables, one for each term.
+  /// Warm-starts the next call from copies of these dual variables, one for each term.
   template <class... T, class Exec>
   void start_from(const Element<T, Exec>&... duals) {
     start_from_erased({detail::erased(duals)...});

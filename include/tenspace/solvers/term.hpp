@@ -8,7 +8,7 @@
 
 namespace tenspace {
 
-/// A step size that a user gives: none, one for all terms, or a list with one for each.
+/// The step sizes σ of a solver's terms: none, one for all terms, or a list with one for each.
 class TermSteps {
  public:
   TermSteps() = default;
@@ -21,20 +21,20 @@ class TermSteps {
   TermSteps(std::vector<double> steps) : steps_(std::move(steps)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// Empty if none is given.
+  /// The step sizes as a list, which is empty if none is given.
   const std::vector<double>& values() const { return steps_; }
 
  private:
   std::vector<double> steps_;
 };
 
-/// g(L x), as one of several terms of a problem.
+/// One term g(L x) of a problem f(x) + Σ g_i(L_i x).
 template <class T, class Exec = Kokkos::DefaultExecutionSpace, class RangeT = T>
 struct Term {
   using Outer = Functional<RangeT, Exec>;
 
-  /// With `other`, g is replaced by its infimal convolution with that. Only `douglas_rachford`
-  /// takes it.
+  /// Makes the term `outer(inner(x))`. With `other`, g is replaced by the infimal convolution of
+  /// `outer` and `other`, which only `douglas_rachford` supports.
   Term(const Outer& outer, const Operator<T, Exec, RangeT>& inner,
        const std::optional<Outer>& other = std::nullopt)
       : g(outer), op(inner), convolved_with(other) {}

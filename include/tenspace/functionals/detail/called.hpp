@@ -1,7 +1,7 @@
 #pragma once
 
-// Functionals that are functions of whole elements: a user's, and those of the library that are not
-// local. Each runs as a call of its own between fused kernels.
+// Functionals defined by callbacks on whole elements: a user's, and those of the library that are
+// not local. They cannot be fused, so each runs as a separate call between fused kernels.
 
 #include <functional>
 
@@ -10,7 +10,7 @@
 
 namespace tenspace::detail {
 
-/// Any but `value` may be missing. The maps get contiguous elements that do not overlap.
+/// The callbacks, of which any may be empty. The maps get contiguous elements that do not overlap.
 struct FunctionalFunctions {
   using Value = std::function<double(const ErasedElement& x)>;
   using Map = std::function<void(double step, const ErasedElement& x, const ErasedElement& out)>;
@@ -28,8 +28,20 @@ struct FunctionalFunctions {
 
 FunctionalHandle functional_from(const ErasedSpace::Handle& space, FunctionalFunctions functions);
 
-/// The functional of a definition with a `space`, `value(x)` and `prox(step, x, out)`, and perhaps
-/// `gradient`, `conjugate_value` and `conjugate_prox`.
+/// A definition that supplies `gradient(x, out)` for elements of type `Point`.
+template <class Definition, class Point>
+concept DefinesGradient = requires(const Definition& f, const Point& x) { f.gradient(x, x); };
+
+/// A definition that supplies `conjugate_value(y)`, the value of its convex conjugate.
+template <class Definition>
+concept DefinesConjugateValue = requires { &Definition::conjugate_value; };
+
+/// A definition that supplies `conjugate_prox(step, y, out)`, in place of the Moreau decomposition.
+template <class Definition>
+concept DefinesConjugateProx = requires { &Definition::conjugate_prox; };
+
+/// Makes a functional from a definition with `space`, `value(x)` and `prox(step, x, out)`, and
+/// optionally `gradient`, `conjugate_value` and `conjugate_prox`.
 template <class Definition>
 auto functional(Definition definition) {
   using T = typename decltype(Definition::space)::value_type;
@@ -42,15 +54,15 @@ auto functional(Definition definition) {
   functions.prox = [own](double step, Point x, Point out) {
     own->prox(step, typed<T, Exec>(x), typed<T, Exec>(out));
   };
-  if constexpr (requires(const Element<T, Exec>& x) { own->gradient(x, x); }) {
+  if constexpr (DefinesGradient<Definition, Element<T, Exec>>) {
     functions.gradient = [own](double /*step*/, Point x, Point out) {
       own->gradient(typed<T, Exec>(x), typed<T, Exec>(out));
     };
   }
-  if constexpr (requires { &Definition::conjugate_value; }) {
+  if constexpr (DefinesConjugateValue<Definition>) {
     functions.conjugate_value = [own](Point y) { return own->conjugate_value(typed<T, Exec>(y)); };
   }
-  if constexpr (requires { &Definition::conjugate_prox; }) {
+  if constexpr (DefinesConjugateProx<Definition>) {
     functions.conjugate_prox = [own](double step, Point y, Point out) {
       own->conjugate_prox(step, typed<T, Exec>(y), typed<T, Exec>(out));
     };
@@ -58,7 +70,7 @@ auto functional(Definition definition) {
   return Functional<T, Exec>(functional_from(erased(own->space), std::move(functions)));
 }
 
-/// Σ w values. Compiled once.
+/// The weighted sum Σ w values. Explicitly instantiated in the library.
 template <class Real, class Exec>
 double integral(const Structure<Real, Exec>& space, const Tensor<Real, Exec>& values);
 

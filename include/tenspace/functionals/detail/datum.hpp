@@ -7,7 +7,7 @@
 
 namespace tenspace::detail {
 
-/// A parameter of a functional: one number for all entries, or this rank's share of an element.
+/// A parameter of a functional: one number for all entries, or this rank's part of an element.
 using Datum = std::variant<double, RawTensor>;
 
 /// A number in the precision of `space`, or the tensor of an element of it.
@@ -30,7 +30,7 @@ Datum erased_datum(const X& datum) {
   }
 }
 
-/// Whether a comparison of such data is true for every entry.
+/// Whether a comparison of parameters holds for every entry, on every rank.
 template <class Space, ExpressionOrScalar X>
 bool holds_everywhere([[maybe_unused]] const char* call, [[maybe_unused]] const Space& space,
                       const X& condition) {
