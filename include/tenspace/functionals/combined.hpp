@@ -55,9 +55,9 @@ Functional<T, Exec> separable_sum(const Functional<T, Exec>& first, const Rest&.
   return separable_sum(std::vector<Functional<T, Exec>>{first, rest...});
 }
 
-/// The quadratic form Re⟨x, A x⟩, for a positive A. Add linear and constant terms with `.tilted(b)
-/// + k`. Its proximal operator and convex conjugate solve a linear system by conjugate gradients,
-/// to the precision of the entries.
+/// The quadratic form Re⟨x, A x⟩, for a positive A. Add linear and constant terms with
+/// `.tilted(b) + k`. Its proximal operator and convex conjugate solve a linear system by conjugate
+/// gradients, to the precision of the entries.
 template <class T, class Exec>
 Functional<T, Exec> quadratic_form(const Operator<T, Exec>& op) {
   return Functional<T, Exec>(detail::quadratic_form_of(handle_of(op)));

@@ -128,9 +128,9 @@ struct NuclearNorm {
 
 }  // namespace detail
 
-/// ∫ of the nuclear norm, or of another Schatten norm, of the n × m matrices of `power_space(X, {n,
-/// m})`. Component weights c and d scale the entry (i, j) by √(c_i d_j). Its convex conjugate is
-/// the indicator function of the dual norm's unit ball.
+/// ∫ of the nuclear norm, or of another Schatten norm, of the n × m matrices of
+/// `power_space(X, {n, m})`. Component weights c and d scale the entry (i, j) by √(c_i d_j). Its
+/// convex conjugate is the indicator function of the dual norm's unit ball.
 template <class T, class Exec>
 Functional<T, Exec> nuclear_norm(const TensorSpace<T, Exec>& space,
                                  const NuclearNormOptions& options = {}) {
