@@ -86,7 +86,7 @@ if(NOT TENSPACE_SANITIZE) # whose allocator ends the program instead
   list(APPEND lifetimes AFullHostGivesMemoryErrors)
 endif()
 if(Kokkos_ENABLE_CUDA)
-  list(APPEND lifetimes ASpoiltDeviceGivesAnErrorThatCanBeCaught TheRuntimeEndsOnADeviceThatWasSpoiltUnseen)
+  list(APPEND lifetimes AStickyErrorCanBeCaught TheRuntimeEndsAfterAnUnseenStickyError)
 endif()
 foreach(case IN LISTS lifetimes)
   add_test(NAME lifetime.${case} COMMAND tenspace-lifetime --gtest_filter=*.${case})

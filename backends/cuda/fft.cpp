@@ -32,10 +32,10 @@ cufftType fft_type(FftKind kind) {
   return is_double ? CUFFT_Z2Z : CUFFT_C2C;
 }
 
-using Extents = std::array<long long, most_fft_axes>;
+using Extents = std::array<long long, max_fft_rank>;
 
 /// cuFFT's `inembed` or `onembed`: strides, given as the extents of an enclosing array.
-Extents embedding(const FftLayout& layout, const FftEnd& end, bool is_half_spectrum) {
+Extents embedding(const FftLayout& layout, const FftDataLayout& end, bool is_half_spectrum) {
   const bool is_halved = is_half_spectrum && layout.rank == 1;
   Extents extents{is_halved ? layout.points[0] / 2 + 1 : layout.points[0]};
   for (int k = 1; k < layout.rank; ++k) extents[k] = end.strides[k - 1] / end.strides[k];

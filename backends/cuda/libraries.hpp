@@ -7,7 +7,7 @@
 
 #include <tenspace/core/memory.hpp>
 
-#include "core/make_room.hpp"
+#include "core/memory_retry.hpp"
 #include "core/message.hpp"
 #include "linalg/vendor_blas.hpp"
 
@@ -45,7 +45,7 @@ class Scratch {
 /// The current queue's handle of one library.
 template <class Handle>
 Locked<Handle> own_handle() {
-  return making_room<Kokkos::Cuda>(
+  return with_memory_retry<Kokkos::Cuda>(
       [] { return current_queue_state<Kokkos::Cuda>().own<Handle>(); });
 }
 

@@ -3,7 +3,7 @@
 #include <cuda_runtime.h>
 
 #include "core/message.hpp"
-#include "core/spoilt_device.hpp"
+#include "core/sticky_error.hpp"
 
 namespace tenspace::detail {
 
@@ -28,7 +28,7 @@ inline bool is_sticky(cudaError_t status) {
 
 inline void check(cudaError_t status, const char* doing) {
   if (status != cudaSuccess) {
-    if (is_sticky(status)) device_is_spoilt = true;
+    if (is_sticky(status)) has_sticky_error = true;
     cudaGetLastError();  // or the next wait would report it again
     throw DeviceError(message("CUDA failed while ", doing, ": ", cudaGetErrorString(status)));
   }

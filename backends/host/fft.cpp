@@ -87,7 +87,7 @@ template <class Real, class Exec>
 std::shared_ptr<void> VendorFft<Real, Exec>::plan(const FftLayout& layout, void* input,
                                                   void* output) {
   using namespace host;
-  std::array<fftw_iodim64, most_fft_axes> axes{};
+  std::array<fftw_iodim64, max_fft_rank> axes{};
   Index points = layout.count;
   Index workspace = 0;
   for (int k = 0; k < layout.rank; ++k) {

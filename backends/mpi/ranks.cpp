@@ -74,7 +74,7 @@ void all_reduce_sum(std::span<Real> numbers, MPI_Datatype type, MPI_Comm comm) {
 
 }  // namespace
 
-class MpiRanks::Requests final : public Deliveries {
+class MpiRanks::Requests final : public PendingRequests {
  public:
   explicit Requests(const MpiRanks& ranks) : ranks_(&ranks) {}
   Requests(const Requests&) = delete;
@@ -149,7 +149,7 @@ MPI_Comm MpiRanks::comm() const {
 
 // Zero-byte messages make every exchange bidirectional. So a rank that is waited for always
 // receives a message, and can answer with an abort notice.
-std::unique_ptr<Deliveries> MpiRanks::post(std::span<const Message> messages) const {
+std::unique_ptr<PendingRequests> MpiRanks::post(std::span<const Message> messages) const {
   auto requests = std::make_unique<Requests>(*this);
   std::set<std::pair<int, Access>> ways;
   for (const Message& message : messages) {

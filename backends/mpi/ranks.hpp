@@ -16,7 +16,7 @@ class MpiRanks final : public Ranks {
   MpiRanks& operator=(const MpiRanks&) = delete;
   ~MpiRanks() override;
 
-  std::unique_ptr<Deliveries> post(std::span<const Message> messages) const override;
+  std::unique_ptr<PendingRequests> post(std::span<const Message> messages) const override;
   void add_up(std::span<float> numbers) const override;
   void add_up(std::span<double> numbers) const override;
   bool takes_device_memory() const override { return takes_device_memory_; }

@@ -178,7 +178,7 @@ RawTensor rolled(const RawTensor& array, const std::vector<Index>& shifts, const
   Strides forward{};
   for (std::size_t k = 0; k < listed.size(); ++k) {
     forward[listed[k]] =
-        folded_back(Pad::periodic, array.shape[listed[k]], shifts[k % shifts.size()]);
+        boundary_index(Pad::periodic, array.shape[listed[k]], shifts[k % shifts.size()]);
   }
   roll_into<Exec>(array, result, forward, 0);
   return result;

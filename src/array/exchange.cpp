@@ -57,7 +57,7 @@ template <class Exec>
 void Exchange<Exec>::start() {
   if (messages_.empty()) return;
   if constexpr (is_host<Exec>) {
-    deliveries_ = ranks_->post(messages_);
+    requests_ = ranks_->post(messages_);
   } else {
     ready_ = Queue<Exec>::current().mark();
   }
@@ -68,9 +68,9 @@ void Exchange<Exec>::finish() {
   if (messages_.empty()) return;
   if (ready_) {
     ready_->wait();
-    deliveries_ = ranks_->post(messages_);
+    requests_ = ranks_->post(messages_);
   }
-  ranks_->await(std::move(deliveries_));
+  ranks_->await(std::move(requests_));
   for (const auto& [values, packed, posted, access] : parcels_) {
     if (access == Access::read) continue;
     if (is_staged_) transfer<Exec>(call_, Direction::to_device, posted, packed);
@@ -79,7 +79,8 @@ void Exchange<Exec>::finish() {
 }
 
 template <Floating T, class Exec>
-void add_up_over(const char* call, const Partition& partition, const Tensor<T, Exec>& values) {
+void all_reduce_sum_over(const char* call, const Partition& partition,
+                         const Tensor<T, Exec>& values) {
   const Ranks& ranks = *partition.ranks;
   require_may_wait<Exec>(call);
   require_writable(call, raw_of(values));
@@ -107,7 +108,7 @@ TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 
 #define TENSPACE_INSTANTIATE(T, Exec) \
-  template void add_up_over(const char*, const Partition&, const Tensor<T, Exec>&);
+  template void all_reduce_sum_over(const char*, const Partition&, const Tensor<T, Exec>&);
 #include "core/instantiate_for_scalars.inc"
 
 }  // namespace tenspace::detail

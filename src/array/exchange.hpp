@@ -44,7 +44,7 @@ class Exchange {
   std::vector<Parcel> parcels_;
   std::vector<Message> messages_;
   std::optional<Event<Exec>> ready_;
-  std::unique_ptr<Deliveries> deliveries_;
+  std::unique_ptr<PendingRequests> requests_;
 };
 
 }  // namespace tenspace::detail

@@ -6,7 +6,7 @@
 #include <tenspace/core/detail/kokkos.hpp>
 
 #include "core/immortal.hpp"
-#include "core/spoilt_device.hpp"
+#include "core/sticky_error.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -17,7 +17,7 @@ struct RetiredViews {
   std::vector<std::shared_ptr<void>> views;
 
   void free_if_allowed() {
-    if (!is_capturing && Kokkos::is_initialized() && !device_is_spoilt) views.clear();
+    if (!is_capturing && Kokkos::is_initialized() && !has_sticky_error) views.clear();
   }
 };
 

@@ -2,7 +2,7 @@
 #include <tenspace/core/graph.hpp>
 
 #include "core/deferred_frees.hpp"
-#include "core/make_room.hpp"
+#include "core/memory_retry.hpp"
 #include "core/open_queues.hpp"
 #include "core/recording.hpp"
 
@@ -16,7 +16,7 @@ class GraphState {
     require_may_wait<Exec>("record");
     if (!is_host<Exec> && kokkos_fences_implicitly<Exec>()) return;
     const std::lock_guard lock(whole_device_mutex<Exec>());
-    const auto [exec, resources] = making_room<Exec>(Platform<Exec>::make_instance);
+    const auto [exec, resources] = with_memory_retry<Exec>(Platform<Exec>::make_instance);
     capture_queue_ = QueueState<Exec>::make(exec, resources, &recording_);
     if constexpr (!is_host<Exec>) {
       const DeferredFrees deferred;

@@ -113,12 +113,12 @@ int partitioned_axis(const Partition& partition, const Shape& shape) {
 
 std::span<const RowRange> counted_rows(const Partition& partition) { return partition.counted; }
 
-RawTensor share_of(const char* call, const Partition* partition, const RawTensor& array) {
+RawTensor local_slab_of(const char* call, const Partition* partition, const RawTensor& array) {
   if (partition == nullptr || !partition->splits(call, array.shape)) return array;
   return narrow(array, partition->axis_in(array.shape), partition->offset(), partition->rows);
 }
 
-Index share_offset(const char* call, const Partition& partition, const RawTensor& array) {
+Index local_slab_offset(const char* call, const Partition& partition, const RawTensor& array) {
   if (!partition.splits(call, array.shape)) return 0;
   return partition.offset() * array.strides[partition.axis_in(array.shape)];
 }
@@ -152,7 +152,7 @@ bool has_whole_part(const Partition* partition) {
                      [](const PartitionHandle& part) { return has_whole_part(part.get()); });
 }
 
-Shape held_shape(const Partition* partition, const Shape& shape) {
+Shape local_shape_of(const Partition* partition, const Shape& shape) {
   const int axis = partition == nullptr ? -1 : partition->axis_in(shape);
   if (axis < 0 || shape[axis] != partition->extent) return shape;
   return with_extent(shape, axis, partition->rows);

@@ -6,11 +6,11 @@
 #include <tenspace/core/queue.hpp>
 
 #include "core/immortal.hpp"
-#include "core/make_room.hpp"
+#include "core/memory_retry.hpp"
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
 #include "core/recording.hpp"
-#include "core/spoilt_device.hpp"
+#include "core/sticky_error.hpp"
 
 namespace tenspace {
 namespace detail {
@@ -128,7 +128,7 @@ void QueueState<Exec>::close() noexcept {
   kept_.clear();
   cache_releases_.clear();
   owned_.clear();
-  if (exec_ && device_is_spoilt) immortal<OpenQueues<Exec>>().abandoned.push_back(*exec_);
+  if (exec_ && has_sticky_error) immortal<OpenQueues<Exec>>().abandoned.push_back(*exec_);
   exec_.reset();
   resources_.reset();
 }
@@ -224,7 +224,8 @@ template <class Exec>
 Queue<Exec>::Queue() {
   detail::require_may_wait<Exec>("Queue");
   const std::lock_guard lock(detail::whole_device_mutex<Exec>());
-  const auto [exec, resources] = detail::making_room<Exec>(detail::Platform<Exec>::make_instance);
+  const auto [exec, resources] =
+      detail::with_memory_retry<Exec>(detail::Platform<Exec>::make_instance);
   state_ = detail::QueueState<Exec>::make(exec, resources);
 }
 

@@ -130,9 +130,9 @@ void Ranks::require_same(const char* call, const std::string& description) const
   });
 }
 
-void Ranks::await(std::unique_ptr<Deliveries> deliveries) const {
-  if (deliveries->wait()) return;
-  deliveries.reset();
+void Ranks::await(std::unique_ptr<PendingRequests> requests) const {
+  if (requests->wait()) return;
+  requests.reset();
   collective("exchange");
   propagate(calls_differ("exchange"));
 }

@@ -34,9 +34,9 @@ struct Message {
 };
 
 /// Pending non-blocking sends and receives. Destroying them abandons those that are left.
-class Deliveries {
+class PendingRequests {
  public:
-  virtual ~Deliveries() = default;
+  virtual ~PendingRequests() = default;
 
   /// Returns false, without waiting for the rest, if a peer is in a collective call instead.
   virtual bool wait() = 0;
@@ -76,9 +76,9 @@ class Ranks {
   void require_same(const char* call, const std::string& description) const;
 
   /// Waits for messages from `post`, or throws the failure that keeps them from coming.
-  void await(std::unique_ptr<Deliveries> deliveries) const;
+  void await(std::unique_ptr<PendingRequests> requests) const;
 
-  virtual std::unique_ptr<Deliveries> post(std::span<const Message> messages) const = 0;
+  virtual std::unique_ptr<PendingRequests> post(std::span<const Message> messages) const = 0;
 
   /// An in-place sum all-reduce. Call `require_same` first.
   virtual void add_up(std::span<float> numbers) const = 0;

@@ -10,7 +10,7 @@
 #include "core/message.hpp"
 #include "core/node_share.hpp"
 #include "core/open_queues.hpp"
-#include "core/spoilt_device.hpp"
+#include "core/sticky_error.hpp"
 #include "core/version.hpp"
 
 namespace tenspace {
@@ -94,7 +94,7 @@ void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
 Runtime::~Runtime() {
   if (!owns_kokkos_) return;
   detail::finish_open_queues();  // which detects a sticky CUDA error
-  if (Kokkos::is_initialized() && !detail::device_is_spoilt) Kokkos::finalize();
+  if (Kokkos::is_initialized() && !detail::has_sticky_error) Kokkos::finalize();
   has_stopped = true;
 }
 

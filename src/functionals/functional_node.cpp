@@ -90,7 +90,7 @@ Field FunctionalNode::centre(const Field& origin) const { return origin; }
 void FunctionalNode::apply_prox(double step, const RawTensor& x, const RawTensor& out) const {
   require_positive("prox", "the step", step);
   if (!has_prox()) refuse("prox", no_prox_message);
-  require_apart("prox", out);
+  require_no_alias("prox", out);
   const auto define = [&](Trace& trace) {
     trace.output(*space, prox(trace.variable(), trace.input(*space)));
   };
@@ -100,7 +100,7 @@ void FunctionalNode::apply_prox(double step, const RawTensor& x, const RawTensor
 void FunctionalNode::apply_prox(const std::vector<double>& steps, const RawTensor& x,
                                 const RawTensor& out) const {
   for (const double step : steps) require_positive("prox", "the step", step);
-  require_apart("prox", out);
+  require_no_alias("prox", out);
   const auto define = [&](Trace& trace) {
     std::vector<Number> variables;
     while (variables.size() < steps.size()) variables.push_back(trace.variable());
@@ -111,7 +111,7 @@ void FunctionalNode::apply_prox(const std::vector<double>& steps, const RawTenso
 }
 
 void FunctionalNode::apply_gradient(const RawTensor& x, const RawTensor& out) const {
-  require_apart("gradient", out);
+  require_no_alias("gradient", out);
   const auto define = [&](Trace& trace) { trace.output(*space, gradient(trace.input(*space))); };
   programs_->get(gradient_program, "gradient", define).run({&x, 1}, {&out, 1});
 }
@@ -128,7 +128,7 @@ double FunctionalNode::sum_over(const ErasedSpace* points, const ErasedElement& 
   return (points != nullptr ? points->weight : 1) * program.run({&x.values, 1}, {})[0];
 }
 
-void FunctionalNode::require_apart(const char* call, const RawTensor& out) const {
+void FunctionalNode::require_no_alias(const char* call, const RawTensor& out) const {
   if (overlaps_on_any_rank(call, space->partition.get(), overlaps(data, out))) {
     refuse(call,
            "the output shares memory with the functional's data; write to another element, or "

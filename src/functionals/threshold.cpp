@@ -39,13 +39,14 @@ Levels<Exec> Thresholds<Exec>::weights_of(const Structure<double, Exec>& space) 
 
 template <class Exec>
 double Thresholds<Exec>::largest(const Levels<Exec>& levels) const {
-  return total_over<Exec>("threshold", partition, {levels.shape()}, node_of(levels),
-                          Maximum<double>{});
+  return reduce_window<Exec>("threshold", partition, {levels.shape()}, node_of(levels),
+                             Maximum<double>{});
 }
 
 template <class Exec>
 double Thresholds<Exec>::total(const Levels<Exec>& levels, const Levels<Exec>& masses) const {
-  return total_over<Exec>("threshold", partition, {levels.shape()}, masses * levels, Sum<double>{});
+  return reduce_window<Exec>("threshold", partition, {levels.shape()}, masses * levels,
+                             Sum<double>{});
 }
 
 // Newton's method on a convex, piecewise linear function: monotone, and exact in finitely many
@@ -56,8 +57,8 @@ double Thresholds<Exec>::threshold_to_sum(const Levels<Exec>& levels, const Leve
   const char* const call = "threshold";
   Depth cut{largest(levels), math::infinity<double>};
   while (true) {
-    const auto above = total_over<Exec>(call, partition, {levels.shape()},
-                                        pointwise(call, cut, levels, masses), SumOfVectors<2>{});
+    const auto above = reduce_window<Exec>(call, partition, {levels.shape()},
+                                           pointwise(call, cut, levels, masses), SumOfVectors<2>{});
     const double next = (wanted + above[1]) / above[0];
     if (!(next < cut.depth)) break;
     cut.depth = next;

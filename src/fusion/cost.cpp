@@ -47,7 +47,7 @@ League league_of(const Kernel& kernel) {
 /// length.
 double instructions(const Kernel& kernel) {
   const auto [loads, stores, sums, taps] = kernel.work;
-  const GpuForm& form = gpu_forms[kernel.program.form];
+  const KernelVariant& form = gpu_variants[kernel.program.form];
   const int decoding = (form.marches ? 200 : 350) + 25 * (loads + stores) + 100 * sums + 16 * taps;
   const int on_short_run = 32 * (loads + stores) + 25 * sums + 14 * taps;
   return decoding + on_short_run * form.run_bytes / double{gpu_short_run};
@@ -75,7 +75,7 @@ double bytes(const Kernel& kernel) {
 
 double time_on_gpu(const Kernel& kernel) {
   const TileProgram& program = kernel.program;
-  const GpuForm& form = gpu_forms[program.form];
+  const KernelVariant& form = gpu_variants[program.form];
   const auto [tiles, steps] = league_of(kernel);
   const auto warps = static_cast<int>(divide_up(program.threads(), gpu::warp_size));
   const int scratch = program.scratch_bytes(kernel.grid.engine->tuning.entry_bytes) + 2048;

@@ -19,7 +19,7 @@ struct Grid {
   PartitionHandle partition;
   const Engine* engine = nullptr;
 
-  Shape held() const { return held_shape(partition.get(), shape); }
+  Shape held() const { return local_shape_of(partition.get(), shape); }
 
   /// The grid of one slice of the first axis.
   Grid sliced() const {

@@ -51,10 +51,10 @@ class Engine {
                         const std::function<void()>& meanwhile) const = 0;
 
   /// Whether launch overhead is high enough that small kernels gain from graph replay.
-  virtual bool launches_are_slow() const = 0;
+  virtual bool has_launch_overhead() const = 0;
 
   /// Runs `calls` once under graph capture, and returns a function that replays the graph. Requires
-  /// `launches_are_slow()`.
+  /// `has_launch_overhead()`.
   virtual std::function<void()> recorded(const std::function<void()>& calls) const = 0;
 
   const Tuning tuning;

@@ -79,7 +79,7 @@ class Launch {
     std::set<int> ranks{partition_->ranks->rank()};
     for (int distance = 0; distance < reach; ++distance) {
       for (const Index row : {own.begin - 1 - distance, own.end + distance})
-        ranks.insert(partition_->owner_of(folded_back(Pad::periodic, partition_->extent, row)));
+        ranks.insert(partition_->owner_of(boundary_index(Pad::periodic, partition_->extent, row)));
     }
     return ranks;
   }
@@ -146,7 +146,7 @@ class Launch {
                wanted.begin};
 
     for (Index row = wanted.begin, count = 0; row < wanted.end; row += count) {
-      const Index source = folded_back(Pad::periodic, partition_->extent, row);
+      const Index source = boundary_index(Pad::periodic, partition_->extent, row);
       const int owner = partition_->owner_of(source);
       count = std::min(wanted.end - row, slab_of(owner).end - source);
       const auto from = [&] { return narrow(own.values, axis, source - own.first_row, count); };

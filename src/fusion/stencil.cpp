@@ -41,7 +41,7 @@ std::vector<Offset> padded_offsets(int axis, int shift, Index extent, Pad pad) {
   if (begin < end) offsets.push_back({axis, shift, begin, end});
   if (pad == Pad::constant) return offsets;
   for (Index index = shift < 0 ? 0 : end; index < (shift < 0 ? begin : extent); ++index) {
-    const Index source = folded_back(pad, extent, index + shift);
+    const Index source = boundary_index(pad, extent, index + shift);
     offsets.push_back({axis, static_cast<int>(source - index), index, index + 1});
   }
   return offsets;

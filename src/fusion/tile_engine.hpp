@@ -42,7 +42,7 @@ static_assert(sizeof(TileArguments<double>) <= gpu::closure_bytes);
 
 template <class Real, int Form>
 auto tile_team_shape(const TileProgram& program) {
-  return TeamShape<gpu_max_threads, gpu_forms[Form].resident_teams>{
+  return TeamShape<gpu_max_threads, gpu_variants[Form].resident_teams>{
       program.threads(), program.scratch_bytes(sizeof(Real)) + gpu::packet_bytes};
 }
 
@@ -64,7 +64,7 @@ struct TileTeams {
 /// Calls `f` with the index of a form as a constant.
 template <int Form = 0, class F>
 void with_form(int form, const F& f) {
-  if constexpr (Form < std::ssize(gpu_forms))
+  if constexpr (Form < std::ssize(gpu_variants))
     form == Form ? f(std::integral_constant<int, Form>{}) : with_form<Form + 1>(form, f);
 }
 
@@ -109,7 +109,7 @@ class TileEngine : public Engine {
     batch.finish();
   }
 
-  bool launches_are_slow() const override { return !is_host<Exec>; }
+  bool has_launch_overhead() const override { return !is_host<Exec>; }
 
   std::function<void()> recorded(const std::function<void()>& calls) const override {
     return [graph = record<Exec>(calls)] { graph.replay(); };

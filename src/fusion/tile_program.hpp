@@ -59,7 +59,7 @@ inline constexpr int max_totals = 4;
 enum Role : std::uint8_t { along, across, march, batch };
 
 /// One precompiled variant of the GPU kernel. The variants trade register use against occupancy.
-struct GpuForm {
+struct KernelVariant {
   bool marches;
   int inputs;  ///< the most that a stage may have
 
@@ -74,11 +74,15 @@ struct GpuForm {
 inline constexpr int gpu_long_run = 64;
 inline constexpr int gpu_short_run = 32;
 
-inline constexpr std::array gpu_forms{
-    GpuForm{false, 1, gpu_long_run, 3, 6},  GpuForm{false, 3, gpu_long_run, 5, 4},
-    GpuForm{false, 6, gpu_short_run, 7, 4}, GpuForm{false, max_inputs, gpu_short_run, 10, 3},
-    GpuForm{true, 1, gpu_long_run, 3, 4},   GpuForm{true, 3, gpu_short_run, 5, 4},
-    GpuForm{true, 3, gpu_short_run, 9, 3},  GpuForm{true, max_inputs, gpu_short_run, 12, 2},
+inline constexpr std::array gpu_variants{
+    KernelVariant{false, 1, gpu_long_run, 3, 6},
+    KernelVariant{false, 3, gpu_long_run, 5, 4},
+    KernelVariant{false, 6, gpu_short_run, 7, 4},
+    KernelVariant{false, max_inputs, gpu_short_run, 10, 3},
+    KernelVariant{true, 1, gpu_long_run, 3, 4},
+    KernelVariant{true, 3, gpu_short_run, 5, 4},
+    KernelVariant{true, 3, gpu_short_run, 9, 3},
+    KernelVariant{true, max_inputs, gpu_short_run, 12, 2},
 };
 
 inline constexpr int gpu_sector_bytes = 32;
@@ -161,7 +165,7 @@ struct TileLayout {
   bool is_interleaved;
   int step;
 
-  int form;   ///< in `gpu_forms`
+  int form;   ///< in `gpu_variants`
   int lanes;  ///< the entries of a run
 
   int steps_before;  ///< the streaming prologue: steps before the kept slices

@@ -90,7 +90,7 @@ void apply_candidate(Kernel& kernel, const Candidate& tile) {
 
 void set_form(TileProgram& program, const Tuning& tuning, int form) {
   program.form = form;
-  program.lanes = tuning.is_gpu ? gpu_forms[form].run_bytes / tuning.entry_bytes : cpu_lanes;
+  program.lanes = tuning.is_gpu ? gpu_variants[form].run_bytes / tuning.entry_bytes : cpu_lanes;
 }
 
 /// Searches the forms and tile sizes for the lowest time under the cost model.
@@ -119,9 +119,9 @@ std::optional<Candidate> tile_for_gpu(Kernel& kernel, const TileProgram::Halo& h
     }
   };
 
-  for (int form = 0; form < std::ssize(gpu_forms); ++form) {
-    if (gpu_forms[form].marches != kernel.axes[march].is_shifted ||
-        gpu_forms[form].inputs < kernel.most_inputs)
+  for (int form = 0; form < std::ssize(gpu_variants); ++form) {
+    if (gpu_variants[form].marches != kernel.axes[march].is_shifted ||
+        gpu_variants[form].inputs < kernel.most_inputs)
       continue;
     set_form(program, tuning, form);
     for (int columns = 1, kept = 0; columns <= gpu_max_threads; ++columns) {

@@ -5,7 +5,7 @@
 
 #include "core/message.hpp"
 #include "core/open_queues.hpp"
-#include "core/spoilt_device.hpp"
+#include "core/sticky_error.hpp"
 #include "io/dlpack_abi.hpp"
 
 namespace tenspace::detail {
@@ -29,7 +29,7 @@ constexpr bool is_versioned = std::same_as<Managed, DLManagedTensorVersioned>;
 /// its own streams.
 template <class Exec>
 void wait_for_device() {
-  if (is_host<Exec> || !Kokkos::is_initialized() || device_is_spoilt) return;
+  if (is_host<Exec> || !Kokkos::is_initialized() || has_sticky_error) return;
   const std::lock_guard lock(whole_device_mutex<Exec>());
   Kokkos::fence();
 }

@@ -80,7 +80,7 @@ RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
   if (header.type.kind == Kind::complex && type.kind != Kind::complex) {
     file.fail("it holds complex numbers, and real ones are needed");
   }
-  RawTensor array = allocate<Host>(held_shape(partition, header.shape), type.bytes,
+  RawTensor array = allocate<Host>(local_shape_of(partition, header.shape), type.bytes,
                                    header.is_fortran_order ? Order::fortran : Order::c);
   acquire<Host>(array, Access::write);
   const auto shared = partition != nullptr && !file.is_member()

@@ -97,7 +97,7 @@ void OutputFile::write(const void* from, std::size_t bytes) {
   if (bytes > 0 && std::fwrite(from, 1, bytes, partial_.file.get()) != bytes) fail(last_error());
 }
 
-void OutputFile::catch_up() {
+void OutputFile::flush_and_seek_end() {
   if (std::fflush(partial_.file.get()) != 0 || std::fseek(partial_.file.get(), 0, SEEK_END) != 0)
     fail(last_error());
 }

@@ -15,7 +15,7 @@ class OutputFile {
   void commit();
 
   /// Flushes, and seeks past whatever other ranks have written.
-  void catch_up();
+  void flush_and_seek_end();
 
   /// The path of the temporary file, until `commit`.
   const std::filesystem::path& partial() const { return partial_.path; }

@@ -37,7 +37,7 @@ struct TileWorkspace {
   }
 
   std::vector<Placement> in_memory;
-  std::vector<StandIn> stand_ins;
+  std::vector<TileOperand> tile_operands;
   std::vector<std::vector<CacheLine>> buffers;
 };
 
@@ -85,9 +85,9 @@ void Tiling::visit(Index number, Function function, const void* context) const {
 
   static thread_local TileWorkspace workspace;
   auto& in_memory = workspace.in_memory;
-  auto& stand_ins = workspace.stand_ins;
+  auto& tile_operands = workspace.tile_operands;
   in_memory.clear();
-  stand_ins.clear();
+  tile_operands.clear();
   for (const Operand& operand : operands_) {
     Placement placement = whole_.place(*operand.array);
     for (int loop = 0; loop < max_rank; ++loop)
@@ -97,16 +97,16 @@ void Tiling::visit(Index number, Function function, const void* context) const {
         joins_rows_ ? has_strides(placement, packed, extents) : placement.strides.back() == 1;
     if (operand.is_streamed() && !suits) {
       const int bytes = operand.array->entry_bytes;
-      placement = {workspace.buffer(stand_ins.size(), entries * bytes), 0, packed};
-      if (std::ssize(stand_ins) >= output_count_)
+      placement = {workspace.buffer(tile_operands.size(), entries * bytes), 0, packed};
+      if (std::ssize(tile_operands) >= output_count_)
         copy_box(extents, bytes, in_memory.back(), placement);
     }
-    stand_ins.push_back({operand.array, placement});
+    tile_operands.push_back({operand.array, placement});
   }
 
   Traversal tile = without_loops({entries});
   tile.has_unit_stride = true;
-  tile.stand_ins = stand_ins;
+  tile.tile_operands = tile_operands;
   if (joins_rows_) {
     tile.extents.back() = entries;
   } else {
@@ -115,8 +115,8 @@ void Tiling::visit(Index number, Function function, const void* context) const {
   function(context, tile, number);
 
   for (int k = 0; k < output_count_; ++k) {
-    if (stand_ins[k].placement.data == in_memory[k].data) continue;
-    copy_box(extents, operands_[k].array->entry_bytes, stand_ins[k].placement, in_memory[k]);
+    if (tile_operands[k].placement.data == in_memory[k].data) continue;
+    copy_box(extents, operands_[k].array->entry_bytes, tile_operands[k].placement, in_memory[k]);
   }
 }
 

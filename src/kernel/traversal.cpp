@@ -54,8 +54,8 @@ Index Traversal::start(const RawTensor& array) const {
 }
 
 Placement Traversal::place(const RawTensor& array) const {
-  for (const StandIn& stand_in : stand_ins) {
-    if (stand_in.array == &array) return stand_in.placement;
+  for (const TileOperand& tile_operand : tile_operands) {
+    if (tile_operand.array == &array) return tile_operand.placement;
   }
   Placement placement{array.data, start(array), {}};
   for (int loop = 0; loop < max_rank; ++loop) placement.strides[loop] = stride(array, loop);

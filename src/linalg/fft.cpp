@@ -4,7 +4,7 @@
 #include <tenspace/kernel/detail/each.hpp>
 #include <tenspace/math/complex.hpp>
 
-#include "core/make_room.hpp"
+#include "core/memory_retry.hpp"
 #include "linalg/fft_layout.hpp"
 
 namespace tenspace {
@@ -24,7 +24,7 @@ class FftPlans {
     } else {
       const ProfiledRegion region("tenspace::fft_plan");
       const auto plan = [&] { return VendorFft<Real, Exec>::plan(layout, input, output); };
-      plans_.push_front({layout, making_room<Exec>(plan)});
+      plans_.push_front({layout, with_memory_retry<Exec>(plan)});
     }
     keep_latest(most_plans);
     return plans_.front().plan.get();

@@ -4,10 +4,10 @@
 
 namespace tenspace::detail {
 
-std::optional<FftEnd> FftPass::end_of(const RawTensor& array, bool is_real) const {
+std::optional<FftDataLayout> FftPass::end_of(const RawTensor& array, bool is_real) const {
   const auto address = reinterpret_cast<std::uintptr_t>(array.data);
   if (is_real && address % (std::uintptr_t{2} * array.entry_bytes) != 0) return std::nullopt;
-  FftEnd end{.misalignment = static_cast<int>(address % 16)};
+  FftDataLayout end{.misalignment = static_cast<int>(address % 16)};
 
   RawTensor batch = permute(array, Axes(order));
   Index inner_stride = 1;
@@ -39,7 +39,7 @@ std::vector<FftPass> fft_passes(const FftRequest& request, const RawTensor& outp
 
   std::vector<FftPass> passes;
   for (FftKind kind = request.kind; !axes.empty();) {
-    const int rank = std::min(static_cast<int>(axes.size()), most_fft_axes);
+    const int rank = std::min(static_cast<int>(axes.size()), max_fft_rank);
     const std::vector<int> transformed(axes.end() - rank, axes.end());
     axes.resize(axes.size() - rank);
 

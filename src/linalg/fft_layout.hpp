@@ -13,7 +13,7 @@ struct FftPass {
   int rank;                ///< how many are transformed
 
   /// The layout of `array` in this pass, or nothing if the vendor cannot take it.
-  std::optional<FftEnd> end_of(const RawTensor& array, bool is_real) const;
+  std::optional<FftDataLayout> end_of(const RawTensor& array, bool is_real) const;
 };
 
 /// The passes that transform `request.axes`, in order, for an output with these strides. A real

@@ -108,8 +108,8 @@ void Products<T, Exec>::multiply(const char* call, const Dense& a, const Dense& 
                                  Vectors vectors, const GemmOptions<T>& options) {
   const auto& [alpha, beta, op_a, op_b] = options;
   require_product_shape(call, a.shape(), b.shape(), c.shape(), vectors, op_a, op_b);
-  require_apart(call, raw_of(a), raw_of(c));
-  require_apart(call, raw_of(b), raw_of(c));
+  require_no_alias(call, raw_of(a), raw_of(c));
+  require_no_alias(call, raw_of(b), raw_of(c));
   if (c.size() == 0 || b.size() == 0 || alpha == T(0)) {
     return combine<T, Exec>(call, T(0), c, beta, c, c);
   }

@@ -40,7 +40,7 @@ RawTensor laid_along(const char* call, const RawTensor& factors, const Shape& sh
   return reshape(factors, reduced_shape(shape, ~axis_set(call, axis, shape.rank()), keepdims));
 }
 
-void require_apart(const char* call, const RawTensor& input, const RawTensor& output) {
+void require_no_alias(const char* call, const RawTensor& input, const RawTensor& output) {
   require_writable(call, output);
   if (shares_memory(input, output)) {
     throw ValueError(message(call,

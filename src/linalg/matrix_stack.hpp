@@ -24,7 +24,7 @@ void require_product_shape(const char* call, const Shape& a, const Shape& b, con
                            Vectors vectors, Op op_a, Op op_b);
 
 /// Throws ValueError unless a product may write `output` while it reads `input`.
-void require_apart(const char* call, const RawTensor& input, const RawTensor& output);
+void require_no_alias(const char* call, const RawTensor& input, const RawTensor& output);
 
 /// A factor of a product, as a view to which its operation has been applied.
 struct MatrixFactor {

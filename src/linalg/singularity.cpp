@@ -120,7 +120,7 @@ struct FillProbe {
     side[0] = convert<T>(re.high + re.low);
     if constexpr (is_complex<T>) side[0].imag() = static_cast<real_t<T>>(im.high + im.low);
     for (int sample = 1; sample < probe_columns; ++sample) {
-      const std::uint64_t bits = scramble((2 * row + round) * probe_columns + sample);
+      const std::uint64_t bits = splitmix64((2 * row + round) * probe_columns + sample);
       const double size = 0.5 + static_cast<double>(bits >> 11U) * 0x1p-53;
       side[sample * a.n] = convert<T>(((bits & 1U) != 0 ? size : -size) * std::sqrt(squares));
     }

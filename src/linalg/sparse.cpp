@@ -92,7 +92,7 @@ template <class T, class Exec>
 void CsrConversions<T, Exec>::to_dense(const Matrix& matrix, const Tensor<T, Exec>& out) {
   const char* const call = "to_dense";
   require_same_shape(call, matrix.shape(), out.shape());
-  require_apart(call, raw_of(matrix.values()), raw_of(out));
+  require_no_alias(call, raw_of(matrix.values()), raw_of(out));
   out.assign(T(0));
   const StoreAt<T> store_at{out.data(), out.stride(0), out.stride(1)};
   launch_each<Exec>(

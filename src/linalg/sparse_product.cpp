@@ -43,8 +43,8 @@ template <class T, class Exec>
 bool prepare_sparse_product(const char* call, const CsrMatrix<T, Exec>& w,
                             const Tensor<const T, Exec>& dense, const Tensor<T, Exec>& c,
                             const GemmOptions<T>& options) {
-  require_apart(call, raw_of(w.values()), raw_of(c));
-  require_apart(call, raw_of(dense), raw_of(c));
+  require_no_alias(call, raw_of(w.values()), raw_of(c));
+  require_no_alias(call, raw_of(dense), raw_of(c));
   if (c.size() == 0 || w.nnz() == 0 || options.alpha == T(0)) {
     combine<T, Exec>(call, T(0), c, options.beta, c, c);
     return false;

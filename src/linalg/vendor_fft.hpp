@@ -6,27 +6,27 @@
 
 namespace tenspace::detail {
 
-inline constexpr int most_fft_axes = 3;
+inline constexpr int max_fft_rank = 3;
 
 /// The layout of the input or the output of a batched transform. Each stride is positive, and a
 /// multiple of the next that leaves room for that axis. Real data is aligned as complex data would
 /// be.
-struct FftEnd {
-  std::array<Index, most_fft_axes> strides{};
+struct FftDataLayout {
+  std::array<Index, max_fft_rank> strides{};
   Index batch_stride = 1;
   int misalignment = 0;  ///< bytes past a multiple of 16
 
-  bool operator==(const FftEnd&) const = default;
+  bool operator==(const FftDataLayout&) const = default;
 };
 
 /// All that a plan depends on. Only complex transforms run in place.
 struct FftLayout {
   FftKind kind;
   int rank;
-  std::array<Index, most_fft_axes> points;
+  std::array<Index, max_fft_rank> points;
   Index count;
-  FftEnd input;
-  FftEnd output;
+  FftDataLayout input;
+  FftDataLayout output;
   bool is_in_place;
 
   bool operator==(const FftLayout&) const = default;

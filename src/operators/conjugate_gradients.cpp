@@ -122,7 +122,8 @@ bool ConjugateGradients::advance(State& state, double breakdown_tolerance) const
   return true;
 }
 
-ErasedElement solve_positive(const char* call, const OperatorHandle& op, const ErasedElement& b) {
+ErasedElement solve_positive_definite(const char* call, const OperatorHandle& op,
+                                      const ErasedElement& b) {
   const ConjugateGradients method(op, b);
   auto state = method.start(ErasedElement::zero(b.space));
   const double tolerance = b.space->epsilon() * state.residual_norm;

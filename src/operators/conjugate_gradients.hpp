@@ -53,6 +53,7 @@ void set_residual(const ErasedElement& out, const OperatorNode& op, const Erased
                   const ErasedElement& b);
 
 /// A⁻¹ b to the precision of the entries, for a self-adjoint, positive definite A.
-ErasedElement solve_positive(const char* call, const OperatorHandle& op, const ErasedElement& b);
+ErasedElement solve_positive_definite(const char* call, const OperatorHandle& op,
+                                      const ErasedElement& b);
 
 }  // namespace tenspace::detail

@@ -21,7 +21,7 @@ Margins<T, Exec>::Margins(const char* call, PartitionHandle partition, std::vect
       const Index row = k < before ? start - before + k : end + k - before;
       const bool is_inside = row >= 0 && row < partition_->extent;
       if (!is_inside && pad == Pad::constant) continue;
-      const Index source = is_inside ? row : folded_back(pad, partition_->extent, row);
+      const Index source = is_inside ? row : boundary_index(pad, partition_->extent, row);
       if (partition_->holds(source)) halo_rows_.push_back({source - first, rank, false});
       if (rank == partition_->ranks->rank())
         halo_rows_.push_back({row - first, partition_->owner_of(source), true});

@@ -4,8 +4,8 @@
 
 namespace tenspace::detail {
 
-double norm_of_column(const std::vector<OperatorHandle>& column,
-                      const OperatorNormOptions& options) {
+double stacked_operator_norm(const std::vector<OperatorHandle>& column,
+                             const OperatorNormOptions& options) {
   const char* const call = "operator_norm";
   require_within(call, "max_applications", static_cast<double>(options.max_applications), 2,
                  HUGE_VAL);
@@ -48,7 +48,7 @@ double norm_of_column(const std::vector<OperatorHandle>& column,
 std::optional<double> norm_by(Norms norms, const OperatorNode& op) {
   if (!op.is_affine()) return {};
   const OperatorHandle linear = op.derivative();
-  return norms == Norms::estimated ? norm_of_column({linear}) : linear->known_norm();
+  return norms == Norms::estimated ? stacked_operator_norm({linear}) : linear->known_norm();
 }
 
 }  // namespace tenspace::detail

@@ -27,7 +27,7 @@ void fold_margin(const Tensor<T, Exec>& lines, Index begin, Index end, Index ori
     combine<T, Exec>("resizing", T(1), source, T(1), target, target);
   };
   const auto source_of = [&](Index index) {
-    return origin + folded_back(pad, extent, index - origin);
+    return origin + boundary_index(pad, extent, index - origin);
   };
   if (pad == Pad::edge || extent == 1) {  // all copy one entry, so sum them pairwise
     for (; end - begin > 1; end -= (end - begin) / 2) {

@@ -182,7 +182,7 @@ void write_checkpoint(const std::filesystem::path& path, const Snapshot& snapsho
   arrays.insert(arrays.begin(), {record_of(name), record_of(counts), record_of(snapshot.numbers)});
 
   const auto append_checksum = [](OutputFile& output) {
-    output.catch_up();
+    output.flush_and_seek_end();
     InputFile written(output.partial());
     output.write(checksum_of(written, 0).data(), checksum_bytes);
   };

@@ -7,7 +7,7 @@
 #include <tenspace/functionals/norms.hpp>
 #include <tenspace/operators/algebra.hpp>
 
-#include "solvers/excess.hpp"
+#include "solvers/suboptimality.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -31,7 +31,7 @@ Composite::Composite(const char* solver, const ErasedElement& x, FunctionalHandl
     require_fit(solver, "the operator's domain and f", *op->domain, *f->space);
     for (const FunctionalHandle& outer : {g, other ? other : g}) {
       require_fit(solver, "the operator's range and g", *op->range, *outer->space);
-      require_apart(solver, x, all_data(all_data(f->data, outer->data), op->data));
+      require_no_alias(solver, x, all_data(all_data(f->data, outer->data), op->data));
     }
   }
   if (may_split) split();

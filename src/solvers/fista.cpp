@@ -11,7 +11,7 @@ SolverReport solve_by_fista(const ErasedElement& x, const FunctionalHandle& f,
   const char* const solver = "fista";
   require_fit(solver, "f and x", *f->space, *x.space);
   require_fit(solver, "the smooth part and x", *smooth->space, *x.space);
-  require_apart(solver, x, all_data(f->data, smooth->data));
+  require_no_alias(solver, x, all_data(f->data, smooth->data));
   if (!f->has_prox()) {
     refuse(solver,
            "f has no known proximal operator; move its smooth terms into the smooth part, or use "

@@ -4,7 +4,7 @@
 
 #include "core/message.hpp"
 #include "solvers/best_iterate.hpp"
-#include "solvers/excess.hpp"
+#include "solvers/suboptimality.hpp"
 
 namespace tenspace::detail {
 namespace {

@@ -14,7 +14,7 @@ SolverReport solve_by_landweber(const ErasedElement& x, const OperatorHandle& op
   check_equation(solver, x, *op, b);
   if (constraint) {
     require_fit(solver, "the constraint and x", *constraint->space, *x.space);
-    require_apart(solver, x, constraint->data);
+    require_no_alias(solver, x, constraint->data);
   }
   const FunctionalHandle misfit =
       composition_of(translated_by(squared_norm_on(solver, b.space, 0.5), b.values), op);

@@ -3,9 +3,9 @@
 
 #include <tenspace/solvers/lbfgs.hpp>
 
-#include "solvers/excess.hpp"
 #include "solvers/iteration.hpp"
 #include "solvers/line_search.hpp"
+#include "solvers/suboptimality.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -201,12 +201,12 @@ SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
                             const ErasedCallback& callback) {
   const char* const solver = "lbfgs";
   require_fit(solver, "f and x", *f->space, *x.space);
-  require_apart(solver, x, f->data);
+  require_no_alias(solver, x, f->data);
   if (first_inverse) {
     require_fit(solver, "the operator's domain and x", *first_inverse->domain, *x.space);
     require_fit(solver, "the operator's range and x", *first_inverse->range, *x.space);
     first_inverse->require_linear(solver);
-    require_apart(solver, x, first_inverse->data);
+    require_no_alias(solver, x, first_inverse->data);
   }
   require_within(solver, "memory", static_cast<double>(options.memory), 0, HUGE_VAL);
   require_positive(solver, "the step", options.step.value_or(1));

@@ -4,7 +4,8 @@
 
 namespace tenspace::detail {
 
-void require_apart(const char* solver, const ErasedElement& x, const std::vector<RawTensor>& data) {
+void require_no_alias(const char* solver, const ErasedElement& x,
+                      const std::vector<RawTensor>& data) {
   if (overlaps_on_any_rank(solver, x.space->partition.get(), overlaps(data, x.values))) {
     refuse(solver, "x shares memory with the problem's data; start from a copy()");
   }
@@ -20,14 +21,14 @@ void check_equation(const char* solver, const ErasedElement& x, const OperatorNo
                     const ErasedElement& b) {
   require_fit(solver, "the operator's domain and x", *op.domain, *x.space);
   require_fit(solver, "the operator's range and the data", *op.range, *b.space);
-  require_apart(solver, x, all_data(op.data, {b.values}));
+  require_no_alias(solver, x, all_data(op.data, {b.values}));
 }
 
 std::optional<double> norm_for_steps(std::vector<OperatorHandle> column, const ErasedElement& x,
                                      bool are_steps_given) {
   if (are_steps_given) return column.size() == 1 ? norm_by(Norms::known, *column[0]) : std::nullopt;
   for (OperatorHandle& op : column) op = op->derivative(&x);
-  return norm_of_column(column);
+  return stacked_operator_norm(column);
 }
 
 const Partition* partition_of_problem(const ErasedElement& x,

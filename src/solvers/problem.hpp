@@ -7,7 +7,8 @@
 namespace tenspace::detail {
 
 /// Throws ValueError if `x` shares memory with `data`.
-void require_apart(const char* solver, const ErasedElement& x, const std::vector<RawTensor>& data);
+void require_no_alias(const char* solver, const ErasedElement& x,
+                      const std::vector<RawTensor>& data);
 
 /// Throws SpaceError, which names the solver and the two things, unless their spaces are equal.
 void require_fit(const char* solver, const char* things, const ErasedSpace& first,

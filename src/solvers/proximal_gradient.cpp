@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "solvers/excess.hpp"
+#include "solvers/suboptimality.hpp"
 
 namespace tenspace::detail {
 namespace {

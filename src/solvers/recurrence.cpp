@@ -96,7 +96,7 @@ bool Recurrence::suits_graph(Index most) const {
   const ErasedSpace& space = *iterates_.now[0].space;
   return most >= iterations_per_graph && max_iterations_ >= iterations_worth_a_graph &&
          variables_.empty() && is_local() && space.shape.size() <= launch_bound_entries &&
-         fusion::Engine::of(space).launches_are_slow() &&
+         fusion::Engine::of(space).has_launch_overhead() &&
          std::ranges::none_of(iterates_.now, is_partitioned);
 }
 

@@ -50,7 +50,7 @@ auto Structure<Real, Exec>::finished(Structure space) -> Handle {
     }
     space.partition = joined_partition_of(space);
   }
-  space.held = held_shape(space.partition.get(), space.shape);
+  space.held = local_shape_of(space.partition.get(), space.shape);
   if (!space.parts.empty()) {
     space.joined_weights = joined_weights_of(space);
   }
@@ -175,9 +175,9 @@ auto Structure<Real, Exec>::split_like(const Partition& slabs) const -> Handle {
   }
   space.partition = slabs.with_trailing_axes(shape.rank() - 1);
   if (weighting.kind == Weighting<Real, Exec>::Kind::array) {
-    const auto own = empty<Real, Exec>(held_shape(space.partition.get(), shape));
+    const auto own = empty<Real, Exec>(local_shape_of(space.partition.get(), shape));
     copy_entries<Exec>("partitioned",
-                       share_of("partitioned", space.partition.get(), raw_of(weighting.array)),
+                       local_slab_of("partitioned", space.partition.get(), raw_of(weighting.array)),
                        raw_of(own));
     space.weighting.array = own;
   }

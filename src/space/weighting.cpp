@@ -39,7 +39,8 @@ struct SummarizeEntry {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &weight, sizeof bits);
     const auto place = static_cast<std::uint64_t>(position);
-    return {weight, weight, scramble(scramble(place) ^ bits), scramble(scramble(bits) - place)};
+    return {weight, weight, splitmix64(splitmix64(place) ^ bits),
+            splitmix64(splitmix64(bits) - place)};
   }
 };
 
@@ -149,7 +150,7 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real,
   if (partition != nullptr) positions = positions.narrowed(call, *partition);
   const auto entries = pointwise(call, SummarizeEntry{}, weights, positions);
   const Summary summary =
-      total_over<Exec>(call, partition, {weights.shape()}, entries, JoinSummaries{});
+      reduce_window<Exec>(call, partition, {weights.shape()}, entries, JoinSummaries{});
   check_weight(summary.min);
   check_weight(summary.max);
   result.array_hash = {summary.low_hash, summary.high_hash};
@@ -228,7 +229,7 @@ FlatWeights<Real, Exec> flatten(const Shape& shape, const Partition* partition,
   for (const auto group : {all.first(split), all.subspan(split)}) {
     if (group.empty()) continue;
     const RawTensor factor = raw_of(outer_product<Real, Exec>(shape, axes, group, flat.constant));
-    flat.factors.emplace_back(share_of("weights", partition, factor));
+    flat.factors.emplace_back(local_slab_of("weights", partition, factor));
   }
   flat.factor_bound = std::ldexp(flat.factor_bound, static_cast<int>(varying.size()));
   check_weight(flat.constant);

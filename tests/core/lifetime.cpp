@@ -98,7 +98,7 @@ void raise_sticky_error(const ts::Queue<>& queue) {
   Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Cuda>(queue.exec(), 0, 1), FailOnDevice{});
 }
 
-TEST(Lifetime, ASpoiltDeviceGivesAnErrorThatCanBeCaught) {
+TEST(Lifetime, AStickyErrorCanBeCaught) {
   ts::Tensor<float> survivor;
   const auto fail = [&] {
     const ts::Runtime runtime;
@@ -113,7 +113,7 @@ TEST(Lifetime, ASpoiltDeviceGivesAnErrorThatCanBeCaught) {
   EXPECT_THROW(survivor.to_vector(), ts::Error);
 }
 
-TEST(Lifetime, TheRuntimeEndsOnADeviceThatWasSpoiltUnseen) {
+TEST(Lifetime, TheRuntimeEndsAfterAnUnseenStickyError) {
   std::optional<ts::Queue<>> queue;
   {
     const ts::Runtime runtime;

@@ -36,7 +36,7 @@ TENSPACE_INLINE Index period_of(Pad pad, Index extent) {
 }
 
 /// Maps an out-of-range `index` into the axis by the boundary condition. Not for `Pad::constant`.
-TENSPACE_INLINE Index folded_back(Pad pad, Index extent, Index index) {
+TENSPACE_INLINE Index boundary_index(Pad pad, Index extent, Index index) {
   if (pad == Pad::edge) return index < 0 ? 0 : extent - 1;
   const Index period = period_of(pad, extent);
   const Index phase = (index % period + period) % period;

@@ -57,7 +57,7 @@ Tensor<const value_t<X>, backend_t<X>> stored_in(const char* call, const Domain&
   if constexpr (Materialized<X>) {
     return Tensor<const value_t<X>, backend_t<X>>(fitted(call, domain, node_of(x)).array);
   } else {
-    return evaluated(call, held_in(call, domain, node_of(x)));
+    return evaluated(call, local_slab_in(call, domain, node_of(x)));
   }
 }
 
@@ -79,7 +79,7 @@ auto without_stencil(const char* call, const X& x) {
 template <Expression X>
 auto eval(const X& expression) {
   const auto& node = detail::node_of(expression);
-  const auto& held = detail::held_in("eval", node.domain(), node);
+  const auto& held = detail::local_slab_in("eval", node.domain(), node);
   const Order order = detail::order_like(expression);
   if constexpr (Scalar<value_t<X>>) {
     return node.domain().attach(detail::evaluated("eval", held, order));

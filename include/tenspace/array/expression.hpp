@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenspace/array/detail/local_share.hpp>
+#include <tenspace/array/detail/local_slab.hpp>
 #include <tenspace/kernel/detail/grid_point.hpp>
 
 namespace tenspace {
@@ -37,7 +37,7 @@ const Partition* partition_of(const X& x) {
 template <HasNode X>
 auto local_slab(const X& x) {
   const auto& node = node_of(x);
-  return held_in("", node.domain(), node);
+  return local_slab_in("", node.domain(), node);
 }
 
 }  // namespace detail
@@ -135,7 +135,7 @@ struct Pointwise {
 template <class Rule, class... Nodes>
 class Formula {
   using Domain = decltype(detail::common_domain("", std::declval<Nodes>().domain()...));
-  using AnyPoint = detail::GridPoint<detail::Surroundings<max_rank, 1, detail::any_stride>>;
+  using AnyPoint = detail::GridPoint<detail::Neighbourhood<max_rank, 1, detail::any_stride>>;
 
  public:
   using value_type = decltype(std::declval<const Rule&>()(

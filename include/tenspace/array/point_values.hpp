@@ -131,7 +131,7 @@ class Neighbours {
       Index index = here_[axis] + offsets[axis];
       if (index < 0 || index >= array_.extents[axis]) {
         if (array_.pad == Pad::constant) return array_.outside;
-        index = detail::folded_back(array_.pad, array_.extents[axis], index);
+        index = detail::boundary_index(array_.pad, array_.extents[axis], index);
       }
       place += index * array_.strides[axis];
     }

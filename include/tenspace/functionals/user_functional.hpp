@@ -91,7 +91,8 @@ CheckResult check_derivative(const F& f, const X& x, const CheckOptions& options
                                std::sqrt(static_cast<double>(point.size()));
     return detail::Mismatch{std::abs(quotient - slope), std::max(std::abs(slope), usual_slope)};
   };
-  return detail::check_slopes(point, detail::math::epsilon<typename F::real_type>, options, error);
+  return detail::check_directional_derivatives(point, detail::math::epsilon<typename F::real_type>,
+                                               options, error);
 }
 
 }  // namespace tenspace

@@ -53,8 +53,8 @@ struct Mismatch {
 /// Truncation error dominates long steps and rounding error short ones, so the best step counts. A
 /// derivative of 0 is measured against the longest step's error.
 template <class T, class Exec, class Error>
-CheckResult check_slopes(const Element<T, Exec>& x, double epsilon, const CheckOptions& options,
-                         const Error& error) {
+CheckResult check_directional_derivatives(const Element<T, Exec>& x, double epsilon,
+                                          const CheckOptions& options, const Error& error) {
   const auto x_plus = x.space().empty();
   const auto x_minus = x.space().empty();
   const double size = element_norm(x);
@@ -118,7 +118,7 @@ CheckResult check_derivative(const A& op, const X& x, const CheckOptions& option
     return detail::Mismatch{detail::element_distance(quotient, directional),
                             detail::element_norm(directional)};
   };
-  return detail::check_slopes(point, detail::epsilon_of<A>, options, error);
+  return detail::check_directional_derivatives(point, detail::epsilon_of<A>, options, error);
 }
 
 }  // namespace tenspace

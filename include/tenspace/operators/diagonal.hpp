@@ -43,7 +43,7 @@ template <class T, class Exec, Expression X>
 Operator<T, Exec> multiplication(const TensorSpace<T, Exec>& space, const X& factors) {
   const char* const call = "multiplication";
   detail::require_broadcastable(call, factors.shape(), space.shape());
-  const auto own = detail::share_as<T, Exec>(call, detail::partition_of(space), factors);
+  const auto own = detail::local_slab_as<T, Exec>(call, detail::partition_of(space), factors);
   return Operator<T, Exec>(detail::multiplication_by(detail::erased(space), raw_of(own)));
 }
 

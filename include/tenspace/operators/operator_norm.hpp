@@ -19,8 +19,8 @@ namespace detail {
 enum class Norms { known, estimated };
 
 /// The norm of x ↦ (A_0 x, A_1 x, ...).
-double norm_of_column(const std::vector<OperatorHandle>& column,
-                      const OperatorNormOptions& options = {});
+double stacked_operator_norm(const std::vector<OperatorHandle>& column,
+                             const OperatorNormOptions& options = {});
 
 /// The norm of the linear part, if the operator is affine and `norms` allows a way to find it.
 std::optional<double> norm_by(Norms norms, const OperatorNode& op);
@@ -31,7 +31,7 @@ std::optional<double> norm_by(Norms norms, const OperatorNode& op);
 /// by power iteration on A* A. Throws ValueError unless A is linear.
 template <Mapping A>
 double operator_norm(const A& op, const OperatorNormOptions& options = {}) {
-  return detail::norm_of_column(std::vector{handle_of(op)}, options);
+  return detail::stacked_operator_norm(std::vector{handle_of(op)}, options);
 }
 
 }  // namespace tenspace

@@ -17,7 +17,7 @@ class Slab {
   /// Replaces each entry by its sum over the ranks. All ranks must call it.
   template <Floating T, class Exec>
   void all_reduce(const Tensor<T, Exec>& values) const {
-    if (partition_ != nullptr) detail::add_up_over("all_reduce", *partition_, values);
+    if (partition_ != nullptr) detail::all_reduce_sum_over("all_reduce", *partition_, values);
     *has_reduced_ = true;
   }
 

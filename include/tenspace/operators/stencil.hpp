@@ -35,7 +35,8 @@ class StencilTerm {
       : offset_(std::move(offset)), varying_([coefficients](const TensorSpace<T, Exec>& space) {
           const char* const call = "stencil_operator";
           detail::require_broadcastable(call, coefficients.shape(), space.shape());
-          return raw_of(detail::share_as<T, Exec>(call, detail::partition_of(space), coefficients));
+          return raw_of(
+              detail::local_slab_as<T, Exec>(call, detail::partition_of(space), coefficients));
         }) {}
 
  private:

@@ -85,8 +85,8 @@ auto inner_product(const Structure<Real, Exec>& space, const X& x, const Y& y) {
   }
   const auto terms =
       pointwise("inner", UnboundedInnerTerm{weights.constant}, general_factors(weights), x, y);
-  const auto total =
-      total_over<Exec>("inner", space.partition.get(), {space.held}, terms, UnboundedSum<Wide>{});
+  const auto total = reduce_window<Exec>("inner", space.partition.get(), {space.held}, terms,
+                                         UnboundedSum<Wide>{});
   return Unbounded<Wide>::shifted(total.mantissa, total.exponent);
 }
 

@@ -90,7 +90,7 @@ double flat_distance(const char* call, const Structure<Real, Exec>& space, const
   if (count == 0) return 0;
   if (std::isinf(space.exponent)) {
     const auto gaps = pointwise(call, AbsoluteDifference{}, x, y);
-    return total_over<Exec>(call, partition, window, gaps, Maximum<value_t<decltype(gaps)>>{});
+    return reduce_window<Exec>(call, partition, window, gaps, Maximum<value_t<decltype(gaps)>>{});
   }
   if (space.exponent == 2) {
     const double sum = weighted_sum(call, space, window, SquareTerm{}, x, y);
@@ -106,7 +106,7 @@ double flat_distance(const char* call, const Structure<Real, Exec>& space, const
   }
   const RescaledNorm reducer{space.exponent};
   const RescaledTerm term{1 / space.exponent, std::pow(weights.constant, 1 / space.exponent)};
-  return reducer.finish(total_over<Exec>(
+  return reducer.finish(reduce_window<Exec>(
       call, partition, window, pointwise(call, term, general_factors(weights), x, y), reducer));
 }
 
@@ -177,14 +177,14 @@ struct Measured {
   /// This rank's slab of an operand.
   template <Expression Y>
   auto term(const Y& operand) const {
-    return held_in(call, domain, node_of(astype<floating_t<value_t<Y>>>(operand)));
+    return local_slab_in(call, domain, node_of(astype<floating_t<value_t<Y>>>(operand)));
   }
 
   /// A user-defined metric takes tensors, so expressions are evaluated for it.
   template <Expression Y>
   auto element(const Y& operand) const {
     return domain.attach(
-        evaluated("a custom metric", held_in(call, domain, node_of(astype<T>(operand)))));
+        evaluated("a custom metric", local_slab_in(call, domain, node_of(astype<T>(operand)))));
   }
 
   const char* call;

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "fusion/gpu/tile_place.hpp"
+#include "fusion/tile_place.hpp"
 
 namespace tenspace::detail::fusion {
 

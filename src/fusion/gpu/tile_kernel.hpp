@@ -10,11 +10,11 @@
 
 namespace tenspace::detail::fusion {
 
-/// One thread's work on a tile. `Form` is an index in `gpu_forms`.
+/// One thread's work on a tile. `Form` is an index in `gpu_variants`.
 template <class Real, int Form>
 class TileThread {
-  static constexpr bool marches = gpu_forms[Form].marches;
-  static constexpr int most_inputs = gpu_forms[Form].inputs;
+  static constexpr bool marches = gpu_variants[Form].marches;
+  static constexpr int most_inputs = gpu_variants[Form].inputs;
   static constexpr bool may_have_totals = most_inputs > 1;
   static constexpr int run_length = TileRun<Real, Form>::lanes;
   static constexpr int packet = TileRun<Real, Form>::packet;

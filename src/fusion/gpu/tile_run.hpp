@@ -5,8 +5,8 @@
 #include <tenspace/kernel/detail/point.hpp>
 
 #include "fusion/gpu/intrinsics.hpp"
-#include "fusion/gpu/tile_place.hpp"
 #include "fusion/tile_arguments.hpp"
+#include "fusion/tile_place.hpp"
 
 namespace tenspace::detail::fusion {
 
@@ -19,12 +19,12 @@ namespace tenspace::detail::fusion {
 /// step. A plane's earlier slices thus lie in the slots before its own.
 template <class Real, int Form>
 class TileRun {
-  static constexpr bool marches = gpu_forms[Form].marches;
-  static constexpr int loads_at_once = gpu_forms[Form].loads_at_once;
+  static constexpr bool marches = gpu_variants[Form].marches;
+  static constexpr int loads_at_once = gpu_variants[Form].loads_at_once;
 
  public:
   static constexpr int packet = gpu::packet_bytes / int{sizeof(Real)};
-  static constexpr int lanes = gpu_forms[Form].run_bytes / int{sizeof(Real)};
+  static constexpr int lanes = gpu_variants[Form].run_bytes / int{sizeof(Real)};
 
   using Values = Vector<Real, lanes>;
 

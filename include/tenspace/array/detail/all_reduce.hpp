@@ -8,6 +8,7 @@ namespace tenspace::detail {
 
 /// In-place all-reduce: replaces the entries by their sums over the ranks. Explicitly instantiated.
 template <Floating T, class Exec>
-void add_up_over(const char* call, const Partition& partition, const Tensor<T, Exec>& values);
+void all_reduce_sum_over(const char* call, const Partition& partition,
+                         const Tensor<T, Exec>& values);
 
 }  // namespace tenspace::detail

@@ -71,7 +71,7 @@ void assign_to(const char* call, const Node& node, const Stored<T, Exec, Domains
   if constexpr (sizeof...(T) > 1) {
     (require_same_partition(call, domain.partition(), outputs.domain().partition()), ...);
   }
-  assign<Exec>(call, held_in(call, domain, node), Outputs<T...>{{&outputs.array...}});
+  assign<Exec>(call, local_slab_in(call, domain, node), Outputs<T...>{{&outputs.array...}});
 }
 
 template <class T, class Exec, class From, class To>

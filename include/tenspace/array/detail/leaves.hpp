@@ -2,7 +2,7 @@
 
 // The leaves of the expression templates. A node is a kernel Source that also has a shape, a domain
 // and an execution space, which is `void` if any will do. `narrowed` restricts it to one rank's
-// local slab; see local_share.hpp.
+// local slab; see local_slab.hpp.
 
 #include <tenspace/array/detail/domain.hpp>
 #include <tenspace/core/layout.hpp>
@@ -28,7 +28,7 @@ struct Stored {
   const Domain& domain() const { return owner; }
 
   Stored narrowed(const char* call, const Partition& partition) const {
-    return {share_of(call, &partition, array), owner};
+    return {local_slab_of(call, &partition, array), owner};
   }
 
   void collect(Operand*& next, bool is_shifted) const {
@@ -140,8 +140,8 @@ class Positions : public Computed {
 
   Positions narrowed(const char* call, const Partition& partition) const {
     Positions share = *this;
-    share.first_ += share_offset(call, partition, layout_);
-    share.layout_.shape = held_shape(&partition, shape());
+    share.first_ += local_slab_offset(call, partition, layout_);
+    share.layout_.shape = local_shape_of(&partition, shape());
     return share;
   }
 

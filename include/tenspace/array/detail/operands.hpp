@@ -34,7 +34,7 @@ Tensor<const T, Exec> operand_as(const char* call, const X& x) {
 
 /// The local slab of `x` under `partition`, as `T`. `x` is replicated or has that partition too.
 template <class T, class Exec, Expression X>
-Tensor<const T, Exec> share_as(const char* call, const Partition* partition, const X& x) {
+Tensor<const T, Exec> local_slab_as(const char* call, const Partition* partition, const X& x) {
   const bool is_whole = partition_of(x) == nullptr;
   if (!is_whole) require_same_partition(call, partition, partition_of(x));
   const RawTensor held = [&] {
@@ -45,7 +45,7 @@ Tensor<const T, Exec> share_as(const char* call, const Partition* partition, con
       return raw_of(operand_as<T, Exec>(call, local_slab(x)));
     }
   }();
-  return Tensor<const T, Exec>(is_whole ? share_of(call, partition, held) : held);
+  return Tensor<const T, Exec>(is_whole ? local_slab_of(call, partition, held) : held);
 }
 
 }  // namespace tenspace::detail

@@ -2,7 +2,7 @@
 
 // Advanced indexing: gather and scatter through index arrays and boolean masks.
 
-#include <tenspace/array/detail/picks.hpp>
+#include <tenspace/array/detail/advanced_index.hpp>
 #include <tenspace/array/views.hpp>
 #include <tenspace/kernel/detail/each.hpp>
 

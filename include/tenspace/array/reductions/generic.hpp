@@ -24,8 +24,8 @@ auto all_reduce_partial(const char* call, const Partition* partition, const R& r
 
 /// Reduces a `window` of each rank's local slab, then all-reduces, without `finish`. Blocks.
 template <class Exec, Source S, Reducer R>
-auto total_over(const char* call, const Partition* partition, Window window, const S& share,
-                const R& reducer) {
+auto reduce_window(const char* call, const Partition* partition, Window window, const S& share,
+                   const R& reducer) {
   if (partition == nullptr) return launch_reduce<Exec>(call, window, share, reducer);
   const int axis = partitioned_axis(*partition, window.shape);
   auto total = reducer.identity();
@@ -41,8 +41,9 @@ auto total_over(const char* call, const Partition* partition, Window window, con
 template <Expression X, Reducer R>
 auto total_of(const char* call, const X& x, const R& reducer) {
   const auto& node = node_of(x);
-  const auto& share = held_in(call, node.domain(), node);
-  return total_over<backend_t<X>>(call, node.domain().partition(), {share.shape()}, share, reducer);
+  const auto& share = local_slab_in(call, node.domain(), node);
+  return reduce_window<backend_t<X>>(call, node.domain().partition(), {share.shape()}, share,
+                                     reducer);
 }
 
 /// What is reduced. A reduction is written once for both kinds of scope, and their results are
@@ -79,7 +80,7 @@ struct FullReduction : Scope {
 struct AxisReduction : Scope {
   template <Expression X>
   AxisReduction(const char* name, const X& x, const Axes& along)
-      : Scope{name, held_shape(partition_of(x), x.shape()),
+      : Scope{name, local_shape_of(partition_of(x), x.shape()),
               axis_set(name, along, x.shape().rank())} {
     require_whole_along(call, partition_of(x), shape, axes);
   }

@@ -37,10 +37,10 @@ int partitioned_axis(const Partition& partition, const Shape& shape);
 std::span<const RowRange> counted_rows(const Partition& partition);
 
 /// This rank's slab of a replicated array.
-RawTensor share_of(const char* call, const Partition* partition, const RawTensor& array);
+RawTensor local_slab_of(const char* call, const Partition* partition, const RawTensor& array);
 
 /// The offset of this rank's slab in a replicated array, in entries.
-Index share_offset(const char* call, const Partition& partition, const RawTensor& array);
+Index local_slab_offset(const char* call, const Partition& partition, const RawTensor& array);
 
 /// The partition that is not null. Throws SpaceError if the two have different communicators.
 PartitionHandle common_partition(const char* call, const PartitionHandle& domain,
@@ -52,7 +52,7 @@ bool is_same_partition(const Partition* a, const Partition* b);
 bool has_whole_part(const Partition* partition);
 
 /// The local shape: that of this rank's slab.
-Shape held_shape(const Partition* partition, const Shape& shape);
+Shape local_shape_of(const Partition* partition, const Shape& shape);
 
 [[noreturn]] void refuse_partition(const char* call, const Partition& partition);
 

@@ -80,7 +80,7 @@ class FunctionalNode : public std::enable_shared_from_this<FunctionalNode> {
                   const std::function<Field(const Field&)>& term) const;
 
  private:
-  void require_apart(const char* call, const RawTensor& out) const;
+  void require_no_alias(const char* call, const RawTensor& out) const;
 
   std::unique_ptr<fusion::ProgramCache> programs_;
 };

@@ -46,7 +46,7 @@ struct Placement {
 };
 
 /// The Placement of an operand within one tile, which may be a packed copy.
-struct StandIn {
+struct TileOperand {
   const RawTensor* array;
   Placement placement;
 };
@@ -64,7 +64,7 @@ struct Traversal {
   bool is_aligned = false;       ///< every row of every operand starts on a packet
   bool fits_32_bits = false;     ///< every index and every offset
 
-  std::span<const StandIn> stand_ins{};  ///< for all operands, if this is a tile
+  std::span<const TileOperand> tile_operands{};  ///< for all operands, if this is a tile
 
   Index size() const { return window.shape.size(); }
 

@@ -40,8 +40,8 @@ auto weighted_sum(const char* call, const Structure<Real, Exec>& space, const Wi
                   const Term& term, const X&... operands) {
   return with_factors(space.flat, [&](const auto& w) {
     const auto terms = pointwise(call, term, w, operands...);
-    return total_over<Exec>(call, space.partition.get(), window, terms,
-                            Sum<value_t<decltype(terms)>>{});
+    return reduce_window<Exec>(call, space.partition.get(), window, terms,
+                               Sum<value_t<decltype(terms)>>{});
   });
 }
 

@@ -9,7 +9,7 @@ namespace tenspace::detail {
 /// Returns `make()`, which takes memory from outside the pool, if need be after freeing the cache.
 /// Any failure counts, since vendors have many names for a lack of memory.
 template <class Exec, class Make>
-auto making_room(const Make& make) {
+auto with_memory_retry(const Make& make) {
   try {
     return make();
   } catch (const Error&) {

@@ -1,4 +1,4 @@
-#include "solvers/excess.hpp"
+#include "solvers/suboptimality.hpp"
 
 #include <algorithm>
 #include <cmath>

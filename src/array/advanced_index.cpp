@@ -1,4 +1,4 @@
-#include <tenspace/array/detail/picks.hpp>
+#include <tenspace/array/detail/advanced_index.hpp>
 
 #include "core/message.hpp"
 

@@ -52,12 +52,12 @@ struct LocalSlab {
 
 /// The local slab of `node` in `domain`, as an expression without a domain.
 template <class Domain, Source Node>
-decltype(auto) held_in(const char* call, const Domain& domain, const Node& node) {
+decltype(auto) local_slab_in(const char* call, const Domain& domain, const Node& node) {
   if constexpr (Domain::strength == 0) {
     return fitted(call, domain, node);
   } else {
     return LocalSlab<Node>{fitted(call, domain, node),
-                           held_shape(domain.partition(), node.shape())};
+                           local_shape_of(domain.partition(), node.shape())};
   }
 }
 
