@@ -68,47 +68,15 @@ if(TENSPACE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
-# The base is the library without the parts that are slow to compile or bring the vendors' libraries.
-# tenspace-denoise links the base alone.
-add_library(tenspace-base OBJECT)
-add_library(tenspace $<TARGET_OBJECTS:tenspace-base>)
-add_library(tenspace::tenspace ALIAS tenspace)
+include(cmake/precompiled.cmake)
+include(cmake/layers.cmake)
 add_subdirectory(src)
-add_subdirectory(backends)
-
-foreach(target tenspace tenspace-base)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-    PRIVATE src)
-  target_include_directories(${target} SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}" "${RANDOM123_INCLUDE_DIR}")
-  # Users compile kernels too. These let their loops vectorise, and change no value: they give up
-  # only errno and floating-point traps.
-  target_compile_options(${target} PUBLIC ${TENSPACE_KOKKOS_OPTIONS} -fno-math-errno -fno-trapping-math)
-  # Each loop is offered for vectorising, and Clang would warn of all that it leaves scalar.
-  target_compile_options(${target} PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
-  target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
-  if(TENSPACE_SANITIZE)
-    target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_compile_definitions(${target} PRIVATE TENSPACE_SANITIZE)
-    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
-  endif()
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-endforeach()
-if(TENSPACE_HAS_FFTW) # before any BLAS, since MKL has FFTW's names for some of its transforms
-  target_link_libraries(tenspace PRIVATE tenspace-fftw)
-endif()
-target_link_libraries(tenspace PRIVATE ${TENSPACE_KOKKOS_KERNELS} ${TENSPACE_VENDOR_LIBRARIES})
-set_source_files_properties(src/core/runtime.cpp PROPERTIES COMPILE_DEFINITIONS TENSPACE_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/linalg/kokkos_kernels.cpp PROPERTIES
-  COMPILE_DEFINITIONS TENSPACE_KOKKOS_KERNELS_VERSION="${KokkosKernels_VERSION}")
 
 include(cmake/install.cmake)
 
 # scripts/tidy reads groups of files, for which there is no compile command.
-set(linted $<IF:$<BOOL:${TENSPACE_HAS_MPI}>,tenspace-mpi-base,tenspace-base>)
 file(GENERATE OUTPUT include-directories.txt
-  CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:${linted},INCLUDE_DIRECTORIES>>,\n>\n"
+  CONTENT "$<JOIN:$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:tenspace-io,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:tenspace-linalg,INCLUDE_DIRECTORIES>;${MPI_CXX_INCLUDE_DIRS}>,\n>\n"
   CONDITION $<COMPILE_LANGUAGE:CXX>)
 
 if(TENSPACE_BUILD_PROGRAMS OR TENSPACE_BUILD_EXAMPLES)

@@ -1,5 +1,6 @@
-# Finds the libraries of the backends and of archives, and lists their targets in TENSPACE_VENDOR_LIBRARIES. The
-# installed package includes this file too. TENSPACE_WITH_FFTW and TENSPACE_WITH_LIBZIP are ON, OFF or AUTO.
+# Finds the vendors' libraries, and lists their targets in TENSPACE_VENDOR_LIBRARIES. FFTW and libzip are
+# optional: TENSPACE_WITH_FFTW and TENSPACE_WITH_LIBZIP are ON, OFF or AUTO. The installed package includes
+# this file too.
 
 set(TENSPACE_VENDOR_LIBRARIES LAPACK::LAPACK)
 find_package(LAPACK REQUIRED)
@@ -46,7 +47,6 @@ function(tenspace_find_optional name header libraries loss)
   endif()
 
   if(TENSPACE_WITH_${upper} AND TARGET ${target})
-    set(TENSPACE_VENDOR_LIBRARIES ${TENSPACE_VENDOR_LIBRARIES} ${target} PARENT_SCOPE)
     set(TENSPACE_HAS_${upper} ON PARENT_SCOPE)
   else()
     set(TENSPACE_HAS_${upper} OFF PARENT_SCOPE)

@@ -8,7 +8,7 @@ if(Kokkos_COMPILE_LANGUAGE STREQUAL CUDA AND TARGET Kokkos::kokkoscore)
     string(REPLACE "COMPILE_LANGUAGE:CUDA>" "COMPILE_LANGUAGE:CUDA,CXX>" tenspace_flags "${tenspace_flags}")
     set_property(TARGET Kokkos::kokkoscore PROPERTY ${tenspace_property} "${tenspace_flags}")
   endforeach()
-  set_property(TARGET Kokkos::kokkoscore APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+  set_property(TARGET Kokkos::kokkoscore APPEND PROPERTY INTERFACE_COMPILE_OPTIONS # CMake drops repeats
     $<$<COMPILE_LANGUAGE:CXX>:-arch=sm_${Kokkos_CUDA_ARCHITECTURES}>)
   kokkos_compilation(GLOBAL)
 endif()

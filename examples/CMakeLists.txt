@@ -4,6 +4,8 @@ target_include_directories(tenspace-example-support SYSTEM PRIVATE "${CLI11_INCL
 target_compile_definitions(tenspace-example-support PRIVATE EXAMPLES_PHOTOGRAPH="${PROJECT_SOURCE_DIR}/data/camera.png")
 target_link_libraries(tenspace-example-support PUBLIC tenspace::tenspace)
 
+tenspace_add_precompiled(tenspace-examples-precompiled LINK tenspace-example-support HEADERS support/program.hpp)
+
 # Each other source is a program.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.cpp)
 list(FILTER programs EXCLUDE REGEX "^support/")
@@ -14,6 +16,7 @@ foreach(source IN LISTS programs)
   target_link_libraries(example-${name} PRIVATE tenspace-example-support)
   set_target_properties(example-${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/examples")
+  tenspace_reuse_precompiled(example-${name} tenspace-examples-precompiled)
   add_dependencies(tenspace-examples example-${name})
 endforeach()
 

@@ -1,24 +1,61 @@
-file(GLOB_RECURSE base CONFIGURE_DEPENDS *.cpp)
-list(FILTER base EXCLUDE REGEX "/src/distributed/[^/]*$") # see backends/mpi
-if(TENSPACE_HAS_LIBZIP)
-  list(FILTER base EXCLUDE REGEX "/no_npz.cpp$")
-  target_link_libraries(tenspace-base PRIVATE tenspace-libzip)
-else()
-  list(FILTER base EXCLUDE REGEX "/npz.cpp$")
-endif()
-set(rest ${base})
-set(beyond_the_demo
-  "linalg/[^/]*"
-  "array/(arrange|counting_sort|histogram|indices|labelling|number_format|picks|pipeline|print|sorting)"
-  "io/(dlpack|matrix_market[^/]*|text_lines)"
-  "space/(derived_structure|phantom)"
-  "operators/(convolution|factors|filtered_back_projection|fourier|messages)"
-  "operators/(angle_coverage|margins|ray_geometry|ray_transform|resizing|stencil|wavelet)"
-  "functionals/(integral|piecewise_linear_epigraph|quadratic_epigraph|threshold)")
-list(JOIN beyond_the_demo "|" pattern)
-list(FILTER rest INCLUDE REGEX "/src/(${pattern})\\.cpp$")
-list(FILTER rest EXCLUDE REGEX "/combine.cpp$")
-list(REMOVE_ITEM base ${rest})
+# The layers, lowest first. docs/architecture.md gives the job of each.
 
-target_sources(tenspace-base PRIVATE ${base})
-target_sources(tenspace PRIVATE ${rest})
+# Sets `variable` to the files of these names in each enabled folder of backends/.
+function(backend_files variable)
+  list(TRANSFORM ARGN PREPEND host/ OUTPUT_VARIABLE files)
+  if(Kokkos_ENABLE_CUDA)
+    list(TRANSFORM ARGN PREPEND cuda/)
+  else()
+    set(ARGN "")
+  endif()
+  set(${variable} ${files} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+backend_files(platforms platform.cpp)
+tenspace_add_layer(core BACKENDS ${platforms} host/pages.cpp)
+target_compile_definitions(tenspace-core PRIVATE
+  TENSPACE_VERSION="${PROJECT_VERSION}" $<$<BOOL:${TENSPACE_SANITIZE}>:TENSPACE_SANITIZE>)
+
+backend_files(sorts sort.cpp)
+tenspace_add_layer(kernel ON core BACKENDS ${sorts})
+tenspace_add_layer(array ON kernel)
+
+backend_files(vendors blas.cpp lapack.cpp sparse.cpp fft.cpp)
+if(TENSPACE_HAS_FFTW)
+  set(fftw tenspace-fftw) # before any BLAS, since MKL has FFTW's names for some of its transforms
+else()
+  list(TRANSFORM vendors REPLACE host/fft host/no_fft)
+endif()
+tenspace_add_layer(linalg ON array BACKENDS ${vendors}
+  LIBRARIES ${fftw} ${TENSPACE_KOKKOS_KERNELS} ${TENSPACE_VENDOR_LIBRARIES} ${CMAKE_DL_LIBS})
+set_source_files_properties(linalg/kokkos_kernels.cpp PROPERTIES
+  COMPILE_DEFINITIONS TENSPACE_KOKKOS_KERNELS_VERSION="${KokkosKernels_VERSION}")
+
+if(TENSPACE_HAS_LIBZIP)
+  tenspace_add_layer(io ON array LIBRARIES PNG::PNG ZLIB::ZLIB tenspace-libzip WITHOUT io/no_npz.cpp)
+else()
+  tenspace_add_layer(io ON array LIBRARIES PNG::PNG ZLIB::ZLIB WITHOUT io/npz.cpp)
+endif()
+# Only this file calls linalg. Kept apart, it lets tenspace-denoise do without the vendors' libraries.
+set_source_files_properties(io/matrix_market.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+tenspace_add_layer(space ON array)
+tenspace_add_layer(fusion ON space)
+tenspace_add_layer(operators ON fusion)
+tenspace_add_layer(imaging ON operators linalg)
+tenspace_add_layer(functionals ON operators)
+tenspace_add_layer(solvers ON functionals io LIBRARIES ZLIB::ZLIB)
+
+if(TENSPACE_HAS_MPI)
+  add_library(tenspace-mpi)
+  add_library(tenspace::mpi ALIAS tenspace-mpi)
+  target_link_libraries(tenspace-mpi PUBLIC tenspace)
+  set_target_properties(tenspace-mpi PROPERTIES EXPORT_NAME mpi LINKER_LANGUAGE CXX)
+  tenspace_add_layer(distributed ON space PART_OF tenspace-mpi BACKENDS mpi/communicator.cpp mpi/file.cpp mpi/ranks.cpp)
+  set_target_properties(tenspace-distributed PROPERTIES DISABLE_PRECOMPILE_HEADERS ON) # MPI brings flags of its own
+  foreach(target tenspace-mpi tenspace-distributed)
+    # The last two keep out MPI's withdrawn C++ bindings.
+    target_compile_definitions(${target} PUBLIC TENSPACE_HAS_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    target_link_libraries(${target} PUBLIC MPI::MPI_CXX)
+  endforeach()
+endif()

@@ -1,11 +1,10 @@
 # A folder includes only the folders before it, and vendor libraries are named only in backends/.
 cmake_minimum_required(VERSION 3.25)
 
-set(layers core kernel array linalg io space fusion operators functionals solvers distributed)
-set(allowed backends)
+set(layers core kernel math array linalg io space fusion operators imaging functionals solvers distributed)
 foreach(layer IN LISTS layers)
   list(APPEND allowed ${layer})
-  file(GLOB files "${ROOT}/include/tenspace/${layer}/*" "${ROOT}/src/${layer}/*")
+  file(GLOB_RECURSE files "${ROOT}/include/tenspace/${layer}/*" "${ROOT}/src/${layer}/*")
   if(NOT files)
     message(SEND_ERROR "${layer} has no files")
   endif()
@@ -22,6 +21,11 @@ foreach(layer IN LISTS layers)
       endif()
     endforeach()
 
+    file(STRINGS "${file}" private_includes REGEX "^#include \"")
+    if(private_includes AND file MATCHES "/include/tenspace/")
+      message(SEND_ERROR "${file} is installed, so it cannot include from src/")
+    endif()
+
     file(STRINGS "${file}" vendor_calls REGEX "(cuda|cublas|cufft|cusolver|cusparse)[A-Z_]|fftwf?_|cblas_|MPI_[A-Z][a-z_]+\\([^)]")
     if(vendor_calls)
       message(SEND_ERROR "${file} names a vendor library: ${vendor_calls}")
@@ -33,7 +37,7 @@ foreach(layer IN LISTS layers)
       message(SEND_ERROR "${file} must use launch_teams, whose shapes are checked against each GPU's limits")
     endif()
 
-    if(file MATCHES "/include/tenspace/${layer}/" AND NOT name STREQUAL "${layer}.hpp"
+    if(file MATCHES "/include/tenspace/${layer}/" AND NOT file MATCHES "/detail/[^/]*(/[^/]*)?$" AND NOT name STREQUAL "${layer}.hpp"
        AND NOT folder_header MATCHES "/${name}>")
       message(SEND_ERROR "${layer}.hpp does not include ${name}")
     endif()

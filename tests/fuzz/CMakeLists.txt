@@ -1,7 +1,7 @@
 foreach(format npy mtx checkpoint)
   add_executable(fuzz-${format} reader.cpp)
   target_compile_definitions(fuzz-${format} PRIVATE FUZZED_FORMAT="${format}")
-  target_include_directories(fuzz-${format} PRIVATE ..)
+  target_include_directories(fuzz-${format} PRIVATE .. ../support)
   target_link_libraries(fuzz-${format} PRIVATE tenspace::tenspace ZLIB::ZLIB)
   target_link_options(fuzz-${format} PRIVATE -fsanitize=fuzzer)
 endforeach()

@@ -1,5 +1,6 @@
 // The public calls check their arguments, so a vendor's refusal must be provoked from within.
 
+#include "linalg/kernels_version.hpp"
 #include "linalg/vendor_fft.hpp"
 #include "linalg/vendor_lapack.hpp"
 #include "linalg/vendor_sparse.hpp"

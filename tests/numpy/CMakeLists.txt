@@ -2,7 +2,7 @@
 add_executable(tenspace-numpy-driver
   methods.cpp reductions.cpp statistics.cpp analytic.cpp binary.cpp unary.cpp arithmetic.cpp order.cpp
   indexing.cpp layouts.cpp algebra.cpp driver.cpp)
-target_link_libraries(tenspace-numpy-driver PRIVATE tenspace::tenspace)
+target_link_libraries(tenspace-numpy-driver PRIVATE tenspace-io tenspace-linalg)
+set_target_properties(tenspace-numpy-driver PROPERTIES UNITY_BUILD_BATCH_SIZE 3)
 
-set(TENSPACE_PYTHON python3 CACHE STRING "A Python with NumPy 2.3 or later, for the tests")
-add_test(NAME numpy COMMAND ${TENSPACE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:tenspace-numpy-driver>)
+add_python_test(numpy compare.py $<TARGET_FILE:tenspace-numpy-driver>)

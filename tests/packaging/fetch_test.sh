@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds a consumer that takes this checkout by FetchContent. The library is compiled anew for that,
-# so the same build has the sanitizers and runs the quick tests. The arguments go to CMake.
+# so the same build has the sanitizers and runs the tests of memory and files. The arguments go to CMake.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
@@ -14,6 +14,6 @@ git=(git -C "$root" --git-dir="$work/tenspace.git" -c user.name=test -c user.ema
 
 cmake -S "$root/tests/packaging/consumer" -B "$work/build" -G Ninja -DREPOSITORY="file://$work/tenspace.git" \
   -DTENSPACE_SANITIZE=ON -DTENSPACE_BUILD_TESTS=ON -DCMAKE_UNITY_BUILD=ON "$@"
-cmake --build "$work/build" --parallel "$(nproc)" --target smoke tenspace-quick-tests
+cmake --build "$work/build" --parallel "$(nproc)" --target smoke tenspace-core-tests tenspace-io-tests
 "$work/build/smoke"
-"$work/build/_deps/tenspace-build/bin/tenspace-quick-tests" --gtest_brief=1
+ctest --test-dir "$work/build/_deps/tenspace-build" --output-on-failure --no-tests=error -R '^(core|io)$'

@@ -36,7 +36,8 @@ npy() { printf '\x93NUMPY\1\0\x76\0%-117s\n%b' "{'descr': '$1', 'fortran_order':
 backends=$("$bin/tenspace-info" | sed -n 's/^backends *\(.*\) (.*/\1/p')
 [[ -n $backends ]] || fail "tenspace-info lists no backend"
 
-# The minimum for this photograph is 442.1002, and the default tolerance is 0.001%.
+# The minimum for this photograph is 442.1002, by the independent solve in least_energy.py. The default
+# tolerance is 0.001%.
 for backend in $backends; do
   for precision in float double; do
     expect_energy 442.0999 442.1047 "$photograph" out.npy --backend "$backend" --precision "$precision"

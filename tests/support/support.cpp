@@ -1,8 +1,5 @@
 #include "support.hpp"
 
-#include <sstream>
-#include <utility>
-
 ::testing::AssertionResult tests::all_close(const Exacts& actual, const Exacts& expected,
                                             double tolerance, double floor) {
   if (actual.size() != expected.size()) {
@@ -23,13 +20,4 @@
     }
   }
   return ::testing::AssertionSuccess();
-}
-
-bool tests::kokkos_kernels_is_before(int major, int minor) {
-  std::istringstream text(ts::kokkos_kernels_version());
-  text.exceptions(std::ios::failbit);
-  std::pair<int, int> version;
-  char dot = 0;
-  text >> version.first >> dot >> version.second;
-  return version < std::pair(major, minor);
 }

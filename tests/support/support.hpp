@@ -73,8 +73,6 @@ ts::Operator<T, Exec> as_call(const ts::Operator<T, Exec>& op) {
                              function_of(op.conj_transpose()));
 }
 
-bool kokkos_kernels_is_before(int major, int minor);
-
 template <class Scalar, class Backend>
 struct Config {
   using T = Scalar;
@@ -188,7 +186,25 @@ template <class... A, class... B, class... Rest>
 struct Joined<::testing::Types<A...>, ::testing::Types<B...>, Rest...>
     : Joined<::testing::Types<A..., B...>, Rest...> {};
 
-#define TESTS_ON_BACKEND(Exec) , ::testing::Types<Config<Scalars, Exec>...>
+/// Serial and OpenMP run the same compiled kernels, and differ only in how they share out chunks.
+/// So where there are both, they take turns with the types of a list: O, S, S, O.
+template <class Exec>
+constexpr bool takes_type([[maybe_unused]] std::size_t place, [[maybe_unused]] std::size_t count) {
+#if defined(KOKKOS_ENABLE_SERIAL) && defined(KOKKOS_ENABLE_OPENMP) && !defined(TESTS_EVERY_PAIR)
+  if (ts::detail::is_host<Exec> && count > 1) {
+    return std::same_as<Exec, Kokkos::Serial> == (place == 1 || place == 2);
+  }
+#endif
+  return true;
+}
+
+template <class Exec, class... Scalars, std::size_t... Place>
+auto configs_on(std::index_sequence<Place...>) -> typename Joined<
+    std::conditional_t<takes_type<Exec>(Place, sizeof...(Place)),
+                       ::testing::Types<Config<Scalars, Exec>>, ::testing::Types<>>...>::type;
+
+#define TESTS_ON_BACKEND(Exec) \
+  , decltype(configs_on<Exec, Scalars...>(std::index_sequence_for<Scalars...>{}))
 template <class... Scalars>
 using OnEveryBackend =
     typename Joined<::testing::Types<> TENSPACE_FOR_EACH_BACKEND(TESTS_ON_BACKEND)>::type;

@@ -135,7 +135,7 @@ struct Pointwise {
 template <class Rule, class... Nodes>
 class Formula {
   using Domain = decltype(detail::common_domain("", std::declval<Nodes>().domain()...));
-  using AnyPoint = detail::GridPoint<detail::Neighbourhood<max_rank, 1, detail::any_stride>>;
+  using AnyPoint = detail::GridPoint<detail::StencilWindow<max_rank, 1, detail::any_stride>>;
 
  public:
   using value_type = decltype(std::declval<const Rule&>()(

@@ -19,7 +19,7 @@ struct Interpolate {
     if (after == 0) return values[0];
     const Index before = after - 1;
     if (after == search.count || x == nodes[before]) return values[before];
-    const Real share = local_slab_of(x, nodes[before], nodes[after]);
+    const Real share = fraction_of(x, nodes[before], nodes[after]);
     const Real value = values[before] + share * (values[after] - values[before]);
     if (math::isfinite(value)) return value;
     if (share == 0 || share == 1) return values[share == 0 ? before : after];
@@ -28,7 +28,7 @@ struct Interpolate {
 
   /// The interpolation weight of `to`, also if the interval's length overflows or an end is
   /// infinite.
-  TENSPACE_INLINE static Real local_slab_of(Real x, Real from, Real to) {
+  TENSPACE_INLINE static Real fraction_of(Real x, Real from, Real to) {
     if (math::isfinite(to - from)) return (x - from) / (to - from);
     if (math::isinf(from)) return math::isinf(to) ? Real(0.5) : 1;
     return (x / 2 - from / 2) / (to / 2 - from / 2);

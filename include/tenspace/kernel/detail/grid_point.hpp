@@ -16,13 +16,13 @@ inline constexpr int max_reach = 16;
 /// `Reach` ahead of the last of `Lanes` points. Along a vectorised axis they count in whole
 /// packets. The compiler removes the unused ones.
 template <int Rank, int Reach, int Width, int Lanes = 1, class Int = Index>
-struct Neighbourhood {
+struct StencilWindow {
   using index_type = Int;
   static constexpr int rank = Rank;
   static constexpr int reach = Reach;
   static constexpr int width = Width;
 
-  TENSPACE_INLINE Neighbourhood(const Vector<Int, Rank>& origin, const Vector<Int, Rank>& extents) {
+  TENSPACE_INLINE StencilWindow(const Vector<Int, Rank>& origin, const Vector<Int, Rank>& extents) {
     repeat<Rank>([&](int axis) TENSPACE_FLAT {
       const Int step = Width > 1 && axis == Rank - 1 ? Width : 1;
       const Int end = last[axis] = extents[axis] - step;
@@ -44,7 +44,7 @@ struct Neighbourhood {
   // NOLINTEND(modernize-avoid-c-arrays)
 };
 
-/// A point within some Neighbourhood. An `Inside` (interior) point has its own column, which is at
+/// A point within some StencilWindow. An `Inside` (interior) point has its own column, which is at
 /// least the stencil radius away from both ends of the last axis.
 template <class Around, bool Inside = false>
 class GridPoint {

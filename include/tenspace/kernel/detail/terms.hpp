@@ -19,14 +19,14 @@ struct StencilAtPoint {
   TENSPACE_INLINE auto operator()(const Point<PointRank, Int, Width>& point) const {
     const auto origin = tabulate<Rank>(
         [&](int axis) TENSPACE_FLAT { return point.index(PointRank - Rank + axis); });
-    const Neighbourhood<Rank, Reach, Width, 1, Int> around(origin, extents);
+    const StencilWindow<Rank, Reach, Width, 1, Int> around(origin, extents);
     return formula(GridPoint(around).shifted(Rank - 1, point.lane()));
   }
 
   /// The formula as a function of an interior column, at least the stencil radius from both ends of
   /// its row.
   auto inside_row(const Index* index) const {
-    using Around = Neighbourhood<Rank, Reach, unit_stride>;
+    using Around = StencilWindow<Rank, Reach, unit_stride>;
     return [own = formula, row = Around(innermost<Rank>(index), extents)](Index column) {
       return own(GridPoint<Around, true>(row, column));
     };

@@ -29,7 +29,7 @@ struct StencilRows {
     auto origin = innermost<Rank>(index);
     for (Index column = begin; column < end; ++column) {
       origin.entries[Rank - 1] = column;
-      const Neighbourhood<Rank, Reach, any_stride> around(origin, extents);
+      const StencilWindow<Rank, Reach, any_stride> around(origin, extents);
       assign(GridPoint(around));
     }
   }
@@ -37,7 +37,7 @@ struct StencilRows {
   [[gnu::flatten, gnu::noinline]] void run_interior(const Index* index, Index begin,
                                                     Index end) const {
     const Assign local = assign;  // a local copy, which no store can alias
-    using Around = Neighbourhood<Rank, Reach, unit_stride>;
+    using Around = StencilWindow<Rank, Reach, unit_stride>;
     const Around row(innermost<Rank>(index), extents);
     const auto assign_at = [&](Index column) { local(GridPoint<Around, true>(row, column)); };
 #pragma omp simd

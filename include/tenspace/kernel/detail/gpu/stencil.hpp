@@ -22,7 +22,7 @@ struct StencilPackets {
     if (threads.is_idle(origin)) return;
     origin[0] *= Depth;
     origin[Rank - 1] *= Width;
-    const Neighbourhood<Rank, Reach, Width, Depth, std::int32_t> around(origin, extents);
+    const StencilWindow<Rank, Reach, Width, Depth, std::int32_t> around(origin, extents);
     assign.template assign_packets<Depth, Width>(
         [&](int slice, int lane)
             TENSPACE_FLAT { return GridPoint(around).shifted(0, slice).shifted(Rank - 1, lane); },
@@ -57,7 +57,7 @@ struct StencilColumns {
     auto origin = threads.place_of(thread);
     if (threads.is_idle(origin)) return;
     origin[axis] *= Lanes;
-    const Neighbourhood<Rank, Reach, any_stride, Lanes, Int> around(origin, extents);
+    const StencilWindow<Rank, Reach, any_stride, Lanes, Int> around(origin, extents);
     assign.template assign_lanes<Lanes>(
         [&](int lane) TENSPACE_FLAT { return GridPoint(around).shifted(axis, lane); },
         extents[axis] - origin[axis]);
