@@ -42,7 +42,7 @@ function(tenspace_add_layer name)
   list(TRANSFORM given_ON PREPEND tenspace-)
   add_library(${layer} STATIC ${sources} ${given_BACKENDS})
   target_link_libraries(${layer} PUBLIC ${given_ON} tenspace-headers PRIVATE ${given_LIBRARIES})
-  set_target_properties(${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   tenspace_reuse_precompiled(${layer} tenspace-precompiled)
   if(Kokkos_ENABLE_CUDA AND given_BACKENDS)
     # Each backend defines the same templates, so no file that uses them may see either's definition.

@@ -14,7 +14,7 @@ namespace tenspace {
 namespace detail {
 namespace {
 
-/// What cudaMalloc gives and DLPack asks for. A View's header would halve it.
+/// What the device allocator gives and DLPack asks for. A View's header would halve it.
 constexpr std::size_t device_alignment = 256;
 
 template <class Memory, bool IsPinned = false>

@@ -92,8 +92,8 @@ class Launched(unittest.TestCase):
         np.testing.assert_array_equal(*(np.load(self.folder / f"{name}.npy") for name in "ab"))
 
     def test_a_rank_that_leaves_ends_the_job(self):
-        self.assertEqual(self.launch(3, "tenspace-mpi-tests", "desert", "5").returncode, 5)
-        done = self.launch(3, "tenspace-mpi-tests", "desert", "0")
+        self.assertEqual(self.launch(3, "tenspace-distributed-tests", "desert", "5").returncode, 5)
+        done = self.launch(3, "tenspace-distributed-tests", "desert", "0")
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("another rank is in another call", done.stderr)
 
