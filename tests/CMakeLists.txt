@@ -17,6 +17,8 @@ endif()
 # Most tests are host code, whose optimisation would more than double their time to compile. nvcc
 # has no -Og, and optimises device code at any level.
 set(quick_to_compile $<$<CONFIG:Release>:$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,-O1,-Og>>)
+# For those with hundreds of kernels. It vectorises `omp simd` loops as -O3 does, and compiles a third sooner.
+set(many_kernels $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TENSPACE_SANITIZE}>>>:-O2>)
 tenspace_add_precompiled(tenspace-tests-precompiled LINK tenspace-test-headers OPTIONS ${quick_to_compile}
   HEADERS support/support.hpp)
 
@@ -58,6 +60,8 @@ add_tests(linalg LAYERS linalg)
 add_tests(io LAYERS io linalg)
 add_tests(space LAYERS functionals)
 add_tests(fusion LAYERS solvers imaging OPTIMISED reference.cpp gpu_tiles.cpp)
+target_compile_options(tenspace-fusion-tests-optimised PRIVATE ${many_kernels})
+set_tests_properties(fusion PROPERTIES COST 1) # the longest start first
 add_tests(operators LAYERS solvers imaging)
 add_tests(imaging LAYERS imaging io)
 add_tests(functionals LAYERS functionals linalg)
