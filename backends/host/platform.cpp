@@ -68,29 +68,18 @@ double Platform<Exec>::seconds_between(void* start, void* end) {
 }
 
 namespace host {
-namespace {
-
-struct RunChunk {
-  ChunkFunction function;
-  const void* context;
-
-  void operator()(Index chunk) const { function(context, chunk); }
-};
-
-}  // namespace
 
 template <class Exec>
-void run_chunks(const char* label, Index count, ChunkFunction function, const void* context) {
+void run_chunks(const char* label, Index count, FunctionRef<Index> work) {
   require_running();
-  const RunChunk run{function, context};
   if (count > 1 && on_starting_thread()) {
     Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>> chunks(0, count);
     chunks.set_chunk_size(1);
-    Kokkos::parallel_for(label, chunks, run);
+    Kokkos::parallel_for(label, chunks, work);
     return;
   }
   const ProfiledRegion region(label);
-  for (Index chunk = 0; chunk < count; ++chunk) run(chunk);
+  for (Index chunk = 0; chunk < count; ++chunk) work(chunk);
 }
 
 }  // namespace host
@@ -99,7 +88,7 @@ void run_chunks(const char* label, Index count, ChunkFunction function, const vo
 #define TENSPACE_INSTANTIATE(Exec)        \
   template struct Backend<Exec>;          \
   template struct detail::Platform<Exec>; \
-  template void detail::host::run_chunks<Exec>(const char*, Index, ChunkFunction, const void*);
+  template void detail::host::run_chunks<Exec>(const char*, Index, detail::FunctionRef<Index>);
 TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

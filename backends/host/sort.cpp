@@ -25,25 +25,22 @@ struct DigitPass {
   int shift;
   std::uint64_t mask;
 
+  /// Calls `f(source, place)` for each key of the chunk.
   template <class F>
-  static void visit(const void* context, Index chunk, const F& f) {
-    const auto& pass = *static_cast<const DigitPass*>(context);
-    const auto* keys = pass.from.keys.entries<const std::uint64_t>();
-    const Index end = std::min((chunk + 1) * sort_chunk, pass.from.keys.shape.size());
-    for (Index k = chunk * sort_chunk; k < end; ++k) {
-      f(pass, k, pass.places[chunk][keys[k] >> pass.shift & pass.mask]++);
-    }
+  void visit(Index chunk, const F& f) const {
+    const auto* keys = from.keys.entries<const std::uint64_t>();
+    const Index end = std::min((chunk + 1) * sort_chunk, from.keys.shape.size());
+    for (Index k = chunk * sort_chunk; k < end; ++k) f(k, places[chunk][keys[k] >> shift & mask]++);
   }
 
-  static void count(const void* context, Index chunk) {
-    visit(context, chunk, [](const DigitPass& /*pass*/, Index /*source*/, Index /*place*/) {});
+  void count(Index chunk) const {
+    visit(chunk, [](Index /*source*/, Index /*place*/) {});
   }
 
-  static void move(const void* context, Index chunk) {
-    visit(context, chunk, [](const DigitPass& pass, Index source, Index place) {
-      pass.to.keys.entries<std::uint64_t>()[place] =
-          pass.from.keys.entries<std::uint64_t>()[source];
-      pass.to.indices.entries<Index>()[place] = pass.from.indices.entries<Index>()[source];
+  void move(Index chunk) const {
+    visit(chunk, [&](Index source, Index place) {
+      to.keys.entries<std::uint64_t>()[place] = from.keys.entries<std::uint64_t>()[source];
+      to.indices.entries<Index>()[place] = from.indices.entries<Index>()[source];
     });
   }
 };
@@ -60,7 +57,7 @@ KeyedIndices sort_by_key(KeyedIndices pairs, int bits) {
     std::vector<std::array<Index, digit_values>> places(chunks);
     const std::uint64_t mask = (1U << std::min(digit_bits, bits - shift)) - 1;
     const DigitPass pass{pairs, spare, places, shift, mask};
-    host::run_chunks<Exec>("sort", chunks, DigitPass::count, &pass);
+    host::run_chunks<Exec>("sort", chunks, [&](Index chunk) { pass.count(chunk); });
     Index next = 0;
     for (std::size_t digit = 0; digit < digit_values; ++digit) {
       for (auto& of_chunk : places) {
@@ -68,7 +65,7 @@ KeyedIndices sort_by_key(KeyedIndices pairs, int bits) {
         next += count;
       }
     }
-    host::run_chunks<Exec>("sort", chunks, DigitPass::move, &pass);
+    host::run_chunks<Exec>("sort", chunks, [&](Index chunk) { pass.move(chunk); });
     std::swap(pairs, spare);
   }
   return pairs;

@@ -77,15 +77,13 @@ void share_among_chunks(LineCut& cut, const LineNeeds& needs, Index neighbours) 
 struct Blocks {
   const Traversal& traversal;
   const LineCut& cut;
-  PieceFunction function;
-  const void* context;
+  PieceKernel kernel;
   Vector<Index, max_rank> counts = innermost<max_rank>(traversal.extents.data());
   Index total = 1;
   Index per_chunk = 1;
 };
 
-void visit_blocks(const void* context, Index chunk) {
-  const auto& blocks = *static_cast<const Blocks*>(context);
+void visit_blocks(const Blocks& blocks, Index chunk) {
   const LineCut& cut = blocks.cut;
   const Index first = chunk * blocks.per_chunk;
   auto index = unravel(first, blocks.counts);
@@ -98,7 +96,7 @@ void visit_blocks(const void* context, Index chunk) {
       work.width =
           std::min(host::lines_side_by_side, blocks.traversal.extents[innermost_loop] - line);
     }
-    blocks.function(blocks.context, work);
+    blocks.kernel(work);
     for (int loop = innermost_loop; loop >= 0 && ++index[loop] == blocks.counts[loop]; --loop) {
       index[loop] = 0;
     }
@@ -141,9 +139,9 @@ Traversal plan_lines(const Shape& shape, std::span<const Operand> operands, cons
 }
 
 template <class Exec>
-void for_each_piece(const char* label, const Traversal& traversal, const LineCut& cut,
-                    PieceFunction function, const void* context) {
-  Blocks blocks{traversal, cut, function, context};
+void run_pieces(const char* label, const Traversal& traversal, const LineCut& cut,
+                PieceKernel kernel) {
+  Blocks blocks{traversal, cut, kernel};
   if (cut.runs_along_memory) {
     blocks.counts[innermost_loop] = cut.pieces;
   } else {
@@ -153,12 +151,12 @@ void for_each_piece(const char* label, const Traversal& traversal, const LineCut
   }
   for (const Index count : blocks.counts.entries) blocks.total *= count;
   blocks.per_chunk = divide_up(host::chunk_entries, divide_up(traversal.size(), blocks.total));
-  host::run_chunks<Exec>(label, divide_up(blocks.total, blocks.per_chunk), visit_blocks, &blocks);
+  host::run_chunks<Exec>(label, divide_up(blocks.total, blocks.per_chunk),
+                         [&](Index chunk) { visit_blocks(blocks, chunk); });
 }
 
-#define TENSPACE_INSTANTIATE(Exec)                                                                 \
-  template void for_each_piece<Exec>(const char*, const Traversal&, const LineCut&, PieceFunction, \
-                                     const void*);
+#define TENSPACE_INSTANTIATE(Exec) \
+  template void run_pieces<Exec>(const char*, const Traversal&, const LineCut&, PieceKernel);
 TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

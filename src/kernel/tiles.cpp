@@ -69,7 +69,7 @@ Tiling::Tiling(const Traversal& traversal, std::span<const Operand> operands, in
   }
 }
 
-void Tiling::visit(Index number, Function function, const void* context) const {
+void Tiling::visit(Index number, Visitor visitor) const {
   std::array<Index, max_rank> corner{};
   std::array<Index, max_rank> extents{};
   Index rest = number;
@@ -112,7 +112,7 @@ void Tiling::visit(Index number, Function function, const void* context) const {
   } else {
     tile.extents = extents;
   }
-  function(context, tile, number);
+  visitor(tile, number);
 
   for (int k = 0; k < output_count_; ++k) {
     if (tile_operands[k].placement.data == in_memory[k].data) continue;
@@ -121,14 +121,13 @@ void Tiling::visit(Index number, Function function, const void* context) const {
 }
 
 template <class Exec>
-void for_each_tile(const char* label, const Tiling& tiling, Tiling::Function function,
-                   const void* context) {
+void for_each_tile(const char* label, const Tiling& tiling, Tiling::Visitor visitor) {
   host::run_chunks<Exec>(label, tiling.count(),
-                         [&](Index number) { tiling.visit(number, function, context); });
+                         [&](Index number) { tiling.visit(number, visitor); });
 }
 
 #define TENSPACE_INSTANTIATE(Exec) \
-  template void for_each_tile<Exec>(const char*, const Tiling&, Tiling::Function, const void*);
+  template void for_each_tile<Exec>(const char*, const Tiling&, Tiling::Visitor);
 TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

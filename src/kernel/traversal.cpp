@@ -100,7 +100,7 @@ Index chunk_count(const Traversal& traversal) {
 }
 
 void visit_rows(const Traversal& traversal, Index first, Index count, Index chunk,
-                RowFunction function, const void* context) {
+                RowKernel kernel) {
   const auto& extents = traversal.extents;
   std::array<Index, max_rank> index{};
   for (int loop = innermost_loop; first > 0; --loop) {
@@ -110,7 +110,7 @@ void visit_rows(const Traversal& traversal, Index first, Index count, Index chun
   while (true) {
     const Index begin = index[innermost_loop];
     const Index in_row = std::min(count, extents[innermost_loop] - begin);
-    function(context, index.data(), begin, begin + in_row, chunk);
+    kernel(index.data(), begin, begin + in_row, chunk);
     count -= in_row;
     if (count == 0) return;
     index[innermost_loop] = 0;
@@ -119,20 +119,18 @@ void visit_rows(const Traversal& traversal, Index first, Index count, Index chun
 }
 
 template <class Exec>
-void for_each_row(const char* label, const Traversal& traversal, RowFunction function,
-                  const void* context) {
+void run_rows(const char* label, const Traversal& traversal, RowKernel kernel) {
   const Index size = traversal.size();
   const ChunkOrder chunk_at(traversal);
   host::run_chunks<Exec>(label, chunk_count(traversal), [&](Index turn) {
     const Index chunk = chunk_at(turn);
     const Index first = chunk * host::chunk_entries;
-    visit_rows(traversal, first, std::min(host::chunk_entries, size - first), chunk, function,
-               context);
+    visit_rows(traversal, first, std::min(host::chunk_entries, size - first), chunk, kernel);
   });
 }
 
 #define TENSPACE_INSTANTIATE(Exec) \
-  template void for_each_row<Exec>(const char*, const Traversal&, RowFunction, const void*);
+  template void run_rows<Exec>(const char*, const Traversal&, RowKernel);
 TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

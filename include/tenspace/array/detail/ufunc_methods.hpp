@@ -14,12 +14,28 @@
 namespace tenspace::detail {
 
 template <class F, class T>
+concept HasPromotionRule = requires { typename F::template argument_t<T, T>; };
+
+template <class F, class T>
+concept HasOwnReducer = requires { typename F::template reducer<T>; };
+
+template <class F>
+concept AssociativeFunction = F::is_associative;
+
+/// A fold without an identity must be told where to start, and so cannot be empty.
+template <class R>
+concept NeedsStart = requires(R reducer) { reducer.start; };
+
+template <class F, class T>
+concept ReducesBySum = std::same_as<typename F::template reducer<T>, Sum<T>>;
+
+template <class F, class T>
 struct FoldType {
   using type = decltype(std::declval<F>()(T{}, T{}));
 };
 
 template <class F, class T>
-  requires requires { typename F::template argument_t<T, T>; }
+  requires HasPromotionRule<F, T>
 struct FoldType<F, T> {
   using Argument = typename F::template argument_t<T, T>;
   using type = std::conditional_t<std::is_void_v<Argument>, T, Argument>;
@@ -34,9 +50,9 @@ concept HasIdentity = requires { F::identity; };
 template <class T, class F>
 auto fold_of([[maybe_unused]] const F& function) {
   using Total = typename FoldType<F, T>::type;
-  if constexpr (requires { typename F::template reducer<T>; }) {
+  if constexpr (HasOwnReducer<F, T>) {
     return typename F::template reducer<T>{};
-  } else if constexpr (requires { requires F::is_associative; }) {
+  } else if constexpr (AssociativeFunction<F>) {
     return Fold<F, Total>{function};
   } else {
     return LeftFold<F, Total>{{function}};
@@ -53,7 +69,7 @@ auto fold_axes(const F& function, const X& x, const Axes& axes, KeepDims keep) {
   if constexpr (Sequential<decltype(reducer)>) require_one_axis(F::name, scope.axes);
   if constexpr (HasIdentity<F>) {
     reducer.start = reducer.lift(F::identity);
-  } else if constexpr (requires { reducer.start; }) {
+  } else if constexpr (NeedsStart<decltype(reducer)>) {
     require_entries(F::name, scope.shape, scope.axes);
   }
   return scope.shape_result(x, scope.reduce(local_slab(x), reducer), keep);
@@ -94,8 +110,7 @@ void fold_at(const F& function, const Picked<T, Exec>& target, const X& values) 
   const auto& picks = picks_of(target);
   const auto terms = scattered_values<T>(F::name, picks, values);
   // Sums into a few entries are common, and the sorted scatter would use only one thread for each.
-  if constexpr (AtomicallyAddable<T> &&
-                requires { requires std::same_as<typename F::template reducer<T>, Sum<T>>; }) {
+  if constexpr (AtomicallyAddable<T> && ReducesBySum<F, T>) {
     scatter_unordered<T>(F::name, picks, terms, AddAtomically{});
   } else {
     scatter<T>(F::name, picks, terms, ApplyTo<F>{function});

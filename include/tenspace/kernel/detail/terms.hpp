@@ -35,6 +35,9 @@ struct StencilAtPoint {
   Index columns_to_edge() const { return extents[Rank - 1]; }
 };
 
+template <class Formula>
+concept StencilTerms = (Formula::reach > 0);
+
 template <int Rank, class Int, Source S>
 auto bind_terms(const Binder<Rank, Int>& binder, const S& source) {
   if constexpr (S::reach == 0) {

@@ -29,7 +29,7 @@ struct ReduceRows {
   Value row_total(const Index* index, Index begin, Index end) const {
     if constexpr (RarelyUsed<R> || Sequential<R>) {
       return scalar_total(reducer.identity(), index, begin, end);
-    } else if constexpr (requires { Formula::reach; }) {  // peels the ends off, as StencilRows does
+    } else if constexpr (StencilTerms<Formula>) {  // peels the ends off, as StencilRows does
       const Index first = std::max<Index>(begin, Formula::reach);
       const Index count = std::min(end, formula.columns_to_edge() - Formula::reach) - first;
       if (!has_unit_stride || count < lanes)

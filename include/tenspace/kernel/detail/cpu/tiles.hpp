@@ -15,13 +15,13 @@ bool needs_tiles(const Traversal& traversal);
 class Tiling {
  public:
   /// Gets the traversal of one tile, which has unit strides, and the tile's number.
-  using Function = void (*)(const void* context, const Traversal& tile, Index number);
+  using Visitor = FunctionRef<const Traversal& /*tile*/, Index /*number*/>;
 
   /// The first `output_count` operands are written in full. They all outlive the tiling.
   Tiling(const Traversal& traversal, std::span<const Operand> operands, int output_count);
 
   Index count() const { return count_; }
-  void visit(Index number, Function function, const void* context) const;
+  void visit(Index number, Visitor visitor) const;
 
  private:
   Traversal whole_;
@@ -33,18 +33,14 @@ class Tiling {
 };
 
 template <class Exec>
-void for_each_tile(const char* label, const Tiling& tiling, Tiling::Function function,
-                   const void* context);
+void for_each_tile(const char* label, const Tiling& tiling, Tiling::Visitor visitor);
 
 /// Runs the row kernel `kernel_for(tile)` over the rows of each tile, whose number is its chunk.
 template <class Exec, class KernelFor>
 void run_tiles(const char* label, const Tiling& tiling, const KernelFor& kernel_for) {
-  const Tiling::Function call = [](const void* context, const Traversal& tile, Index number) {
-    const auto kernel = (*static_cast<const KernelFor*>(context))(tile);
-    visit_rows(tile, 0, tile.size(), number, call_row_kernel<std::remove_const_t<decltype(kernel)>>,
-               &kernel);
-  };
-  for_each_tile<Exec>(label, tiling, call, &kernel_for);
+  for_each_tile<Exec>(label, tiling, [&](const Traversal& tile, Index number) {
+    visit_rows(tile, 0, tile.size(), number, kernel_for(tile));
+  });
 }
 
 }  // namespace tenspace::detail

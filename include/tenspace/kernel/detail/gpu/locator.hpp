@@ -175,4 +175,8 @@ struct GeneralLocator {
   Vector<Index, max_rank> extents;
 };
 
+/// A locator that also finds lane `k` of the packet that starts at `first`, as `locate(first, k)`.
+template <class Locator>
+concept LocatesPackets = std::invocable<const Locator&, Index, int>;
+
 }  // namespace tenspace::detail

@@ -28,7 +28,7 @@ struct ReduceTeams {
     const Index end = (team.league_rank() + 1) * packets_per_thread * step;
     Index first = end - packets_per_thread * step + Index{team.team_rank()} * Width;
     Value total = reducer.identity();
-    if constexpr (requires { locate(first, 0); }) {
+    if constexpr (LocatesPackets<Locator>) {
       for (; end <= size && first < end; first += 2 * step) {
         const auto values = tabulate<2 * Width>([&](int k) TENSPACE_FLAT {
           return formula(locate(first + k / Width * step, k % Width));
