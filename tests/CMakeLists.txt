@@ -54,7 +54,7 @@ function(add_tests name)
 endfunction()
 
 add_tests(core LAYERS linalg)
-add_tests(kernel LAYERS array OPTIMISED launchers_test.cpp lines_test.cpp large_test.cpp)
+add_tests(kernel LAYERS array OPTIMISED launchers_test.cpp lines_test.cpp)
 add_tests(array LAYERS linalg OPTIMISED functions_test.cpp)
 add_tests(linalg LAYERS linalg)
 add_tests(io LAYERS io linalg)
