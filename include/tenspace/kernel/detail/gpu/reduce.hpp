@@ -60,8 +60,16 @@ struct ReducePartials {
 
   template <class Team>
   TENSPACE_INLINE void operator()(const Team& team) const {
-    const auto total =
-        reduce_team(team, count, reducer, [&](int k) TENSPACE_FLAT { return partials[k]; });
+    constexpr int batch = gpu::partials_in_flight;
+    const int stride = (count + batch - 1) / batch;
+    const auto total = reduce_team(team, stride, reducer, [&](int first) TENSPACE_FLAT {
+      const auto terms = tabulate<batch>([&](int k) TENSPACE_FLAT {
+        return first + k * stride < count ? partials[first + k * stride] : reducer.identity();
+      });
+      auto own = terms[0];
+      repeat<batch - 1>([&](int k) TENSPACE_FLAT { own = reducer.join(own, terms[k + 1]); });
+      return own;
+    });
     if (team.team_rank() == 0) *result = total;
   }
 };

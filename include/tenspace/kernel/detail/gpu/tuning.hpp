@@ -54,8 +54,13 @@ inline constexpr int most_thread_scratch_bytes =
     team_scratch_bytes / (team_size + 2) - kokkos_thread_scratch_bytes;
 inline constexpr int reduce_packets_per_thread = 8;
 
-/// Bounds the partial results, which a single team sums.
-inline constexpr Index reduce_max_teams = 32768;
+/// Bounds the partial results, which a single team sums. With more teams, each one's own reduction
+/// slows a formula that is bound by instructions. With fewer, the last wave leaves the GPU half
+/// idle.
+inline constexpr Index reduce_max_teams = 8192;
+
+/// How many of those a thread loads at once. Kokkos's loop would wait for each load.
+inline constexpr int partials_in_flight = 8;
 
 /// Where operands are contiguous along different axes, each load of a warp covers a patch this
 /// wide, a warp covers a square of patches, and adjacent warps cover a square tile. A team takes a
