@@ -1,5 +1,6 @@
 // The snippets of clusters.md. See manual/snippets.py.
 
+#include "core/ranks.hpp"
 #include "folder.hpp"
 #include "slabs.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "core/ranks.hpp"
 #include "folder.hpp"
 #include "slabs.hpp"
 
