@@ -1,3 +1,5 @@
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF) # or programs and their precompiled header would differ in flags
+
 add_library(tenspace-example-support STATIC support/pictures.cpp support/program.cpp)
 target_include_directories(tenspace-example-support PUBLIC .)
 target_include_directories(tenspace-example-support SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")

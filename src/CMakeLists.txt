@@ -51,7 +51,7 @@ if(TENSPACE_HAS_MPI)
   add_library(tenspace::mpi ALIAS tenspace-mpi)
   target_link_libraries(tenspace-mpi PUBLIC tenspace)
   set_target_properties(tenspace-mpi PROPERTIES EXPORT_NAME mpi LINKER_LANGUAGE CXX)
-  tenspace_add_layer(distributed ON space PART_OF tenspace-mpi BACKENDS mpi/communicator.cpp mpi/file.cpp mpi/ranks.cpp)
+  tenspace_add_layer(distributed ON space io PART_OF tenspace-mpi BACKENDS mpi/communicator.cpp mpi/file.cpp mpi/ranks.cpp)
   set_target_properties(tenspace-distributed PROPERTIES DISABLE_PRECOMPILE_HEADERS ON) # MPI brings flags of its own
   foreach(target tenspace-mpi tenspace-distributed)
     # The last two keep out MPI's withdrawn C++ bindings.

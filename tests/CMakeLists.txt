@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 option(TENSPACE_TEST_EVERY_PAIR "Test each entry type on each host backend, not on one of them in turn" OFF)
 set(TENSPACE_PYTHON python3 CACHE STRING "A Python with NumPy 2.3 or later, for the tests")
 
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF) # or programs and their precompiled header would differ in flags
+
 add_library(tenspace-test-headers INTERFACE)
 target_include_directories(tenspace-test-headers INTERFACE . support ../examples)
 target_link_libraries(tenspace-test-headers INTERFACE tenspace-headers GTest::gtest ZLIB::ZLIB PNG::PNG Threads::Threads)

@@ -1,6 +1,5 @@
-add_executable(tenspace-api-tests
-  api_arrays_test.cpp api_problems_test.cpp api_operators_test.cpp api_spaces_test.cpp api_algebra_test.cpp
-  api_core_test.cpp api_files_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(tenspace-api-tests ${sources})
 target_link_libraries(tenspace-api-tests PRIVATE
   tenspace::tenspace $<TARGET_NAME_IF_EXISTS:tenspace::mpi> tenspace-test-headers tenspace-test-support tenspace-test-main)
 target_compile_options(tenspace-api-tests PRIVATE -O0) # the other tests check the optimised kernels

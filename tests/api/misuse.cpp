@@ -1,4 +1,4 @@
-// Each MISUSE must fail to compile with a message in words; tests/CMakeLists.txt has them.
+// Each MISUSE must fail to compile with a message in words; CMakeLists.txt has them.
 
 #include <tenspace/array/array.hpp>
 #include <tenspace/linalg/fft.hpp>

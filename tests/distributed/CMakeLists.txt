@@ -1,6 +1,5 @@
-add_executable(tenspace-distributed-tests
-  partitioned_operators_test.cpp partitioned_solvers_test.cpp partitioned_space_test.cpp failures_test.cpp
-  partitioned_files_test.cpp manual_test.cpp main.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(tenspace-distributed-tests ${sources} main.cpp)
 target_link_libraries(tenspace-distributed-tests PRIVATE tenspace::mpi tenspace-test-headers tenspace-test-support)
 target_compile_options(tenspace-distributed-tests PRIVATE ${quick_to_compile})
 
