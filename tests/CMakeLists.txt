@@ -36,7 +36,8 @@ compile_quickly(tenspace-test-support)
 compile_quickly(tenspace-test-main)
 
 # The program tenspace-<name>-tests, of the files `*_test.cpp` in the folder `name`, and its entry in ctest. It
-# links the LAYERS, and compiles the OPTIMISED files as users would, since they check vectorised kernels.
+# links the LAYERS, and compiles the OPTIMISED files as users would, since they check vectorised kernels
+# or walk through huge arrays.
 function(add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "LAYERS;OPTIMISED")
   set(program tenspace-${name}-tests)
@@ -68,7 +69,7 @@ add_tests(operators LAYERS solvers imaging)
 add_tests(imaging LAYERS imaging io)
 add_tests(functionals LAYERS functionals linalg)
 add_tests(solvers LAYERS solvers imaging)
-add_tests(numerics LAYERS solvers imaging)
+add_tests(numerics LAYERS solvers imaging OPTIMISED large_test.cpp)
 add_tests(examples LAYERS solvers imaging)
 add_tests(manual LAYERS solvers imaging)
 
