@@ -8,6 +8,10 @@ namespace {
 
 TYPED_SUITE(Queues, Doubles);
 
+/// Keeps a device busy for long enough that a missing wait shows. A host's calls are synchronous.
+template <class Exec>
+constexpr Index busy_size = ts::detail::is_host<Exec> ? 1 << 15 : 1 << 22;
+
 TYPED_TEST(Queues, ScopesNest) {
   using Queue = ts::Queue<typename TestFixture::Exec>;
   const Queue outer;
@@ -27,7 +31,7 @@ TYPED_TEST(Queues, ScopesNest) {
 
 TYPED_TEST(Queues, WorkWaitsForWhatItDependsOn) {
   USING_TYPES;
-  constexpr Index size = 1 << 22;
+  constexpr Index size = busy_size<Exec>;
   const std::array<ts::Queue<Exec>, 2> queues;
   const auto total = ts::zeros<T, Exec>(size);
   for (int round = 1; round <= 40; ++round) {
@@ -94,7 +98,7 @@ TYPED_TEST(Queues, EventsOrderWorkThatTheLibraryCannotSee) {
   USING_TYPES;
   const ts::Queue<Exec> first;
   const ts::Queue<Exec> second;
-  const auto x = ts::zeros<T, Exec>(1 << 22);
+  const auto x = ts::zeros<T, Exec>(busy_size<Exec>);
   const auto one = ts::ones<T, Exec>(x.shape());
   const auto hidden = x.template view<1>();
   const auto start = first.mark();
@@ -116,7 +120,7 @@ TYPED_TEST(Queues, AdoptAnInstance) {
   const ts::Queue<Exec> owner;
   const ts::Queue<Exec> adopted(owner.exec());
   const ts::QueueScope scope(adopted);
-  const auto x = ts::ones<T, Exec>(1 << 22);
+  const auto x = ts::ones<T, Exec>(busy_size<Exec>);
   for (int round = 0; round < 20; ++round) x += x;
   const auto on_host = ts::empty_pinned<T>(1);
   ts::download(x(slice(-1, {})), on_host);

@@ -17,5 +17,5 @@ cmake -S "$root/tests/packaging/consumer" -B "$work/build" -G Ninja -DREPOSITORY
 cmake --build "$work/build" --parallel "$(nproc)" --target smoke tenspace-core-tests tenspace-io-tests
 "$work/build/smoke"
 bin=$work/build/_deps/tenspace-build/bin
-"$bin/tenspace-core-tests" --gtest_brief=1 --gtest_filter='-Queues*:Graphs*' # those take minutes here
+"$bin/tenspace-core-tests" --gtest_brief=1
 "$bin/tenspace-io-tests" --gtest_brief=1
