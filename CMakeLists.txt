@@ -12,6 +12,7 @@ option(TENSPACE_SANITIZE "Use AddressSanitizer and UndefinedBehaviorSanitizer, a
 option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
 set(TENSPACE_WITH_FFTW AUTO CACHE STRING "ON, OFF or AUTO: link FFTW, which is under the GPL, for FFTs on the host")
 set(TENSPACE_WITH_LIBZIP AUTO CACHE STRING "ON, OFF or AUTO: link libzip, to read .npz archives")
+set(TENSPACE_WITH_HIGHWAY AUTO CACHE STRING "ON, OFF or AUTO: link Highway, for faster sorts on the host")
 set(TENSPACE_WITH_MPI AUTO CACHE STRING "ON, OFF or AUTO: build tenspace::mpi, for spaces that are spread over ranks")
 set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_BUILD_KOKKOS, such as 90")
 set(TENSPACE_CPU "" CACHE STRING "Value of -march for this project's own files, such as native")

@@ -1,6 +1,5 @@
-# Finds the vendors' libraries, and lists their targets in TENSPACE_VENDOR_LIBRARIES. FFTW and libzip are
-# optional: TENSPACE_WITH_FFTW and TENSPACE_WITH_LIBZIP are ON, OFF or AUTO. The installed package includes
-# this file too.
+# Finds the vendors' libraries, and lists their targets in TENSPACE_VENDOR_LIBRARIES. FFTW, libzip and
+# Highway are optional: TENSPACE_WITH_<NAME> is ON, OFF or AUTO. The installed package includes this file too.
 
 set(TENSPACE_VENDOR_LIBRARIES LAPACK::LAPACK)
 find_package(LAPACK REQUIRED)
@@ -61,3 +60,5 @@ tenspace_find_optional(FFTW fftw3.h "${tenspace_fftw_names}" "the host backends 
 
 # Not by its own package file, which on Debian fails unless its tools are installed too.
 tenspace_find_optional(libzip zip.h zip ".npz archives will not be read")
+
+tenspace_find_optional(Highway hwy/contrib/sort/vqsort.h "hwy_contrib;hwy" "sorts on the host will be several times slower")

@@ -4,7 +4,8 @@ find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3)
 find_path(XTENSOR_INCLUDE_DIR xtensor/xadapt.hpp)
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp)
 
-add_library(tenspace-bench-peers STATIC peers/triad.cpp)
+add_library(tenspace-bench-peers STATIC peers/triad.cpp peers/loops.cpp)
+set_source_files_properties(peers/loops.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)
 target_compile_features(tenspace-bench-peers PRIVATE cxx_std_17)
 target_compile_options(tenspace-bench-peers PRIVATE -O3) # xsimd 8 does not compile unoptimised
 target_compile_options(tenspace-bench-peers PRIVATE -fno-math-errno -fno-trapping-math) # as tenspace has
@@ -24,7 +25,7 @@ endif()
 
 add_executable(tenspace-bench
   formulas.cpp arrays.cpp fft.cpp gemm.cpp harness.cpp imaging.cpp operators.cpp queues.cpp solvers.cpp problems.cpp sparse.cpp
-  streaming.cpp)
+  streaming.cpp calls.cpp ports.cpp)
 target_link_libraries(tenspace-bench PRIVATE tenspace::tenspace tenspace-bench-peers benchmark::benchmark)
 if(Kokkos_ENABLE_CUDA)
   target_sources(tenspace-bench PRIVATE cuda_peers.cpp)
@@ -36,6 +37,12 @@ foreach(program steps lbfgs)
   add_executable(tenspace-count-${program} ${program}.cpp)
   target_include_directories(tenspace-count-${program} PRIVATE ../tests)
   target_link_libraries(tenspace-count-${program} PRIVATE tenspace::tenspace)
+endforeach()
+
+foreach(level O3 Og O0)
+  add_executable(tenspace-overheads-${level} EXCLUDE_FROM_ALL overheads.cpp)
+  target_compile_options(tenspace-overheads-${level} PRIVATE -${level} -g)
+  target_link_libraries(tenspace-overheads-${level} PRIVATE tenspace::tenspace)
 endforeach()
 
 # The README's example, for timing the compiler.

@@ -72,6 +72,8 @@ int main(int argc, char** argv) try {
   perf::add_formula_benchmarks();
   perf::add_streaming_benchmarks();
   perf::add_array_benchmarks();
+  perf::add_call_benchmarks();
+  perf::add_port_benchmarks();
   perf::add_gemm_benchmarks();
   perf::add_sparse_benchmarks();
   perf::add_fft_benchmarks();

@@ -91,6 +91,8 @@ Machine machine() {
 void add_formula_benchmarks();
 void add_streaming_benchmarks();
 void add_array_benchmarks();
+void add_call_benchmarks();
+void add_port_benchmarks();
 void add_gemm_benchmarks();
 void add_sparse_benchmarks();
 void add_fft_benchmarks();

@@ -17,7 +17,12 @@ target_compile_definitions(tenspace-core PRIVATE
   TENSPACE_VERSION="${PROJECT_VERSION}" $<$<BOOL:${TENSPACE_SANITIZE}>:TENSPACE_SANITIZE>)
 
 backend_files(sorts sort.cpp)
-tenspace_add_layer(kernel ON core BACKENDS ${sorts})
+if(TENSPACE_HAS_HIGHWAY)
+  set(highway tenspace-highway)
+  set_source_files_properties(../backends/host/sort.cpp PROPERTIES COMPILE_DEFINITIONS TENSPACE_HAS_HIGHWAY)
+endif()
+tenspace_add_layer(kernel ON core BACKENDS ${sorts} host/power.cpp LIBRARIES ${highway})
+set_source_files_properties(../backends/host/power.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # see its first lines
 tenspace_add_layer(array ON kernel)
 
 backend_files(vendors blas.cpp lapack.cpp sparse.cpp fft.cpp)
@@ -52,7 +57,6 @@ if(TENSPACE_HAS_MPI)
   target_link_libraries(tenspace-mpi PUBLIC tenspace)
   set_target_properties(tenspace-mpi PROPERTIES EXPORT_NAME mpi LINKER_LANGUAGE CXX)
   tenspace_add_layer(distributed ON space io PART_OF tenspace-mpi BACKENDS mpi/communicator.cpp mpi/file.cpp mpi/ranks.cpp)
-  set_target_properties(tenspace-distributed PROPERTIES DISABLE_PRECOMPILE_HEADERS ON) # MPI brings flags of its own
   foreach(target tenspace-mpi tenspace-distributed)
     # The last two keep out MPI's withdrawn C++ bindings.
     target_compile_definitions(${target} PUBLIC TENSPACE_HAS_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

@@ -123,6 +123,13 @@ bool DeviceCalls<Kokkos::Cuda>::is_pinned(const void* address) {
 }
 
 template <>
+bool DeviceCalls<Kokkos::Cuda>::can_reach(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address), "looking up an address");
+  return attributes.devicePointer == address;
+}
+
+template <>
 void DeviceCalls<Kokkos::Cuda>::call_on_host(const Kokkos::Cuda& exec, void (*function)(void*),
                                              void* context) {
   check(cudaLaunchHostFunc(exec.cuda_stream(), function, context), "queueing work for the host");

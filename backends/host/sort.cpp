@@ -1,74 +1,88 @@
-// An LSD radix sort. Each chunk histograms its digits, a prefix sum turns the counts into offsets,
-// and each chunk scatters its pairs to those.
+// Sorting on the host: Highway's vectorised quicksort if the build has it, and else std::sort.
 
-#include <utility>
-#include <vector>
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#ifdef TENSPACE_HAS_HIGHWAY
+#include <hwy/contrib/sort/vqsort.h>
+#endif
 
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/detail/cpu/tuning.hpp>
 #include <tenspace/kernel/detail/sort.hpp>
-#include <tenspace/kernel/detail/source.hpp>
 
-#include "core/chunks.hpp"
+#include "kernel/sort_words.hpp"
+#include "kernel/tasks.hpp"
 
 namespace tenspace::detail {
+namespace host {
 namespace {
 
-constexpr int digit_bits = 8;
-constexpr std::size_t digit_values = 1 << digit_bits;
-constexpr Index sort_chunk = 4 * host::chunk_entries;
+template <class Word>
+void sort_any_words(std::span<Word> words) {
+#ifdef TENSPACE_HAS_HIGHWAY
+  constexpr std::size_t worth_its_setup = 32;
+  thread_local const hwy::Sorter sorter;
+  if (words.size() >= worth_its_setup)
+    return sorter(words.data(), words.size(), hwy::SortAscending{});
+#endif
+  std::ranges::sort(words);
+}
 
-struct DigitPass {
-  const KeyedIndices& from;
-  const KeyedIndices& to;
-  std::span<std::array<Index, digit_values>> places;  // for each chunk and digit
-  int shift;
-  std::uint64_t mask;
-
-  /// Calls `f(source, place)` for each key of the chunk.
-  template <class F>
-  void visit(Index chunk, const F& f) const {
-    const auto* keys = from.keys.entries<const std::uint64_t>();
-    const Index end = std::min((chunk + 1) * sort_chunk, from.keys.shape.size());
-    for (Index k = chunk * sort_chunk; k < end; ++k) f(k, places[chunk][keys[k] >> shift & mask]++);
+/// Sorts ascending `positions` by their keys. Each shares a word with as many leading bits of its
+/// key as fit, and those that tie are sorted again by the rest.
+void sort_positions(const std::uint64_t* keys, std::span<std::uint64_t> positions,
+                    int position_bits) {
+  std::uint64_t lowest = keys[positions.front()];
+  std::uint64_t highest = lowest;
+  for (const std::uint64_t position : positions) {
+    lowest = std::min(lowest, keys[position]);
+    highest = std::max(highest, keys[position]);
   }
+  if (lowest == highest) return;
+  const int dropped = std::max(position_bits - std::countl_zero(highest - lowest), 0);
+  for (std::uint64_t& word : positions) word |= (keys[word] - lowest) >> dropped << position_bits;
+  sort_words(positions);
 
-  void count(Index chunk) const {
-    visit(chunk, [](Index /*source*/, Index /*place*/) {});
+  const std::uint64_t mask = (std::uint64_t{1} << position_bits) - 1;
+  if (dropped == 0) {
+    for (std::uint64_t& word : positions) word &= mask;
+    return;
   }
-
-  void move(Index chunk) const {
-    visit(chunk, [&](Index source, Index place) {
-      to.keys.entries<std::uint64_t>()[place] = from.keys.entries<std::uint64_t>()[source];
-      to.indices.entries<Index>()[place] = from.indices.entries<Index>()[source];
-    });
+  for (std::size_t first = 0, end = 0; first < positions.size(); first = end) {
+    const std::uint64_t last_tied = positions[first] | mask;
+    while (end < positions.size() && positions[end] <= last_tied) positions[end++] &= mask;
+    if (end - first > 1) sort_positions(keys, positions.subspan(first, end - first), position_bits);
   }
-};
+}
 
 }  // namespace
 
+void sort_words(std::span<std::uint32_t> words) { sort_any_words(words); }
+void sort_words(std::span<std::uint64_t> words) { sort_any_words(words); }
+
+void find_stable_order(const std::uint64_t* keys, std::span<std::uint64_t> order) {
+  std::iota(order.begin(), order.end(), std::uint64_t{0});
+  if (!order.empty()) sort_positions(keys, order, static_cast<int>(std::bit_width(order.size())));
+}
+
+}  // namespace host
+
 template <class Exec>
-KeyedIndices sort_by_key(KeyedIndices pairs, int bits) {
-  const Shape shape = pairs.keys.shape;
-  const Index chunks = divide_up(shape.size(), sort_chunk);
-  KeyedIndices spare{allocate<Exec>(shape, sizeof(std::uint64_t)),
-                     allocate<Exec>(shape, sizeof(Index))};
-  for (int shift = 0; shift < bits; shift += digit_bits) {
-    std::vector<std::array<Index, digit_values>> places(chunks);
-    const std::uint64_t mask = (1U << std::min(digit_bits, bits - shift)) - 1;
-    const DigitPass pass{pairs, spare, places, shift, mask};
-    host::run_chunks<Exec>("sort", chunks, [&](Index chunk) { pass.count(chunk); });
-    Index next = 0;
-    for (std::size_t digit = 0; digit < digit_values; ++digit) {
-      for (auto& of_chunk : places) {
-        const Index count = std::exchange(of_chunk[digit], next);
-        next += count;
-      }
-    }
-    host::run_chunks<Exec>("sort", chunks, [&](Index chunk) { pass.move(chunk); });
-    std::swap(pairs, spare);
-  }
-  return pairs;
+KeyedIndices sort_by_key(KeyedIndices pairs, int /*bits*/) {
+  const Index count = pairs.keys.shape.size();
+  KeyedIndices sorted{allocate<Exec>(pairs.keys.shape, sizeof(std::uint64_t)),
+                      allocate<Exec>(pairs.keys.shape, sizeof(Index))};
+  const auto* const keys = pairs.keys.entries<const std::uint64_t>();
+  const auto* const indices = pairs.indices.entries<const std::uint64_t>();
+  auto* const sorted_keys = sorted.keys.entries<std::uint64_t>();
+  auto* const order = sorted.indices.entries<std::uint64_t>();
+  host::find_stable_order(keys, {order, order + count});
+  launch_tasks<Exec>("sort", count, 1, [=](Index k) {
+    sorted_keys[k] = keys[order[k]];
+    order[k] = indices[order[k]];
+  });
+  return sorted;
 }
 
 #define TENSPACE_INSTANTIATE(Exec) template KeyedIndices sort_by_key<Exec>(KeyedIndices, int);

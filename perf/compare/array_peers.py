@@ -7,9 +7,11 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from .calls import call_forms
 from .cupy_cg import cupy_cg_forms
 from .formulas import FORMULAS, Formula
 from .peer import Form, Peer
+from .ports import PORTS, port_forms
 from .rays import Rays, sinogram_shape
 from .results import Case
 from .steps import STEPS, Step, coupled, tomography
@@ -45,7 +47,11 @@ class Library:
         return function
 
     def forms(self, case: Case) -> Iterator[Form]:
-        if case.work == "tv_step" and "complex" in case.entry_type:
+        if case.work in PORTS:
+            yield from port_forms(self.xp, self.upload, self.compiler, case)
+        elif case.work.startswith("call_"):
+            yield from call_forms(self.xp, case)
+        elif case.work == "tv_step" and "complex" in case.entry_type:
             yield self.complex_tv(case)
         elif case.work == "tv_ct_step" and self.compiler:
             yield self.tv_ct(case)

@@ -1,6 +1,7 @@
 // concatenate, stack, pad, tile and roll, each as a few block copies.
 
 #include <tenspace/array/arrange.hpp>
+#include <tenspace/array/neighbours.hpp>
 
 #include "core/message.hpp"
 
@@ -110,6 +111,15 @@ void require_array_pad(const char* call, Pad pad) {
     throw ValueError(message(call, ": takes Pad::constant, edge, symmetric, reflect or periodic; ",
                              "the other modes are for finite differences"));
   }
+}
+
+PaddedAxis padded_axis(Pad pad, Index extent, Index stride) {
+  PaddedAxis axis{extent, stride, {}, {}};
+  for (int k = 0; k < near_offset && pad != Pad::constant && extent > 0; ++k) {
+    axis.before[k] = boundary_index(pad, extent, -1 - k) * stride;
+    axis.after[k] = boundary_index(pad, extent, extent + k) * stride;
+  }
+  return axis;
 }
 
 template <class Exec>

@@ -8,36 +8,6 @@
 
 namespace tenspace::detail {
 
-void check_outputs(const char* call, std::span<const RawTensor* const> outputs, const Shape& shape,
-                   bool may_broadcast) {
-  const Shape& target = outputs.front()->shape;
-  if (may_broadcast) {
-    require_broadcastable(call, shape, target);
-  } else {
-    require_same_shape(call, target, shape);
-  }
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    require_writable(call, *outputs[k]);
-    require_same_shape(call, target, outputs[k]->shape);
-    for (std::size_t before = 0; before < k; ++before) {
-      if (shares_memory(*outputs[before], *outputs[k])) {
-        throw ValueError(message(call, ": outputs ", before, " and ", k,
-                                 " share memory; give each its own array"));
-      }
-    }
-  }
-}
-
-bool is_unsafe_in_place(std::span<const Operand> operands, int output_count) {
-  for (const Operand& output : operands.first(output_count)) {
-    for (const Operand& input : operands.subspan(output_count)) {
-      if (input.use == Use::at_point && same_entries(*input.array, *output.array)) continue;
-      if (shares_memory(*input.array, *output.array)) return true;
-    }
-  }
-  return false;
-}
-
 Kokkos::LayoutStride view_layout(const RawTensor& array, int rank) {
   if (array.shape.rank() != rank) {
     throw ShapeError(message("view<", rank, ">: the tensor has shape ", array.shape));

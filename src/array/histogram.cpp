@@ -4,11 +4,12 @@
 
 namespace tenspace::detail {
 
-Index copies_of_bins(Index bins, Index entries) {
-  constexpr Index most_totals = 1 << 16;  // stay in cache
+Index copies_of_bins(Index bins, Index entries, bool on_host) {
   constexpr Index entries_per_total = 16;
-  const Index copies =
-      std::min(most_totals, entries / entries_per_total) / std::max<Index>(bins, 1);
+  // A GPU's copies share a cache. Each of a CPU's has its own, and a thread to work on it.
+  const Index room = std::min<Index>(on_host ? 1 << 22 : 1 << 16, entries / entries_per_total);
+  const Index most = on_host ? std::min<Index>(entries / (4 * host::chunk_entries), 64) : room;
+  const Index copies = std::min(room / std::max<Index>(bins, 1), most);
   return static_cast<Index>(std::bit_floor<std::uint64_t>(std::max<Index>(copies, 1)));
 }
 

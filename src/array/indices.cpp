@@ -1,6 +1,5 @@
 #include <tenspace/array/indexing/indices.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
-#include <tenspace/kernel/detail/each.hpp>
 
 #include "core/message.hpp"
 
@@ -15,16 +14,6 @@ struct FindBounds {
 
   TENSPACE_INLINE static IndexBounds join(const IndexBounds& a, const IndexBounds& b) {
     return {math::minimum(a.lowest, b.lowest), math::maximum(a.highest, b.highest)};
-  }
-};
-
-/// The scatter step of stream compaction. `count` is the inclusive prefix sum of the flags.
-struct CompactPositions {
-  Index* list;
-
-  TENSPACE_INLINE bool operator()(bool flag, Index count, Index position) const {
-    if (flag) list[count - 1] = position;
-    return flag;
   }
 };
 
@@ -50,19 +39,6 @@ IndexBounds bounds_of(const Tensor<const Index, Exec>& indices) {
 }
 
 template <class Exec>
-Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>& mask) {
-  if (mask.size() == 0) return {};
-  const auto flags = ravel(mask);
-  const auto counts = cumsum(flags, 0);
-  const auto list = empty<Index, Exec>(counts(-1).item());
-  launch_each<Exec>(
-      "nonzero", flags.shape(),
-      pointwise("nonzero", CompactPositions{list.data()}, flags, counts, Positions(flags.shape())),
-      raw_of(list));
-  return list;
-}
-
-template <class Exec>
 std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& positions,
                                                    const Shape& shape) {
   if (shape.rank() == 0) throw ShapeError("nonzero: needs an array of rank 1 or more");
@@ -79,7 +55,6 @@ std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& po
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Exec)                                                        \
   template IndexBounds bounds_of(const Tensor<const Index, Exec>&);                       \
-  template Tensor<Index, Exec> true_positions(const Tensor<const bool, Exec>&);           \
   template std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>&, \
                                                               const Shape&);
 // NOLINTEND(bugprone-macro-parentheses)

@@ -46,8 +46,7 @@ struct DrawUniform {
   }
 };
 
-/// The Box-Muller transform. Its functions are the scalar ones, whose rounding does not depend on
-/// where an entry falls in a loop.
+/// The Box-Muller transform.
 template <class T>
 struct DrawNormal {
   using Real = real_t<T>;
@@ -59,12 +58,12 @@ struct DrawNormal {
   TENSPACE_INLINE T operator()(Index entry) const {
     const RandomBits bits(draws, entry);
     // All bits count towards small values, so that float has the same tails as double.
-    const Real exponential = -std::log(static_cast<Real>(1 - unit_fraction<double>(bits.first)));
+    const Real exponential = -math::log(static_cast<Real>(1 - unit_fraction<double>(bits.first)));
     const Real angle = Real(2 * math::pi) * unit_fraction<Real>(bits.second);
     if constexpr (is_complex<T>) {
-      return mean + deviation * math::sqrt(exponential) * T(std::cos(angle), std::sin(angle));
+      return mean + deviation * math::sqrt(exponential) * T(math::cos(angle), math::sin(angle));
     } else {
-      return mean + deviation * math::sqrt(2 * exponential) * std::cos(angle);
+      return mean + deviation * math::sqrt(2 * exponential) * math::cos(angle);
     }
   }
 };
@@ -141,6 +140,30 @@ struct IsPoissonMean {
   TENSPACE_INLINE bool operator()(double mean) const { return mean >= 0 && mean <= 0x1p53; }
 };
 
+/// Draws whole SIMD vectors only. The remainder of a loop would take the scalar functions, and an
+/// entry's rounding would depend on how the sequence is cut.
+template <class T>
+struct DrawVectors {
+  DrawNormal<T> draw;
+
+  [[gnu::flatten]] void operator()(const RowBlock& block) const {
+    constexpr Index lanes = 64;
+    const DrawNormal<T> local = draw;
+    for (Index row = 0; row < block.rows; ++row) {
+      const BlockOperand* next = block.operands;
+      const RowBinder binder{next, row};
+      T* const out = binder.accessor<T>({}).data;
+      const auto positions = binder.counter({});
+      for (Index first = 0; first < block.columns; first += lanes) {
+        std::array<T, lanes> values;
+        run_simd(0, lanes,
+                 [&](Index k) { values[k] = local(positions(in_row<any_stride>(first + k))); });
+        std::copy_n(values.begin(), std::min(lanes, block.columns - first), out + first);
+      }
+    }
+  }
+};
+
 template <class Exec, class Draw, class... X>
 auto drawn(const char* call, const Positions& positions, const Draw& draw, const X&... parameters) {
   current_queue_state<Exec>().require_not_recording(call, "would repeat its numbers");
@@ -165,7 +188,16 @@ Tensor<T, Exec> draw_normal(PhiloxState draws, const Positions& positions, T mea
   if (!(deviation >= 0)) {
     throw ValueError(message("normal: the deviation must not be negative, got ", deviation));
   }
-  return drawn<Exec>("normal", positions, DrawNormal<T>{draws, mean, deviation});
+  const DrawNormal<T> draw{draws, mean, deviation};
+  if constexpr (is_host<Exec>) {
+    current_queue_state<Exec>().require_not_recording("normal", "would repeat its numbers");
+    const auto values = empty<T, Exec>(positions.shape());
+    map_blocks<Exec>("normal", operands_of("normal", positions, Outputs<T>{{&raw_of(values)}}), 1,
+                     Columns::contiguous, DrawVectors<T>{draw});
+    return values;
+  } else {
+    return drawn<Exec>("normal", positions, draw);
+  }
 }
 
 template <class Exec>

@@ -28,8 +28,12 @@ namespace detail {
 
 AxisSet axis_set(const char* call, const Axes& axes, int rank) {
   if (rank > max_rank) throw ShapeError(message(call, ": needs more than ", max_rank, " axes"));
-  AxisSet set;
-  for (const int axis : resolve_axes(call, axes, rank)) set[axis] = true;
+  AxisSet set(axes.is_all_ ? (1U << rank) - 1 : 0);
+  for (const int axis : axes.axes_) {
+    const int own = axis < 0 ? axis + rank : axis;
+    if (own < 0 || own >= rank || set[own]) resolve_axes(call, axes, rank);  // throws
+    set[own] = true;
+  }
   return set;
 }
 
@@ -40,17 +44,19 @@ Axes inverse_permutation(const std::vector<int>& order) {
 }
 
 Shape with_extent(const Shape& shape, int axis, Index extent) {
-  std::vector<Index> extents(shape.begin(), shape.end());
+  std::array<Index, max_rank> extents{};
+  std::ranges::copy(shape, extents.begin());
   extents[axis] = extent;
-  return Shape(extents);
+  return Shape(std::span<const Index>(extents).first(shape.rank()));
 }
 
 Shape reduced_shape(const Shape& shape, AxisSet axes, KeepDims keep) {
-  std::vector<Index> extents;
+  std::array<Index, max_rank> extents{};
+  int rank = 0;
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (!axes[axis] || keep.is_set) extents.push_back(axes[axis] ? 1 : shape[axis]);
+    if (!axes[axis] || keep.is_set) extents[rank++] = axes[axis] ? 1 : shape[axis];
   }
-  return Shape(extents);
+  return Shape(std::span<const Index>(extents).first(rank));
 }
 
 Index entries_along(const Shape& shape, AxisSet axes) {

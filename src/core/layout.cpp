@@ -42,7 +42,7 @@ RawTensor view_along(const RawTensor& array, const std::vector<Axis>& axes, Inde
   for (const Axis& axis : axes) extents.push_back(axis.extent);
   RawTensor view{array.buffer, array.data, array.entry_bytes, Shape(extents)};
   for (std::size_t k = 0; k < axes.size(); ++k) view.strides[k] = axes[k].stride;
-  if (view.shape.size() > 0) view.data += offset * array.entry_bytes;
+  if (view.shape.size() > 0) view.data = displaced(view.data, offset * array.entry_bytes);
   return view;
 }
 
@@ -50,6 +50,12 @@ RawTensor view_along(const RawTensor& array, const std::vector<Axis>& axes, Inde
 
 RawTensor layout_of(const Shape& shape, const Strides& strides) {
   return {{}, {}, 1, shape, strides};
+}
+
+RawTensor layout_along(const Shape& shape, int axis) {
+  RawTensor layout = layout_of(shape, {});
+  layout.strides[axis] = 1;
+  return layout;
 }
 
 std::optional<RawTensor> try_reshape(const RawTensor& array, const Shape& shape) {
@@ -76,7 +82,8 @@ RawTensor reshape(const RawTensor& array, const Shape& shape, Order order) {
   const auto view = try_reshape(is_c ? array : array.transposed(), is_c ? shape : reversed(shape));
   if (!view) {
     throw ShapeError(message("reshape: the strides of this view of shape ", array.shape,
-                             " cannot give shape ", shape, "; reshape its copy() instead"));
+                             " cannot give shape ", shape,
+                             "; reshape its copy(), or the eval of an expression"));
   }
   return is_c ? *view : view->transposed();
 }
@@ -169,9 +176,12 @@ RawTensor diagonal(const RawTensor& array, Index offset, int first_axis, int sec
 }
 
 RawTensor narrow(const RawTensor& array, int axis, Index start, Index count) {
-  std::vector<Axis> axes = axes_of(array);
-  axes[axis].extent = count;
-  return view_along(array, axes, start * axes[axis].stride);
+  RawTensor view = array;
+  view.shape = with_extent(array.shape, axis, count);
+  if (view.shape.size() > 0) {
+    view.data = displaced(view.data, start * view.strides[axis] * view.entry_bytes);
+  }
+  return view;
 }
 
 RawTensor complex_part(const RawTensor& array, int part) {

@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <numeric>
-#include <vector>
 
 #include <tenspace/core/detail/raw_tensor.hpp>
 
@@ -14,24 +12,21 @@ namespace {
 class StrideSum {
  public:
   StrideSum(const RawTensor& a, const RawTensor& b) {
-    std::map<Index, Index> most_by_stride;
+    terms_[0] = {1, a.entry_bytes + b.entry_bytes - 2, 0, 0};
     for (const RawTensor* array : {&a, &b}) {
-      most_by_stride[1] += array->entry_bytes - 1;
       for (int axis = 0; axis < array->shape.rank(); ++axis) {
         const Index stride = std::abs(array->strides[axis]) * array->entry_bytes;
-        if (stride > 0) most_by_stride[stride] += array->shape[axis] - 1;
+        if (stride > 0) add(stride, array->shape[axis] - 1);
       }
     }
-    Index reach = 0;
-    Index divisor = 0;
-    for (const auto& [stride, most] : most_by_stride) {
-      if (stride > 1) divisor = std::gcd(divisor, stride);
-      terms_.push_back({stride, most, reach, divisor});
-      reach += stride * most;
+    for (std::size_t k = 1; k < count_; ++k) {
+      const Term& smaller = terms_[k - 1];
+      terms_[k].reach_of_smaller = smaller.reach_of_smaller + smaller.stride * smaller.most;
+      terms_[k].divisor = std::gcd(smaller.divisor, terms_[k].stride);
     }
   }
 
-  bool may_reach(Index distance) { return may_reach(distance, terms_.size() - 1); }
+  bool may_reach(Index distance) { return may_reach(distance, count_ - 1); }
 
  private:
   struct Term {
@@ -40,6 +35,17 @@ class StrideSum {
     Index reach_of_smaller;
     Index divisor;  // of this stride and all smaller ones above 1
   };
+
+  void add(Index stride, Index most) {
+    Term* const end = terms_.data() + count_;
+    Term* const place = std::ranges::lower_bound(terms_.data(), end, stride, {}, &Term::stride);
+    if (place == end || place->stride != stride) {
+      std::copy_backward(place, end, end + 1);
+      *place = {stride, 0, 0, 0};
+      ++count_;
+    }
+    place->most += most;
+  }
 
   bool may_reach(Index distance, std::size_t level) {
     const Term& term = terms_[level];
@@ -52,8 +58,9 @@ class StrideSum {
     return false;
   }
 
-  std::vector<Term> terms_;  // ascending, from a stride of one byte
-  int steps_left_ = 1000;    // the problem is NP-hard in general
+  std::array<Term, 2 * max_rank + 1> terms_;  // ascending, from a stride of one byte
+  std::size_t count_ = 1;
+  int steps_left_ = 1000;  // the problem is NP-hard in general
 };
 
 }  // namespace

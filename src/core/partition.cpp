@@ -118,11 +118,6 @@ RawTensor local_slab_of(const char* call, const Partition* partition, const RawT
   return narrow(array, partition->axis_in(array.shape), partition->offset(), partition->rows);
 }
 
-Index local_slab_offset(const char* call, const Partition& partition, const RawTensor& array) {
-  if (!partition.splits(call, array.shape)) return 0;
-  return partition.offset() * array.strides[partition.axis_in(array.shape)];
-}
-
 PartitionHandle common_partition(const char* call, const PartitionHandle& domain,
                                  const PartitionHandle& range) {
   if (domain && range && domain->ranks != range->ranks) {

@@ -10,7 +10,7 @@ namespace tenspace {
 using detail::joined;
 using detail::message;
 
-Shape::Shape(std::span<const Index> extents) : rank_(static_cast<int>(extents.size())) {
+Shape::Shape(std::span<const Index> extents) : rank_(std::ssize(extents)) {
   const auto refuse = [&](const auto&... why) {
     throw ShapeError(message("the shape (", joined(extents), ") ", why...));
   };
@@ -59,8 +59,20 @@ Shape broadcast(const char* call, const Shape& a, const Shape& b) {
   return Shape(std::span<const Index>(extents).first(rank));
 }
 
+Shape broadcast(const char* call, std::initializer_list<const Shape*> shapes) {
+  const Shape* common = *shapes.begin();
+  for (const Shape* shape : shapes) {
+    if (common->rank() == 0) common = shape;
+    if (shape->rank() == 0 || shape == common || *shape == *common) continue;
+    Shape result;
+    for (const Shape* each : shapes) result = broadcast(call, result, *each);
+    return result;
+  }
+  return *common;
+}
+
 void require_broadcastable(const char* call, const Shape& from, const Shape& to) {
-  if (broadcast(call, to, from) != to) {
+  if (from != to && broadcast(call, to, from) != to) {
     throw ShapeError(message(call, ": values of shape ", from, " do not fit into shape ", to));
   }
 }

@@ -187,7 +187,7 @@ struct BackProjectPixels {
                                       : view.inverse_reach;
     const Real weight = (1 - std::fabs(seen_at - place) * sharpness) *
                         (IsMatched ? 1 : inverse_depth * inverse_depth);
-    return zero_if(weight <= 0, weight * value);
+    return blend(weight <= 0, Real(0), weight * value);
   }
 };
 

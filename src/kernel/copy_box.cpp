@@ -30,7 +30,9 @@ void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<By
   for (Index row = 0; row < rows; ++row) {
     const std::byte* const source = from.at(row, 0);
     std::byte* const target = to.at(row, 0);
-    if (to.column_stride == 1 && from.column_stride == 0) {
+    if (to.column_stride == 1 && from.column_stride == 1 && columns >= host::short_row) {
+      std::memcpy(target, source, columns * Bytes);
+    } else if (to.column_stride == 1 && from.column_stride == 0) {
       std::array<std::byte, Bytes> entry{};
       std::memcpy(entry.data(), source, Bytes);
       for (Index k = 0; k < columns; ++k) std::memcpy(target + k * Bytes, entry.data(), Bytes);
@@ -86,6 +88,7 @@ template <Index Bytes>
 void copy_planes(const std::array<Index, max_rank>& extents, const Placement& from,
                  const Placement& to, int loop, Index from_offset, Index to_offset) {
   constexpr int rows = innermost_loop - 1;
+  while (loop < rows && extents[loop] == 1) ++loop;
   if (loop == rows) {
     const auto plane = [](const Placement& array, Index offset) {
       return BytePlane<Bytes>{array.data + offset * Bytes, array.strides[rows],
@@ -100,14 +103,28 @@ void copy_planes(const std::array<Index, max_rank>& extents, const Placement& fr
   }
 }
 
+template <Index Bytes>
+void copy_block_of(const RowBlock& block) {
+  const auto plane = [&](int k) {
+    const BlockOperand& array = block.operands[k];
+    return BytePlane<Bytes>{array.data, array.row_stride, array.column_stride};
+  };
+  copy_plane(block.rows, block.columns, plane(1), plane(0));
+}
+
 }  // namespace
+
+void copy_block(const RowBlock& block, int entry_bytes) {
+  constexpr std::array by_power_of_two{copy_block_of<1>, copy_block_of<2>, copy_block_of<4>,
+                                       copy_block_of<8>, copy_block_of<16>};
+  by_power_of_two.at(std::countr_zero<unsigned>(entry_bytes))(block);
+}
 
 void copy_box(const std::array<Index, max_rank>& extents, int entry_bytes, const Placement& from,
               const Placement& to) {
   constexpr std::array by_power_of_two{copy_planes<1>, copy_planes<2>, copy_planes<4>,
                                        copy_planes<8>, copy_planes<16>};
-  by_power_of_two.at(std::countr_zero<unsigned>(entry_bytes))(extents, from, to, 0, from.start,
-                                                              to.start);
+  by_power_of_two.at(std::countr_zero<unsigned>(entry_bytes))(extents, from, to, 0, 0, 0);
 }
 
 }  // namespace tenspace::detail

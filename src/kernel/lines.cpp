@@ -1,6 +1,5 @@
 #include <tenspace/kernel/detail/cpu/lines.hpp>
 #include <tenspace/kernel/detail/cpu/tuning.hpp>
-#include <tenspace/kernel/detail/gpu/locator.hpp>
 #include <tenspace/kernel/detail/lines.hpp>
 
 #include "core/chunks.hpp"
@@ -73,36 +72,6 @@ void share_among_chunks(LineCut& cut, const LineNeeds& needs, Index neighbours) 
   }
 }
 
-/// Blocks of neighbouring lines, and as many of them in a chunk as make it worth a thread.
-struct Blocks {
-  const Traversal& traversal;
-  const LineCut& cut;
-  PieceKernel kernel;
-  Vector<Index, max_rank> counts = innermost<max_rank>(traversal.extents.data());
-  Index total = 1;
-  Index per_chunk = 1;
-};
-
-void visit_blocks(const Blocks& blocks, Index chunk) {
-  const LineCut& cut = blocks.cut;
-  const Index first = chunk * blocks.per_chunk;
-  auto index = unravel(first, blocks.counts);
-  for (Index left = std::min(blocks.per_chunk, blocks.total - first); left > 0; --left) {
-    const Index piece = index[cut.runs_along_memory ? innermost_loop : innermost_loop - 1];
-    const Index begin = piece * cut.piece_length;
-    LinePiece work{index, piece, begin, std::min(begin + cut.piece_length, cut.length)};
-    if (!cut.runs_along_memory) {
-      const Index line = work.origin[innermost_loop] *= host::lines_side_by_side;
-      work.width =
-          std::min(host::lines_side_by_side, blocks.traversal.extents[innermost_loop] - line);
-    }
-    blocks.kernel(work);
-    for (int loop = innermost_loop; loop >= 0 && ++index[loop] == blocks.counts[loop]; --loop) {
-      index[loop] = 0;
-    }
-  }
-}
-
 }  // namespace
 
 Shape LineCut::totals_shape(const Shape& shape) const {
@@ -139,24 +108,50 @@ Traversal plan_lines(const Shape& shape, std::span<const Operand> operands, cons
 }
 
 template <class Exec>
-void run_pieces(const char* label, const Traversal& traversal, const LineCut& cut,
-                PieceKernel kernel) {
-  Blocks blocks{traversal, cut, kernel};
-  if (cut.runs_along_memory) {
-    blocks.counts[innermost_loop] = cut.pieces;
-  } else {
-    blocks.counts[innermost_loop - 1] = cut.pieces;
-    blocks.counts[innermost_loop] =
-        divide_up(traversal.extents[innermost_loop], host::lines_side_by_side);
-  }
-  for (const Index count : blocks.counts.entries) blocks.total *= count;
-  blocks.per_chunk = divide_up(host::chunk_entries, divide_up(traversal.size(), blocks.total));
-  host::run_chunks<Exec>(label, divide_up(blocks.total, blocks.per_chunk),
-                         [&](Index chunk) { visit_blocks(blocks, chunk); });
+void run_bundles(const char* label, const Shape& shape, std::span<const Operand> operands,
+                 int output_count, Columns columns, const LineCut& cut, const PieceLayout& pieces,
+                 FunctionRef<const LineBundle&> kernel) {
+  const Traversal traversal = plan_lines(shape, operands, cut, !cut.runs_along_memory);
+  const BlockWalker walker{traversal, operands, output_count, columns, false, host::chunk_entries};
+  const Strides places = traversal.place(pieces.first_pieces).strides;
+  const int along = cut.runs_along_memory ? innermost_loop : innermost_loop - 1;
+  const int across = cut.runs_along_memory ? innermost_loop - 1 : innermost_loop;
+
+  std::array<Index, max_rank> sides{};
+  sides.fill(1);
+  sides[along] = cut.piece_length;
+  sides[across] = cut.runs_along_memory ? std::clamp<Index>(host::chunk_entries / cut.piece_length,
+                                                            1, host::lines_side_by_side)
+                                        : host::lines_side_by_side;
+  std::array<Index, max_rank> counts = traversal.extents;
+  for (const int loop : {along, across}) counts[loop] = divide_up(counts[loop], sides[loop]);
+  Index total = 1;
+  for (const Index count : counts) total *= count;
+
+  const Index per_chunk = divide_up(host::chunk_entries, divide_up(traversal.size(), total));
+  host::run_chunks<Exec>(label, divide_up(total, per_chunk), [&](Index chunk) {
+    for (Index number = chunk * per_chunk; number < std::min((chunk + 1) * per_chunk, total);
+         ++number) {
+      Box box{{}, sides};
+      Index place = 0;
+      for (Index rest = number, loop = innermost_loop; rest > 0; rest /= counts[loop--]) {
+        box.corner[loop] = rest % counts[loop] * sides[loop];
+        place += box.corner[loop] * places[loop];
+      }
+      for (const int loop : {along, across}) {
+        box.extents[loop] = std::min(sides[loop], traversal.extents[loop] - box.corner[loop]);
+      }
+      const Index piece = box.corner[along] / cut.piece_length;
+      kernel({walker, box, piece, box.extents[across], place + piece * pieces.piece_stride,
+              places[across]});
+    }
+  });
 }
 
-#define TENSPACE_INSTANTIATE(Exec) \
-  template void run_pieces<Exec>(const char*, const Traversal&, const LineCut&, PieceKernel);
+#define TENSPACE_INSTANTIATE(Exec)                                                          \
+  template void run_bundles<Exec>(const char*, const Shape&, std::span<const Operand>, int, \
+                                  Columns, const LineCut&, const PieceLayout&,              \
+                                  FunctionRef<const LineBundle&>);
 TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

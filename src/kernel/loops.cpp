@@ -26,8 +26,18 @@ AxisList in_memory_order(const Shape& shape, std::span<const Operand> operands) 
   return axes;
 }
 
+bool is_one_run(const Shape& shape, std::span<const Operand> operands) {
+  for (const Operand& operand : operands) {
+    if (operand.use == Use::anywhere) continue;
+    const RawTensor& array = *operand.array;
+    if (array.shape.size() != shape.size() || !array.is_contiguous()) return false;
+  }
+  return true;
+}
+
 Traversal without_loops(const Window& window) {
   Traversal traversal{window};
+  traversal.steps.fill(1);
   traversal.extents.fill(1);
   traversal.axes.fill(-1);
   return traversal;
@@ -67,8 +77,12 @@ void find_fast_paths(Traversal& traversal, std::span<const Operand> operands, in
   traversal.has_unit_stride = traversal.is_aligned = true;
   traversal.fits_32_bits = traversal.window.shape.size() <= limit;
   for (const Operand& operand : operands) {
-    if (operand.use == Use::anywhere) continue;
     const RawTensor& array = *operand.array;
+    if (operand.use == Use::anywhere) {
+      const auto [first, last] = byte_range(array);
+      if (last - first > limit * array.entry_bytes) traversal.fits_32_bits = false;
+      continue;
+    }
     const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(array.data));
     Index misalignment = (address + traversal.start(array) * array.entry_bytes) &
                          (array.entry_bytes * packet_width - 1);

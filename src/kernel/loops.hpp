@@ -23,6 +23,9 @@ class AxisList {
 /// The axes that are not 1 long, as they lie in the first operand that is not broadcast.
 AxisList in_memory_order(const Shape& shape, std::span<const Operand> operands);
 
+/// Whether all operands that move with the point have `shape`, and are contiguous and row-major.
+bool is_one_run(const Shape& shape, std::span<const Operand> operands);
+
 Traversal without_loops(const Window& window);
 void add_outer_loop(Traversal& traversal, int axis);
 

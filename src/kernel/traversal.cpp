@@ -1,48 +1,11 @@
 #include <algorithm>
 
-#include <tenspace/kernel/detail/cpu/rows.hpp>
-#include <tenspace/kernel/detail/cpu/tuning.hpp>
 #include <tenspace/kernel/detail/source.hpp>
 #include <tenspace/kernel/detail/traversal.hpp>
 
-#include "core/chunks.hpp"
 #include "kernel/loops.hpp"
 
 namespace tenspace::detail {
-namespace {
-
-/// Cache blocking. Where a slice of the outermost loop is too large to stay in the cache until a
-/// stencil reads it again, the chunks at one place in a band of slices run consecutively.
-class ChunkOrder {
- public:
-  explicit ChunkOrder(const Traversal& traversal) {
-    if (traversal.loop_count < 2 || traversal.size() == 0) return;
-    const Index slices = traversal.extents[max_rank - traversal.loop_count];
-    const Index chunks =
-        (traversal.size() / slices + host::chunk_entries / 2) / host::chunk_entries;
-    if (chunks < fewest_chunks_per_slice) return;
-    per_slice_ = chunks;
-    count_ = chunk_count(traversal);
-  }
-
-  Index operator()(Index turn) const {
-    const Index in_band = turn % (band * per_slice_);
-    const Index start = turn - in_band;
-    const Index slices = std::min(band, (count_ - start) / per_slice_);
-    if (in_band >= slices * per_slice_) return turn;
-    return start + in_band % slices * per_slice_ + in_band / slices;
-  }
-
- private:
-  static constexpr Index fewest_chunks_per_slice = 4;
-  // Thin, so that a thread keeps to the pages that it first touched (NUMA locality).
-  static constexpr Index band = 16;
-
-  Index per_slice_ = 1;
-  Index count_ = 0;  // of the chunks that change places
-};
-
-}  // namespace
 
 Index Traversal::start(const RawTensor& array) const {
   const int rank = window.shape.rank();
@@ -54,11 +17,10 @@ Index Traversal::start(const RawTensor& array) const {
 }
 
 Placement Traversal::place(const RawTensor& array) const {
-  for (const TileOperand& tile_operand : tile_operands) {
-    if (tile_operand.array == &array) return tile_operand.placement;
+  Placement placement{displaced(array.data, start(array) * array.entry_bytes), {}};
+  for (int loop = max_rank - loop_count; loop < max_rank; ++loop) {
+    placement.strides[loop] = stride(array, loop);
   }
-  Placement placement{array.data, start(array), {}};
-  for (int loop = 0; loop < max_rank; ++loop) placement.strides[loop] = stride(array, loop);
   return placement;
 }
 
@@ -88,50 +50,42 @@ bool pair_transposed_loops(Traversal& traversal, std::span<const Operand> operan
   return false;
 }
 
-Traversal plan_stencil(const Window& window, std::span<const Operand> operands, int packet_width) {
-  Traversal traversal = without_loops(window);
-  for (int axis = window.shape.rank() - 1; axis >= 0; --axis) add_outer_loop(traversal, axis);
-  find_fast_paths(traversal, operands, packet_width);
+Traversal plan_row_major(const Shape& shape, std::span<const Operand> operands) {
+  Traversal traversal = without_loops({shape});
+  add_merged_loops(traversal, in_memory_order(shape, {}), operands);
   return traversal;
 }
 
-Index chunk_count(const Traversal& traversal) {
-  return divide_up(traversal.size(), host::chunk_entries);
-}
-
-void visit_rows(const Traversal& traversal, Index first, Index count, Index chunk,
-                RowKernel kernel) {
-  const auto& extents = traversal.extents;
-  std::array<Index, max_rank> index{};
-  for (int loop = innermost_loop; first > 0; --loop) {
-    index[loop] = first % extents[loop];
-    first /= extents[loop];
+LaneSplit split_into_lanes(Traversal& traversal, int lane_loop, int lanes) {
+  auto& extents = traversal.extents;
+  // Elsewhere the lanes lie far apart, so that adjacent threads still get adjacent entries.
+  const bool takes_rows =
+      extents[innermost_loop] >= gpu::warp_size && extents[innermost_loop - 1] >= Index{4} * lanes;
+  const auto loop = takes_rows ? innermost_loop - 1
+                               : std::max_element(extents.begin(), extents.end()) - extents.begin();
+  LaneSplit split{{}, extents[loop]};
+  extents[loop] = divide_up(split.extent, lanes);
+  if (!takes_rows && extents[loop] > Index{16} * gpu::warp_size) {  // keeps the lanes aligned
+    extents[loop] = divide_up(extents[loop], gpu::warp_size) * gpu::warp_size;
   }
-  while (true) {
-    const Index begin = index[innermost_loop];
-    const Index in_row = std::min(count, extents[innermost_loop] - begin);
-    kernel(index.data(), begin, begin + in_row, chunk);
-    count -= in_row;
-    if (count == 0) return;
-    index[innermost_loop] = 0;
-    for (int loop = innermost_loop - 1; ++index[loop] == extents[loop]; --loop) index[loop] = 0;
-  }
+  extents[lane_loop] = lanes;
+  traversal.axes[lane_loop] = traversal.axes[loop];
+  split.position[loop] = traversal.steps[loop] = takes_rows ? lanes : 1;
+  split.position[lane_loop] = traversal.steps[lane_loop] = takes_rows ? 1 : extents[loop];
+  traversal.loop_count = max_rank - lane_loop;
+  return split;
 }
 
 template <class Exec>
-void run_rows(const char* label, const Traversal& traversal, RowKernel kernel) {
-  const Index size = traversal.size();
-  const ChunkOrder chunk_at(traversal);
-  host::run_chunks<Exec>(label, chunk_count(traversal), [&](Index turn) {
-    const Index chunk = chunk_at(turn);
-    const Index first = chunk * host::chunk_entries;
-    visit_rows(traversal, first, std::min(host::chunk_entries, size - first), chunk, kernel);
-  });
+void acquire(std::span<const Operand> operands, int output_count) {
+  for (const Operand& operand : operands) {
+    acquire<Exec>(*operand.array, output_count-- > 0 ? Access::write : Access::read,
+                  operand.is_streamed() ? Extent::array : Extent::buffer);
+  }
 }
 
-#define TENSPACE_INSTANTIATE(Exec) \
-  template void run_rows<Exec>(const char*, const Traversal&, RowKernel);
-TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
+#define TENSPACE_INSTANTIATE(Exec) template void acquire<Exec>(std::span<const Operand>, int);
+TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 
 }  // namespace tenspace::detail

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <tenspace/array/algorithms/histogram.hpp>
 #include <tenspace/array/ufuncs/compare.hpp>
 
 #include "core/message.hpp"
@@ -30,13 +31,10 @@ struct ColumnOfPosition {
   }
 };
 
-struct StartOfRow {
-  BinarySearch<Index> search;
+struct NextRow {
   Index columns;
 
-  TENSPACE_INLINE std::int32_t operator()(const Index* positions, Index row) const {
-    return static_cast<std::int32_t>(search(positions, row * columns));
-  }
+  TENSPACE_INLINE Index operator()(Index position) const { return position / columns + 1; }
 };
 
 template <class Exec>
@@ -94,9 +92,9 @@ CsrAssembly<Exec> CsrPatterns<Exec>::from_sorted(const char* call, const Shape& 
         message(call, ": ", run_starts.size(), " stored entries exceed the 32-bit indices of CSR"));
   }
   const auto distinct = evaluated(call, pointwise(call, LoadAt{}, all, run_starts));
-  const StartOfRow start_of_row{{distinct.size(), 1, Side::left}, shape[1]};
-  const auto row_starts = pointwise(call, start_of_row, Table<Index, Exec>{raw_of(distinct)},
-                                    Positions(Shape(shape[0] + 1)));
+  const auto counts =
+      count_into<Index>(call, shape[0] + 1, pointwise(call, NextRow{shape[1]}, distinct), 1);
+  const auto row_starts = astype<std::int32_t>(cumsum(counts, 0));
   const auto columns = pointwise(call, ColumnOfPosition{shape[1]}, distinct);
   return {CsrPattern<Exec>(shape, evaluated(call, row_starts), evaluated(call, columns)), order,
           run_starts};

@@ -147,7 +147,7 @@ Weighting<Real, Exec> Weighting<Real, Exec>::from_array(const Tensor<const Real,
   Positions positions(partition != nullptr ? with_extent(weights.shape(), 0, partition->extent)
                                            : weights.shape());
   if (positions.shape().size() == 0) return result;
-  if (partition != nullptr) positions = positions.narrowed(call, *partition);
+  if (partition != nullptr) positions = narrowed_to_slab(call, positions, *partition);
   const auto entries = pointwise(call, SummarizeEntry{}, weights, positions);
   const Summary summary =
       reduce_window<Exec>(call, partition, {weights.shape()}, entries, JoinSummaries{});

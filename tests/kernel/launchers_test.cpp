@@ -103,7 +103,7 @@ void expect_writes(Fixture& test, const Layout<Tensor>& layout, const Exacts& ex
   Exacts all = values_of(base);
   const auto at = places(base, out);
   for (std::size_t k = 0; k < at.size(); ++k) all[at[k]] = expected[k];
-  launch(detail::Outputs<typename Fixture::T>{{&raw_of(out)}});
+  launch(out);
   EXPECT_TRUE(equals(base, all)) << "a view of shape " << out.shape() << " in " << layout.base;
 }
 
@@ -120,9 +120,8 @@ TYPED_TEST(Launchers, MapAndReduceVisitEveryEntryOnce) {
       for (std::size_t k = 0; k < expected.size(); ++k) total += expected[k] += of_y[k];
 
       in_each_kernel_shape<Exec>([&](auto gpu_shape) {
-        expect_writes(*this, layout, expected, [&](const auto& out) {
-          detail::launch_map<Exec, gpu_shape>("test", x + y, out);
-        });
+        expect_writes(*this, layout, expected,
+                      [&](const auto& out) { map_into<gpu_shape>(out, x + y); });
         const auto sum =
             detail::launch_reduce<Exec, gpu_shape>("test", {x.shape()}, x + y, detail::Sum<T>{});
         EXPECT_EQ(exact(sum), total) << x.shape();
@@ -169,107 +168,74 @@ TYPED_TEST(FloatLaunchers, TilesMeetAtTheirEdges) {
       with_positions[k] += static_cast<long double>(k);
     }
     using Exec = typename TestFixture::Exec;
-    expect_writes(*this, output, sums,
-                  [&](const auto& out) { detail::launch_map<Exec>("test", x + y, out); });
+    expect_writes(*this, output, sums, [&](const auto& out) { out.assign(x + y); });
     expect_writes(*this, output, with_positions, [&](const auto& out) {
-      detail::launch_map<Exec>("test", x + detail::Positions(x.shape()), out);
+      map_into<!detail::is_host<Exec>>(out, x + detail::Positions(x.shape()));
     });
     EXPECT_EQ(exact(detail::launch_reduce<Exec>("test", {x.shape()}, y + x, detail::Sum<float>{})),
               std::accumulate(sums.begin(), sums.end(), Exact(0)));
   }
 }
 
-/// Shifts both ways, and asks for the edges at shifted points too.
-template <int Rank, int Reach = 2>
+/// Reads at near offsets both ways, and at a far one.
+template <int Rank>
 struct Probe {
-  template <class P, class Field>
-  TENSPACE_INLINE auto operator()(const P& p, const Field& u) const {
-    auto total = u(p);
-    detail::repeat<Rank>([&](int axis) TENSPACE_FLAT {
-      const P ahead = p.shifted(axis, Reach);
-      const P behind = p.shifted(axis, -1);
-      total += detail::zero_if(ahead.is_last(axis), u(ahead)) -
-               detail::zero_if(behind.is_first(axis), u(behind));
-    });
-    return total;
+  static constexpr int far = 6;
+
+  template <class T>
+  KOKKOS_FUNCTION T operator()(const ts::Neighbours<T, Rank>& u) const {
+    if constexpr (Rank == 1) {
+      return u(4) - u(-1) + u(-far);
+    } else if constexpr (Rank == 2) {
+      return u(4, 0) - u(-1, 0) + u(0, 4) - u(0, -1) + u(0, -far);
+    } else {
+      return u(4, 0, 0) - u(-1, 0, 0) + u(0, 4, 0) - u(0, -1, 0) + u(0, 0, 4) - u(0, 0, -1) +
+             u(0, 0, -far);
+    }
   }
 };
 
-Exacts probed(const Exacts& u, const ts::Shape& shape, int reach = 2) {
-  Exacts result = u;
+/// What `Probe` gives on a periodic grid, or on one with `outside` around it.
+Exacts probed(const Exacts& u, const ts::Shape& shape, std::optional<long double> outside) {
+  Exacts result;
   const auto strides = detail::row_major_strides(shape);
   for (Index flat = 0; flat < shape.size(); ++flat) {
-    for (int axis = 0; axis < shape.rank(); ++axis) {
+    const auto at = [&](int axis, Index offset) -> Exact {
       const Index n = shape[axis];
       const Index here = flat / strides[axis] % n;
-      const Index ahead = (here + reach) % n;
-      const Index behind = (here + n - 1) % n;
-      if (ahead != n - 1) result[flat] += u[flat + (ahead - here) * strides[axis]];
-      if (behind != 0) result[flat] -= u[flat + (behind - here) * strides[axis]];
-    }
+      const Index there = (here + offset + 6 * n) % n;
+      if (outside && there != here + offset) return *outside;
+      return u[flat + (there - here) * strides[axis]];
+    };
+    Exact total = at(shape.rank() - 1, -6);
+    for (int axis = 0; axis < shape.rank(); ++axis) total += at(axis, 4) - at(axis, -1);
+    result.push_back(total);
   }
   return result;
 }
 
-template <int Rank, int Reach = 2, class Fixture>
+template <int Rank, class Fixture>
 void check_stencil(Fixture& test) {
   using Exec = typename Fixture::Exec;
   for (const auto& layout : layouts_of_rank<typename Fixture::Tensor>(Rank)) {
     const auto base = test.random(layout.base, exact_bits);
     const auto x = layout.view(base);
-    const auto stencil = ts::experimental::stencil<Rank, Reach>(Probe<Rank, Reach>{}, x);
-    const Exacts expected = probed(gathered(base, x), x.shape(), Reach);
-    in_each_kernel_shape<Exec>([&](auto gpu_shape) {
-      expect_writes(test, layout, expected, [&](const auto& out) {
-        detail::launch_stencil<Exec, gpu_shape>("test", stencil, out);
+    for (const Pad pad : {Pad::periodic, Pad::constant}) {
+      const auto stencil = ts::map(Probe<Rank>{}, ts::neighbours<Rank>(x, pad, 3));
+      const Exacts expected = probed(gathered(base, x), x.shape(),
+                                     pad == Pad::constant ? std::optional(3.0L) : std::nullopt);
+      in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+        expect_writes(test, layout, expected,
+                      [&](const auto& out) { map_into<gpu_shape>(out, stencil); });
       });
-      if constexpr (Reach == 1) {
-        const auto sum = detail::launch_reduce<Exec, gpu_shape>("test", {x.shape()}, stencil,
-                                                                detail::Sum<typename Fixture::T>{});
-        EXPECT_EQ(exact(sum), std::accumulate(expected.begin(), expected.end(), Exact(0)))
-            << x.shape();
-      }
-    });
+    }
   }
 }
 
-TYPED_TEST(Launchers, StencilsWrapAndFindTheEdges) {
+TYPED_TEST(FloatLaunchers, StencilsFindTheEdges) {
   check_stencil<1>(*this);
   check_stencil<2>(*this);
   check_stencil<3>(*this);
-}
-
-TYPED_TEST(FloatLaunchers, NarrowStencilsTakeSeveralSlicesAndReduceInPackets) {
-  check_stencil<1, 1>(*this);
-  check_stencil<2, 1>(*this);
-  check_stencil<3, 1>(*this);
-}
-
-TYPED_TEST(FloatLaunchers, StencilsGoThroughLargeSlicesInBands) {
-  USING_TYPES;
-  // Rows with packets go in bands, of which the last is lower.
-  static constexpr Index rows = 129;
-  const Index packed = 4 * (detail::gpu::cached_slice_points / rows / 4 + 1);
-  for (const Index columns : {packed, packed + 1}) {
-    const auto x = this->random({3, rows, columns}, exact_bits);
-    const auto stencil = ts::experimental::stencil<3, 1>(Probe<3, 1>{}, x);
-    const Layout<ts::Tensor<T, Exec>> inside{
-        {3, rows + 8, columns}, [](const auto& t) { return t(whole, slice(0, rows)); }};
-    expect_writes(*this, inside, probed(values_of(x), x.shape(), 1), [&](const auto& out) {
-      detail::launch_stencil<Exec, true>("test", stencil, out);
-    });
-  }
-}
-
-TEST(GridThreads, DropTheirBandsRatherThanOverflow) {
-  using Threads = detail::GridThreads<3, std::int32_t>;
-  constexpr int columns = detail::gpu::stencil_band_points / 2;
-  constexpr int rows = detail::gpu::cached_slice_points / columns + 1;  // odd, in bands of two
-  constexpr int most_slices = std::numeric_limits<std::int32_t>::max() / (rows * columns);
-  EXPECT_EQ(Threads({{5, rows, columns}}, {}, detail::Banding::yes).count(),
-            5 * (rows + 1) * columns);
-  EXPECT_EQ(Threads({{most_slices, rows, columns}}, {}, detail::Banding::yes).count(),
-            most_slices * rows * columns);
 }
 
 TYPED_TEST(FloatLaunchers, KokkosToolsSeeTheNameOfEachCall) {
@@ -281,9 +247,8 @@ TYPED_TEST(FloatLaunchers, KokkosToolsSeeTheNameOfEachCall) {
   for (const Index side : {8, 512}) {
     const auto x = this->random({side, side});
     const auto y = this->random({side, side});
-    const auto stencil = ts::experimental::stencil<2, 2>(Probe<2>{}, x);
     expect_label("assign", [&] { y.assign(x + x); });
-    expect_label("assign", [&] { y.assign(stencil); });
+    expect_label("assign", [&] { y.assign(x.transpose()); });
     expect_label("sum", [&] { ts::sum(x); });
     expect_label("sum", [&] { ts::sum(x, 0); });
     expect_label("cumsum", [&] { ts::cumsum(x, 1); });
@@ -306,16 +271,16 @@ TYPED_TEST(Launchers, SumsDoNotDependOnAlignmentOrThreads) {
   }
 }
 
-TYPED_TEST(FloatLaunchers, StencilsReadExpressionsAndCanBeReducedOrRunInPlace) {
+TYPED_TEST(FloatLaunchers, StencilsCanBeReducedOrSlicedOrRunInPlace) {
   const auto x = this->random({9, 12});
-  const auto stencil = ts::experimental::stencil<2, 2>(Probe<2>{}, x + x);
-  const Exacts expected = probed(values_of(x + x), x.shape());
+  const auto stencil = ts::map(Probe<2>{}, ts::neighbours<2>(x, Pad::periodic));
+  const Exacts expected = probed(values_of(x), x.shape(), std::nullopt);
   EXPECT_TRUE(all_close({ts::sum(stencil)},
                         {std::accumulate(expected.begin(), expected.end(), Exact(0))}, 1e-5));
+  EXPECT_TRUE(this->near(stencil(2, slice(3, {})), Exacts(&expected[27], &expected[36]), 32));
   x.assign(stencil);
   EXPECT_TRUE(this->near(x, expected, 32));
-  EXPECT_ERROR((ts::experimental::stencil<2, 2>(Probe<2>{}, x(0))), ShapeError, "rank 2", "(12,)");
-  EXPECT_ERROR(this->random({2, 9, 12}).assign(stencil), ShapeError, "(9, 12)");
+  EXPECT_ERROR(ts::neighbours<2>(x(0)), ShapeError, "rank 2", "(12,)");
 }
 
 TYPED_TEST(FloatLaunchers, IndexBeyond32Bits) {
@@ -340,14 +305,14 @@ TEST(FastDivisor, IsExactBelow2To31) {
   }
 }
 
-template <class Locator, class Formula>
-using AssignmentOf = decltype(bind_assignment(std::declval<typename Locator::binder>(),
+template <class Formula>
+using AssignmentOf = decltype(bind_assignment(std::declval<detail::Binder<5, std::int32_t>>(),
                                               std::declval<Formula>(), detail::Outputs<double>{}));
 
 TEST(Closures, StayUnder512Bytes) {
   const ts::Tensor<double> x;
-  using Assign = AssignmentOf<detail::CompactLocator, decltype(x * x + x * x + x * x)>;
-  EXPECT_LT(sizeof(detail::MapStrided<Assign, detail::CompactLocator, 4>), 512U);
+  using Assign = AssignmentOf<decltype(x * x + x * x + x * x)>;
+  EXPECT_LT(sizeof(detail::MapLanes<Assign, 4>), 512U);
   EXPECT_TRUE(std::is_trivially_copyable_v<Assign>);
 }
 

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "array/row_statistics.hpp"
 #include "kernel_shapes.hpp"
 
 namespace tests {
@@ -112,6 +113,44 @@ TYPED_TEST(Lines, ScansKeepTheOrder) {
   }
 }
 
+TYPED_TEST(Lines, RowsAreReducedAndUsedInOneKernel) {
+  USING_TYPES;
+  for (const int length : {1, 2, 7, 16, 100, 257, 512, 514, 9001}) {
+    constexpr int count = 37;
+    const auto base = this->random({count, length + 2});
+    const auto x = base(whole, slice({}, length));
+    const auto values = x.to_vector();
+    Exacts shares;
+    Exacts logs;
+    Exacts variances;
+    for (auto row = values.begin(); row != values.end(); row += length) {
+      long double sum = 0;
+      long double of_exp = 0;
+      long double squares = 0;
+      for (const long double value : std::span(row, length))
+        sum += value, of_exp += std::exp(value);
+      for (const long double value : std::span(row, length)) {
+        shares.emplace_back(std::exp(value) / of_exp);
+        squares += (value - sum / length) * (value - sum / length);
+      }
+      logs.emplace_back(std::log(of_exp));
+      variances.emplace_back(squares / length);
+    }
+    in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+      const auto result_of = [&](const auto& work, Index size) {
+        const auto results = ts::empty<T, Exec>(size);
+        detail::launch_rows<Exec, decltype(gpu_shape)::value>(
+            "test", detail::Rows<T>{x.data(), length + 2, count, length, results.data()}, work);
+        return values_of(results);
+      };
+      EXPECT_TRUE(all_close(result_of(detail::SoftmaxOfRow<T>{}, x.size()), shares, 1e-13, 0));
+      EXPECT_TRUE(all_close(result_of(detail::LogSumExpOfRow<T>{}, count), logs, 1e-13));
+      EXPECT_TRUE(all_close(result_of(detail::VarianceOfRow<T, false>{1.0 * length}, count),
+                            variances, 1e-13, 0));
+    });
+  }
+}
+
 TYPED_TEST(Lines, ResultsDoNotDependOnThreadsOrRuns) {
   const auto x = this->random({100000, 3});
   const auto bits = [&] {
@@ -134,7 +173,7 @@ TYPED_TEST(Lines, TilesCoverCrossingOperands) {
     }
     in_each_kernel_shape<Exec>([&](auto gpu_shape) {
       const auto x = this->counting(shape);  // in place, so that a second visit would show
-      detail::launch_map<Exec, gpu_shape>("test", x + y, detail::Outputs<T>{{&raw_of(x)}});
+      map_into<gpu_shape>(x, x + y);
       EXPECT_TRUE(equals(x, expected)) << shape;
     });
   }

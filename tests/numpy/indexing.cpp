@@ -38,8 +38,7 @@ std::optional<ts::Tensor<T, Exec>> view_of(
     if (subscript.index() != 0) return std::nullopt;
     basic.push_back(std::get<0>(subscript));
   }
-  const auto [selection, new_axes] = detail::resolve(x.shape(), basic);
-  return ts::Tensor<T, Exec>(detail::insert_axes(raw_of(x).selected(selection), new_axes));
+  return ts::Tensor<T, Exec>(raw_of(x).selected(detail::resolve(x.shape(), basic)));
 }
 
 template <class T, class Exec>

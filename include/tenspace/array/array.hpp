@@ -17,6 +17,7 @@
 #include <tenspace/array/indexing/scatter_add.hpp>
 #include <tenspace/array/indexing/subscripts.hpp>
 #include <tenspace/array/kokkos_views.hpp>
+#include <tenspace/array/neighbours.hpp>
 #include <tenspace/array/point_values.hpp>
 #include <tenspace/array/print.hpp>
 #include <tenspace/array/reductions/generic.hpp>
@@ -29,4 +30,5 @@
 #include <tenspace/array/ufuncs/compare.hpp>
 #include <tenspace/array/ufuncs/functions.hpp>
 #include <tenspace/array/ufuncs/ufunc.hpp>
+#include <tenspace/array/viewable.hpp>
 #include <tenspace/array/views.hpp>

@@ -9,7 +9,7 @@ namespace detail {
 template <class... X>
 struct BackendOf {
   template <class Y>
-  using Own = typename decltype(operand_node<double>(std::declval<Y>()))::execution_space;
+  using Own = typename operand_node_t<double, Y>::execution_space;
   using Common = typename CommonBackend<Own<X>...>::type;
   using type = std::conditional_t<std::is_void_v<Common>, Kokkos::DefaultExecutionSpace, Common>;
 };
@@ -26,7 +26,7 @@ Order order_like(const X& x) {
   std::array<Operand, node_t<X>::operand_count> operands;
   Operand* next = operands.data();
   const auto& node = node_of(x);
-  node.collect(next, false);
+  node.collect(next);
   return node.domain().partition() == nullptr ? order_of(operands) : Order::c;
 }
 
@@ -61,13 +61,37 @@ Tensor<const value_t<X>, backend_t<X>> stored_in(const char* call, const Domain&
   }
 }
 
-/// The node of `x` for a launcher that reorders axes, which a stencil cannot follow.
-template <Expression X>
-auto without_stencil(const char* call, const X& x) {
-  if constexpr (node_t<X>::reach > 0) {
-    return node_of(evaluated(call, x));
+/// `x` itself if it is contiguous and row-major, and else a copy.
+template <class T, class Exec>
+Tensor<T, Exec> contiguous(const Tensor<T, Exec>& x) {
+  return x.is_contiguous() ? x : Tensor<T, Exec>(x.copy());
+}
+
+/// A Tensor or an Element.
+template <class X>
+concept Handle = Expression<X> && requires { typename X::element_type; };
+
+template <class X, class View>
+auto view_of(const char* call, const X& x, const View& view) {
+  require_whole(call, partition_of(x));
+  if constexpr (Handle<X>) {
+    return Tensor<typename X::element_type, backend_t<X>>(view(node_of(x).array));
   } else {
-    return node_t<X>(node_of(x));
+    auto result = plain(node_of(x));
+    result.held = view(layout_of(x.shape(), {})).shape;
+    relayout_operands_of(
+        result, [&](RawTensor& array) { array = view(broadcast_to(call, array, x.shape())); });
+    return result;
+  }
+}
+
+template <class X, class... Subscripts>
+auto subscripted(const X& x, const Subscripts&... subscripts) {
+  if constexpr ((BasicSubscript<Subscripts> && ...)) {
+    const Subscripted at = resolve(x.shape(), subscripts...);
+    return view_of("index", x, [&](const RawTensor& array) { return array.selected(at); });
+  } else {
+    return stored("index", x)(subscripts...);
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <tenspace/array/detail/local_slab.hpp>
-#include <tenspace/kernel/detail/grid_point.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -83,47 +82,27 @@ using precision_t =
                        double>;
 
 template <class Real, ExpressionOrScalar X>
-auto operand_node(const X& x) {
+decltype(auto) operand_node(const X& x) {
   if constexpr (std::integral<X>) {
     return constant(x);
   } else if constexpr (Scalar<X>) {
     return constant(convert<with_precision_t<X, Real>>(x));
   } else {
-    return node_t<X>(node_of(x));
+    return node_of(x);
   }
 }
 
-/// A placeholder operand for deducing a rule's result type.
-template <class Value>
-struct AnyField {
-  template <class P>
-  TENSPACE_INLINE Value operator()(const P& /*point*/) const {
-    return {};
-  }
-};
+template <class Real, ExpressionOrScalar X>
+using operand_node_t = std::decay_t<decltype(operand_node<Real>(std::declval<const X&>()))>;
 
-template <class Rule, class... Fields>
+template <class F, class... Fields>
 struct BoundFormula {
-  Rule rule;
+  F function;
   Tuple<Fields...> fields;
 
   template <class P>
   TENSPACE_INLINE auto operator()(const P& point) const {
-    return fields.unpack(rule, point);
-  }
-};
-
-/// The rule of an elementwise function: all operands are read at the point itself.
-template <class F>
-struct Pointwise {
-  static constexpr int reach = 0;
-  static constexpr int grid_rank = 0;
-
-  F function;
-
-  template <class P, class... Fields>
-  TENSPACE_INLINE auto operator()(const P& point, const Fields&... fields) const {
-    return function(fields(point)...);
+    return fields.call_at(function, point);
   }
 };
 
@@ -131,15 +110,14 @@ struct Pointwise {
 
 /// An expression template: the lazy result of an operation on expressions; name it with `auto`. It
 /// shares ownership of its operands, so it can be stored and returned, and it reads them when it is
-/// evaluated.
-template <class Rule, class... Nodes>
-class Formula {
+/// evaluated. Subscripts, `transpose` and `reshape` work as on a Tensor, and stay lazy.
+template <class F, class... Nodes>
+class Formula : public Viewable<Formula<F, Nodes...>> {
   using Domain = decltype(detail::common_domain("", std::declval<Nodes>().domain()...));
-  using AnyPoint = detail::GridPoint<detail::StencilWindow<max_rank, 1, detail::any_stride>>;
 
  public:
-  using value_type = decltype(std::declval<const Rule&>()(
-      std::declval<AnyPoint>(), detail::AnyField<typename Nodes::value_type>{}...));
+  using value_type = std::decay_t<decltype(std::declval<const F&>()(
+      std::declval<typename Nodes::value_type>()...))>;
   using execution_space = typename detail::CommonBackend<typename Nodes::execution_space...>::type;
 
   /// The broadcast shape of the operands.
@@ -150,56 +128,39 @@ class Formula {
   static constexpr int operand_count = (Nodes::operand_count + ...);
   static constexpr int widest_entry = std::max({Nodes::widest_entry...});
   static constexpr int loaded_bytes = (Nodes::loaded_bytes + ...);
-  static constexpr int reach = Rule::reach + std::max({Nodes::reach...});
-  static constexpr int grid_rank = std::max({Rule::grid_rank, Nodes::grid_rank...});
+  static constexpr bool is_stencil = (Nodes::is_stencil || ...);
 
-  Formula(const char* call, const Rule& rule, const Nodes&... nodes)
-      : rule_(rule),
+  Formula(const char* call, const F& function, const Nodes&... nodes)
+      : function_(function),
         domain_(detail::common_domain(call, nodes.domain()...)),
-        shape_(checked_shape(call, domain_, nodes...)),
+        shape_(checked_shape(call, domain_, {&nodes.shape()...})),
         nodes_{{{detail::fitted(call, domain_, nodes)}...}} {}
 
   const Domain& domain() const { return domain_; }
 
-  Formula narrowed(const char* call, const detail::Partition& partition) const {
-    if constexpr (Rule::reach > 0) detail::refuse_partition("stencil", partition);
-    return nodes_.unpack_on_host(
-        [&](const Nodes&... node) { return Formula(*this, node.narrowed(call, partition)...); });
-  }
-
-  void collect(detail::Operand*& next, bool is_shifted) const {
-    nodes_.unpack_on_host(
-        [&](const Nodes&... node) { (node.collect(next, is_shifted || Rule::reach > 0), ...); });
+  void collect(detail::Operand*& next) const {
+    nodes_.unpack_on_host([&](const Nodes&... node) { (node.collect(next), ...); });
   }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
     return nodes_.unpack_on_host([&](const Nodes&... node) {
-      return detail::BoundFormula<Rule, decltype(node.bind(binder))...>{rule_,
-                                                                        {{{node.bind(binder)}...}}};
+      return detail::BoundFormula<F, decltype(node.bind(binder))...>{function_,
+                                                                     {{{node.bind(binder)}...}}};
     });
   }
 
   /// @endcond
 
  private:
-  explicit Formula(const Formula& other, const Nodes&... nodes)
-      : rule_(other.rule_), domain_(other.domain_), shape_(other.shape_), nodes_{{{nodes}...}} {}
-
-  static Shape checked_shape(const char* call, const Domain& domain, const Nodes&... nodes) {
-    Shape shape;
-    ((shape = detail::broadcast(call, shape, nodes.shape())), ...);
-    // Broadcasting would move a stencil's boundaries.
-    ((Nodes::reach > 0 ? detail::require_same_shape(call, shape, nodes.shape()) : void()), ...);
-    if constexpr (Rule::reach > 0) {
-      detail::require_rank(call, Rule::grid_rank, shape);
-      detail::require_whole(call, domain.partition());
-    }
+  static Shape checked_shape(const char* call, const Domain& domain,
+                             std::initializer_list<const Shape*> shapes) {
+    Shape shape = detail::broadcast(call, shapes);
     domain.require_shape(call, shape);
     return shape;
   }
 
-  Rule rule_;
+  F function_;
   Domain domain_;
   Shape shape_;
   detail::Tuple<Nodes...> nodes_;
@@ -207,16 +168,10 @@ class Formula {
 
 namespace detail {
 
-template <class Rule, ExpressionOrScalar... X>
-auto formula(const char* call, const Rule& rule, const X&... operands) {
-  using Real = precision_t<X...>;
-  return Formula<Rule, decltype(operand_node<Real>(operands))...>(call, rule,
-                                                                  operand_node<Real>(operands)...);
-}
-
 template <class F, ExpressionOrScalar... X>
 auto pointwise(const char* call, const F& function, const X&... operands) {
-  return formula(call, Pointwise<F>{function}, operands...);
+  using Real = precision_t<X...>;
+  return Formula<F, operand_node_t<Real, X>...>(call, function, operand_node<Real>(operands)...);
 }
 
 struct MakeTuple {
@@ -232,12 +187,6 @@ auto zip(const char* call, const X&... operands) {
   return pointwise(call, MakeTuple{}, operands...);
 }
 
-template <int Rank, int Reach, class F>
-struct Neighbourhood : F {
-  static constexpr int reach = Reach;
-  static constexpr int grid_rank = Rank;
-};
-
 }  // namespace detail
 
 /// The expression `function(x[i], y[i], ...)`, with broadcasting. `function` is a functor whose
@@ -248,19 +197,4 @@ auto map(const F& function, const X&... operands) {
   return detail::pointwise("map", function, operands...);
 }
 
-namespace experimental {
-
-/// The expression `function(point, x, y, ...)` over a grid of rank `Rank`. The functor reads an
-/// operand as `x(point)` or `x(point.shifted(axis, by))`, at most `Reach` away along each axis.
-/// Shifts wrap around; `point.is_first(axis)` and `point.is_last(axis)` tell where the boundaries
-/// are.
-template <int Rank, int Reach = 1, class F, ExpressionOrScalar... X>
-  requires(Expression<X> || ...)
-auto stencil(const F& function, const X&... operands) {
-  static_assert(Rank >= 1 && Rank <= max_rank && Reach >= 1,
-                "tenspace: a stencil needs a rank from 1 to 8 and a reach of at least 1");
-  return detail::formula("stencil", detail::Neighbourhood<Rank, Reach, F>{function}, operands...);
-}
-
-}  // namespace experimental
 }  // namespace tenspace

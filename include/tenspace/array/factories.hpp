@@ -138,6 +138,15 @@ Tensor<T, Exec> tensor(const Shape& shape, std::initializer_list<std::type_ident
   return tensor<T, Exec>(shape, std::span<const T>(values.begin(), values.size()));
 }
 
+template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>
+  requires is_complex<T>
+Tensor<T, Exec> tensor(const Shape& shape, const std::vector<std::complex<real_t<T>>>& values) {
+  detail::require_value_count(shape, values.size());
+  const auto result = empty<T, Exec>(shape);
+  detail::copy_from_host<Exec>("tensor", values.data(), raw_of(result));
+  return result;
+}
+
 template <std::same_as<bool> T, class Exec = Kokkos::DefaultExecutionSpace, class Allocator>
 Tensor<T, Exec> tensor(const Shape& shape, const std::vector<bool, Allocator>& values) {
   const std::vector<std::uint8_t> bytes(values.begin(), values.end());

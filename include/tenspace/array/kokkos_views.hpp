@@ -1,11 +1,13 @@
 #pragma once
 
-// Zero-copy conversion to and from Kokkos Views.
+// Zero-copy conversion to and from Kokkos Views, and from plain memory.
 
 #include <atomic>
 #include <cstdint>
 
-#include <tenspace/array/tensor.hpp>
+#include <Kokkos_DynRankView.hpp>
+
+#include <tenspace/array/factories.hpp>
 
 namespace tenspace {
 namespace detail {
@@ -40,6 +42,40 @@ class BufferRef {
   Record* record_;
 };
 
+/// `array`, in memory that `owner` keeps alive. Throws ValueError unless its entries are there and
+/// aligned. Explicitly instantiated.
+template <class Exec>
+RawTensor wrapped(RawTensor array, std::shared_ptr<void> owner);
+
+template <class Exec, class Given>
+auto wrap_entries(Given* data, const Shape& shape, const Strides& strides,
+                  std::shared_ptr<void> owner = nullptr) {
+  using T = entry_for_t<std::remove_const_t<Given>>;
+  auto* const bytes = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<Given>*>(data));
+  return Tensor<std::conditional_t<std::is_const_v<Given>, const T, T>, Exec>(
+      wrapped<Exec>({nullptr, bytes, sizeof(T), shape, strides}, std::move(owner)));
+}
+
+template <class Exec, class Given>
+auto wrap_dense(Given* data, const Shape& shape) {
+  return wrap_entries<Exec>(data, shape, row_major_strides(shape));
+}
+
+template <class View>
+auto wrap_view(const View& view, int rank) {
+  using Exec = typename View::execution_space;
+  static_assert(std::same_as<typename View::memory_space, typename Exec::memory_space>,
+                "tenspace: wrap needs a View in its execution space's own memory");
+  std::array<Index, max_rank> extents{};
+  Strides strides{};
+  for (int axis = 0; axis < rank; ++axis) {
+    extents[axis] = static_cast<Index>(view.extent(axis));
+    strides[axis] = static_cast<Index>(view.stride(axis));
+  }
+  return wrap_entries<Exec>(view.data(), Shape(std::span<const Index>(extents).first(rank)),
+                            strides, std::make_shared<View>(view));
+}
+
 }  // namespace detail
 
 /// A Kokkos View that keeps a tensor's entries alive. Its subviews, and copies to its base, do not.
@@ -66,28 +102,34 @@ auto shared_view(const Tensor<T, Exec>& tensor) {
 /// queues wait for the work that the current one holds now.
 template <class Data, class... Properties>
 auto wrap(const Kokkos::View<Data, Properties...>& view) {
-  using View = Kokkos::View<Data, Properties...>;
-  using T = typename View::value_type;
-  using Exec = typename View::execution_space;
-  static_assert(std::same_as<typename View::memory_space, typename Exec::memory_space>,
-                "tenspace: wrap needs a View in its execution space's own memory");
-  std::array<Index, detail::view_rank<View>> extents{};
-  detail::Strides strides{};
-  for (int axis = 0; axis < detail::view_rank<View>; ++axis) {
-    extents[axis] = static_cast<Index>(view.extent(axis));
-    strides[axis] = static_cast<Index>(view.stride(axis));
-  }
-  auto* data = reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(view.data()));
-  if (reinterpret_cast<std::uintptr_t>(data) % sizeof(T) != 0) {
-    throw ValueError(
-        "wrap: the View's entries are not aligned to their own size; copy them into a tensor "
-        "instead");
-  }
-  auto buffer =
-      std::make_shared<detail::Buffer>(std::make_shared<View>(view), data, view.span() * sizeof(T));
-  const detail::RawTensor array{std::move(buffer), data, sizeof(T), Shape(extents), strides};
-  if constexpr (!detail::is_host<Exec>) detail::acquire<Exec>(array, detail::Access::write);
-  return Tensor<T, Exec>(array);
+  return detail::wrap_view(view, detail::view_rank<Kokkos::View<Data, Properties...>>);
+}
+
+template <class Data, class... Properties>
+auto wrap(const Kokkos::DynRankView<Data, Properties...>& view) {
+  return detail::wrap_view(view, static_cast<int>(view.rank()));
+}
+
+/// A tensor on contiguous entries at `data`, in the memory of `Exec`, which by default is the
+/// host's. The caller keeps them alive.
+template <class Exec = Kokkos::DefaultHostExecutionSpace, Scalar T>
+auto wrap(T* data, const Shape& shape, Order order = Order::c) {
+  if (order == Order::fortran)
+    return detail::wrap_dense<Exec>(data, detail::reversed(shape)).transpose();
+  return detail::wrap_dense<Exec>(data, shape);
+}
+
+/// A tensor on the entries of a span, as a vector or in `shape`. Throws ShapeError unless they fill
+/// that.
+template <class Exec = Kokkos::DefaultHostExecutionSpace, Scalar T, std::size_t Extent>
+auto wrap(std::span<T, Extent> entries, const Shape& shape, Order order = Order::c) {
+  detail::require_value_count(shape, entries.size());
+  return wrap<Exec>(entries.data(), shape, order);
+}
+
+template <class Exec = Kokkos::DefaultHostExecutionSpace, Scalar T, std::size_t Extent>
+auto wrap(std::span<T, Extent> entries) {
+  return wrap<Exec>(entries.data(), entries.size());
 }
 
 template <class View>

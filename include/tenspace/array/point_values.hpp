@@ -1,9 +1,8 @@
 #pragma once
 
-// Operands for `map` that give a functor more than one entry: its index, a small block of entries,
-// or the entries around it.
+// Operands for `map` that give a functor more than one entry: its index, or a small block of
+// entries.
 
-#include <tenspace/array/boundary.hpp>
 #include <tenspace/array/detail/components.hpp>
 #include <tenspace/array/eval.hpp>
 #include <tenspace/array/views.hpp>
@@ -105,78 +104,6 @@ class Blocks : detail::NotAssignable {
 template <int... Extents, class T, class Exec>
 Blocks<T, Exec, Extents...> blocks(const Tensor<T, Exec>& tensor) {
   return Blocks<T, Exec, Extents...>(tensor);
-}
-
-namespace detail {
-template <class T, int Rank>
-struct PaddedArray;
-}  // namespace detail
-
-/// The stencil accessor that `neighbours` passes to a functor: `u(-1, 0)` is the entry one row up.
-template <class T, int Rank>
-class Neighbours {
- public:
-  Neighbours() = default;
-
-  TENSPACE_INLINE Neighbours(const detail::PaddedArray<T, Rank>& array, const T* entries,
-                             const Vector<Index, Rank>& here)
-      : array_(array), entries_(entries), here_(here) {}
-
-  template <std::integral... Offset>
-    requires(sizeof...(Offset) == Rank)
-  TENSPACE_INLINE T operator()(Offset... offset) const {
-    const Vector<Index, Rank> offsets{{static_cast<Index>(offset)...}};
-    Index place = 0;
-    for (int axis = 0; axis < Rank; ++axis) {
-      Index index = here_[axis] + offsets[axis];
-      if (index < 0 || index >= array_.extents[axis]) {
-        if (array_.pad == Pad::constant) return array_.outside;
-        index = detail::boundary_index(array_.pad, array_.extents[axis], index);
-      }
-      place += index * array_.strides[axis];
-    }
-    return entries_[place];
-  }
-
- private:
-  detail::PaddedArray<T, Rank> array_;
-  const T* entries_;
-  Vector<Index, Rank> here_;
-};
-
-namespace detail {
-
-template <class T, int Rank>
-struct PaddedArray {
-  Vector<Index, Rank> extents;
-  Vector<Index, Rank> strides;
-  Pad pad;
-  T outside;
-
-  TENSPACE_INLINE Neighbours<T, Rank> operator()(const T* entries,
-                                                 const Vector<Index, Rank>& here) const {
-    return {*this, entries, here};
-  }
-};
-
-}  // namespace detail
-
-/// The expression whose values read `x` at any offset from their index, with the boundary condition
-/// `pad`. `outside` is the value of `Pad::constant`.
-template <int Rank, Expression X, Scalar Value = value_t<X>>
-auto neighbours(const X& x, Pad pad = Pad::constant, const Value& outside = {}) {
-  detail::require_rank("neighbours", Rank, x.shape());
-  detail::require_array_pad("neighbours", pad);
-  const auto array = detail::stored("neighbours", x);
-  detail::PaddedArray<value_t<X>, Rank> padded{
-      {}, {}, pad, detail::number_to_store<value_t<X>>("neighbours", outside)};
-  for (int axis = 0; axis < Rank; ++axis) {
-    padded.extents[axis] = array.shape()[axis];
-    padded.strides[axis] = array.stride(axis);
-  }
-  return detail::pointwise("neighbours", padded,
-                           detail::Table<value_t<X>, detail::backend_t<X>>{raw_of(array)},
-                           coordinates<Rank>(x.shape()));
 }
 
 }  // namespace tenspace

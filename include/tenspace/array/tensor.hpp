@@ -48,14 +48,22 @@ class Tensor {
   using execution_space = Exec;
 
   /// An empty tensor of shape (0,).
-  Tensor() : raw_{{}, {}, sizeof(T), Shape{0}, {1}} {}
+  Tensor() : node_({{}, {}, sizeof(T), Shape{0}, {1}}) {}
 
-  explicit Tensor(detail::RawTensor raw) : raw_(std::move(raw)) {}
+  explicit Tensor(detail::RawTensor array) : node_(std::move(array)) {}
 
   template <class Writable>
     requires(std::is_const_v<T> && std::same_as<Writable, value_type>)
   Tensor(const Tensor<Writable, Exec>& other)  // NOLINT(google-explicit-constructor)
-      : raw_(raw_of(other)) {}
+      : node_(raw_of(other)) {}
+
+  /// Does not compile: a tensor is made of an expression by `ts::eval`.
+  template <detail::Source Lazy>
+  Tensor(const Lazy& /*values*/) : Tensor() {  // NOLINT(google-explicit-constructor)
+    static_assert(detail::never<Lazy>,
+                  "tenspace: an expression is not a tensor; write ts::eval(a + b) for a new "
+                  "tensor, or keep the expression in an auto variable");
+  }
 
   // There are no moves, which would leave a handle with a shape and no entries.
   Tensor(const Tensor&) = default;
@@ -65,7 +73,7 @@ class Tensor {
   Tensor& operator=(const Tensor&) & = default;
 
   template <class X>
-    requires(!std::convertible_to<X, Tensor>)
+    requires(detail::Source<X> || !std::convertible_to<X, Tensor>)
   Tensor& operator=(const X& /*values*/) {
     static_assert(detail::never<X>,
                   "tenspace: '=' only rebinds a handle; write a.assign(values) to set its "
@@ -73,34 +81,50 @@ class Tensor {
     return *this;
   }
 
+  /// Does not compile, since it would rebind a temporary and write nothing.
+  template <class X>
+    requires(!detail::Source<X> && std::convertible_to<X, Tensor>)
+  void operator=(const X& /*values*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(detail::never<X>,
+                  "tenspace: '=' only rebinds a handle; write a(s).assign(b(s)) to set the entries "
+                  "of a view");
+  }
+
+  /// Does not compile: reading an entry waits for the device, so it is spelled `item()`.
+  template <Scalar Number>
+  operator Number() && {  // NOLINT(google-explicit-constructor)
+    static_assert(detail::never<Number>,
+                  "tenspace: a(i, j) is a tensor of rank 0, not a number; write a(i, j).item()");
+    return {};
+  }
+
   /// The extent of each axis.
-  const Shape& shape() const { return raw_.shape; }
+  const Shape& shape() const { return raw().shape; }
   /// The number of axes.
-  int rank() const { return raw_.shape.rank(); }
+  int rank() const { return raw().shape.rank(); }
   /// The number of entries.
-  Index size() const { return raw_.shape.size(); }
+  Index size() const { return raw().shape.size(); }
 
   /// The stride along `axis`, in entries and not, as in NumPy, in bytes.
-  Index stride(int axis) const { return raw_.strides[detail::resolve_axis(shape(), axis)]; }
+  Index stride(int axis) const { return raw().strides[detail::resolve_axis(shape(), axis)]; }
 
   /// Whether the entries are contiguous in `order`: row-major (C) or column-major (Fortran).
   bool is_contiguous(Order order = Order::c) const {
-    return order == Order::c ? raw_.is_contiguous() : raw_.transposed().is_contiguous();
+    return order == Order::c ? raw().is_contiguous() : raw().transposed().is_contiguous();
   }
 
   /// Basic indexing, which returns a view. An integer removes its axis, a slice keeps it, and axes
   /// left over stay whole.
   template <detail::BasicSubscript... Subscripts>
   Tensor operator()(const Subscripts&... subscripts) const {
-    const auto [selection, new_axes] = detail::resolve(raw_.shape, subscripts...);
-    return Tensor(detail::insert_axes(raw_.selected(selection), new_axes));
+    return Tensor(raw().selected(detail::resolve(shape(), subscripts...)));
   }
 
   /// Advanced indexing: a copy of the entries that index arrays and masks select, by NumPy's rules.
   template <class... Subscripts>
     requires detail::WithArrays<Subscripts...>
   auto operator()(const Subscripts&... subscripts) const {
-    return Copied<Tensor<value_type, Exec>>(at(subscripts...).copy());
+    return Copied<Tensor<value_type, Exec>>(at(detail::for_one_call<Exec>(subscripts)...).copy());
   }
 
   /// Advanced indexing for writing, as in `a.at(mask).assign(0)`.
@@ -111,19 +135,19 @@ class Tensor {
   }
 
   /// A view with the axes reversed, or in the given order.
-  Tensor transpose() const { return Tensor(raw_.transposed()); }
-  Tensor transpose(const Axes& axes) const { return Tensor(detail::permute(raw_, axes)); }
+  Tensor transpose() const { return Tensor(raw().transposed()); }
+  Tensor transpose(const Axes& axes) const { return Tensor(detail::permute(raw(), axes)); }
 
   /// A view with the same entries, counted in `order`. Where NumPy would return a copy instead,
   /// this throws ShapeError.
   Tensor reshape(const NewShape& new_shape, Order order = Order::c) const {
-    return Tensor(detail::reshape(raw_, resolve_shape(new_shape, shape()), order));
+    return Tensor(detail::reshape(raw(), resolve_shape(new_shape, shape()), order));
   }
 
   /// A view of the real parts.
   auto real() const {
     if constexpr (is_complex<T>) {
-      return Part(detail::complex_part(raw_, 0));
+      return Part(detail::complex_part(raw(), 0));
     } else {
       return *this;
     }
@@ -132,7 +156,7 @@ class Tensor {
   /// A view of the imaginary parts; for real entries, an expression of zeros.
   auto imag() const {
     if constexpr (is_complex<T>) {
-      return Part(detail::complex_part(raw_, 1));
+      return Part(detail::complex_part(raw(), 1));
     } else {
       return detail::pointwise("imag", detail::Zero{}, *this);
     }
@@ -166,7 +190,7 @@ class Tensor {
   template <class Target>
   Tensor<value_type, Target> to() const {
     if constexpr (std::same_as<typename Target::memory_space, typename Exec::memory_space>) {
-      return Tensor<T, Target>(raw_).copy();
+      return Tensor<T, Target>(raw()).copy();
     } else {
       const detail::RawTensor result = detail::allocate<Target>(shape(), sizeof(T));
       if constexpr (detail::is_host<Target>) {
@@ -178,15 +202,17 @@ class Tensor {
     }
   }
 
-  /// Copies the values to the host in row-major order, and blocks until they are there.
-  std::vector<value_type> to_vector() const {
+  /// Copies the values to the host in row-major order, and blocks until they are there. Complex
+  /// ones can be had as `to_vector<std::complex<double>>()`.
+  template <class Number = value_type>
+    requires std::same_as<detail::entry_for_t<Number>, value_type>
+  std::vector<Number> to_vector() const {
     if constexpr (std::same_as<value_type, bool>) {  // whose vector packs bits
-      const auto bytes = Tensor<const std::uint8_t, Exec>(raw_).to_vector();
+      const auto bytes = Tensor<const std::uint8_t, Exec>(raw()).to_vector();
       return detail::allocating("to_vector",
                                 [&] { return std::vector<bool>(bytes.begin(), bytes.end()); });
     } else {
-      auto values =
-          detail::allocating("to_vector", [&] { return std::vector<value_type>(size()); });
+      auto values = detail::allocating("to_vector", [&] { return std::vector<Number>(size()); });
       detail::copy_to_host<Exec>("to_vector", contiguous(), values.data());
       return values;
     }
@@ -197,7 +223,7 @@ class Tensor {
   value_type item() const {
     detail::require_one_entry(shape());
     value_type value{};
-    detail::copy_to_host<Exec>("item", raw_, &value);
+    detail::copy_to_host<Exec>("item", raw(), &value);
     return value;
   }
 
@@ -205,8 +231,8 @@ class Tensor {
   /// Work that uses it belongs on the current queue.
   T* data() const {
     detail::require_running();
-    detail::acquire<Exec>(raw_, std::is_const_v<T> ? detail::Access::read : detail::Access::write);
-    return raw_.entries<T>();
+    detail::acquire<Exec>(raw(), std::is_const_v<T> ? detail::Access::read : detail::Access::write);
+    return raw().template entries<T>();
   }
 
   /// The entries as an unmanaged Kokkos View, valid as long as `data()` is; `ts::shared_view` also
@@ -216,7 +242,7 @@ class Tensor {
     using View = Kokkos::View<typename detail::PointerOfRank<T, Rank>::type, Kokkos::LayoutStride,
                               Kokkos::Device<Exec, typename Exec::memory_space>,
                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    return View(data(), detail::view_layout(raw_, Rank));
+    return View(data(), detail::view_layout(raw(), Rank));
   }
 
   /// Does not compile, since the View could outlive the entries.
@@ -230,13 +256,19 @@ class Tensor {
  private:
   using Part = Tensor<std::conditional_t<std::is_const_v<T>, const real_t<T>, real_t<T>>, Exec>;
 
-  friend const detail::RawTensor& raw_of(const Tensor& tensor) { return tensor.raw_; }
-  friend detail::Stored<value_type, Exec> to_node(const Tensor& tensor) { return {tensor.raw_}; }
+  friend const detail::RawTensor& raw_of(const Tensor& tensor) { return tensor.raw(); }
+  friend const detail::Stored<value_type, Exec>& to_node(const Tensor& x) { return x.node_; }
 
-  detail::RawTensor contiguous() const { return is_contiguous() ? raw_ : raw_of(copy()); }
+  detail::RawTensor contiguous() const { return is_contiguous() ? raw() : raw_of(copy()); }
 
-  detail::RawTensor raw_;
+  const detail::RawTensor& raw() const { return node_.array; }
+
+  detail::Stored<value_type, Exec> node_;
 };
+
+/// Leads `Tensor c = a + b` to its message.
+template <detail::Source Lazy>
+Tensor(const Lazy&) -> Tensor<typename Lazy::value_type>;
 
 /// Whether two tensors have an entry in common.
 template <class A, class B, class Exec>

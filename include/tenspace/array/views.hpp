@@ -1,64 +1,78 @@
 #pragma once
 
-// The views that NumPy spells as functions. All share their entries with their argument.
+// The views that NumPy spells as functions. A Tensor or an Element gives a plain tensor that shares
+// its entries, and a lazy expression gives another one.
 
-#include <tenspace/array/tensor.hpp>
+#include <tenspace/array/eval.hpp>
 
 namespace tenspace {
 
 /// A view without `axes`, which must have extent 1; by default without all axes of extent 1.
-template <class T, class Exec>
-Tensor<T, Exec> squeeze(const Tensor<T, Exec>& x) {
-  return Tensor<T, Exec>(detail::squeeze(raw_of(x), std::nullopt));
+template <Expression X>
+auto squeeze(const X& x, const Axes& axes) {
+  return detail::view_of("squeeze", x, [&](const auto& a) { return detail::squeeze(a, axes); });
 }
 
-template <class T, class Exec>
-Tensor<T, Exec> squeeze(const Tensor<T, Exec>& x, const Axes& axes) {
-  return Tensor<T, Exec>(detail::squeeze(raw_of(x), axes));
+template <Expression X>
+auto squeeze(const X& x) {
+  return detail::view_of("squeeze", x, [](const auto& a) { return detail::squeeze(a, {}); });
 }
 
 /// A view with a new axis of extent 1, which is `axis` of the result.
-template <class T, class Exec>
-Tensor<T, Exec> expand_dims(const Tensor<T, Exec>& x, int axis) {
-  return Tensor<T, Exec>(detail::expand_dims(raw_of(x), axis));
+template <Expression X>
+auto expand_dims(const X& x, int axis) {
+  return detail::view_of("expand_dims", x,
+                         [&](const auto& a) { return detail::expand_dims(a, axis); });
 }
 
 /// A view with axis `from` moved to position `to`, and the others in their order.
-template <class T, class Exec>
-Tensor<T, Exec> moveaxis(const Tensor<T, Exec>& x, int from, int to) {
-  return Tensor<T, Exec>(detail::move_axis(raw_of(x), from, to));
+template <Expression X>
+auto moveaxis(const X& x, int from, int to) {
+  return detail::view_of("moveaxis", x,
+                         [&](const auto& a) { return detail::move_axis(a, from, to); });
 }
 
 /// A view with two axes exchanged.
-template <class T, class Exec>
-Tensor<T, Exec> swapaxes(const Tensor<T, Exec>& x, int first, int second) {
-  return Tensor<T, Exec>(detail::swap_axes(raw_of(x), first, second));
+template <Expression X>
+auto swapaxes(const X& x, int first, int second) {
+  return detail::view_of("swapaxes", x,
+                         [&](const auto& a) { return detail::swap_axes(a, first, second); });
 }
 
 /// A view with the entries along `axes` in reverse order.
-template <class T, class Exec>
-Tensor<T, Exec> flip(const Tensor<T, Exec>& x, const Axes& axes = all_axes) {
-  return Tensor<T, Exec>(detail::flip(raw_of(x), axes));
+template <Expression X>
+auto flip(const X& x, const Axes& axes = all_axes) {
+  return detail::view_of("flip", x, [&](const auto& a) { return detail::flip(a, axes); });
 }
 
 /// A view of `x` broadcast to `shape`. Writing to it throws ValueError if it repeats an entry.
-template <class T, class Exec>
-Tensor<T, Exec> broadcast_to(const Tensor<T, Exec>& x, const Shape& shape) {
-  return Tensor<T, Exec>(detail::broadcast_to("broadcast_to", raw_of(x), shape));
+template <Expression X>
+auto broadcast_to(const X& x, const Shape& shape) {
+  const char* const call = "broadcast_to";
+  return detail::view_of(call, x,
+                         [&](const auto& a) { return detail::broadcast_to(call, a, shape); });
 }
 
-/// A writable view of the entries (i, i + offset) of the two axes, along a new last axis.
-template <class T, class Exec>
-Tensor<T, Exec> diagonal(const Tensor<T, Exec>& x, Index offset = 0, int first_axis = 0,
-                         int second_axis = 1) {
-  return Tensor<T, Exec>(detail::diagonal(raw_of(x), offset, first_axis, second_axis));
+/// A view of the entries (i, i + offset) of the two axes, along a new last axis. That of a tensor
+/// is writable.
+template <Expression X>
+auto diagonal(const X& x, Index offset = 0, int first_axis = 0, int second_axis = 1) {
+  return detail::view_of("diagonal", x, [&](const auto& a) {
+    return detail::diagonal(a, offset, first_axis, second_axis);
+  });
 }
 
-/// All entries along one axis: a view where the strides allow, else a copy.
-template <class T, class Exec>
-Tensor<T, Exec> ravel(const Tensor<T, Exec>& x) {
-  if (const auto view = detail::try_reshape(raw_of(x), x.size())) return Tensor<T, Exec>(*view);
-  return x.flatten();
+/// All entries along one axis, as a tensor: a view where the strides allow, else a copy.
+template <Expression X>
+auto ravel(const X& x) {
+  if constexpr (detail::Handle<X>) {
+    const auto array = detail::view_of("ravel", x, std::identity{});
+    using Result = std::remove_const_t<decltype(array)>;
+    if (const auto view = detail::try_reshape(raw_of(array), array.size())) return Result(*view);
+    return Result(array.flatten());
+  } else {
+    return detail::evaluated("ravel", x).reshape(x.shape().size());
+  }
 }
 
 }  // namespace tenspace

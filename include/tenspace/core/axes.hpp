@@ -7,9 +7,14 @@
 #include <tenspace/core/shape.hpp>
 
 namespace tenspace {
+
+class Axes;
+
 namespace detail {
 
 using AxisSet = std::bitset<max_rank>;
+
+AxisSet axis_set(const char* call, const Axes& axes, int rank);
 
 }  // namespace detail
 
@@ -29,6 +34,7 @@ class Axes {
   /// The non-negative axes that `axes` names in an array of rank `rank`. Throws IndexError for one
   /// out of range, and ValueError for a repeated one.
   friend std::vector<int> resolve_axes(const char* call, const Axes& axes, int rank);
+  friend detail::AxisSet detail::axis_set(const char* call, const Axes& axes, int rank);
 
   std::vector<int> axes_;
   bool is_all_ = false;
@@ -46,8 +52,6 @@ struct KeepDims {
 inline constexpr KeepDims keepdims{true};
 
 namespace detail {
-
-AxisSet axis_set(const char* call, const Axes& axes, int rank);
 
 /// The order of axes that undoes `order`.
 Axes inverse_permutation(const std::vector<int>& order);

@@ -31,6 +31,9 @@ namespace detail {
 /// An array of `shape` that is never read, for its strides alone.
 RawTensor layout_of(const Shape& shape, const Strides& strides);
 
+/// The layout whose offsets are the indices along `axis`.
+RawTensor layout_along(const Shape& shape, int axis);
+
 /// A row-major reshape as a view, or nothing if that would need a copy.
 std::optional<RawTensor> try_reshape(const RawTensor& array, const Shape& shape);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -24,6 +25,11 @@ struct RealOf<complex<Real>> {
   using type = Real;
 };
 
+template <class Real>
+struct RealOf<std::complex<Real>> {
+  using type = Real;
+};
+
 template <class T, class... Choices>
 concept OneOf = (std::same_as<std::remove_cv_t<T>, Choices> || ...);
 
@@ -33,13 +39,13 @@ concept OneOf = (std::same_as<std::remove_cv_t<T>, Choices> || ...);
 template <class T>
 using real_t = typename detail::RealOf<std::remove_cv_t<T>>::type;
 
-/// Whether `T` is a `complex`.
+/// Whether `T` is a `complex` or a `std::complex`.
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<real_t<T>, std::remove_cv_t<T>>;
 
 /// `float`, `double`, or the complex type of either.
 template <class T>
-concept Floating = detail::OneOf<real_t<T>, float, double>;
+concept Floating = detail::OneOf<T, float, double, complex<float>, complex<double>>;
 
 /// An integral type other than `bool`.
 template <class T>
@@ -60,6 +66,10 @@ namespace detail {
 /// `T` with the precision of `Real`, complex if `T` is.
 template <class T, class Real>
 using with_precision_t = std::conditional_t<is_complex<T>, complex<Real>, Real>;
+
+/// The entry type that has the bytes of `T`, which may be a `std::complex`.
+template <class T>
+using entry_for_t = with_precision_t<T, real_t<T>>;
 
 /// `T` in double precision.
 template <class T>
@@ -82,6 +92,12 @@ TENSPACE_INLINE To convert(const From& value) {
   } else {
     return To(static_cast<Real>(value));  // NOLINT(bugprone-signed-char-misuse): it is a number
   }
+}
+
+/// `std::complex` is not device code.
+template <class To, class Real>
+To convert(const std::complex<Real>& value) {
+  return convert<To>(complex<Real>(value.real(), value.imag()));
 }
 
 /// False, but only once a template is instantiated: for a static_assert that words a misuse.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -28,6 +29,8 @@ namespace detail {
 /// Turns a negative axis into the one it stands for. Throws IndexError.
 int resolve_axis(const Shape& shape, int axis);
 
+void require_rank(const char* call, int rank, const Shape& given);
+
 }  // namespace detail
 
 /// The extents of an array, outermost axis first. `Shape{}` has rank 0 and holds one entry.
@@ -44,7 +47,7 @@ class Shape {
             std::array<Index, sizeof...(Extents)>{static_cast<Index>(extents)...})) {}
 
   /// The number of axes.
-  int rank() const { return rank_; }
+  int rank() const { return static_cast<int>(rank_); }
   /// The number of entries: the product of the extents.
   Index size() const { return size_; }
 
@@ -58,12 +61,27 @@ class Shape {
   /// An iterator past the last extent.
   const Index* end() const { return extents_.data() + rank_; }
 
-  bool operator==(const Shape&) const = default;
+  /// The extents as an array, to unpack: `auto [rows, columns] = a.shape().extents<2>()`. Throws
+  /// ShapeError unless `Rank` is the rank.
+  template <int Rank>
+  std::array<Index, Rank> extents() const {
+    detail::require_rank("extents", Rank, *this);
+    std::array<Index, Rank> all{};
+    std::copy_n(begin(), Rank, all.begin());
+    return all;
+  }
+
+  bool operator==(const Shape& other) const {
+    bool is_equal = rank_ == other.rank_;
+    for (int axis = 0; is_equal && axis < rank_; ++axis)
+      is_equal = extents_[axis] == other.extents_[axis];
+    return is_equal;
+  }
 
  private:
   std::array<Index, max_rank> extents_{};
   Index size_ = 1;
-  int rank_ = 0;
+  Index rank_ = 0;  // padding would make copies overlap, and stall store forwarding
 };
 
 /// Prints as NumPy does: `(2, 3)`, `(2,)`, `()`.
@@ -75,12 +93,12 @@ namespace detail {
 /// The shape that both broadcast to, by NumPy's rule. Throws ShapeError, naming `call`.
 Shape broadcast(const char* call, const Shape& a, const Shape& b);
 
+Shape broadcast(const char* call, std::initializer_list<const Shape*> shapes);
+
 /// Throws ShapeError unless `from` broadcasts to exactly `to`.
 void require_broadcastable(const char* call, const Shape& from, const Shape& to);
 
 void require_same_shape(const char* call, const Shape& expected, const Shape& given);
-
-void require_rank(const char* call, int rank, const Shape& given);
 
 Shape concatenate(const Shape& outer, const Shape& inner);
 

@@ -22,6 +22,16 @@ Functional<T, Exec> operator+(const Functional<T, Exec>& f, const Functional<T, 
   return Functional<T, Exec>(detail::sum_of(handle_of(f), handle_of(g)));
 }
 
+/// Does not compile: the terms of a sum are both real or both complex.
+template <class T, class Other, class Exec>
+  requires(!std::same_as<T, Other>)
+auto operator+(const Functional<T, Exec>& f, const Functional<Other, Exec>& /*g*/) {
+  static_assert(detail::never<T>,
+                "tenspace: these functionals differ in their entry types; compose the complex one "
+                "with ts::complex_embedding, or the real one with ts::real_part");
+  return f;
+}
+
 /// The composition x ↦ f(A(x)). It has a proximal operator if f is a squared norm and A is
 /// diagonal, or if A A* is a multiple of the identity (a tight frame, such as a unitary transform).
 /// A may be affine.

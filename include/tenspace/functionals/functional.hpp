@@ -19,35 +19,38 @@ class AnyFunctional {
   using element_type = Element<T, Exec>;
   using real_type = real_t<T>;
 
-  explicit AnyFunctional(detail::FunctionalHandle node) : node_(std::move(node)) {}
+  /// No functional yet, for a member that is assigned later. Using it throws ValueError.
+  AnyFunctional() = default;
 
-  // Not movable, so that a handle is never null.
+  explicit AnyFunctional(detail::FunctionalHandle handle) : node_(std::move(handle)) {}
+
+  // No move operations: a moved-from handle would be null.
   AnyFunctional(const AnyFunctional&) = default;
   AnyFunctional& operator=(const AnyFunctional&) & = default;
   ~AnyFunctional() = default;
 
   /// The domain of the functional.
-  const space_type& space() const { return detail::typed<T, Exec>(*node_->space); }
+  const space_type& space() const { return detail::typed<T, Exec>(*node()->space); }
 
   /// The value f(x), which may be infinite. Synchronises with the device.
   template <Expression X>
   real_type operator()(const X& x) const {
-    return static_cast<real_type>(node_->value({node_->space, entries_of("functional", x)}));
+    return static_cast<real_type>(node()->value({node()->space, entries_of("functional", x)}));
   }
 
   /// Whether the proximal operator is available, so that `prox` can be called.
-  bool has_prox() const { return node_->has_prox(); }
+  bool has_prox() const { return node()->has_prox(); }
 
   /// Applies the proximal operator: `out` = argmin over z of f(z) + ‖z - x‖² / (2 step).
   template <Expression X>
   void prox(double step, const X& x, const element_type& out) const {
-    node_->apply_prox(step, entries_of("prox", x), entries_of("prox", out));
+    node()->apply_prox(step, entries_of("prox", x), entries_of("prox", out));
   }
 
   /// Applies the proximal operator of a `separable_sum`, with one step size for each part.
   template <Expression X>
   void prox(const std::vector<double>& steps, const X& x, const element_type& out) const {
-    node_->apply_prox(steps, entries_of("prox", x), entries_of("prox", out));
+    node()->apply_prox(steps, entries_of("prox", x), entries_of("prox", out));
   }
 
   /// Returns the proximal point argmin over z of f(z) + ‖z - x‖² / (2 step) as a new element.
@@ -61,7 +64,7 @@ class AnyFunctional {
   /// Sets `out` to the gradient ∇f(x), which is defined by f′(x) d = Re⟨∇f(x), d⟩.
   template <Expression X>
   void gradient(const X& x, const element_type& out) const {
-    node_->apply_gradient(entries_of("gradient", x), entries_of("gradient", out));
+    node()->apply_gradient(entries_of("gradient", x), entries_of("gradient", out));
   }
 
   /// Returns the gradient ∇f(x) as a new element.
@@ -73,55 +76,61 @@ class AnyFunctional {
   }
 
   /// The convex (Fenchel) conjugate f*(y) = sup over x of Re⟨x, y⟩ - f(x).
-  AnyFunctional conjugate() const { return AnyFunctional(node_->conjugate()); }
+  AnyFunctional conjugate() const { return AnyFunctional(node()->conjugate()); }
 
   /// The translation x ↦ f(x - shift). An Element is shared, not copied.
   template <Expression X>
   AnyFunctional translated(const X& shift) const {
-    return AnyFunctional(detail::translated_by(node_, entries_of("translated", shift)));
+    return AnyFunctional(detail::translated_by(node(), entries_of("translated", shift)));
   }
 
   /// The linear perturbation x ↦ f(x) + Re⟨x, slope⟩. An Element is shared, not copied.
   template <Expression X>
   AnyFunctional tilted(const X& slope) const {
-    return AnyFunctional(detail::tilted_by(node_, entries_of("tilted", slope)));
+    return AnyFunctional(detail::tilted_by(node(), entries_of("tilted", slope)));
   }
 
   /// x ↦ f(scale x), for a scale other than 0.
   AnyFunctional rescaled(double scale) const {
-    return AnyFunctional(detail::rescaled_by(node_, scale));
+    return AnyFunctional(detail::rescaled_by(node(), scale));
   }
 
   /// x ↦ f(x) + factor ‖x‖², for a factor of at least 0. It has a proximal operator whenever f has.
   AnyFunctional plus_quadratic(double factor) const {
-    return AnyFunctional(detail::with_quadratic(node_, factor));
+    return AnyFunctional(detail::with_quadratic(node(), factor));
   }
 
   /// The strong convexity modulus: the largest γ known for which f - γ‖·‖²/2 is still convex.
-  double strong_convexity() const { return node_->strong_convexity(); }
+  double strong_convexity() const { return node()->strong_convexity(); }
 
   /// A Lipschitz constant of the gradient, if one is known. It takes `operator_norm` of any
   /// operator in the functional.
-  std::optional<double> lipschitz() const { return node_->lipschitz(detail::Norms::estimated); }
+  std::optional<double> lipschitz() const { return node()->lipschitz(detail::Norms::estimated); }
 
   /// x ↦ factor f(x), for a factor of at least 0. With 0 it is the zero functional.
   friend AnyFunctional operator*(double factor, const AnyFunctional& f) {
-    return AnyFunctional(detail::multiple_of(f.node_, factor));
+    return AnyFunctional(detail::multiple_of(f.node(), factor));
   }
   friend AnyFunctional operator*(const AnyFunctional& f, double factor) { return factor * f; }
 
   /// x ↦ f(x) + constant, for a finite constant.
   friend AnyFunctional operator+(const AnyFunctional& f, double constant) {
-    return AnyFunctional(detail::raised_by(f.node_, constant));
+    return AnyFunctional(detail::raised_by(f.node(), constant));
   }
   friend AnyFunctional operator-(const AnyFunctional& f, double constant) { return f + -constant; }
 
  private:
-  friend const detail::FunctionalHandle& handle_of(const AnyFunctional& f) { return f.node_; }
+  friend const detail::FunctionalHandle& handle_of(const AnyFunctional& f) { return f.node(); }
 
   template <class X>
   detail::RawTensor entries_of(const char* call, const X& x) const {
     return raw_of(detail::argument_in(call, space(), x).local());
+  }
+
+  const detail::FunctionalHandle& node() const {
+    if (!node_)
+      detail::refuse("functional", "it was default-constructed; assign one before using it");
+    return node_;
   }
 
   detail::FunctionalHandle node_;

@@ -53,6 +53,7 @@ using result_t = decltype(finished(std::declval<R>(), std::declval<typename R::v
 template <Reducer R>
 struct OfTotals {
   using value_type = typename R::value_type;
+  using is_of_totals = void;
 
   R inner;
 

@@ -2,6 +2,7 @@
 
 // The compound values that formulas pass around inside a kernel.
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -11,6 +12,14 @@
 /// Forces a lambda in a kernel to be inlined; write it after the parameters. Formulas are fast only
 /// once they are inlined, so that their lanes, axes and shifts become constants.
 #define TENSPACE_FLAT __attribute__((always_inline))
+
+/// Has g++ optimise an inner loop even at -O0, where each layer of a formula would cost a copy of
+/// its arguments. A user's functors stay as they are, for the debugger.
+#if defined(__OPTIMIZE__) || defined(__clang__) || defined(__CUDA_ARCH__)
+#define TENSPACE_HOT
+#else
+#define TENSPACE_HOT __attribute__((optimize("O1")))
+#endif
 
 namespace tenspace {
 
@@ -61,21 +70,22 @@ TENSPACE_INLINE Vector<T, N + 1> prepend(const T& first, const Vector<T, N>& res
 TENSPACE_INLINE bool both(bool a, bool b) { return a & b; }
 TENSPACE_INLINE bool either(bool a, bool b) { return a | b; }
 
-/// `condition ? 0 : value`, by masking bits. g++ 12 does not vectorise a loop that selects on a
-/// condition from outside it, such as whether its row lies on an edge.
-template <Floating T>
-TENSPACE_INLINE T zero_if(bool condition, const T& value) {
+/// `condition ? a : b`, on a CPU by masking bits. g++ 12 does not vectorise a loop that selects on
+/// a condition from outside it, such as whether its row lies on an edge.
+template <Entry T>
+TENSPACE_INLINE T blend(bool condition, T a, T b) {
+#ifdef __CUDA_ARCH__
+  return condition ? a : b;
+#else
   if constexpr (is_complex<T>) {
-    return {zero_if(condition, value.real()), zero_if(condition, value.imag())};
+    return {blend(condition, a.real(), b.real()), blend(condition, a.imag(), b.imag())};
   } else {
-    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-    Bits bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    bits &= static_cast<Bits>(condition) - 1;
-    T masked = 0;
-    std::memcpy(&masked, &bits, sizeof bits);
-    return masked;
+    using Bits = bits_t<sizeof(T)>;
+    const auto mask = static_cast<Bits>(Bits{0} - Bits{condition});
+    const auto bits = (std::bit_cast<Bits>(a) & mask) | (std::bit_cast<Bits>(b) & ~mask);
+    return std::bit_cast<T>(static_cast<Bits>(bits));
   }
+#endif
 }
 
 template <int K, class T>
@@ -88,10 +98,10 @@ struct Slots;
 
 template <int... K, class... T>
 struct Slots<std::integer_sequence<int, K...>, T...> : Slot<K, T>... {
-  /// `f(leading..., members...)`, inside a kernel.
-  template <class F, class... Leading>
-  TENSPACE_INLINE auto unpack(const F& f, const Leading&... leading) const {
-    return f(leading..., Slot<K, T>::value...);
+  /// `f(members(point)...)`, inside a kernel.
+  template <class F, class P>
+  TENSPACE_INLINE auto call_at(const F& f, const P& point) const {
+    return f(Slot<K, T>::value(point)...);
   }
 
   /// `f(members...)`, for a host-only function.

@@ -96,7 +96,7 @@ struct FourierTransform {
                   "tenspace: the output must be writable, and complex except for irfft");
     static_assert(Kind != FftKind::from_real || !is_complex<value_t<X>>,
                   "tenspace: rfft needs real entries; for complex ones use fft");
-    if constexpr (!std::convertible_to<X, Tensor<From<Real>, Exec>>) {
+    if constexpr (!std::derived_from<X, Tensor<From<Real>, Exec>>) {
       request.may_overwrite_input = false;
     }
     run_fft<Real, Exec>(request, raw_of(operand_as<From<Real>, Exec>(name, x)), raw_of(out));

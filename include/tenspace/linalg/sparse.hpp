@@ -87,6 +87,9 @@ class CsrMatrix {
   using value_type = T;
   using execution_space = Exec;
 
+  /// The matrix of shape (0, 0), for a member that is assigned later.
+  CsrMatrix() : pattern_({0, 0}, {}, {}) {}
+
   /// A matrix with no stored entries.
   explicit CsrMatrix(const Shape& shape)
       : CsrMatrix(Conversions::from_triplets("CsrMatrix", shape, {}, {}, {})) {}
@@ -102,7 +105,10 @@ class CsrMatrix {
 
   /// The row pointers: row `i` has the stored entries from `row_starts()(i)` up to
   /// `row_starts()(i + 1)`.
-  Tensor<const std::int32_t, Exec> row_starts() const { return pattern_.row_starts; }
+  Tensor<const std::int32_t, Exec> row_starts() const {
+    if (shape()[0] == 0) return zeros<std::int32_t, Exec>(1);  // a default one has no memory
+    return pattern_.row_starts;
+  }
 
   /// The expression of each stored entry's row.
   auto row_indices() const { return detail::rows_of_entries(pattern_.row_starts, nnz()); }

@@ -7,15 +7,16 @@
 #include <numbers>
 
 #include <tenspace/kernel/detail/gpu/tuning.hpp>
+#include <tenspace/math/detail/small_power.hpp>
 #include <tenspace/math/detail/vector_math.hpp>
 #include <tenspace/math/integer.hpp>
 
 namespace tenspace::detail::math {
 
 #ifdef __CUDA_ARCH__
-namespace trigonometric = gpu::out_of_line;
+namespace large_functions = gpu::out_of_line;
 #else
-namespace trigonometric = vectorisable;
+namespace large_functions = vectorisable;
 #endif
 
 template <class R>
@@ -74,9 +75,9 @@ template <Real R> TENSPACE_INLINE R log(R x) { return vectorisable::log(x); }
 template <Real R> TENSPACE_INLINE R log2(R x) { return vectorisable::log2(x); }
 template <Real R> TENSPACE_INLINE R log10(R x) { return std::log10(x); }
 template <Real R> TENSPACE_INLINE R log1p(R x) { return vectorisable::log1p(x); }
-template <Real R> TENSPACE_INLINE R sin(R x) { return trigonometric::sin(x); }
-template <Real R> TENSPACE_INLINE R cos(R x) { return trigonometric::cos(x); }
-template <Real R> TENSPACE_INLINE R tan(R x) { return trigonometric::tan(x); }
+template <Real R> TENSPACE_INLINE R sin(R x) { return large_functions::sin(x); }
+template <Real R> TENSPACE_INLINE R cos(R x) { return large_functions::cos(x); }
+template <Real R> TENSPACE_INLINE R tan(R x) { return large_functions::tan(x); }
 template <Real R> TENSPACE_INLINE R arcsin(R x) { return vectorisable::asin(x); }
 template <Real R> TENSPACE_INLINE R arccos(R x) { return vectorisable::acos(x); }
 template <Real R> TENSPACE_INLINE R arctan(R x) { return vectorisable::atan(x); }
@@ -98,6 +99,16 @@ template <Real R> TENSPACE_INLINE bool isfinite(R x) { return std::isfinite(x); 
 template <Real R> TENSPACE_INLINE bool signbit(R x) { return std::copysign(R(1), x) < 0; }
 template <Real R> TENSPACE_INLINE bool less(R a, R b) { return a < b; }
 // clang-format on
+
+/// `power`, where a whole loop has one exponent. Small multiples of ½ take products and a root.
+template <Real R>
+TENSPACE_INLINE R uniform_power(R base, R exponent) {
+#ifdef TENSPACE_HAS_VECTOR_ABI
+  return vectorisable::uniform_power(base, exponent);
+#else
+  return power_by_products(base, exponent, [](R x, R y) { return large_functions::pow(x, y); });
+#endif
+}
 
 /// A NaN in either argument is the result.
 template <Real R>

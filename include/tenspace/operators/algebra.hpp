@@ -29,6 +29,16 @@ Operator<From, Exec, To> operator+(const Operator<From, Exec, To>& a,
   return Operator<From, Exec, To>(detail::sum_of(handle_of(a), handle_of(b)));
 }
 
+/// Does not compile: the terms of a sum are both real or both complex.
+template <class From, class To, class OtherFrom, class OtherTo, class Exec>
+  requires(!std::same_as<From, OtherFrom> || !std::same_as<To, OtherTo>)
+auto operator+(const Operator<From, Exec, To>& a, const Operator<OtherFrom, Exec, OtherTo>& /*b*/) {
+  static_assert(detail::never<To>,
+                "tenspace: these operators differ in their entry types; compose the real one with "
+                "ts::complex_embedding, or the complex one with ts::real_part");
+  return a;
+}
+
 /// The composition x ↦ A(B(x)).
 template <class From, class Middle, class To, class Exec>
 Operator<From, Exec, To> operator*(const Operator<Middle, Exec, To>& a,

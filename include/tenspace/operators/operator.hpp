@@ -31,7 +31,10 @@ class AnyOperator {
   using domain_type = TensorSpace<T, Exec>;
   using range_type = TensorSpace<RangeT, Exec>;
 
-  explicit AnyOperator(detail::OperatorHandle node) : node_(std::move(node)) {}
+  /// No operator yet, for a member that is assigned later. Using it throws ValueError.
+  AnyOperator() = default;
+
+  explicit AnyOperator(detail::OperatorHandle handle) : node_(std::move(handle)) {}
 
   // No move operations: a moved-from handle would be null.
   AnyOperator(const AnyOperator&) = default;
@@ -39,17 +42,17 @@ class AnyOperator {
   ~AnyOperator() = default;
 
   /// The space of the operator's arguments.
-  const domain_type& domain() const { return detail::typed<T, Exec>(*node_->domain); }
+  const domain_type& domain() const { return detail::typed<T, Exec>(*node()->domain); }
 
   /// The space of the operator's values.
-  const range_type& range() const { return detail::typed<RangeT, Exec>(*node_->range); }
+  const range_type& range() const { return detail::typed<RangeT, Exec>(*node()->range); }
 
   /// Whether it is linear over the real numbers, as `real_part` is.
-  bool is_linear() const { return node_->is_linear(); }
+  bool is_linear() const { return node()->is_linear(); }
 
   /// Whether it is known to be linear up to a constant, so that its derivative is the same
   /// everywhere.
-  bool is_affine() const { return node_->is_affine(); }
+  bool is_affine() const { return node()->is_affine(); }
 
   /// A(x), in a new element.
   template <Expression X>
@@ -69,37 +72,43 @@ class AnyOperator {
   template <Scalar Alpha, Expression X, Scalar Beta>
   void apply(const Alpha& alpha, const X& x, const Beta& beta, const Result& out) const {
     detail::require_same_space("operator output", range(), out.space());
-    node_->apply(detail::coefficient_for<RangeT>(alpha),
-                 raw_of(detail::argument_in("operator argument", domain(), x).local()),
-                 detail::coefficient_for<RangeT>(beta), raw_of(out.local()));
+    node()->apply(detail::coefficient_for<RangeT>(alpha),
+                  raw_of(detail::argument_in("operator argument", domain(), x).local()),
+                  detail::coefficient_for<RangeT>(beta), raw_of(out.local()));
   }
 
   /// The adjoint A*, with ⟨A x, y⟩ = ⟨x, A* y⟩ in the weighted inner products of the two spaces.
   /// Throws ValueError unless A is linear, and SpaceError unless both spaces have weights and
   /// exponent 2.
-  Reversed adjoint() const { return Reversed(detail::adjoint_of(node_)); }
+  Reversed adjoint() const { return Reversed(detail::adjoint_of(node())); }
 
   /// The conjugate transpose M^H of the operator's matrix. Unlike `adjoint`, it ignores the
   /// weights.
-  Reversed conj_transpose() const { return Reversed(detail::conj_transpose_of(node_)); }
+  Reversed conj_transpose() const { return Reversed(detail::conj_transpose_of(node())); }
 
   /// The inverse operator. Throws ValueError where it has no closed form; see `with_inverse`.
-  Reversed inverse() const { return Reversed(detail::inverse_of(node_)); }
+  Reversed inverse() const { return Reversed(detail::inverse_of(node())); }
 
   /// The Fréchet derivative A′(x), a linear operator. A linear operator is its own derivative.
   template <Expression X>
   AnyOperator derivative(const X& x) const {
     const auto point = detail::erased(detail::argument_in("derivative", domain(), x));
-    return AnyOperator(node_->derivative(&point));
+    return AnyOperator(node()->derivative(&point));
   }
 
   /// The operator norm where it is known in closed form; see also `operator_norm`.
   std::optional<double> known_norm() const {
-    return is_linear() ? node_->known_norm() : std::nullopt;
+    return is_linear() ? node()->known_norm() : std::nullopt;
   }
 
  private:
-  friend const detail::OperatorHandle& handle_of(const AnyOperator& op) { return op.node_; }
+  friend const detail::OperatorHandle& handle_of(const AnyOperator& op) { return op.node(); }
+
+  const detail::OperatorHandle& node() const {
+    if (!node_)
+      detail::refuse("operator", "it was default-constructed; assign one before using it");
+    return node_;
+  }
 
   detail::OperatorHandle node_;
 };

@@ -36,9 +36,10 @@ SolverReport solve_by_lbfgs(const ErasedElement& x, const FunctionalHandle& f,
 
 /// Minimises a smooth f by limited-memory BFGS (L-BFGS). `first_inverse` is the initial inverse
 /// Hessian approximation H₀, and is not rescaled.
-template <class T, class Exec, class Callback = detail::NoCallback>
+template <class T, class Exec, std::derived_from<Operator<T, Exec>> Inverse,
+          class Callback = detail::NoCallback>
 SolverReport lbfgs(const Element<T, Exec>& x, const Functional<T, Exec>& f,
-                   const Operator<T, Exec>& first_inverse, const LbfgsOptions& options = {},
+                   const Inverse& first_inverse, const LbfgsOptions& options = {},
                    Callback&& callback = {}) {
   return detail::solve_by_lbfgs(detail::erased(x), handle_of(f), handle_of(first_inverse), options,
                                 detail::erased_callback<T, Exec>(callback));

@@ -39,6 +39,16 @@ struct Term {
        const std::optional<Outer>& other = std::nullopt)
       : g(outer), op(inner), convolved_with(other) {}
 
+  /// Does not compile: the terms of one list are all real or all complex.
+  template <class Other, class OtherRange>
+    requires(!std::same_as<Other, RangeT> || !std::same_as<OtherRange, RangeT>)
+  Term(const Functional<Other, Exec>& /*outer*/, const Operator<T, Exec, OtherRange>& /*inner*/) {
+    static_assert(detail::never<Other>,
+                  "tenspace: the terms of one list must all be real or all complex; write a real "
+                  "term on its complex_space() after ts::complex_embedding, and name the list "
+                  "std::vector<ts::Term<T, Exec, ts::complex<T>>>");
+  }
+
   Outer g;
   Operator<T, Exec, RangeT> op;
   std::optional<Outer> convolved_with;

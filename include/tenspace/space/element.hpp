@@ -13,10 +13,21 @@ class Element {
   using value_type = T;
   using execution_space = Exec;
 
+  /// The element of the space of shape (0,), for a member that is assigned later.
+  Element() = default;
+
   /// Shares `values`, which must have the `local_shape()` of `space`.
   Element(const TensorSpace<T, Exec>& space, const Tensor<T, Exec>& values)
       : space_(space), values_(values) {
     detail::require_same_shape("element", space.local_shape(), values.shape());
+  }
+
+  /// Does not compile: an element is made of an expression by `ts::eval`.
+  template <detail::Source Lazy>
+  Element(const Lazy& /*values*/) {  // NOLINT(google-explicit-constructor)
+    static_assert(detail::never<Lazy>,
+                  "tenspace: an expression is not an element; write ts::eval(x + y) for a new "
+                  "element, or keep the expression in an auto variable");
   }
 
   Element(const Element&) = default;
@@ -27,12 +38,29 @@ class Element {
 
   template <class X>
   Element& operator=(const X& /*values*/)
-    requires(!std::convertible_to<X, Element>)
+    requires(detail::Source<X> || !std::convertible_to<X, Element>)
   {
     static_assert(detail::never<X>,
                   "tenspace: '=' only rebinds a handle; write x.assign(values) to set its "
                   "entries, or x = ts::eval(values) for a new element");
     return *this;
+  }
+
+  /// Does not compile, since it would rebind a temporary and write nothing.
+  template <class X>
+    requires(!detail::Source<X> && std::convertible_to<X, Element>)
+  void operator=(const X& /*values*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(detail::never<X>,
+                  "tenspace: '=' only rebinds a handle; write x(s).assign(y(s)) to set the entries "
+                  "of a view");
+  }
+
+  /// Does not compile: reading an entry waits for the device, so it is spelled `item()`.
+  template <Scalar Number>
+  operator Number() && {  // NOLINT(google-explicit-constructor)
+    static_assert(detail::never<Number>,
+                  "tenspace: x(i, j) is an element of rank 0, not a number; write x(i, j).item()");
+    return {};
   }
 
   /// The space that this element belongs to.
@@ -123,7 +151,10 @@ class Element {
   Element copy() const { return {space_, values_.copy()}; }
   /// The values in row-major order, on the host. Waits for the device. Throws SpaceError in a
   /// partitioned space.
-  std::vector<T> to_vector() const { return all_values("to_vector").to_vector(); }
+  template <class Number = T>
+  std::vector<Number> to_vector() const {
+    return all_values("to_vector").template to_vector<Number>();
+  }
   /// The value of an element with one entry, on the host. Waits for the device. Throws SpaceError
   /// in a partitioned space.
   T item() const { return all_values("item").item(); }
@@ -142,6 +173,10 @@ class Element {
   TensorSpace<T, Exec> space_;
   Tensor<T, Exec> values_;
 };
+
+/// Leads `Element z = x + y` to its message.
+template <detail::Source Lazy>
+Element(const Lazy&) -> Element<typename Lazy::value_type>;
 
 /// `out = a x + b y` in one pass. The three may overlap in any way. A term whose coefficient is 0
 /// is not read, so NaN in it does no harm. Throws SpaceError unless their spaces are equal.

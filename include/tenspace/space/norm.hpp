@@ -33,7 +33,7 @@ struct PowerTerm {
   template <class A, class B>
   TENSPACE_INLINE double operator()(double weight, const A& x, const B& y) const {
     const auto gap = static_cast<Real>(AbsoluteDifference{}(x, y));
-    return unless_underflow<Real>(weight * (p == 1 ? gap : math::power(gap, p)), gap != 0);
+    return unless_underflow<Real>(weight * math::uniform_power(gap, p), gap != 0);
   }
 };
 

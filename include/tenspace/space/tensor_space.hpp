@@ -27,6 +27,9 @@ class TensorSpace {
   using execution_space = Exec;
   using element_type = Element<T, Exec>;
 
+  /// The space of shape (0,), for a member that is assigned later.
+  TensorSpace() : TensorSpace(Shape{0}) {}
+
   /// The Euclidean space of `shape`: weight 1 and exponent 2.
   explicit TensorSpace(const Shape& shape) : structure_(Structure::plain(shape)) {}
 
@@ -211,6 +214,11 @@ class TensorSpace {
     return element(tensor<T, Exec>(shape(), values));
   }
 
+  template <std::same_as<std::complex<real_t<T>>> Standard>
+  element_type element(const std::vector<Standard>& values) const {
+    return element(tensor<T, Exec>(shape(), values));
+  }
+
   /// An element with these `values`. A `Tensor<T, Exec>` or an element of this space is shared;
   /// anything else is evaluated. A partitioned space takes a plain tensor as the global array, and
   /// copies this rank's slab of it.
@@ -258,7 +266,7 @@ class TensorSpace {
     const detail::Positions all(space.shape());
     if (partition == nullptr) return {space, values_at(first, all)};
     if (detail::has_slabs(*partition))
-      return {space, values_at(first, all.narrowed("", *partition))};
+      return {space, values_at(first, detail::narrowed_to_slab("", all, *partition))};
     const element_type result = space.empty();
     for (Index k = 0; k < space.part_count(); first += space.part(k++).size()) {
       result.part(k).assign(by_position(space.part(k), values_at, first));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Histograms. Weighted bins are added to atomically, so their rounding can vary.
+// Histograms. On a GPU, weighted bins are added to atomically, so their rounding can vary.
 
 #include <tenspace/array/algorithms/sorting.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
@@ -28,30 +28,51 @@ template <class Total>
 struct CountInto {
   Total* totals;
   Index bins;
-  Index copies;    // a power of two
-  int copy_shift;  // positions that differ below this bit share a copy
+  Index copies;  // a power of two
 
   template <class Weight>
   TENSPACE_INLINE bool operator()(Index bin, const Weight& weight, Index position) const {
     const bool is_inside = bin >= 0 && bin < bins;
-    const Index copy = position >> copy_shift & (copies - 1);
-    if (is_inside) atomic_add(totals + copy * bins + bin, convert<Total>(weight));
+    if (is_inside)
+      atomic_add(totals + (position & (copies - 1)) * bins + bin, convert<Total>(weight));
     return is_inside;
   }
 };
 
-Index copies_of_bins(Index bins, Index entries);
+/// A CPU's thread has a copy of the bins to itself.
+template <class Total>
+struct CountAlone {
+  Total* totals;
+  Index bins;
+
+  template <class Weight>
+  void operator()(const Tuple<Index, Weight>& entry) const {
+    const Index bin = member<0>(entry);
+    if (bin >= 0 && bin < bins) totals[bin] += convert<Total>(member<1>(entry));
+  }
+};
+
+Index copies_of_bins(Index bins, Index entries, bool on_host);
 
 template <class Total, Expression Bin, class Weights>
 auto count_into(const char* call, Index bins, const Bin& bin, const Weights& weights) {
   using Exec = backend_t<Bin, Weights>;
   if constexpr (Expression<Weights>) require_same_shape(call, bin.shape(), weights.shape());
-  const auto totals = zeros<Total, Exec>({copies_of_bins(bins, bin.shape().size()), bins});
-  const int shift = is_host<Exec> ? std::countr_zero<std::uint64_t>(host::chunk_entries) : 0;
-  const CountInto<Total> count{totals.data(), bins, totals.shape()[0], shift};
-  launch_each<Exec>(call, bin.shape(), pointwise(call, count, bin, weights, Positions(bin.shape())),
-                    raw_of(totals));
-  return totals.shape()[0] == 1 ? totals(0) : sum(totals, 0);
+  const Index copies = copies_of_bins(bins, bin.shape().size(), is_host<Exec>);
+  // Threads of a CPU that share a cache line slow each other.
+  const Index pitch = is_host<Exec> && copies > 1 ? bins + 16 : bins;
+  const auto totals = zeros<Total, Exec>({copies, pitch});
+  Total* const first = totals.data();
+  if constexpr (is_host<Exec>) {
+    launch_in_order<Exec>(
+        call, bin.shape(), zip(call, bin, weights), raw_of(totals), copies,
+        [&](Index copy) { return CountAlone<Total>{first + copy * pitch, bins}; });
+  } else {
+    const CountInto<Total> count{first, bins, copies};
+    launch_each<Exec>(call, bin.shape(),
+                      pointwise(call, count, bin, weights, Positions(bin.shape())), raw_of(totals));
+  }
+  return copies == 1 ? totals(0) : sum(totals(whole, slice({}, bins)), 0);
 }
 
 /// The number of bins that `bounds` need. Throws ValueError for a negative index.
@@ -60,24 +81,59 @@ Index bins_for(const IndexBounds& bounds, Index minlength);
 template <class Total, Expression X, class Weights>
 auto count_values(const X& x, const Weights& weights, Index minlength) {
   require_rank("bincount", 1, x.shape());
-  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a copy only if `x` is an Indices
-  const Indices<backend_t<X>> bins(x);
+  const auto bins = indices_for_one_call<backend_t<X>>(x);
   return count_into<Total>("bincount", bins_for(bounds_of(bins), minlength), bins, weights);
 }
 
-/// The last bin includes its upper edge.
+/// The last bin includes its upper edge. It tries the bin that equal widths would give, and
+/// searches only if that is wrong.
 template <class Common>
 struct FindBin {
   BinarySearch<Common> search;
+  double low;
+  double bins_per_unit;
 
   template <class Edge, class T>
-  TENSPACE_INLINE Index operator()(const Edge* edges, const T& value) const {
+  TENSPACE_INLINE Index operator()(const Edge* edges, const T& given) const {
+    const auto value = convert<Common>(given);
     const Index last = search.count - 1;
-    const bool is_last_edge =
-        convert<Common>(value) == convert<Common>(edges[last * search.stride]);
-    return (is_last_edge ? last : search(edges, value)) - 1;
+    const double place = (convert<double>(value) - low) * bins_per_unit;
+    if (place >= 0 && place < static_cast<double>(last)) {
+      const auto guess = static_cast<Index>(place);
+      if (both(convert<Common>(edges[guess]) <= value, value < convert<Common>(edges[guess + 1]))) {
+        return guess;
+      }
+    }
+    return (value == convert<Common>(edges[last]) ? last : search(edges, given)) - 1;
   }
 };
+
+struct Extremes {
+  using value_type = Interval;
+
+  TENSPACE_INLINE static Interval identity() {
+    return {math::infinity<double>, -math::infinity<double>};
+  }
+
+  template <class T>
+  TENSPACE_INLINE static Interval lift(const T& value) {
+    return {convert<double>(value), convert<double>(value)};
+  }
+
+  TENSPACE_INLINE static Interval join(const Interval& a, const Interval& b) {
+    return {math::minimum(a.low, b.low), math::maximum(a.high, b.high)};
+  }
+};
+
+/// The least and the largest entry. A CPU's SIMD loops want them apart.
+template <Expression X>
+Interval extremes_of(const X& x) {
+  if constexpr (is_host<backend_t<X>>) {
+    return {static_cast<double>(min(x)), static_cast<double>(max(x))};
+  } else {
+    return total_of("histogram", x, Extremes{});
+  }
+}
 
 void require_ascending_edges(bool are_ascending);
 
@@ -88,9 +144,15 @@ auto count_between(const X& x, const Edges& given_edges, const Weights& weights)
                 "tenspace: a histogram needs real values");
   require_rank("histogram (the edges)", 1, given_edges.shape());
   const auto edges = evaluated("histogram", given_edges);
-  require_ascending_edges(edges.size() >= 2 &&
-                          all(less_equal(edges(slice(0, -1)), edges(slice(1, {})))));
-  const FindBin<promote_t<value_t<X>, Edge>> find{{edges.size(), 1, Side::right}};
+  const std::vector<Edge> ends = edges.to_vector();
+  require_ascending_edges(ends.size() >= 2 &&
+                          std::ranges::adjacent_find(ends, std::not_fn(std::less_equal{})) ==
+                              ends.end());
+  const auto low = static_cast<double>(ends.front());
+  const FindBin<promote_t<value_t<X>, Edge>> find{
+      {edges.size(), 1, Side::right},
+      low,
+      static_cast<double>(edges.size() - 1) / (static_cast<double>(ends.back()) - low)};
   const auto bin = pointwise("histogram", find, Table<Edge, backend_t<Edges>>{raw_of(edges)}, x);
   const auto counts = count_into<Total>("histogram", edges.size() - 1, bin, weights);
   return Histogram<std::decay_t<decltype(counts)>, std::decay_t<decltype(edges)>>{counts, edges};
@@ -122,9 +184,7 @@ auto bincount(const X& x, const Weights& weights, Index minlength = 0) {
 template <Expression X>
 auto histogram_bin_edges(const X& x, Index bins = 10, std::optional<Interval> range = {}) {
   if (!range) {
-    range = x.shape().size() == 0
-                ? Interval{0, 1}
-                : Interval{static_cast<double>(min(x)), static_cast<double>(max(x))};
+    range = x.shape().size() == 0 ? Interval{0, 1} : detail::extremes_of(x);
   }
   const auto [low, high] = detail::histogram_range(*range, bins);
   using Edge = detail::floating_t<value_t<X>>;

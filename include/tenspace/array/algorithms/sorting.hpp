@@ -20,11 +20,11 @@ TENSPACE_INLINE std::uint64_t sort_key(T value) {
   using Bits = bits_t<sizeof(T)>;
   constexpr Bits top = Bits{1} << (8 * sizeof(T) - 1);
   if constexpr (math::Real<T>) {
-    if (math::isnan(value)) return math::largest<Bits>;
-    if (value == 0) return top;
+    const T unsigned_zero = value + 0;
     Bits bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    return value < 0 ? Bits(~bits) : bits | top;
+    std::memcpy(&bits, &unsigned_zero, sizeof bits);
+    const Bits key = value < 0 ? ~bits : bits | top;
+    return math::isnan(value) ? Bits{math::largest<Bits>} : key;
   } else {
     return Bits(Bits(value) ^ (std::is_signed_v<T> ? top : 0));
   }
@@ -44,11 +44,15 @@ TENSPACE_INLINE auto sort_keys(const T& value) {
 
 template <class T>
 TENSPACE_INLINE bool sorts_before(const T& a, const T& b) {
-  const auto first = sort_keys(a);
-  const auto second = sort_keys(b);
-  int key = 0;
-  while (key + 1 < member_count<std::decay_t<decltype(first)>> && first[key] == second[key]) ++key;
-  return first[key] < second[key];
+  if constexpr (is_complex<T>) {
+    const auto first = sort_keys(a);
+    const auto second = sort_keys(b);
+    int key = 0;
+    while (key < 2 && first[key] == second[key]) ++key;
+    return first[key] < second[key];
+  } else {
+    return both(!(a >= b), !math::isnan(a));
+  }
 }
 
 struct LoadSortKey {
@@ -64,35 +68,40 @@ struct LoadSortKey {
 template <class Exec>
 RawTensor group_by_row(const RawTensor& positions, Index length);
 
-/// The entries of an array with `axis` last, and for each row their positions in sorted order.
+/// For each contiguous row, the positions of its entries in sorted order. It sorts all rows
+/// together, by stable sorts from the least significant key up (LSD order).
 template <class T, class Exec>
-struct SortedRows {
-  Tensor<const T, Exec> entries;
-  Tensor<Index, Exec> positions;
-  int axis;
-
-  /// Sorts all rows together, by stable sorts from the least significant key up (LSD order).
-  SortedRows(const Tensor<const T, Exec>& array, int given_axis)
-      : entries(moveaxis(array, given_axis, -1)), axis(given_axis) {
-    if (!entries.is_contiguous()) entries = entries.copy();
-    RawTensor order = raw_of(arange<Index, Exec>(entries.size()));
-    for (int key = is_complex<T> ? 2 : 0; key >= 0; --key) {
-      const auto keys =
-          evaluated("sort", pointwise("sort", LoadSortKey{key}, Table<T, Exec>{raw_of(entries)},
-                                      Stored<Index, Exec>{order}));
-      const int bits = is_complex<T> && key == 0 ? 2 : 8 * sizeof(real_t<T>);
-      order = sort_by_key<Exec>({raw_of(keys), order}, bits).indices;
-    }
-    positions = Tensor<Index, Exec>(group_by_row<Exec>(order, entries.shape()[-1]))
-                    .reshape(entries.shape());
+Tensor<Index, Exec> sorted_positions(const Tensor<const T, Exec>& rows) {
+  RawTensor order = raw_of(arange<Index, Exec>(rows.size()));
+  for (int key = is_complex<T> ? 2 : 0; key >= 0; --key) {
+    const auto keys =
+        evaluated("sort", pointwise("sort", LoadSortKey{key}, Table<T, Exec>{raw_of(rows)},
+                                    Stored<Index, Exec>{order}));
+    const int bits = is_complex<T> && key == 0 ? 2 : 8 * sizeof(real_t<T>);
+    order = sort_by_key<Exec>({raw_of(keys), order}, bits).indices;
   }
+  return Tensor<Index, Exec>(group_by_row<Exec>(order, rows.shape()[-1])).reshape(rows.shape());
+}
 
-  /// A new tensor of `f(operands..., position)`, with the axes where they were.
-  template <class F, class... X>
-  auto map_positions(const F& f, const X&... operands) const {
-    return evaluated("sort", pointwise("sort", f, operands..., moveaxis(positions, -1, axis)));
-  }
+/// Places in a sorted row, from `first` to `last`.
+struct RankRange {
+  Index first = 0;
+  Index last = math::largest<Index>;
 };
+
+// A CPU takes contiguous rows of real numbers one by one. Explicitly instantiated.
+
+template <class Exec>
+RawTensor arrange_rows(const char* call, const RawTensor& rows, EntryType type, RankRange ranks);
+
+template <class Exec>
+RawTensor order_rows(const RawTensor& rows, EntryType type);
+
+/// The entries of `x` with `axis` last, and contiguous.
+template <Expression X>
+auto rows_along(const char* call, const X& x, int axis) {
+  return stored(call, contiguous(moveaxis(stored(call, x), axis, -1)));
+}
 
 struct PlaceInRow {
   Index length;
@@ -106,6 +115,19 @@ struct LoadAt {
     return entries[position];
   }
 };
+
+/// A copy of contiguous rows. The entries of `ranks` are where a sort would put them, with no
+/// larger ones before them and no smaller ones after.
+template <class T, class Exec>
+Tensor<T, Exec> arranged(const char* call, const Tensor<const T, Exec>& rows,
+                         [[maybe_unused]] RankRange ranks = {}) {
+  if constexpr (is_host<Exec> && !is_complex<T>) {
+    return Tensor<T, Exec>(arrange_rows<Exec>(call, raw_of(rows), entry_type<T>, ranks));
+  } else {
+    return evaluated(
+        call, pointwise(call, LoadAt{}, Table<T, Exec>{raw_of(rows)}, sorted_positions(rows)));
+  }
+}
 
 /// Binary search in a sorted vector. Two integers are compared exactly, and all else as `Common`.
 template <class Common>
@@ -123,17 +145,16 @@ struct BinarySearch {
         return sorts_before(convert<Common>(a), convert<Common>(b));
       }
     };
+    const auto is_passed = [&](Index place) TENSPACE_FLAT {
+      const T entry = sorted[place * stride];
+      return side == Side::left ? is_before(entry, given) : !is_before(given, entry);
+    };
+    if (count == 0) return 0;
     Index low = 0;
-    for (Index high = count; low < high;) {
-      const Index middle = low + (high - low) / 2;
-      const T entry = sorted[middle * stride];
-      if (side == Side::left ? is_before(entry, given) : !is_before(given, entry)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
+    for (Index length = count; length > 1; length -= length / 2) {  // no branch to mispredict
+      low += length / 2 * is_passed(low + length / 2 - 1);
     }
-    return low;
+    return low + is_passed(low);
   }
 };
 
@@ -142,16 +163,40 @@ struct BinarySearch {
 /// A plain tensor with the entries sorted along `axis`. The sort is stable.
 template <Expression X>
 auto sort(const X& x, int axis = -1) {
-  const detail::SortedRows rows(detail::stored("sort", x), axis);
-  return rows.map_positions(detail::LoadAt{},
-                            detail::Table<value_t<X>, detail::backend_t<X>>{raw_of(rows.entries)});
+  const auto rows = detail::rows_along("sort", x, axis);
+  return detail::contiguous(moveaxis(detail::arranged("sort", rows), -1, axis));
 }
 
 /// The indices along `axis` from which `sort` takes its entries.
 template <Expression X>
 auto argsort(const X& x, int axis = -1) {
-  const detail::SortedRows rows(detail::stored("argsort", x), axis);
-  return rows.map_positions(detail::PlaceInRow{rows.entries.shape()[-1]});
+  using Exec = detail::backend_t<X>;
+  const auto rows = detail::rows_along("argsort", x, axis);
+  if constexpr (detail::is_host<Exec> && !is_complex<value_t<X>>) {
+    const Tensor<Index, Exec> orders(
+        detail::order_rows<Exec>(raw_of(rows), detail::entry_type<value_t<X>>));
+    return detail::contiguous(moveaxis(orders, -1, axis));
+  } else {
+    return detail::evaluated("argsort",
+                             detail::pointwise("argsort", detail::PlaceInRow{rows.shape()[-1]},
+                                               moveaxis(detail::sorted_positions(rows), -1, axis)));
+  }
+}
+
+/// A plain tensor whose entry `kth` along `axis` is where `sort` would put it, with no larger entry
+/// before it and no smaller one after. Throws IndexError unless there is such an entry.
+template <Expression X>
+auto partition(const X& x, Index kth, int axis = -1) {
+  const Index rank = detail::resolve_index(x.shape(), detail::resolve_axis(x.shape(), axis), kth);
+  const auto rows = detail::rows_along("partition", x, axis);
+  return detail::contiguous(moveaxis(detail::arranged("partition", rows, {rank, rank}), -1, axis));
+}
+
+/// Indices along `axis` that partition `x` at `kth`. They are those of `argsort`.
+template <Expression X>
+auto argpartition(const X& x, Index kth, int axis = -1) {
+  detail::resolve_index(x.shape(), detail::resolve_axis(x.shape(), axis), kth);
+  return argsort(x, axis);
 }
 
 /// The insertion index of each of `values` in the vector `sorted`, by binary search.

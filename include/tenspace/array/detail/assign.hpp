@@ -7,7 +7,6 @@
 #include <tenspace/array/expression.hpp>
 #include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/detail/map.hpp>
-#include <tenspace/kernel/detail/stencil.hpp>
 
 namespace tenspace::detail {
 
@@ -19,12 +18,11 @@ struct NotAssignable {
   ~NotAssignable() = default;
 };
 
-/// Throws unless values of `shape` fit the outputs, and those are distinct arrays of one shape.
-void check_outputs(const char* call, std::span<const RawTensor* const> outputs, const Shape& shape,
-                   bool may_broadcast);
-
-/// Whether an output aliases an input so that a store could change an entry not yet read.
-bool is_unsafe_in_place(std::span<const Operand> operands, int output_count);
+/// Checks that values of `shape` fit the first `output_count` operands, and calls `launch`. If
+/// those alias the others, it redirects them to temporaries first.
+template <class Exec>
+void run_assignment(const char* call, const Shape& shape, std::span<Operand> operands,
+                    int output_count, FunctionRef<> launch);
 
 // `copy_entries` and `fill_entries` only move bytes, so they are compiled once for all types.
 
@@ -33,15 +31,6 @@ void copy_entries(const char* call, const RawTensor& from, const RawTensor& to);
 
 template <class Exec>
 void fill_entries(const char* call, const void* value, const RawTensor& to);
-
-template <class Exec, Source Node, class... T>
-void launch(const char* call, const Node& node, const Outputs<T...>& outputs) {
-  if constexpr (Node::reach > 0) {
-    launch_stencil<Exec>(call, node, outputs);
-  } else {
-    launch_map<Exec>(call, node, outputs);
-  }
-}
 
 /// Stores the values of `node` as if all of its operands had been read first, through a temporary
 /// if they alias the outputs. `call` names the operation in errors and to Kokkos Tools.
@@ -52,15 +41,9 @@ void assign(const char* call, const Node& node, const Outputs<T...>& outputs) {
       std::same_as<typename CommonBackend<Exec, typename Node::execution_space>::type, Exec>);
   static_assert(member_count<typename Node::value_type> == count,
                 "tenspace: the numbers of values and of outputs differ");
-  check_outputs(call, outputs.arrays, node.shape(), Node::reach == 0);
-  if (!is_unsafe_in_place(operands_of(call, node, outputs), count)) {
-    return launch<Exec>(call, node, outputs);
-  }
-  const std::array<RawTensor, count> staged{allocate<Exec>(outputs.arrays[0]->shape, sizeof(T))...};
-  Outputs<T...> staging{};
-  for (int k = 0; k < count; ++k) staging.arrays[k] = &staged[k];
-  launch<Exec>(call, node, staging);
-  for (int k = 0; k < count; ++k) copy_entries<Exec>(call, staged[k], *outputs.arrays[k]);
+  auto operands = operands_of(call, node, outputs);
+  run_assignment<Exec>(call, node.shape(), operands, count,
+                       [&] { launch_map<Exec, !is_host<Exec>, T...>(call, node, operands); });
 }
 
 /// `assign` to stored nodes, which also checks that the domains agree.
@@ -90,7 +73,7 @@ template <ExpressionOrScalar X, class Output>
 void store(const char* call, const X& values, const Output& output) {
   static_assert(!std::is_const_v<typename Output::element_type>,
                 "tenspace: a Tensor<const T> is read-only");
-  const auto target = node_of(output);
+  const auto& target = node_of(output);
   if constexpr (Scalar<X>) {
     const auto value = number_to_store<value_t<Output>>(call, values);
     fill_entries<execution_space_t<Output>>(call, &value, target.array);

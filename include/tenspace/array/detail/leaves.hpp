@@ -1,39 +1,35 @@
 #pragma once
 
 // The leaves of the expression templates. A node is a kernel Source that also has a shape, a domain
-// and an execution space, which is `void` if any will do. `narrowed` restricts it to one rank's
-// local slab; see local_slab.hpp.
+// and an execution space, which is `void` if any will do.
 
 #include <tenspace/array/detail/domain.hpp>
-#include <tenspace/core/layout.hpp>
-#include <tenspace/kernel/detail/source.hpp>
+#include <tenspace/array/viewable.hpp>
 
 namespace tenspace::detail {
 
+inline constexpr Shape no_axes;
+
 /// A stored array.
 template <class T, class Exec, class Domain = NoDomain>
-struct Stored {
+struct Stored : Viewable<Stored<T, Exec, Domain>> {
   using value_type = T;
   using execution_space = Exec;
   static constexpr int operand_count = 1;
   static constexpr int widest_entry = sizeof(T);
   static constexpr int loaded_bytes = sizeof(T);
-  static constexpr int reach = 0;
-  static constexpr int grid_rank = 0;
+  static constexpr bool is_stencil = false;
 
   RawTensor array;
-  Domain owner{};
+  Domain owner;
+
+  // NOLINTNEXTLINE(google-explicit-constructor): `return {array}`
+  Stored(RawTensor entries, Domain of = {}) : array(std::move(entries)), owner(std::move(of)) {}
 
   const Shape& shape() const { return owner.whole_shape(array.shape); }
   const Domain& domain() const { return owner; }
 
-  Stored narrowed(const char* call, const Partition& partition) const {
-    return {local_slab_of(call, &partition, array), owner};
-  }
-
-  void collect(Operand*& next, bool is_shifted) const {
-    *next++ = {&array, is_shifted ? Use::shifted : Use::at_point};
-  }
+  void collect(Operand*& next) const { *next++ = {&array}; }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
@@ -46,8 +42,7 @@ struct Computed {
   using execution_space = void;
   static constexpr int widest_entry = 1;
   static constexpr int loaded_bytes = 0;
-  static constexpr int reach = 0;
-  static constexpr int grid_rank = 0;
+  static constexpr bool is_stencil = false;
 
   static NoDomain domain() { return {}; }
 };
@@ -69,9 +64,8 @@ struct Constant : Computed {
 
   T value;
 
-  static Shape shape() { return {}; }
-  void collect(Operand*& /*next*/, bool /*is_shifted*/) const {}
-  Constant narrowed(const char* /*call*/, const Partition& /*partition*/) const { return *this; }
+  static const Shape& shape() { return no_axes; }
+  void collect(Operand*& /*next*/) const {}
 
   template <class Binder>
   Field bind(const Binder& /*binder*/) const {
@@ -92,19 +86,17 @@ struct Table {
   static constexpr int operand_count = 1;
   static constexpr int widest_entry = sizeof(T);
   static constexpr int loaded_bytes = sizeof(T);
-  static constexpr int reach = 0;
-  static constexpr int grid_rank = 0;
+  static constexpr bool is_stencil = false;
 
   RawTensor table;
 
-  static Shape shape() { return {}; }
+  static const Shape& shape() { return no_axes; }
   static NoDomain domain() { return {}; }
-  void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&table, Use::anywhere}; }
-  Table narrowed(const char* /*call*/, const Partition& /*partition*/) const { return *this; }
+  void collect(Operand*& next) const { *next++ = {&table, Use::anywhere}; }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
-    return constant(table.entries<const T>()).bind(binder);
+    return constant(binder.template table<T>(table)).bind(binder);
   }
 };
 
@@ -114,47 +106,24 @@ class Positions : public Computed {
   using value_type = Index;
   static constexpr int operand_count = 1;
 
-  template <class Offset>
-  struct Field {
-    Index start;
-    Offset offset;
-
-    template <class P>
-    TENSPACE_INLINE Index operator()(const P& point) const {
-      return start + offset.exact(point);
-    }
-  };
-
   explicit Positions(const RawTensor& array) : layout_(layout_of(array.shape, array.strides)) {}
   explicit Positions(const Shape& shape) : layout_(layout_of(shape, row_major_strides(shape))) {}
 
   /// Each entry's index along `axis`.
   static Positions along(const Shape& shape, int axis) {
-    Strides strides{};
-    strides[axis] = 1;
-    return Positions(layout_of(shape, strides));
+    return Positions(layout_along(shape, axis));
   }
 
   const Shape& shape() const { return layout_.shape; }
-  void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&layout_, Use::nowhere}; }
-
-  Positions narrowed(const char* call, const Partition& partition) const {
-    Positions share = *this;
-    share.first_ += local_slab_offset(call, partition, layout_);
-    share.layout_.shape = local_shape_of(&partition, shape());
-    return share;
-  }
+  void collect(Operand*& next) const { *next++ = {&layout_, Use::nowhere}; }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
-    const Placement placement = binder.traversal.place(layout_);
-    return Field<decltype(binder.offsets(placement))>{first_ + placement.start,
-                                                      binder.offsets(placement)};
+    return binder.counter(layout_);
   }
 
  private:
   RawTensor layout_;
-  Index first_ = 0;
 };
 
 }  // namespace tenspace::detail

@@ -7,6 +7,14 @@
 
 namespace tenspace::detail {
 
+/// A replicated `node`, with its arrays narrowed to this rank's slab.
+template <Source Node>
+Node narrowed_to_slab(const char* call, Node node, const Partition& partition) {
+  relayout_operands_of(node,
+                       [&](RawTensor& array) { array = local_slab_of(call, &partition, array); });
+  return node;
+}
+
 /// `node` as an operand in `domain`, whose equality with its own has been checked if they are of
 /// one type. A replicated operand is narrowed to the local slab.
 template <class Domain, Source Node>
@@ -20,29 +28,29 @@ decltype(auto) fitted([[maybe_unused]] const char* call, [[maybe_unused]] const 
     return node;
   } else {
     const Partition* const own = node.domain().partition();
-    if (own == nullptr && domain.partition()) return node.narrowed(call, *domain.partition());
+    if (own == nullptr && domain.partition())
+      return narrowed_to_slab(call, node, *domain.partition());
     require_same_partition(call, domain.partition(), own);
     return Node(node);
   }
 }
 
-/// The local slab of an expression, as an expression without a domain.
+/// An expression without its domain, in the shape that its arrays have: a local slab, or a view.
 template <Source Node>
-struct LocalSlab {
+struct Plain : Viewable<Plain<Node>> {
   using value_type = typename Node::value_type;
   using execution_space = typename Node::execution_space;
   static constexpr int operand_count = Node::operand_count;
   static constexpr int widest_entry = Node::widest_entry;
   static constexpr int loaded_bytes = Node::loaded_bytes;
-  static constexpr int reach = Node::reach;
-  static constexpr int grid_rank = Node::grid_rank;
+  static constexpr bool is_stencil = Node::is_stencil;
 
   Node node;
   Shape held;
 
   const Shape& shape() const { return held; }
   static NoDomain domain() { return {}; }
-  void collect(Operand*& next, bool is_shifted) const { node.collect(next, is_shifted); }
+  void collect(Operand*& next) const { node.collect(next); }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
@@ -50,14 +58,24 @@ struct LocalSlab {
   }
 };
 
+template <Source Node>
+Plain<Node> plain(const Node& node) {
+  return {{}, node, node.shape()};
+}
+
+template <Source Node>
+Plain<Node> plain(const Plain<Node>& node) {
+  return node;
+}
+
 /// The local slab of `node` in `domain`, as an expression without a domain.
 template <class Domain, Source Node>
 decltype(auto) local_slab_in(const char* call, const Domain& domain, const Node& node) {
   if constexpr (Domain::strength == 0) {
     return fitted(call, domain, node);
   } else {
-    return LocalSlab<Node>{fitted(call, domain, node),
-                           local_shape_of(domain.partition(), node.shape())};
+    return Plain<Node>{
+        {}, fitted(call, domain, node), local_shape_of(domain.partition(), node.shape())};
   }
 }
 

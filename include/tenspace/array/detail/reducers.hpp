@@ -3,7 +3,7 @@
 // The reducers behind the library's reductions and scans. `T` is the type of the entries.
 
 #include <tenspace/core/shape.hpp>
-#include <tenspace/kernel/reducer.hpp>
+#include <tenspace/kernel/detail/cpu/reduce.hpp>
 #include <tenspace/math/complex.hpp>
 
 namespace tenspace::detail {
@@ -233,6 +233,48 @@ struct ExtremePosition {
     return beats(b.value, a.value) || b.position < a.position ? b : a;
   }
 #endif
+
+  /// A CPU's SIMD lanes each keep their extremum, and the round in which they met it.
+  template <class TermAt>
+    requires(!is_complex<T>)
+  static value_type add_row(value_type best, Index count, const TermAt& term_at) {
+    using Column = std::conditional_t<sizeof(T) == 8, Index, int>;
+    constexpr int lanes = 128 / sizeof(Column);
+    constexpr Index strip = Index{1} << 30;
+    Index first = 0;
+    for (; count - first >= lanes; first += strip) {
+      const Index length = std::min(strip, count - first);
+      Vector<T, lanes> values;
+      Vector<Column, lanes> rounds;
+      run_simd(0, lanes, [&](Index lane) {
+        values[lane] = Extreme<T, IsMaximum>::identity();
+        rounds[lane] = 0;
+      });
+      Vector<Column, lanes> nans = rounds;
+      for (Index next = 0; next < length; next += lanes) {
+        const Index round = std::min(next, length - lanes);  // the last one overlaps
+        run_simd(0, lanes, [&](Index lane) {
+          const T value = member<0>(term_at(first + round + lane));
+          // A maximum stays in registers, where g++ would make a masked store of a selection.
+          const Column met = lies_beyond(value, values[lane]) ? static_cast<Column>(round) : 0;
+          rounds[lane] = math::maximum(rounds[lane], met);
+          values[lane] = lies_beyond(value, values[lane]) ? value : values[lane];
+          nans[lane] |= math::isnan(value) ? 1 : 0;
+        });
+      }
+      auto copy = values;
+      const T value = join_halves<lanes / 2>(Extreme<T, IsMaximum>{}, copy);
+      run_simd(0, lanes, [&](Index lane) {
+        const Column own = rounds[lane] + static_cast<Column>(lane);
+        rounds[lane] = nans[lane] != 0 ? -1 : values[lane] == value ? own : Column{strip};
+      });
+      const Column column = join_halves<lanes / 2>(Minimum<Column>{}, rounds);
+      if (column < 0) break;  // the loop below finds the NaN
+      best = join(best, {value, member<1>(term_at(first + column))});
+    }
+    for (; first < count; ++first) best = join(best, lift(term_at(first)));
+    return best;
+  }
 };
 
 /// Online log-sum-exp: sums exponentials relative to the running maximum, so none can overflow.

@@ -110,8 +110,9 @@ void fold_at(const F& function, const Picked<T, Exec>& target, const X& values) 
   const auto& picks = picks_of(target);
   const auto terms = scattered_values<T>(F::name, picks, values);
   // Sums into a few entries are common, and the sorted scatter would use only one thread for each.
-  if constexpr (AtomicallyAddable<T> && ReducesBySum<F, T>) {
-    scatter_unordered<T>(F::name, picks, terms, AddAtomically{});
+  if constexpr (!is_host<Exec> && AtomicallyAddable<T> && ReducesBySum<F, T>) {
+    launch_each<Exec>(F::name, picks.shape(), updates_of<T>(F::name, picks, terms, AddAtomically{}),
+                      picks.base);
   } else {
     scatter<T>(F::name, picks, terms, ApplyTo<F>{function});
   }

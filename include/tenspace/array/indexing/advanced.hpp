@@ -81,23 +81,29 @@ auto scattered_values(const char* call, const AdvancedIndex<Exec>& picks, const 
                              picks.shape()));
 }
 
-/// A scatter without ordering, for distinct indices or atomic updates.
+/// The expression whose evaluation makes the updates.
 template <class T, class Exec, class V, class Update>
-void scatter_unordered(const char* call, const AdvancedIndex<Exec>& picks,
-                       const Tensor<const V, Exec>& values, const Update& update) {
+auto updates_of(const char* call, const AdvancedIndex<Exec>& picks,
+                const Tensor<const V, Exec>& values, const Update& update) {
   const ScatterEntry<T, Update> each{picks.base.template entries<T>(), picks.offset, update};
-  launch_each<Exec>(
-      call, picks.shape(),
-      pointwise(call, each, picks.broadcastable_indices(), Positions(picks.layout), values),
-      picks.base);
+  return pointwise(call, each, picks.broadcastable_indices(), Positions(picks.layout), values);
 }
 
-/// A deterministic scatter, by a stable sort: as if the indices were processed one after another.
+/// A deterministic scatter: as if the indices were processed one after another. A CPU does just
+/// that, unless each picks so many entries that its threads gain from a stable sort of them.
 template <class T, class Exec, class V, class Update>
 void scatter(const char* call, const AdvancedIndex<Exec>& picks,
              const Tensor<const V, Exec>& values, const Update& update) {
+  const auto in_any_order = updates_of<T>(call, picks, values, update);
   if (picks.are_distinct || picks.shape().size() == 0) {
-    return scatter_unordered<T>(call, picks, values, update);
+    return launch_each<Exec>(call, picks.shape(), in_any_order, picks.base);
+  }
+  if constexpr (is_host<Exec>) {
+    constexpr Index entries_worth_a_sort = 256;
+    if (picks.shape().size() / picks.indices.size() < entries_worth_a_sort) {
+      return launch_in_order<Exec>(call, picks.shape(), in_any_order, picks.base, 1,
+                                   [](Index /*part*/) { return Discard{}; });
+    }
   }
   const Shape shape = picks.merged_shape();
   const int axis = picks.first_axis;
@@ -158,8 +164,8 @@ template <Expression X, detail::ArraySubscript S = std::vector<Index>>
 auto take(const X& x, const S& indices, int axis) {
   using Exec = detail::backend_t<X>;
   return detail::gather<value_t<X>>(
-      "take",
-      detail::pick_along<Exec>(raw_of(detail::stored("take", x)), axis, Indices<Exec>(indices)));
+      "take", detail::pick_along<Exec>(raw_of(detail::stored("take", x)), axis,
+                                       detail::indices_for_one_call<Exec>(indices)));
 }
 
 /// A plain tensor of the entries at `positions` of `x` flattened in row-major order.

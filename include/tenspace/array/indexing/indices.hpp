@@ -65,10 +65,13 @@ class Indices {
   /// The indices, read-only.
   const Tensor<const Index, Exec>& tensor() const { return values_; }
 
- private:
-  Indices(std::in_place_t /*no other handle*/, const Tensor<const Index, Exec>& values)
+  /// @cond INTERNAL
+  /// Shares `values`, which nothing may write while this lives.
+  Indices(std::in_place_t /*no copy*/, const Tensor<const Index, Exec>& values)
       : values_(values), bounds_(detail::bounds_of(values)) {}
+  /// @endcond
 
+ private:
   template <Expression X>
   static auto as_index(const X& values) {
     return detail::pointwise("indices", detail::ToIndex{}, values);
@@ -90,6 +93,26 @@ class Indices {
 
 template <Expression X>
 Indices(const X&) -> Indices<detail::backend_t<X>>;
+
+namespace detail {
+
+/// `given` as a call that only reads takes it: a tensor of indices is checked, but not copied.
+template <class Exec, class Given>
+decltype(auto) for_one_call(const Given& given) {
+  if constexpr (std::derived_from<Given, Tensor<Index, Exec>> ||
+                std::derived_from<Given, Tensor<const Index, Exec>>) {
+    return Indices<Exec>(std::in_place, given);
+  } else {
+    return given;
+  }
+}
+
+template <class Exec, class Given>
+Indices<Exec> indices_for_one_call(const Given& given) {
+  return Indices<Exec>(for_one_call<Exec>(given));
+}
+
+}  // namespace detail
 
 /// The row-major positions of the entries that are not 0, ascending. Waits for their number.
 template <Expression X>

@@ -105,9 +105,7 @@ void scatter_add(const Tensor<T, Exec>& out, OutOfRange policy, const F& functio
         detail::launch_reduce<Exec>(call, {dry_run.shape()}, dry_run, detail::Sum<Index>{}),
         out.shape());
   }
-  const auto is_read = [&](const detail::Operand& operand) {
-    return detail::shares_memory(*operand.array, raw_of(out));
-  };
+  const auto is_read = [&](const detail::Operand& operand) { return operand.reads(raw_of(out)); };
   const auto target =
       std::ranges::any_of(detail::operands_of(call, dry_run), is_read) ? out.copy() : out;
   detail::launch_each<Exec>(call, dry_run.shape(), adding_to(target, target.data()),

@@ -26,6 +26,9 @@ concept HasArray = ArraySubscript<S> || ArraySubscripts<S>;
 template <class... S>
 concept WithArrays = ((BasicSubscript<S> || HasArray<S>) && ...) && (HasArray<S> || ...);
 
+template <class Exec, class Given>
+decltype(auto) for_one_call(const Given& given);
+
 }  // namespace detail
 
 template <class T, class Exec>

@@ -98,8 +98,8 @@ struct AxisReduction : Scope {
     }
     // A reduction along no axes runs along a new one of extent 1.
     const Shape lines = axes.any() ? shape : concatenate(1, shape);
-    const auto results = launch_reduce_axes<Exec>(call, lines, axes.any() ? axes : AxisSet(1),
-                                                  without_stencil(call, x), reducer);
+    const auto results =
+        launch_reduce_axes<Exec>(call, lines, axes.any() ? axes : AxisSet(1), node_of(x), reducer);
     return Result(reshape(results, kept));
   }
 
@@ -109,7 +109,7 @@ struct AxisReduction : Scope {
     return node_of(x)
         .domain()
         .reduced(axes, keep)
-        .attach(result.reshape(reduced_shape(shape, axes, keep)));
+        .attach(Result(reshape(raw_of(result), reduced_shape(shape, axes, keep))));
   }
 };
 
@@ -119,8 +119,8 @@ auto scanned(const char* call, const X& x, const R& reducer, int axis, Scan kind
   const int own_axis = resolve_axes(call, Axes{axis}, x.shape().rank()).front();
   require_whole_along(call, partition_of(x), x.shape(), AxisSet().set(own_axis));
   const auto share = local_slab(x);
-  return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(launch_scan<Exec>(
-      call, share.shape(), own_axis, without_stencil(call, share), reducer, kind)));
+  return node_of(x).domain().attach(Tensor<result_t<R>, Exec>(
+      launch_scan<Exec>(call, share.shape(), own_axis, share, reducer, kind)));
 }
 
 }  // namespace detail

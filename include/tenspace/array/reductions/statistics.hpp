@@ -27,6 +27,16 @@ class Reduction {
     return scope.shape_result(x, method_(scope, detail::local_slab(x)), keep);
   }
 
+  /// Does not compile: `maximum` and `minimum` compare two operands.
+  template <ExpressionOrScalar X, ExpressionOrScalar Y>
+    requires(!(Expression<X> && Integer<Y>))
+  auto operator()(const X& x, const Y& /*y*/) const {
+    static_assert(detail::never<X>,
+                  "tenspace: the second argument of a reduction is its axes; for the larger or "
+                  "smaller of two operands, write ts::maximum(a, b) or ts::minimum(a, b)");
+    return x;
+  }
+
   /// A `var` or `std` that divides by n - `ddof` (delta degrees of freedom).
   constexpr Reduction with_ddof(Index ddof) const
     requires requires(Method method) { method.ddof; }
@@ -46,6 +56,35 @@ struct ReduceWith {
   template <class Scope, class X>
   auto operator()(const Scope& scope, const X& x) const {
     return scope.reduce(x, R<value_t<X>>{});
+  }
+};
+
+enum class RowStatistic { softmax, logsumexp, variance, deviation };
+
+/// Reads the array once, if the scope's axes make rows that suit that. Explicitly instantiated.
+template <class T, class Exec>
+std::optional<Tensor<T, Exec>> statistic_of_rows(const Scope& scope, RowStatistic which,
+                                                 const RawTensor& array, double degrees);
+
+/// `statistic_of_rows` where that applies, and else `in_passes()`.
+template <class Scope, class X, class InPasses>
+auto by_rows_or([[maybe_unused]] const Scope& scope, [[maybe_unused]] RowStatistic which,
+                [[maybe_unused]] const X& x, [[maybe_unused]] double degrees,
+                const InPasses& in_passes) {
+  if constexpr (std::same_as<Scope, AxisReduction> && Materialized<X> && math::Real<value_t<X>>) {
+    const auto result =
+        statistic_of_rows<value_t<X>, backend_t<X>>(scope, which, node_of(x).array, degrees);
+    return result ? *result : in_passes();
+  } else {
+    return in_passes();
+  }
+}
+
+struct LogOfSumOfExp {
+  template <class Scope, class X>
+  auto operator()(const Scope& scope, const X& x) const {
+    return by_rows_or(scope, RowStatistic::logsumexp, x, 0,
+                      [&] { return scope.reduce(x, LogSumExp<value_t<X>>{}); });
   }
 };
 
@@ -108,6 +147,12 @@ struct SquaredDeviation {
 /// `count - ddof`. Throws ValueError unless that is positive.
 double degrees_of_freedom(const char* call, Index count, Index ddof);
 
+/// Whether a plain standard deviation is in range, and far above the rounding of its mean.
+template <class T>
+TENSPACE_INLINE bool is_sound_deviation(double deviation, const T& mean) {
+  return math::isfinite(deviation) && deviation > 0x1p-450 + 0x1p-20 * math::absolute(mean);
+}
+
 /// Two-pass variance, since E[x²] - E[x]² suffers catastrophic cancellation.
 template <bool IsRoot>
 struct Variance {
@@ -115,10 +160,17 @@ struct Variance {
 
   template <class Scope, class X>
   auto operator()(const Scope& scope, const X& x) const {
+    const double degrees = degrees_of_freedom(scope.call, scope.count(), ddof);
+    return by_rows_or(scope, IsRoot ? RowStatistic::deviation : RowStatistic::variance, x, degrees,
+                      [&] { return in_passes(scope, x, degrees); });
+  }
+
+  template <class Scope, class X>
+  static auto in_passes(const Scope& scope, const X& x, double degrees) {
     using T = value_t<X>;
     using Real = real_t<floating_t<T>>;
     std::conditional_t<IsRoot, RootOfAverage<Real>, Average<Real>> average{};
-    average.count = degrees_of_freedom(scope.call, scope.count(), ddof);
+    average.count = degrees;
     const auto mean = mean_as<wide_t<T>>(scope, x);
     const auto squares = pointwise(scope.call, SquaredDeviation{}, x, mean);
     if constexpr (!needs_scaling<X>) {
@@ -134,11 +186,9 @@ struct Variance {
     }
   }
 
-  /// Whether a plain result is in range, and far above the rounding of its mean.
   template <class T>
   static bool is_sound(double result, const T& mean) {
-    const double deviation = IsRoot ? result : std::sqrt(result);
-    return math::isfinite(deviation) && deviation > 0x1p-450 + 0x1p-20 * math::absolute(mean);
+    return is_sound_deviation(IsRoot ? result : std::sqrt(result), mean);
   }
 };
 
@@ -170,7 +220,7 @@ inline constexpr Reduction<detail::ReduceWith<detail::All>> all{"all"};
 inline constexpr Reduction<detail::ReduceWith<detail::CountNonzero>> count_nonzero{"count_nonzero"};
 
 /// log Σ exp(x) of real entries, in one pass and without overflow.
-inline constexpr Reduction<detail::ReduceWith<detail::LogSumExp>> logsumexp{"logsumexp"};
+inline constexpr Reduction<detail::LogOfSumOfExp> logsumexp{"logsumexp"};
 
 /// The least entry, or NaN if there is one. An empty reduction throws ValueError.
 inline constexpr Reduction<detail::ReduceWith<detail::Minimum>> min{"min"};
@@ -199,11 +249,14 @@ auto softmax(const X& x, const Axes& axes = all_axes) {
   const detail::ShiftedExp<T> shifted_exp;
   // Evaluated twice, a large entry could round to above the maximum, and overflow.
   const auto share = detail::stored(scope.call, detail::local_slab(x));
-  const auto largest = scope.reduce(share, detail::Maximum<value_t<X>>{});
-  const auto total =
-      scope.reduce(detail::pointwise(scope.call, shifted_exp, share, largest), detail::Sum<T>{});
+  const auto in_passes = [&] {
+    const auto largest = scope.reduce(share, detail::Maximum<value_t<X>>{});
+    const auto total =
+        scope.reduce(detail::pointwise(scope.call, shifted_exp, share, largest), detail::Sum<T>{});
+    return eval(detail::pointwise(scope.call, shifted_exp, share, largest, total));
+  };
   return detail::node_of(x).domain().attach(
-      eval(detail::pointwise(scope.call, shifted_exp, share, largest, total)));
+      detail::by_rows_or(scope, detail::RowStatistic::softmax, share, 0, in_passes));
 }
 
 /// Running sums along `axis`, with the types of `sum`.

@@ -155,6 +155,22 @@ inline constexpr auto true_divide = divide;
 
 namespace detail {
 
+template <class Real>
+struct UniformPower {
+  Real exponent;
+
+  template <class T>
+  TENSPACE_INLINE Real operator()(const T& base) const {
+    return math::uniform_power(convert<Real>(base), exponent);
+  }
+};
+
+/// A real power with one exponent for all entries.
+template <Expression X, Scalar Exponent, math::Real Real = common_argument_t<Numeric, X, Exponent>>
+auto call_entrywise(const Promoting<op::power>& /*power*/, const X& x, const Exponent& exponent) {
+  return pointwise("power", UniformPower<Real>{convert<Real>(exponent)}, x);
+}
+
 template <class T>
 struct Choose {
   template <class Condition, class A, class B>

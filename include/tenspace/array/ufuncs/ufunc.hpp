@@ -78,11 +78,12 @@ using common_argument_t = typename Rule::template argument_t<
     typename OperandType<X, promote_t<array_type_t<X>...>>::type...>;
 
 template <class Argument, class X>
-auto argument_node(const char* call, const X& x) {
+decltype(auto) argument_node(const char* call, const X& x) {
   if constexpr (Expression<X>) {
-    return node_t<X>(node_of(x));
+    return node_of(x);
   } else {
-    return constant(number_as<std::conditional_t<std::is_void_v<Argument>, X, Argument>>(call, x));
+    return constant(
+        number_as<std::conditional_t<std::is_void_v<Argument>, entry_for_t<X>, Argument>>(call, x));
   }
 }
 
@@ -126,7 +127,7 @@ class EntrywiseFunction {
   template <class... X>
     requires detail::LazyOperands<X...>
   auto operator()(const X&... operands) const {
-    return detail::call_entrywise(function_, operands...);
+    return call_entrywise(function_, operands...);
   }
 
   /// Reduces along `axes` by a left fold. More than one axis needs an associative function.

@@ -39,9 +39,6 @@ std::span<const RowRange> counted_rows(const Partition& partition);
 /// This rank's slab of a replicated array.
 RawTensor local_slab_of(const char* call, const Partition* partition, const RawTensor& array);
 
-/// The offset of this rank's slab in a replicated array, in entries.
-Index local_slab_offset(const char* call, const Partition& partition, const RawTensor& array);
-
 /// The partition that is not null. Throws SpaceError if the two have different communicators.
 PartitionHandle common_partition(const char* call, const PartitionHandle& domain,
                                  const PartitionHandle& range);

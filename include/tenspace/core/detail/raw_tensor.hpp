@@ -15,6 +15,12 @@ using Strides = std::array<Index, max_rank>;
 
 Strides row_major_strides(const Shape& shape);
 
+/// `data + bytes`, also for the layout of an array that has no memory.
+inline std::byte* displaced(std::byte* data, Index bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): arithmetic on a null pointer is undefined
+  return reinterpret_cast<std::byte*>(reinterpret_cast<Index>(data) + bytes);
+}
+
 /// A type-erased strided array, without entry type or backend, so that all the work on views is
 /// compiled once. Strides count entries.
 struct RawTensor {
@@ -37,6 +43,7 @@ struct RawTensor {
 
   bool is_contiguous() const;
   RawTensor selected(const Selection& selection) const;
+  RawTensor selected(const Subscripted& subscripts) const;
   RawTensor transposed() const;
 };
 

@@ -3,22 +3,35 @@
 // The launcher for scatters and other formulas with side effects: each point is evaluated exactly
 // once.
 
-#include <tenspace/kernel/detail/cpu/rows.hpp>
+#include <tenspace/kernel/detail/cpu/blocks.hpp>
 #include <tenspace/kernel/detail/gpu/launch.hpp>
 #include <tenspace/kernel/detail/gpu/locator.hpp>
 
 namespace tenspace::detail {
 
-template <class Formula>
-struct EachRow {
-  Formula formula;
-
-  [[gnu::flatten]] void operator()(const Index* index, Index begin, Index end,
-                                   Index /*chunk*/) const {
-    const auto row = innermost<max_rank>(index);
-    for (Index column = begin; column < end; ++column) formula(in_row<any_stride>(row, column));
+/// Hands the value at each point to `visit`.
+template <Source S, class Visit>
+[[gnu::flatten]] TENSPACE_HOT void visit_points(const RowBlock& block, const S& source,
+                                                const Visit& given) {
+  const Visit visit = given;  // a local copy, which no store can alias
+  const Index columns = block.columns;
+  for (Index row = 0; row < block.rows; ++row) {
+    const auto formula = bind_row(source, block, row, 1);
+    for (Index column = 0; column < columns; ++column) visit(formula(in_row<any_stride>(column)));
   }
+}
+
+struct Discard {
+  template <class T>
+  void operator()(const T& /*value*/) const {}
 };
+
+template <Source S>
+auto with_target(const char* label, const S& source, const RawTensor& target) {
+  std::array<Operand, 1 + S::operand_count> operands{{{&target, Use::anywhere}}};
+  std::ranges::copy(operands_of(label, source), operands.begin() + 1);
+  return operands;
+}
 
 template <class Formula, class Locator>
 struct EachThread {
@@ -38,21 +51,36 @@ void each_thread(const char* label, const Exec& exec, const Traversal& traversal
 /// Evaluates `source` over `shape` for what it does to `target`.
 template <class Exec, Source S>
 void launch_each(const char* label, const Shape& shape, const S& source, const RawTensor& target) {
-  static_assert(S::reach == 0, "tenspace: evaluate this stencil with ts::eval first");
-  std::array<Operand, 1 + S::operand_count> operands{{{&target, Use::anywhere}}};
-  std::ranges::copy(operands_of(label, source), operands.begin() + 1);
-  const Traversal traversal = plan_entrywise({shape}, operands, 1);
+  const auto operands = with_target(label, source, target);
+  Traversal traversal = plan_entrywise({shape}, operands, 1);
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, 1);
 
   if constexpr (is_host<Exec>) {
-    auto formula = source.bind(Binder<max_rank>{traversal});
-    run_rows<Exec>(label, traversal, EachRow<decltype(formula)>{formula});
+    Tiling(traversal, operands, 0, Columns::strided).run<Exec>(label, [&](const RowBlock& block) {
+      visit_points(block, source, Discard{});
+    });
   } else {
     const Exec& exec = current_exec<Exec>();
     CompactLocator::suits(traversal) ? each_thread<CompactLocator>(label, exec, traversal, source)
                                      : each_thread<GeneralLocator>(label, exec, traversal, source);
   }
+}
+
+/// Cuts `shape` into `parts` consecutive parts, and runs `kernel(block, part)` on the blocks of
+/// each in row-major order. One thread has a whole part.
+template <class Exec>
+void run_parts(const char* label, const Shape& shape, std::span<const Operand> operands,
+               Index parts, FunctionRef<const RowBlock&, Index> kernel);
+
+/// `launch_each` for a CPU, in row-major order within each of `parts` parts, so that it needs no
+/// atomics. `visitor_of(part)` is called with the values of that part.
+template <class Exec, Source S, class VisitorOf>
+void launch_in_order(const char* label, const Shape& shape, const S& source,
+                     const RawTensor& target, Index parts, const VisitorOf& visitor_of) {
+  run_parts<Exec>(
+      label, shape, with_target(label, source, target), parts,
+      [&](const RowBlock& block, Index part) { visit_points(block, source, visitor_of(part)); });
 }
 
 /// The types with a hardware atomic add.

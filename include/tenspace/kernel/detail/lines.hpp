@@ -83,12 +83,11 @@ struct Totals {
   static constexpr int operand_count = 1;
   static constexpr int widest_entry = sizeof(Value);
   static constexpr int loaded_bytes = sizeof(Value);
-  static constexpr int reach = 0;
-  static constexpr int grid_rank = 0;
+  static constexpr bool is_stencil = false;
 
   RawTensor array;
 
-  void collect(Operand*& next, bool /*is_shifted*/) const { *next++ = {&array}; }
+  void collect(Operand*& next) const { *next++ = {&array}; }
 
   template <class Binder>
   auto bind(const Binder& binder) const {
@@ -96,25 +95,22 @@ struct Totals {
   }
 };
 
-/// One piece of one line, or on the CPU of `width` neighbouring lines.
-struct LinePiece {
-  Vector<Index, max_rank> origin;
-  Index piece;
-  Index begin;
-  Index end;
-  Index width = 1;
+/// What one pass of a scan does with each entry.
+template <Reducer R>
+struct ScanPass {
+  using Value = typename R::value_type;
 
-  template <int Width = any_stride>
-  TENSPACE_INLINE auto along(Index position) const {
-    return in_row<Width>(origin, position);
-  }
+  R reducer;
+  bool is_for_totals;  ///< of the pieces; the other pass writes the results
+  bool is_exclusive;
 
-  /// Where the CPU walks across the lines.
-  template <int Width = any_stride>
-  auto across(Index position, Index line) const {
-    auto row = origin;
-    row[max_rank - 2] = position;
-    return in_row<Width>(row, origin[max_rank - 1] + line);
+  TENSPACE_INLINE bool starts_anew(Index piece) const { return is_for_totals || piece == 0; }
+
+  /// Takes `running` past one entry, and returns the total that belongs at its index.
+  TENSPACE_INLINE Value advance(Value& running, const Value& entry) const {
+    const Value before = running;
+    running = reducer.join(before, entry);
+    return is_exclusive ? before : running;
   }
 };
 

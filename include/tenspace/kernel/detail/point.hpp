@@ -2,7 +2,7 @@
 
 // A formula (the kernel-side form of an expression template) is written once, as a function of a
 // point. The launchers choose the type of the point, and with it the memory access pattern. After
-// inlining, constant indices, shifts and lanes fold away and equal loads merge: that is all the
+// inlining, constant indices, offsets and lanes fold away and equal loads merge: that is all the
 // tuning a formula needs.
 
 #include <tenspace/core/shape.hpp>
@@ -30,10 +30,20 @@ struct Point {
 
 /// The point at `column` of a row, as the CPU's loops visit them.
 template <int Width>
-TENSPACE_INLINE Point<max_rank, Index, Width> in_row(Vector<Index, max_rank> row, Index column) {
-  row.entries[max_rank - 1] = column;
-  return {row};
+TENSPACE_INLINE Point<1, Index, Width> in_row(Index column) {
+  return {{{column}}};
 }
+
+/// A point on a CPU whose row runs along the last axis of every stencil, at least `margin` entries
+/// from the ends of that axis.
+struct StencilPoint : Point<1, Index, unit_stride> {
+  int margin = 0;
+};
+
+/// A point at which stencils note how far they reach along their last axis.
+struct ProbePoint : Point<1, Index, unit_stride> {
+  int* reach;
+};
 
 template <class T, int Width>
 struct alignas(sizeof(T) * Width) Packet {
@@ -49,7 +59,12 @@ struct Offsets {
   /// promises.
   template <class P>
   TENSPACE_INLINE Int operator()(const P& point) const {
-    return of_row(point) + point.index(Rank - 1) * (P::width == any_stride ? strides[Rank - 1] : 1);
+    if constexpr (Rank == 1 && P::width != any_stride) {
+      return point.origin.entries[0];  // spelled out for unoptimised builds
+    } else {
+      return of_row(point) +
+             point.index(Rank - 1) * (P::width == any_stride ? strides[Rank - 1] : 1);
+    }
   }
 
   /// The offset in any array, including the point's lane.
@@ -62,8 +77,23 @@ struct Offsets {
   template <class P>
   TENSPACE_INLINE Int of_row(const P& point) const {
     Int offset = 0;
-    repeat<Rank - 1>([&](int axis) TENSPACE_FLAT { offset += point.index(axis) * strides[axis]; });
+    if constexpr (Rank > 1) {
+      repeat<Rank - 1>([&](int axis)
+                           TENSPACE_FLAT { offset += point.index(axis) * strides[axis]; });
+    }
     return offset;
+  }
+};
+
+/// Each point's offset in an array that is not read.
+template <int Rank, class Int>
+struct Counter {
+  Index start;
+  Offsets<Rank, Int> offset;
+
+  template <class P>
+  TENSPACE_INLINE Index operator()(const P& point) const {
+    return start + offset.exact(point);
   }
 };
 
@@ -84,15 +114,11 @@ struct Accessor {
     }
   }
 
-  /// Stores member `K` of one value for each lane of the point.
+  /// Stores member `K` of one value for each lane of a packet.
   template <int K, class P, class Value, int Lanes>
-  TENSPACE_INLINE void store(const P& point, const Vector<Value, Lanes>& values) const {
-    if constexpr (Lanes > 1) {
-      *reinterpret_cast<Packet<T, Lanes>*>(data + offset(point)) = {tabulate<Lanes>(
-          [&](int lane) TENSPACE_FLAT { return stored_as<T>(member<K>(values[lane])); })};
-    } else {
-      data[offset(point)] = stored_as<T>(member<K>(values[0]));
-    }
+  TENSPACE_INLINE void store_packet(const P& point, const Vector<Value, Lanes>& values) const {
+    *reinterpret_cast<Packet<T, Lanes>*>(data + offset(point)) = {tabulate<Lanes>(
+        [&](int lane) TENSPACE_FLAT { return stored_as<T>(member<K>(values[lane])); })};
   }
 };
 

@@ -14,8 +14,7 @@ typename R::value_type launch_reduce(const char* label, const Window& window, co
                                      const R& reducer) {
   constexpr int width = packet_width(S::widest_entry);
   const auto operands = operands_of(label, source);
-  const Traversal traversal =
-      (S::reach > 0 ? plan_stencil : plan_entrywise)(window, operands, width);
+  Traversal traversal = plan_entrywise(window, operands, width);
   require_may_wait<Exec>(label);
   if (traversal.size() == 0) return reducer.identity();
   acquire<Exec>(operands, 0);

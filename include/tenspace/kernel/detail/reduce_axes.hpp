@@ -7,25 +7,6 @@
 
 namespace tenspace::detail {
 
-/// Stores the total of each piece: as a partial result, or finished in the last pass.
-template <Reducer R>
-struct TotalSink {
-  R reducer;
-  PieceArray<typename R::value_type> totals;
-  PieceArray<result_t<R>> results;
-  bool is_last_pass;
-
-  template <class P>
-  TENSPACE_INLINE void operator()(const P& point, Index piece,
-                                  const typename R::value_type& total) const {
-    if (is_last_pass) {
-      results(point, piece) = finished(reducer, total);
-    } else {
-      totals(point, piece) = total;
-    }
-  }
-};
-
 template <class Exec, bool GpuShape, class R>
 LineNeeds line_needs(int entries_per_thread, Index enough_teams) {
   return {GpuShape ? team_size<Exec>() : 0, entries_per_thread, enough_teams, Sequential<R>};
@@ -35,33 +16,18 @@ LineNeeds line_needs(int entries_per_thread, Index enough_teams) {
 template <class Exec, bool GpuShape, Source S, Reducer Pass, Reducer R>
 void reduce_pieces(const char* label, const Shape& shape, const LineCut& cut, const S& source,
                    const Pass& pass, const R& reducer, const RawTensor& totals, bool is_last_pass) {
-  using Value = typename R::value_type;
   const PieceLayout layout(totals, cut);
   std::array<Operand, 1 + S::operand_count> operands{{{&layout.first_pieces, Use::nowhere}}};
   std::ranges::copy(operands_of(label, source), operands.begin() + 1);
   acquire<Exec>(operands, 1);
 
-  const bool walks_across = !GpuShape && !cut.runs_along_memory;
-  const Traversal traversal = plan_lines(shape, operands, cut, walks_across);
-  if constexpr (GpuShape && std::same_as<Pass, R>) {
-    if (is_last_pass && cut.length <= gpu::short_line && CompactLocator::suits(traversal)) {
-      return reduce_short_lines<Exec>(label, traversal, cut, source, reducer, totals);
-    }
-  }
-  const Binder<max_rank> binder{traversal};
-  auto formula = source.bind(binder);
-  using Formula = decltype(formula);
-  const TotalSink<R> sink{reducer, layout.bind<Value>(binder), layout.bind<result_t<R>>(binder),
-                          is_last_pass};
   if constexpr (GpuShape) {
-    run_teams<Value, gpu::resident_line_teams>(
-        label, current_exec<Exec>(), cut.teams(),
-        ReduceLineTeams<Formula, Pass, TotalSink<R>, line_batch<S>>{
-            formula, pass, sink, {traversal, cut}});
+    reduce_lines_on_gpu<Exec>(label, plan_lines(shape, operands, cut, false), cut, source, pass,
+                              reducer, layout, is_last_pass);
   } else {
-    run_pieces<Exec>(label, traversal, cut,
-                     ReduceLinePieces<Formula, Pass, TotalSink<R>>{
-                         {formula, pass, nullptr, traversal.has_unit_stride}, sink, walks_across});
+    const AddLines<S, Pass> add{source, pass, cut.runs_along_memory};
+    run_bundles<Exec>(label, shape, operands, 0, columns_for<Pass>, cut, layout,
+                      ReduceBundle<R>{reducer, add, totals, is_last_pass});
   }
 }
 
@@ -86,7 +52,6 @@ std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, Axi
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, Reducer R>
 RawTensor launch_reduce_axes(const char* label, const Shape& shape, AxisSet axes, const S& source,
                              const R& reducer) {
-  static_assert(S::reach == 0);
   RawTensor results = allocate<Exec>(reduced_shape(shape, axes, keepdims), sizeof(result_t<R>));
   [[maybe_unused]] auto totals =
       reduce_lines<Exec, GpuShape>(label, shape, axes, source, reducer, reducer, results);

@@ -24,36 +24,36 @@ OfTotals<R> of_totals(const OfTotals<R>& reducer) {
 template <class Exec, bool GpuShape = !is_host<Exec>, Source S, Reducer R>
 RawTensor launch_scan(const char* label, const Shape& shape, int axis, const S& source,
                       const R& reducer, Scan kind) {
-  static_assert(S::reach == 0);
   using Value = typename R::value_type;
   RawTensor results = allocate<Exec>(shape, sizeof(result_t<R>));
   if (shape.size() == 0) return results;
 
-  std::array<Operand, 2 + S::operand_count> operands;
-  std::ranges::copy(operands_of(label, source, Outputs<result_t<R>>{{&results}}),
-                    operands.begin() + 1);
+  std::array<Operand, 2 + S::operand_count> operands{{{&results}, {&results, Use::nowhere}}};
+  std::ranges::copy(operands_of(label, source), operands.begin() + 2);
   const LineCut cut =
-      cut_lines(shape, std::span(operands).subspan(1), AxisSet().set(axis),
+      cut_lines(shape, operands, AxisSet().set(axis),
                 line_needs<Exec, GpuShape, R>(scan_run<Value>, gpu::enough_scan_teams));
 
   const auto run_pass = [&](const RawTensor& pieces, bool is_for_totals) {
     const PieceLayout layout(pieces, cut);
-    operands[0] = {&layout.first_pieces, Use::nowhere};
+    operands[1].array = &layout.first_pieces;
     acquire<Exec>(operands, 2);
-    const bool walks_across = !GpuShape && !cut.runs_along_memory;
-    const Traversal traversal = plan_lines(shape, operands, cut, walks_across);
-    const Binder<max_rank> binder{traversal};
-    using Formula = decltype(source.bind(binder));
-    const ScanPass<Formula, R> pass{
-        source.bind(binder),        reducer,       binder.accessor<result_t<R>>(results),
-        layout.bind<Value>(binder), is_for_totals, kind == Scan::exclusive};
+    const ScanPass<R> pass{reducer, is_for_totals, kind == Scan::exclusive};
     if constexpr (GpuShape) {
-      using Kernel = ScanTeams<Formula, R>;
+      const Traversal traversal = plan_lines(shape, operands, cut, false);
+      const Binder<max_rank> binder{traversal};
+      using Kernel = ScanTeams<decltype(source.bind(binder)), R>;
       run_teams<Value, gpu::resident_scan_teams, Kernel::shared_per_thread>(
-          label, current_exec<Exec>(), cut.teams(), Kernel{pass, {traversal, cut}});
+          label, current_exec<Exec>(), cut.teams(),
+          Kernel{source.bind(binder),
+                 pass,
+                 binder.accessor<result_t<R>>(results),
+                 layout.bind<Value>(binder),
+                 {traversal, cut}});
     } else {
-      run_pieces<Exec>(label, traversal, cut,
-                       ScanPieces<Formula, R>{pass, walks_across, traversal.has_unit_stride});
+      run_bundles<Exec>(
+          label, shape, operands, 1, Columns::contiguous, cut, layout,
+          ScanBundle<S, R>{source, pass, pieces.entries<Value>(), cut.runs_along_memory});
     }
   };
 

@@ -10,7 +10,8 @@ struct KeyedIndices {
   RawTensor indices;
 };
 
-/// Sorts stably by the lowest `bits` bits of the keys, without waiting. The arrays that are passed
+/// Sorts stably, without waiting. Keys that differ do so in their lowest `bits` bits, and either
+/// those or all bits give the order. The arrays that are passed
 /// serve as scratch. Each folder under backends/ supplies this.
 template <class Exec>
 KeyedIndices sort_by_key(KeyedIndices pairs, int bits);

@@ -37,21 +37,31 @@ struct Binder {
   template <class T>
   Accessor<T, Rank, Int> accessor(const RawTensor& array) const {
     const Placement placement = traversal.place(array);
-    return {reinterpret_cast<T*>(placement.data) + placement.start, offsets(placement)};
+    return {reinterpret_cast<T*>(placement.data), offsets(placement)};
+  }
+
+  Counter<Rank, Int> counter(const RawTensor& layout) const {
+    const Placement placement = traversal.place(layout);
+    return {reinterpret_cast<Index>(placement.data), offsets(placement)};
+  }
+
+  template <class T>
+  static const T* table(const RawTensor& array) {
+    return array.entries<const T>();
   }
 };
 
 /// The host side of an expression template. `bind` gives its kernel side, the formula: a small,
-/// trivially copyable function of a point.
+/// trivially copyable function of a point. It binds the operands in the order that it collects
+/// them.
 template <class S>
 concept Source = requires(const S& source, Operand* operands, const Binder<1>& binder) {
   typename S::value_type;
   { S::operand_count } -> std::convertible_to<int>;
   { S::widest_entry } -> std::convertible_to<int>;  // in bytes
   { S::loaded_bytes } -> std::convertible_to<int>;  // one entry of each array that is read
-  { S::reach } -> std::convertible_to<int>;         // the stencil radius, along any axis
-  { S::grid_rank } -> std::convertible_to<int>;     // what its stencils were written for
-  source.collect(operands, false);
+  { S::is_stencil } -> std::convertible_to<bool>;   // whether it reads around its points
+  source.collect(operands);
   source.bind(binder);
 };
 
@@ -76,18 +86,13 @@ auto operands_of([[maybe_unused]] const char* label, const S& source,
   std::array<Operand, sizeof...(T) + S::operand_count> operands;
   Operand* next = operands.data();
   for (const RawTensor* array : outputs.arrays) *next++ = {array};
-  source.collect(next, false);
+  source.collect(next);
   return operands;
 }
 
 /// Orders the current queue after the conflicting work on the operands.
 template <class Exec>
-void acquire(std::span<const Operand> operands, int output_count) {
-  for (const Operand& operand : operands) {
-    acquire<Exec>(*operand.array, output_count-- > 0 ? Access::write : Access::read,
-                  operand.is_streamed() ? Extent::array : Extent::buffer);
-  }
-}
+void acquire(std::span<const Operand> operands, int output_count);
 
 template <class Exec>
 const Exec& current_exec() {
@@ -97,58 +102,57 @@ const Exec& current_exec() {
 /// A formula and where its values go.
 template <class Formula, class... Sinks>
 struct Assignment {
-  Formula formula;
-  Tuple<Sinks...> sinks;
+  using Outputs = std::make_integer_sequence<int, sizeof...(Sinks)>;
 
-  template <class P, class Value, int Lanes>
-  TENSPACE_INLINE void store(const P& point, const Vector<Value, Lanes>& values) const {
-    store(point, values, std::make_integer_sequence<int, sizeof...(Sinks)>{});
-  }
+  Tuple<Sinks...> sinks;
+  Formula formula;
 
   template <class P>
   TENSPACE_INLINE void operator()(const P& point) const {
-    store(point, Vector<decltype(formula(point)), 1>{{formula(point)}});
+    store(point, formula(point), Outputs{});
   }
 
   /// Evaluates every lane before it stores any, so that their loads are in flight together.
   /// Lanes from `live` on are evaluated and dropped.
   template <int Lanes, class PointAt>
-  TENSPACE_INLINE void assign_lanes(const PointAt& point_at, Index live) const {
+  TENSPACE_INLINE void assign_lanes(const PointAt& point_at, int live) const {
     const auto values =
         tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
     repeat<Lanes>([&](int lane) TENSPACE_FLAT {
-      if (lane < live)
-        store(point_at(lane), Vector<decltype(formula(point_at(0))), 1>{{values[lane]}});
+      if (lane < live) store(point_at(lane), values[lane], Outputs{});
     });
   }
 
-  /// Evaluates the lanes of `Count` packets, at `point_at(packet, lane)`, before it stores any.
-  /// Packets from `live` on are dropped, but never the first.
-  template <int Count, int Width, class PointAt>
-  TENSPACE_INLINE void assign_packets(const PointAt& point_at, Index live) const {
-    const auto values = tabulate<Count>([&](int packet) TENSPACE_FLAT {
-      return tabulate<Width>([&](int lane)
-                                 TENSPACE_FLAT { return formula(point_at(packet, lane)); });
-    });
-    repeat<Count>([&](int packet) TENSPACE_FLAT {
-      if (packet == 0 || packet < live) store(point_at(packet, 0), values[packet]);
-    });
+  /// Evaluates the lanes of a packet, and stores them at once.
+  template <int Width, class PointAt>
+  TENSPACE_INLINE void assign_packet(const PointAt& point_at) const {
+    const auto values =
+        tabulate<Width>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
+    store_packet(point_at(0), values, Outputs{});
   }
 
  private:
-  template <class P, class Values, int... K>
-  TENSPACE_INLINE void store(const P& point, const Values& values,
+  template <class P, class Value, int... K>
+  TENSPACE_INLINE void store(const P& point, const Value& value,
                              std::integer_sequence<int, K...> /*outputs*/) const {
-    (member<K>(sinks).template store<K>(point, values), ...);
+    ((member<K>(sinks).data[member<K>(sinks).offset(point)] =
+          stored_as<typename Sinks::value_type>(member<K>(value))),
+     ...);
+  }
+
+  template <class P, class Values, int... K>
+  TENSPACE_INLINE void store_packet(const P& point, const Values& values,
+                                    std::integer_sequence<int, K...> /*outputs*/) const {
+    (member<K>(sinks).template store_packet<K>(point, values), ...);
   }
 };
 
-template <int Rank, class Int, Source S, class... T>
-auto bind_assignment(const Binder<Rank, Int>& binder, const S& source,
-                     const Outputs<T...>& outputs) {
+template <class AnyBinder, Source S, class... T>
+auto bind_assignment(const AnyBinder& binder, const S& source, const Outputs<T...>& outputs) {
   const auto* next = outputs.arrays.data();
-  return Assignment<decltype(source.bind(binder)), Accessor<T, Rank, Int>...>{
-      source.bind(binder), {{{binder.template accessor<T>(**next++)}...}}};
+  return Assignment<decltype(source.bind(binder)),
+                    decltype(binder.template accessor<T>(**next))...>{
+      {{{binder.template accessor<T>(**next++)}...}}, source.bind(binder)};
 }
 
 constexpr Index divide_up(Index count, Index group) { return (count + group - 1) / group; }

@@ -33,6 +33,12 @@ TENSPACE_UNARY(exp);
 TENSPACE_UNARY(log);
 TENSPACE_BINARY(pow);
 
+#define TENSPACE_HAS_VECTOR_ABI
+#ifndef TENSPACE_DEFINES_UNIFORM_POWER  // in backends/host/power.cpp
+TENSPACE_DECLARE("tenspace_power_float", float uniform_power(float, float));
+TENSPACE_DECLARE("tenspace_power_double", double uniform_power(double, double));
+#endif
+
 namespace unbounded {
 TENSPACE_UNARY(sin);
 TENSPACE_UNARY(cos);

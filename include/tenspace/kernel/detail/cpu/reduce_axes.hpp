@@ -7,54 +7,74 @@
 
 namespace tenspace::detail {
 
-template <class Formula, Reducer R, class Sink>
-struct ReduceLinePieces {
-  using LineTotals = std::array<typename R::value_type, host::lines_side_by_side>;
-
-  ReduceRows<Formula, R> rows;
-  Sink sink;
-  bool walks_across;
-
-  void operator()(const LinePiece& lines) const {
-    if (walks_across)
-      return rows.has_unit_stride ? across<unit_stride>(lines) : across<any_stride>(lines);
-    sink(lines.along(0), lines.piece, rows.row_total(lines.origin.entries, lines.begin, lines.end));
-  }
-
-  template <int Width>
-  void across(const LinePiece& lines) const {
-    constexpr int batch = Width == unit_stride && !RarelyUsed<R> ? host::reduce_streams : 1;
-    LineTotals totals;
-    std::fill_n(totals.begin(), lines.width, rows.reducer.identity());
-    const Index rest = lines.end - (lines.end - lines.begin) % batch;
-    add_batches<Width, batch>(lines, lines.begin, rest, totals);
-    if constexpr (batch > 1) add_batches<Width, 1>(lines, rest, lines.end, totals);
-    store_totals(lines, totals);
-  }
-
-  [[gnu::flatten]] void store_totals(const LinePiece lines, const LineTotals& totals) const {
-    const Sink local = sink;  // a local copy, which no store can alias
-    for (Index line = 0; line < lines.width; ++line) {
-      local(lines.across(0, line), lines.piece, totals[line]);
-    }
-  }
-
-  /// Adds `Count` entries to a line, in order, for each load and store of its total.
-  template <int Width, int Count>
-  [[gnu::flatten]] void add_batches(const LinePiece lines, Index begin, Index end,
-                                    LineTotals& totals) const {
-    const Formula formula = rows.formula;  // a local copy, which no store can alias
-    const R reducer = rows.reducer;
-    const auto add = [&](Index first, Index line) {
-      auto total = totals[line];
+/// Joins column k of `block` to `totals[k]`, for `Count` rows at a time from `row` on, with one
+/// load and store of the total. Returns the first row that is left.
+template <int Count, Source S, Reducer R>
+Index add_columns(const RowBlock& block, Index row, const S& source, const R& reducer,
+                  typename R::value_type* totals) {
+  for (; row + Count <= block.rows; row += Count) {
+    const auto formulas = [&]<int... K>(std::integer_sequence<int, K...>) {
+      return Vector<decltype(bind_row(source, block, 0)), Count>{
+          {bind_row(source, block, row + K, 1)...}};
+    }(std::make_integer_sequence<int, Count>{});
+    run_simd(0, block.columns, [&](Index column) TENSPACE_HOT {
+      const auto point = in_row<(Unvectorised<R> ? any_stride : unit_stride)>(column);
+      auto total = totals[column];
       repeat<Count>([&](int k) TENSPACE_FLAT {
-        total = reducer.join(total, reducer.lift(formula(lines.across<Width>(first + k, line))));
+        total = reducer.join(total, reducer.lift(formulas[k](point)));
       });
-      totals[line] = total;
-    };
-    for (Index first = begin; first < end; first += Count) {
-#pragma omp simd
-      for (Index line = 0; line < lines.width; ++line) add(first, line);
+      totals[column] = total;
+    });
+  }
+  return row;
+}
+
+/// Joins the part of each line that lies in a block to that line's total.
+template <Source S, Reducer R>
+struct AddLines {
+  using Value = typename R::value_type;
+
+  const S& source;
+  const R& reducer;
+  bool are_rows;
+
+  void operator()(const RowBlock& block, Value* totals) const {
+    are_rows ? add_rows(block, 1, source, reducer, totals + block.first_row, 1)
+             : add_across(block, totals + block.first_column);
+  }
+
+  [[gnu::flatten]] void add_across(const RowBlock& block, Value* totals) const {
+    const R local = reducer;  // a local copy, which no store can alias
+    Index row = 0;
+    // A formula of several arrays has enough streams, and hides the traffic of the totals.
+    if constexpr (!Unvectorised<R> && S::operand_count == 1) {
+      row = add_columns<host::reduce_streams>(block, row, source, local, totals);
+    }
+    add_columns<1>(block, row, source, local, totals);
+  }
+};
+
+/// Stores the total of each piece in `pieces`: finished, if this `is_last_pass`.
+template <Reducer R>
+struct ReduceBundle {
+  using Value = typename R::value_type;
+
+  const R& reducer;
+  FunctionRef<const RowBlock&, Value*> add;
+  const RawTensor& pieces;
+  bool is_last_pass;
+
+  void operator()(const LineBundle& lines) const {
+    std::array<Value, host::lines_side_by_side> totals;
+    std::fill_n(totals.begin(), lines.count, reducer.identity());
+    lines.visit([&](const RowBlock& block) { add(block, totals.data()); });
+    for (Index line = 0; line < lines.count; ++line) {
+      const Index place = lines.place + line * lines.line_stride;
+      if (is_last_pass) {
+        pieces.entries<result_t<R>>()[place] = finished(reducer, totals[line]);
+      } else {
+        pieces.entries<Value>()[place] = totals[line];
+      }
     }
   }
 };

@@ -4,52 +4,51 @@
 
 #include <tenspace/kernel/detail/cpu/lines.hpp>
 #include <tenspace/kernel/detail/cpu/tuning.hpp>
-#include <tenspace/kernel/detail/scan_pass.hpp>
 
 namespace tenspace::detail {
 
-template <class Formula, Reducer R>
-struct ScanPieces {
+/// The operands are the results, the pieces, and those of the source.
+template <Source S, Reducer R>
+struct ScanBundle {
   using Value = typename R::value_type;
 
-  ScanPass<Formula, R> shared_pass;
-  bool walks_across;
-  bool has_unit_stride;
+  const S& source;
+  ScanPass<R> pass;
+  Value* pieces;  ///< their totals, to be written; or where they start, if there are any
+  bool are_rows;
 
-  void operator()(const LinePiece& lines) const {
-    if (!walks_across) return along(lines);
-    has_unit_stride ? across<unit_stride>(lines) : across<any_stride>(lines);
-  }
-
-  [[gnu::flatten]] void along(const LinePiece line) const {
-    const auto pass = shared_pass;  // a local copy, which no store can alias
-    Value running = pass.start(line.along(0), line.piece);
-    for (Index position = line.begin; position < line.end; ++position) {
-      const auto point = line.along(position);
-      const Value total = pass.advance(running, pass.reducer.lift(pass.formula(point)));
-      if (!pass.is_for_totals) pass.store(point, total);
-    }
-    if (pass.is_for_totals) pass.pieces(line.along(0), line.piece) = running;
-  }
-
-  template <int Width>
-  [[gnu::flatten]] void across(const LinePiece lines) const {
-    const auto pass = shared_pass;
+  void operator()(const LineBundle& lines) const {
     std::array<Value, host::lines_side_by_side> running;
-    for (Index line = 0; line < lines.width; ++line) {
-      running[line] = pass.start(lines.across(0, line), lines.piece);
+    const auto piece = [&](Index line) { return pieces + lines.place + line * lines.line_stride; };
+    for (Index line = 0; line < lines.count; ++line) {
+      running[line] = pass.starts_anew(lines.piece) ? pass.reducer.identity() : *piece(line);
     }
-    const auto advance = [&](Index position, Index line) {
-      const auto point = lines.across<Width>(position, line);
-      const Value total = pass.advance(running[line], pass.reducer.lift(pass.formula(point)));
-      if (!pass.is_for_totals) pass.store(point, total);
-    };
-    for (Index position = lines.begin; position < lines.end; ++position) {
-#pragma omp simd
-      for (Index line = 0; line < lines.width; ++line) advance(position, line);
+    lines.visit([&](const RowBlock& block) { advance(block, running.data()); });
+    for (Index line = 0; pass.is_for_totals && line < lines.count; ++line) {
+      *piece(line) = running[line];
     }
-    for (Index line = 0; pass.is_for_totals && line < lines.width; ++line) {
-      pass.pieces(lines.across(0, line), lines.piece) = running[line];
+  }
+
+  [[gnu::flatten]] void advance(const RowBlock& block, Value* running) const {
+    const auto local = pass;  // a local copy, which no store can alias
+    const Index columns = block.columns;
+    for (Index row = 0; row < block.rows; ++row) {
+      const auto formula = bind_row(source, block, row, 2);
+      auto* const results =
+          reinterpret_cast<result_t<R>*>(block.operands->data) + row * block.operands->row_stride;
+      const auto step = [&](Value& state, Index column) TENSPACE_HOT {
+        const Value entry = local.reducer.lift(formula(in_row<unit_stride>(column)));
+        const Value total = local.advance(state, entry);
+        if (!local.is_for_totals) results[column] = finished(local.reducer, total);
+      };
+      if (are_rows) {
+        Value state = running[block.first_row + row];
+        for (Index column = 0; column < columns; ++column) step(state, column);
+        running[block.first_row + row] = state;
+      } else {
+        Value* const states = running + block.first_column;
+        run_simd(0, columns, [&](Index column) { step(states[column], column); });
+      }
     }
   }
 };

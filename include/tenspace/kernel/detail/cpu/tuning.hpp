@@ -10,6 +10,9 @@ namespace tenspace::detail::host {
 /// results do not depend on the number of threads.
 inline constexpr Index chunk_entries = 16384;
 
+/// An operand is packed this many entries at a time, which stay in the L1 or L2 cache.
+inline constexpr Index packed_entries = 4096;
+
 /// Rows with fewer entries cost more to start than to pack into one long row.
 inline constexpr Index short_row = 16;
 
@@ -24,7 +27,6 @@ inline constexpr int reduce_lanes = 16;
 /// across them. A core prefetches each on its own, and one or two do not saturate the memory
 /// bandwidth.
 inline constexpr int reduce_streams = 4;
-inline constexpr Index shortest_stream = 64 * Index{reduce_lanes};
 
 /// Where lines are strided in memory, this many adjacent ones are processed together.
 inline constexpr Index lines_side_by_side = 2048;

@@ -49,6 +49,7 @@ struct TeamShape {
 
   int threads;
   int scratch_bytes;
+  int lanes = 1;  ///< of each thread; `MostThreads` counts them all
 };
 
 /// Runs `kernel(team)` for `count` teams.
@@ -57,7 +58,7 @@ void launch_teams(const char* label, const Exec& exec, Index count,
                   const TeamShape<MostThreads, Resident>& shape, const Kernel& kernel) {
   using Bounds = BoundsFor<Kernel, typename TeamShape<MostThreads, Resident>::Bounds>;
   Kokkos::TeamPolicy<Exec, Bounds, LightweightLaunch> teams(exec, static_cast<int>(count),
-                                                            shape.threads);
+                                                            shape.threads, shape.lanes);
   teams.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes));
   launch(label, teams, kernel);
 }

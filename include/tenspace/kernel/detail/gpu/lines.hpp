@@ -7,6 +7,21 @@
 
 namespace tenspace::detail {
 
+/// One piece of one line.
+struct LinePiece {
+  Vector<Index, max_rank> origin;
+  Index piece;
+  Index begin;
+  Index end;
+  bool exists = true;
+
+  TENSPACE_INLINE Point<max_rank, Index, any_stride> along(Index position) const {
+    auto index = origin;
+    index.entries[max_rank - 1] = position;
+    return {index};
+  }
+};
+
 /// From a GPU thread to its work.
 class LineLocator {
  public:
@@ -27,7 +42,7 @@ class LineLocator {
     return {size, rank >> line_bits_, 1 << line_bits_};
   }
 
-  /// A thread beyond the last line gets a width of 0.
+  /// The last team may have threads beyond the last line.
   TENSPACE_INLINE LinePiece piece(int team, int rank) const {
     const int piece = team / teams_per_piece_;
     const int own_line = runs_along_memory_ ? rank >> group_bits_ : rank & ((1 << line_bits_) - 1);
@@ -35,7 +50,8 @@ class LineLocator {
     const Index begin = piece * piece_length_;
     const Index left = extents_[max_rank - 1] - begin;
     LinePiece result{{}, piece, begin, begin + (left < piece_length_ ? left : piece_length_)};
-    if (line >= count_) result.width = line = 0;
+    result.exists = line < count_;
+    if (!result.exists) line = 0;
     repeat<max_rank - 1>([&](int back) TENSPACE_FLAT {
       const Index extent = extents_[max_rank - 2 - back];
       Index outer = 0;

@@ -16,26 +16,44 @@ struct MapPackets {
 
   TENSPACE_INLINE void operator()(Index thread) const {
     if (thread < packets) {
-      assign.template assign_packets<1, Width>(
-          [&](int /*packet*/, int lane) TENSPACE_FLAT { return locate(thread * Width, lane); }, 1);
+      assign.template assign_packet<Width>(
+          [&](int lane) TENSPACE_FLAT { return locate(thread * Width, lane); });
     } else {
       assign(locate(packets * Width + (thread - packets)));
     }
   }
 };
 
-template <class Assign, class Locator, int Lanes>
-struct MapStrided {
+/// The kernel for slices and broadcasts. A thread takes a few lanes, as a rule the same column of
+/// neighbouring rows. They share its index arithmetic, and a stencil's rows share cache lines.
+template <class Assign, int Lanes>
+struct MapLanes {
   Assign assign;
-  Locator locate;
-  Index size;
+  CompactLocator locate;
+  Offsets<5, std::int32_t> position;
+  std::int32_t extent;
 
   TENSPACE_INLINE void operator()(Index thread) const {
-    const WarpStriped<Lanes> entries(thread, size);
-    if (entries.is_idle()) return;
-    assign.template assign_lanes<Lanes>(
-        [&](int lane) TENSPACE_FLAT { return locate(entries[lane]); }, entries.live());
+    const Point<5, std::int32_t, any_stride> first{prepend(0, locate(thread).origin)};
+    const std::int32_t room = extent - position(first);
+    int live = 1;
+    repeat<Lanes - 1>([&](int k) TENSPACE_FLAT { live += (k + 1) * position.strides[0] < room; });
+    const auto point_at = [&](int lane) TENSPACE_FLAT {
+      auto point = first;
+      point.origin[0] = lane < live ? lane : 0;
+      return point;
+    };
+    assign.template assign_lanes<Lanes>(point_at, live);
   }
+};
+
+/// The fallback for any operands.
+template <class Assign>
+struct MapEntries {
+  Assign assign;
+  GeneralLocator locate;
+
+  TENSPACE_INLINE void operator()(Index thread) const { assign(locate(thread)); }
 };
 
 /// The tiled kernel for operands that are contiguous along different loops, as in
@@ -95,36 +113,48 @@ void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, 
                                             Kernel{assign, CompactLocator(tiles), rows, columns});
 }
 
-template <int Lanes, class Locator, class Exec, Source S, class... T>
-void map_strided(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
-                 const Outputs<T...>& outputs) {
-  auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
-  run_threads(
-      label, exec, WarpStriped<Lanes>::thread_count(traversal.size()),
-      MapStrided<decltype(assign), Locator, Lanes>{assign, Locator(traversal), traversal.size()});
+template <int Lanes, class Exec, Source S, class... T>
+void map_lanes(const char* label, const Exec& exec, Traversal& traversal, const S& source,
+               const Outputs<T...>& outputs) {
+  const LaneSplit split = split_into_lanes(traversal, max_rank - 5, Lanes);
+  auto assign = bind_assignment(Binder<5, std::int32_t>{traversal}, source, outputs);
+  Index threads = 1;
+  for (const Index extent : traversal.extents) threads *= extent;
+  run_threads(label, exec, threads / Lanes,
+              MapLanes<decltype(assign), Lanes>{assign,
+                                                CompactLocator(traversal),
+                                                {innermost<5, std::int32_t>(split.position.data())},
+                                                static_cast<std::int32_t>(split.extent)});
 }
 
-template <class Exec, int Width, Source S, class... T>
-void map_on_gpu(const char* label, Traversal& traversal,
-                [[maybe_unused]] std::span<const Operand> operands, const S& source,
+template <class Exec, Source S, class... T>
+void map_on_gpu(const char* label, std::span<const Operand> operands, const S& source,
                 const Outputs<T...>& outputs) {
+  constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
+  Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
+  if (traversal.size() == 0) return;
+  acquire<Exec>(operands, sizeof...(T));
   const Exec& exec = current_exec<Exec>();
-  if (PacketLocator<Width>::suits(traversal)) {
-    auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
-    const Index packets = traversal.size() / Width;
-    run_threads(
-        label, exec, packets + traversal.size() % Width,
-        MapPackets<decltype(assign), Width>{assign, PacketLocator<Width>(traversal), packets});
-  } else if (CompactLocator::suits(traversal)) {
-    if constexpr (S::operand_count > 0) {
-      if (pair_transposed_loops(traversal, operands)) {
-        return map_tiles(label, exec, traversal, source, outputs);
-      }
+  if constexpr (!S::is_stencil) {
+    if (PacketLocator<width>::suits(traversal)) {
+      auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
+      const Index packets = traversal.size() / width;
+      return run_threads(
+          label, exec, packets + traversal.size() % width,
+          MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
     }
-    map_strided<gpu::strided_lanes, CompactLocator>(label, exec, traversal, source, outputs);
-  } else {
-    map_strided<1, GeneralLocator>(label, exec, traversal, source, outputs);
   }
+  if (!CompactLocator::suits(traversal)) {
+    auto assign = bind_assignment(GeneralLocator::binder{traversal}, source, outputs);
+    return run_threads(label, exec, traversal.size(),
+                       MapEntries<decltype(assign)>{assign, GeneralLocator(traversal)});
+  }
+  if constexpr (S::loaded_bytes > 0 && !S::is_stencil) {
+    if (pair_transposed_loops(traversal, operands)) {
+      return map_tiles(label, exec, traversal, source, outputs);
+    }
+  }
+  map_lanes<gpu::strided_lanes>(label, exec, traversal, source, outputs);
 }
 
 }  // namespace tenspace::detail

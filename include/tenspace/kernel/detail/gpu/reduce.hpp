@@ -4,9 +4,8 @@
 // over those.
 
 #include <tenspace/core/memory.hpp>
-#include <tenspace/kernel/detail/gpu/stencil.hpp>
+#include <tenspace/kernel/detail/gpu/locator.hpp>
 #include <tenspace/kernel/detail/gpu/team.hpp>
-#include <tenspace/kernel/detail/terms.hpp>
 
 namespace tenspace::detail {
 
@@ -89,7 +88,7 @@ auto reduce_in_teams(const char* label, const Traversal& traversal, const S& sou
   const auto& queue = current_queue_state<Exec>();
   acquire<Exec>(scratch, Access::write);
 
-  auto formula = bind_terms(typename Locator::binder{traversal}, source);
+  auto formula = source.bind(typename Locator::binder{traversal});
   const TeamShape<gpu::team_size> shape{team_size<Exec>(), 0};
   launch_teams(label, queue.exec(), teams, shape,
                ReduceTeams<decltype(formula), Locator, R, Width>{
@@ -106,12 +105,7 @@ auto reduce_in_teams(const char* label, const Traversal& traversal, const S& sou
 template <class Exec, int Width, Source S, Reducer R>
 auto reduce_on_gpu(const char* label, const Traversal& traversal, const S& source,
                    const R& reducer) {
-  if constexpr (S::reach > 0 && !RarelyUsed<R>) {
-    using Locator = GridLocator<S::grid_rank, Width>;
-    if (Locator::suits(traversal)) {
-      return reduce_in_teams<Exec, Locator, Width>(label, traversal, source, reducer);
-    }
-  } else if constexpr (!RarelyUsed<R>) {
+  if constexpr (!RarelyUsed<R>) {
     if (PacketLocator<Width>::suits(traversal)) {
       return reduce_in_teams<Exec, PacketLocator<Width>, Width>(label, traversal, source, reducer);
     }

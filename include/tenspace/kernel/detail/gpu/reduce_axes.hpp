@@ -7,6 +7,25 @@
 
 namespace tenspace::detail {
 
+/// Stores the total of each piece: as a partial result, or finished in the last pass.
+template <Reducer R>
+struct TotalSink {
+  R reducer;
+  PieceArray<typename R::value_type> totals;
+  PieceArray<result_t<R>> results;
+  bool is_last_pass;
+
+  template <class P>
+  TENSPACE_INLINE void operator()(const P& point, Index piece,
+                                  const typename R::value_type& total) const {
+    if (is_last_pass) {
+      results(point, piece) = finished(reducer, total);
+    } else {
+      totals(point, piece) = total;
+    }
+  }
+};
+
 /// The loads that a thread keeps in flight before it joins any.
 template <Source S>
 inline constexpr int line_batch =
@@ -24,12 +43,12 @@ struct ReduceLineTeams {
     const ThreadGroup group = locate.group(team.team_rank());
     const LinePiece line = locate.piece(team.league_rank(), team.team_rank());
     auto total = reducer.identity();
-    Index position = line.width > 0 ? line.begin + group.lane : line.end;
+    Index position = line.exists ? line.begin + group.lane : line.end;
     add_batches<Batch>(line, group.size, position, total);
     if constexpr (Batch > 4) add_batches<4>(line, group.size, position, total);
     add_batches<1>(line, group.size, position, total);
     total = join_group(team, group, reducer, total);
-    if (group.lane == 0 && line.width > 0) sink(line.along(0), line.piece, total);
+    if (group.lane == 0 && line.exists) sink(line.along(0), line.piece, total);
   }
 
   template <int Count>
@@ -95,6 +114,26 @@ void reduce_short_lines(const char* label, const Traversal& traversal, const Lin
   run_threads(label, current_exec<Exec>(), WarpStriped<Kernel::lanes>::thread_count(cut.count),
               Kernel{formula, reducer, sink, CompactLocator(traversal), cut.count,
                      static_cast<std::int32_t>(cut.length)});
+}
+
+template <class Exec, Source S, Reducer Pass, Reducer R>
+void reduce_lines_on_gpu(const char* label, const Traversal& traversal, const LineCut& cut,
+                         const S& source, const Pass& pass, const R& reducer,
+                         const PieceLayout& layout, bool is_last_pass) {
+  using Value = typename R::value_type;
+  if constexpr (std::same_as<Pass, R>) {
+    if (is_last_pass && cut.length <= gpu::short_line && CompactLocator::suits(traversal)) {
+      return reduce_short_lines<Exec>(label, traversal, cut, source, reducer, layout.first_pieces);
+    }
+  }
+  const Binder<max_rank> binder{traversal};
+  auto formula = source.bind(binder);
+  const TotalSink<R> sink{reducer, layout.bind<Value>(binder), layout.bind<result_t<R>>(binder),
+                          is_last_pass};
+  run_teams<Value, gpu::resident_line_teams>(
+      label, current_exec<Exec>(), cut.teams(),
+      ReduceLineTeams<decltype(formula), Pass, TotalSink<R>, line_batch<S>>{
+          formula, pass, sink, {traversal, cut}});
 }
 
 }  // namespace tenspace::detail

@@ -3,7 +3,6 @@
 // Scans on a GPU.
 
 #include <tenspace/kernel/detail/gpu/lines.hpp>
-#include <tenspace/kernel/detail/scan_pass.hpp>
 
 namespace tenspace::detail {
 
@@ -22,7 +21,10 @@ struct ScanTeams {
   static constexpr int pitch = run | 1;  // odd, to avoid shared memory bank conflicts
   static constexpr int shared_per_thread = pitch + 1;
 
-  ScanPass<Formula, R> pass;
+  Formula formula;
+  ScanPass<R> pass;
+  Accessor<result_t<R>, max_rank, Index> results;
+  PieceArray<Value> pieces;  ///< their totals, to be written; or where they start, if there are any
   LineLocator locate;
 
   /// The entries of a tile that one thread loads and stores, and their places in shared memory.
@@ -47,7 +49,7 @@ struct ScanTeams {
   TENSPACE_INLINE void load(const LinePiece& line, const Share& share, Index first,
                             Index end) const {
     const auto term = [&](int k) TENSPACE_FLAT {
-      return pass.formula(line.along(first + Index{share.hop} * k));
+      return formula(line.along(first + Index{share.hop} * k));
     };
     if (first + Index{share.hop} * (run - 1) < end) {
       const auto terms = tabulate<run>(term);
@@ -64,7 +66,8 @@ struct ScanTeams {
   TENSPACE_INLINE void store(const LinePiece& line, const Share& share, Index first,
                              Index end) const {
     const auto store_one = [&](int k) TENSPACE_FLAT {
-      pass.store(line.along(first + Index{share.hop} * k), share.place(k));
+      results.data[results.offset(line.along(first + Index{share.hop} * k))] =
+          finished(pass.reducer, share.place(k));
     };
     if (first + Index{share.hop} * (run - 1) < end) return repeat<run>(store_one);
     TENSPACE_DO_NOT_UNROLL
@@ -76,13 +79,14 @@ struct ScanTeams {
     const R& reducer = pass.reducer;
     const ThreadGroup group = locate.group(team.team_rank());
     const LinePiece line = locate.piece(team.league_rank(), team.team_rank());
-    const Index end = line.width > 0 ? line.end : 0;
+    const Index end = line.exists ? line.end : 0;
     Value* const shared = shared_values<Value>(team, shared_per_thread);
     Value* const slot = shared + team.team_size() * pitch + team.team_rank();
     Value* const own_run = shared + team.team_rank() * pitch;
     const Share share = share_of(group, team.team_rank(), shared);
 
-    Value carry = pass.start(line.along(0), line.piece);
+    Value carry =
+        pass.starts_anew(line.piece) ? reducer.identity() : pieces(line.along(0), line.piece);
     for (Index tile = line.begin; tile < line.end; tile += Index{group.size} * run) {
       load(line, share, tile + share.first, end);
       team.team_barrier();
@@ -100,8 +104,8 @@ struct ScanTeams {
       team.team_barrier();
       store(line, share, tile + share.first, end);
     }
-    if (pass.is_for_totals && group.lane == 0 && line.width > 0) {
-      pass.pieces(line.along(0), line.piece) = carry;
+    if (pass.is_for_totals && group.lane == 0 && line.exists) {
+      pieces(line.along(0), line.piece) = carry;
     }
   }
 };

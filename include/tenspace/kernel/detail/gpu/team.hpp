@@ -29,7 +29,7 @@ constexpr TeamShape<gpu::team_size, Resident> shared_memory_teams(int threads, i
 }
 
 /// Runs `kernel(team)` for `count` teams, with shared memory for `ValuesPerThread` per thread.
-template <class Value, int Resident = 0, int ValuesPerThread = 1, class Exec, class Kernel>
+template <class Value, int Resident, int ValuesPerThread = 1, class Exec, class Kernel>
 void run_teams(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
   static_assert(ValuesPerThread * sizeof(Value) <= gpu::most_thread_scratch_bytes,
                 "tenspace: the value_type of this reducer is too large for a GPU's shared memory; "

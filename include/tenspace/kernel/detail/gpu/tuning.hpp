@@ -28,24 +28,6 @@ inline constexpr int kokkos_thread_scratch_bytes = 8;
 /// The entries per thread where packets cannot be used. With one, too few loads are in flight.
 inline constexpr int strided_lanes = 4;
 
-/// How many slices of the first axis a stencil's thread takes. With one, a volume's neighbouring
-/// slices come from the L2 cache, which then limits the speed. More take too many registers.
-constexpr int stencil_depth(int rank, int reach) { return rank >= 3 && reach == 1 ? 2 : 1; }
-
-/// How many rows a stencil's thread takes where there are no packets. In a volume, its index
-/// arithmetic costs as much as two points, but eight rows of several outputs are slower than four,
-/// and a wider stencil radius (`reach`) leaves registers for only two.
-constexpr int stencil_rows(int rank, int reach, int outputs) {
-  if (rank < 3) return 4;
-  if (reach > 1) return 2;
-  return outputs == 1 ? 8 : 4;
-}
-
-/// The L2 cache keeps a stencil's neighbouring slices up to the first size. Larger ones are cut
-/// into bands of about the second, which would slow the smaller ones down.
-inline constexpr Index cached_slice_points = 1 << 19;
-inline constexpr Index stencil_band_points = 1 << 16;
-
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
 inline constexpr int task_threads = 128;
 
@@ -87,6 +69,11 @@ inline constexpr Index short_line = 16;
 inline constexpr int short_lines_per_thread = 2;
 inline constexpr int short_line_batch = 4;
 
+/// Work that goes over a row several times gives each thread this many packets of it, which stay in
+/// the L1 cache, in teams of at most this size.
+inline constexpr int row_packets_in_flight = 4;
+inline constexpr int row_team_size = 1024;
+
 /// The bytes of loads that a thread keeps in flight while it reduces a line.
 inline constexpr int line_bytes_in_flight = 64;
 
@@ -122,14 +109,15 @@ TENSPACE_INLINE T load_lane(const T* packet, int lane) {
 }
 
 #ifdef __CUDA_ARCH__
-/// These three use local memory for large arguments. Inlined, those stores would keep nvcc from
-/// merging the loads of a packet's lanes.
+/// The first three use local memory for large arguments. Inlined, those stores would keep nvcc from
+/// merging the loads of a packet's lanes. The last would take the registers of small powers.
 namespace out_of_line {
 
 // clang-format off
 template <class R> __device__ __noinline__ __attribute__((const)) R sin(R x) { return std::sin(x); }
 template <class R> __device__ __noinline__ __attribute__((const)) R cos(R x) { return std::cos(x); }
 template <class R> __device__ __noinline__ __attribute__((const)) R tan(R x) { return std::tan(x); }
+template <class R> __device__ __noinline__ __attribute__((const)) R pow(R x, R y) { return std::pow(x, y); }
 // clang-format on
 
 }  // namespace out_of_line
