@@ -118,6 +118,31 @@ void VendorLapack<T, Exec>::solve_lu(Matrices<T> lu, Matrices<int> pivots, Matri
 }
 
 template <class T, class Exec>
+void VendorLapack<T, Exec>::solve_triangular(Matrices<T> a, const TriangularOptions& options,
+                                             Matrices<T> b) {
+  const T one = 1;
+  const auto solve = [&](auto* routine, auto matrices, auto columns, auto... count) {
+    const auto op = options.op == Op::none        ? CUBLAS_OP_N
+                    : options.op == Op::transpose ? CUBLAS_OP_T
+                                                  : CUBLAS_OP_C;
+    const auto blas = vendor_blas_handle<Exec>();
+    check(routine(handle_of(blas), CUBLAS_SIDE_LEFT, options.lower ? lower : CUBLAS_FILL_MODE_UPPER,
+                  op, options.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, b.rows,
+                  b.columns, native(&one), matrices, b.rows, columns, b.rows, count...),
+          "trsm");
+  };
+  if (suits_batched_routine(b)) {
+    const Addresses matrices(a);
+    const Addresses columns(b);
+    return solve(TENSPACE_ROUTINE(cublas, trsmBatched), matrices.data(), columns.data(),
+                 static_cast<int>(b.count));
+  }
+  for (Index item = 0; item < b.count; ++item) {
+    solve(TENSPACE_ROUTINE(cublas, trsm_v2), native(a[item]), native(b[item]));
+  }
+}
+
+template <class T, class Exec>
 void VendorLapack<T, Exec>::cholesky(Matrices<T> a, int* status) {
   const int n = a.rows;
   if (suits_batched_routine(a)) {

@@ -123,10 +123,10 @@ bool DeviceCalls<Kokkos::Cuda>::is_pinned(const void* address) {
 }
 
 template <>
-bool DeviceCalls<Kokkos::Cuda>::can_reach(const void* address) {
+bool DeviceCalls<Kokkos::Cuda>::is_on_device(const void* address) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address), "looking up an address");
-  return attributes.devicePointer == address;
+  return attributes.type != cudaMemoryTypeUnregistered;  // pinned memory is mapped
 }
 
 template <>

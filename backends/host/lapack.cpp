@@ -14,6 +14,10 @@ template <class T>
 using Getrs = void(Letter op, In n, In columns, const T* a, In lda, const int* pivots, T* b, In ldb,
                    int* info, LetterCount);
 template <class T>
+using Trsm = void(Letter side, Letter triangle, Letter op, Letter diagonal, In m, In n,
+                  const T* alpha, const T* a, In lda, T* b, In ldb, LetterCount, LetterCount,
+                  LetterCount, LetterCount);
+template <class T>
 using Potrf = void(Letter triangle, In n, T* a, In lda, int* info, LetterCount);
 template <class T>
 using Geqrf = void(In m, In n, T* a, In lda, T* scales, T* work, In lwork, int* info);
@@ -33,6 +37,7 @@ using Syevd = void(Letter job, Letter triangle, In n, T* a, In lda, real_t<T>* v
 extern "C" {
 Getrf<float> sgetrf_; Getrf<double> dgetrf_; Getrf<Complex8> cgetrf_; Getrf<Complex16> zgetrf_;
 Getrs<float> sgetrs_; Getrs<double> dgetrs_; Getrs<Complex8> cgetrs_; Getrs<Complex16> zgetrs_;
+Trsm<float> strsm_; Trsm<double> dtrsm_; Trsm<Complex8> ctrsm_; Trsm<Complex16> ztrsm_;
 Potrf<float> spotrf_; Potrf<double> dpotrf_; Potrf<Complex8> cpotrf_; Potrf<Complex16> zpotrf_;
 Geqrf<float> sgeqrf_; Geqrf<double> dgeqrf_; Geqrf<Complex8> cgeqrf_; Geqrf<Complex16> zgeqrf_;
 Orgqr<float> sorgqr_; Orgqr<double> dorgqr_; Orgqr<Complex8> cungqr_; Orgqr<Complex16> zungqr_;
@@ -89,6 +94,17 @@ void VendorLapack<T, Exec>::solve_lu(Matrices<T> lu, Matrices<int> pivots, Matri
     fortran(routine_for<T>(sgetrs_, dgetrs_, cgetrs_, zgetrs_), 'N', b.rows, b.columns, lu[item],
             b.rows, pivots[item], b[item], b.rows, &info);
     require_accepted("getrs", info);
+  });
+}
+
+template <class T, class Exec>
+void VendorLapack<T, Exec>::solve_triangular(Matrices<T> a, const TriangularOptions& options,
+                                             Matrices<T> b) {
+  const char op = options.op == Op::none ? 'N' : options.op == Op::transpose ? 'T' : 'C';
+  for_each_matrix<Exec>("trsm", b, [&](Index item) {
+    fortran(routine_for<T>(strsm_, dtrsm_, ctrsm_, ztrsm_), 'L', options.lower ? 'L' : 'U', op,
+            options.unit_diagonal ? 'U' : 'N', b.rows, b.columns, T(1), a[item], b.rows, b[item],
+            b.rows);
   });
 }
 

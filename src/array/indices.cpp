@@ -41,7 +41,8 @@ IndexBounds bounds_of(const Tensor<const Index, Exec>& indices) {
 template <class Exec>
 std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& positions,
                                                    const Shape& shape) {
-  if (shape.rank() == 0) throw ShapeError("nonzero: needs an array of rank 1 or more");
+  if (shape.rank() == 0)
+    throw ShapeError("nonzero and unravel_index need a shape of rank 1 or more");
   if (shape.rank() == 1) return {positions};
   const Strides strides = row_major_strides(shape);
   std::vector<Tensor<Index, Exec>> indices;
@@ -62,3 +63,12 @@ TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 
 }  // namespace tenspace::detail
+
+std::vector<tenspace::Index> tenspace::unravel_index(Index position, const Shape& shape) {
+  detail::require_indices_below("unravel_index", {position, position}, shape.size());
+  std::vector<Index> index(shape.rank());
+  for (int axis = shape.rank() - 1; axis >= 0; position /= shape[axis--]) {
+    index[axis] = position % shape[axis];
+  }
+  return index;
+}

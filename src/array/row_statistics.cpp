@@ -3,18 +3,19 @@
 namespace tenspace::detail {
 namespace {
 
-/// `array` as a matrix with contiguous rows along `axes`, if that is a view and there are enough
-/// rows for all threads.
-template <class Exec>
+/// `array` as a matrix with contiguous rows along `axes`, if that is a view and `launch_rows`
+/// suits their length.
+template <class T, class Exec>
 std::optional<RawTensor> as_matrix_of_rows(const RawTensor& array, AxisSet axes) {
   const int rank = array.shape.rank();
   if (array.shape.size() == 0 || (axes >> (rank - axes.count())).count() != axes.count()) return {};
   const Index length = entries_along(array.shape, axes);
   const Index count = array.shape.size() / length;
-  const bool suits = length >= (is_host<Exec> ? host::short_row : 2) && length <= Index{1} << 30 &&
-                     count < Index{1} << 31 &&
-                     (length <= host::chunk_entries ||
-                      count >= (is_host<Exec> ? host::enough_line_chunks : gpu::enough_scan_teams));
+  const bool suits =
+      is_host<Exec>
+          ? length >= host::short_row && length < Index{1} << 31 &&
+                (length <= host::chunk_entries || count >= host::enough_line_chunks)
+          : length > gpu::short_line && length <= longest_held_row<T> && count < Index{1} << 31;
   const auto matrix = suits ? try_reshape(array, {count, length}) : std::nullopt;
   return matrix && matrix->strides[1] == 1 ? matrix : std::nullopt;
 }
@@ -24,7 +25,7 @@ std::optional<RawTensor> as_matrix_of_rows(const RawTensor& array, AxisSet axes)
 template <class T, class Exec>
 std::optional<Tensor<T, Exec>> statistic_of_rows(const Scope& scope, RowStatistic which,
                                                  const RawTensor& array, double degrees) {
-  const auto matrix = as_matrix_of_rows<Exec>(array, scope.axes);
+  const auto matrix = as_matrix_of_rows<T, Exec>(array, scope.axes);
   if (!matrix) return {};
   const Tensor<T, Exec> results(allocate<Exec>(
       which == RowStatistic::softmax ? array.shape

@@ -26,11 +26,11 @@ template <class T>
 struct SoftmaxOfRow {
   TENSPACE_FOR_ANY_ROW
   template <class Row>
-  TENSPACE_INLINE void operator()(const Row& row) const {
+  TENSPACE_INLINE void operator()(Row& row) const {
     const T largest = row.reduce(Maximum<T>{}, SameValue{});
-    const auto term = [=](T x) TENSPACE_FLAT { return math::exp(x - largest); };
-    const T scale = 1 / static_cast<T>(row.reduce(Sum<T>{}, term));
-    row.store([=](T x) TENSPACE_FLAT { return term(x) * scale; });
+    row.replace([=](T x) TENSPACE_FLAT { return math::exp(x - largest); });
+    const T scale = 1 / static_cast<T>(row.reduce(Sum<T>{}, SameValue{}));
+    row.store([=](T x) TENSPACE_FLAT { return x * scale; });
   }
 };
 
@@ -38,7 +38,7 @@ template <class T>
 struct LogSumExpOfRow {
   TENSPACE_FOR_ANY_ROW
   template <class Row>
-  TENSPACE_INLINE void operator()(const Row& row) const {
+  TENSPACE_INLINE void operator()(Row& row) const {
     const T largest = row.reduce(Maximum<T>{}, SameValue{});
     if (!math::isfinite(largest)) return row.store_one(largest);
     const auto term = [=](T x) TENSPACE_FLAT { return math::exp(x - largest); };
@@ -47,7 +47,7 @@ struct LogSumExpOfRow {
       rest = row.reduce(Sum<T>{},
                         [=](T x) TENSPACE_FLAT { return blend(x == largest, T(0), term(x)); });
     }
-    row.store_one(static_cast<T>(largest + math::log1p(rest)));
+    row.store_one(largest + math::log1p(static_cast<T>(rest)));
   }
 };
 
@@ -57,7 +57,7 @@ struct VarianceOfRow {
 
   TENSPACE_FOR_ANY_ROW
   template <class Row>
-  TENSPACE_INLINE void operator()(const Row& row) const {
+  TENSPACE_INLINE void operator()(Row& row) const {
     const auto count = static_cast<double>(row.length);
     const double mean = row.reduce(Sum<T>{}, SameValue{}) / count;
     const double variance = row.reduce(Sum<double>{}, [=](T x) TENSPACE_FLAT {

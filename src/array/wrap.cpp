@@ -13,9 +13,10 @@ RawTensor wrapped(RawTensor array, std::shared_ptr<void> owner) {
            "the entries are not aligned to their own size; copy them into a tensor instead");
   }
   if constexpr (!is_host<Exec>) {
-    if (!owner && !DeviceCalls<Exec>::can_reach(array.data)) {
+    if (!owner && !DeviceCalls<Exec>::is_on_device(array.data)) {
       refuse("wrap",
-             "the device cannot reach this memory; wrap it for ts::Host, and call to<Exec>()");
+             "the entries are not in the device's memory; wrap them for ts::Host, and call "
+             "to<Exec>()");
     }
   }
   array.buffer = std::make_shared<Buffer>(std::move(owner), array.data, last - first + 1);

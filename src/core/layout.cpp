@@ -184,6 +184,21 @@ RawTensor narrow(const RawTensor& array, int axis, Index start, Index count) {
   return view;
 }
 
+RawTensor slice_axis(const RawTensor& array, int axis, const Slice& which) {
+  std::vector<Subscript> subscripts(resolve_axis(array.shape, axis), whole);
+  subscripts.emplace_back(which);
+  return array.selected(resolve(array.shape, subscripts));
+}
+
+RawTensor spread_along(const char* call, const RawTensor& array, const Shape& shape, int axis) {
+  if (array.shape == shape) return array;
+  if (array.shape != Shape(shape[axis])) {
+    throw ShapeError(message(call, ": needs shape ", shape, " or a vector along its axis ", axis,
+                             ", got shape ", array.shape));
+  }
+  return reshape(array, reduced_shape(shape, ~axis_set(call, axis, shape.rank()), keepdims));
+}
+
 RawTensor complex_part(const RawTensor& array, int part) {
   RawTensor reals = array;
   reals.entry_bytes /= 2;

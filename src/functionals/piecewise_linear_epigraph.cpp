@@ -168,7 +168,7 @@ auto PiecewiseLinearEpigraph<Real, Exec>::table() const {
 
 template <class Real, class Exec>
 double PiecewiseLinearEpigraph<Real, Exec>::value(const Point& z) const {
-  const auto dense = contiguous<Real, Exec>(z.tensor());
+  const auto dense = contiguous<const Real, Exec>(z.tensor());
   const PieceExcess<Real> kernel{table(), entries_of_field(dense)};
   return indicator(
       worst_point<Exec>(piecewise_linear_call, kernel.z.points, kernel.table.count, kernel));
@@ -177,7 +177,7 @@ double PiecewiseLinearEpigraph<Real, Exec>::value(const Point& z) const {
 template <class Real, class Exec>
 void PiecewiseLinearEpigraph<Real, Exec>::prox(double /*step*/, const Point& z,
                                                const Point& out) const {
-  const auto dense = contiguous<Real, Exec>(z.tensor());
+  const auto dense = contiguous<const Real, Exec>(z.tensor());
   const auto projected = empty<Real, Exec>(z.shape());
   const ProjectOnPieces<Real> kernel{table(), entries_of_field(dense), entries_of_field(projected),
                                      max_steps_};

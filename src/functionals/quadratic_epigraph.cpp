@@ -94,7 +94,7 @@ QuadraticEpigraph<Real, Exec>::QuadraticEpigraph(const TensorSpace<Real, Exec>& 
 
 template <class Real, class Exec>
 double QuadraticEpigraph<Real, Exec>::value(const Point& z) const {
-  const auto dense = contiguous<Real, Exec>(z.local());
+  const auto dense = contiguous<const Real, Exec>(z.local());
   const Paraboloid<Real> set{entries_of_field(dense), weights_.data(), weights_.size() - 1,
                              curvature_, radius_};
   const double worst =
@@ -104,7 +104,7 @@ double QuadraticEpigraph<Real, Exec>::value(const Point& z) const {
 
 template <class Real, class Exec>
 void QuadraticEpigraph<Real, Exec>::prox(double /*step*/, const Point& z, const Point& out) const {
-  const auto dense = contiguous<Real, Exec>(z.local());
+  const auto dense = contiguous<const Real, Exec>(z.local());
   const Paraboloid<Real> set{entries_of_field(dense), weights_.data(), weights_.size() - 1,
                              curvature_, radius_};
   project_on(set, out.local());

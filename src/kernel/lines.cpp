@@ -96,14 +96,14 @@ LineCut cut_lines(const Shape& shape, std::span<const Operand> operands, AxisSet
 }
 
 Traversal plan_lines(const Shape& shape, std::span<const Operand> operands, const LineCut& cut,
-                     bool walks_across) {
+                     bool walks_across, int packet_width) {
   AxisList order = in_memory_order(shape, operands);
   Traversal traversal = without_loops({shape});
   add_outer_loop(traversal, cut.length > 1 ? *among(order, cut.axes).begin() : cut.piece_axis());
   traversal.extents[innermost_loop] = cut.length;
   add_merged_loops(traversal, among(order, ~cut.axes), operands);
   if (walks_across) swap_loops(traversal, innermost_loop, innermost_loop - 1);
-  find_fast_paths(traversal, operands, 1);
+  find_fast_paths(traversal, operands, packet_width);
   return traversal;
 }
 

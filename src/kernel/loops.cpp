@@ -74,8 +74,9 @@ void swap_loops(Traversal& traversal, int first, int second) {
 
 void find_fast_paths(Traversal& traversal, std::span<const Operand> operands, int packet_width) {
   constexpr Index limit = std::numeric_limits<std::int32_t>::max();
+  constexpr Index idle_threads = 1 << 12;  // the most that a launch adds to its last row
   traversal.has_unit_stride = traversal.is_aligned = true;
-  traversal.fits_32_bits = traversal.window.shape.size() <= limit;
+  traversal.fits_32_bits = traversal.window.shape.size() <= limit - idle_threads;
   for (const Operand& operand : operands) {
     const RawTensor& array = *operand.array;
     if (operand.use == Use::anywhere) {

@@ -1,10 +1,11 @@
 #pragma once
 
 // The launcher of work that goes over a row several times, such as a softmax. The row comes from
-// memory once, and after that from the cache. `work(row)` is written once, with these calls:
+// memory once: a GPU holds it in registers, and a CPU in its cache. `work(row)` is written once:
 //
 //     row.length                 its entries
 //     row.reduce(reducer, f)     the join of `f(x)` over them, without `finish`
+//     row.replace(f)             makes `f(x)` its entries; only for work that will `store`
 //     row.store(f)               writes `f(x)` for each
 //     row.store_one(value)       or writes one value for the whole row
 
@@ -42,103 +43,157 @@ struct CpuRow {
              [f, from = entries, to = results + number * length](Index k) { to[k] = f(from[k]); });
   }
 
+  template <class F>
+  void replace(const F& f) {
+    store(f);
+    entries = results + number * length;
+  }
+
   void store_one(T value) const { results[number] = value; }
 };
 
-/// A short row belongs to the `lanes` vector lanes of one thread, and a long one to a whole team.
-template <class T, int Width, class Team>
-struct GpuRow {
-  static constexpr int batch = gpu::row_packets_in_flight;
+/// The longest row that the registers of a team hold.
+template <class T>
+inline constexpr int longest_held_row =
+    gpu::row_team_size * gpu::row_packets * packet_width(sizeof(T));
 
-  const Team& team;
-  const T* entries;
+/// A thread's share of a row. A short row belongs to the vector lanes of one thread, and a long one
+/// to a whole team.
+template <class T, class Team>
+class GpuRow {
+ public:
   int length;
-  Index number;
-  T* results;
-  int lanes;
-  bool is_shared;
+
+  TENSPACE_INLINE GpuRow(const Team& team, const Rows<T>& rows, Index number, int lanes,
+                         bool is_aligned)
+      : length(rows.length),
+        team_(team),
+        results_(rows.results),
+        number_(number),
+        lanes_(lanes),
+        is_aligned_(is_aligned) {
+    const int sharers = is_shared() ? team.team_size() : lanes;
+    int sharer = team.team_rank();
+    if (!is_shared()) {
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes),
+                           [&](int lane) TENSPACE_FLAT { sharer = lane; });
+    }
+    const bool is_striped =
+        length % width != 0;  // whatever the alignment, so that sums round alike
+    first_ = is_striped ? sharer : sharer * width;
+    hop_ = is_striped ? sharers : 1;
+    step_ = sharers * width;
+    const T* const own = rows.entries + number * rows.pitch + first_;
+    if (is_aligned) {
+      for_each_packet([&](int p) TENSPACE_FLAT {
+        repeat<width>(
+            [&](int k) TENSPACE_FLAT { held_[p][k] = gpu::load_lane<width>(own + p * step_, k); });
+      });
+    } else {
+      for_each_entry([&](int p, int k) TENSPACE_FLAT { held_[p][k] = own[p * step_ + k * hop_]; });
+    }
+  }
 
   template <Reducer R, class F>
   TENSPACE_INLINE auto reduce(const R& reducer, const F& f) const {
-    using Total = typename KokkosReducer<R>::value_type;
-    Total own{reducer.identity()};
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, lanes),
-        [&](int lane, Total& sum) TENSPACE_FLAT {
-          for_each_packet(lane, [&](int /*first*/, const Vector<T, Width>& packet) TENSPACE_FLAT {
-            repeat<Width>([&](int k) TENSPACE_FLAT {
-              sum.total = reducer.join(sum.total, reducer.lift(f(packet[k])));
-            });
-          });
-        },
-        KokkosReducer<R>{reducer, own});
-    if (!is_shared) return own.total;
-    return reduce_team(team, team.team_size(), reducer,
-                       [&](int /*thread*/) TENSPACE_FLAT { return own.total; });
+    auto own = reducer.identity();
+    for_each_entry([&](int p, int k)
+                       TENSPACE_FLAT { own = reducer.join(own, reducer.lift(f(held_[p][k]))); });
+    const auto share = [&](int /*sharer*/) TENSPACE_FLAT { return own; };
+    return is_shared() ? reduce_team(team_, team_.team_size(), reducer, share)
+                       : reduce_lanes(team_, lanes_, reducer, share);
   }
 
   template <class F>
-  TENSPACE_INLINE void store(const F& f) const {
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) TENSPACE_FLAT {
-      for_each_packet(lane, [&](int first, const Vector<T, Width>& packet) TENSPACE_FLAT {
-        *reinterpret_cast<Packet<T, Width>*>(results + number * length + first) = {
-            tabulate<Width>([&](int k) TENSPACE_FLAT { return f(packet[k]); })};
+  TENSPACE_INLINE void replace(const F& f) {
+    for_each_packet([&](int p) TENSPACE_FLAT {
+      repeat<width>([&](int k) TENSPACE_FLAT { held_[p][k] = f(held_[p][k]); });
+    });
+  }
+
+  template <class F>
+  TENSPACE_INLINE void store(const F& f) {
+    replace(f);
+    T* const own = results_ + number_ * length + first_;
+    if (is_aligned_) {
+      for_each_packet([&](int p) TENSPACE_FLAT {
+        *reinterpret_cast<Packet<T, width>*>(own + p * step_) = {held_[p]};
+      });
+    } else {
+      for_each_entry([&](int p, int k) TENSPACE_FLAT { own[p * step_ + k * hop_] = held_[p][k]; });
+    }
+  }
+
+  TENSPACE_INLINE void store_one(T value) const {
+    if (first_ == 0) results_[number_] = value;
+  }
+
+ private:
+  static constexpr int width = packet_width(sizeof(T));
+
+  TENSPACE_INLINE bool is_shared() const { return lanes_ == 0; }
+
+  /// Nested, so that a short row jumps past the other packets.
+  template <int P = 0, class Visit>
+  TENSPACE_INLINE void for_each_packet(const Visit& visit) const {
+    if (first_ + P * step_ >= length) return;
+    visit(P);
+    if constexpr (P + 1 < gpu::row_packets) for_each_packet<P + 1>(visit);
+  }
+
+  template <class Visit>
+  TENSPACE_INLINE void for_each_entry(const Visit& visit) const {
+    for_each_packet([&](int p) TENSPACE_FLAT {
+      if (first_ + p * step_ + (width - 1) * hop_ < length)
+        return repeat<width>([&](int k) TENSPACE_FLAT { visit(p, k); });
+      repeat<width - 1>([&](int k) TENSPACE_FLAT {
+        if (first_ + p * step_ + k * hop_ < length) visit(p, k);
       });
     });
   }
 
-  TENSPACE_INLINE void store_one(T value) const {
-    if (is_shared && team.team_rank() > 0) return;
-    Kokkos::single(Kokkos::PerThread(team), [&]() TENSPACE_FLAT { results[number] = value; });
-  }
-
-  template <class Visit>
-  TENSPACE_INLINE void for_each_packet(int lane, const Visit& visit) const {
-    const int step = (is_shared ? team.team_size() : lanes) * Width;
-    TENSPACE_DO_NOT_UNROLL
-    for (int first = (is_shared ? team.team_rank() : lane) * Width; first < length;
-         first += batch * step) {
-      const auto packets = tabulate<batch>([&](int p) TENSPACE_FLAT {
-        const T* const packet = entries + (first + p * step < length ? first + p * step : first);
-        return tabulate<Width>([&](int k)
-                                   TENSPACE_FLAT { return gpu::load_lane<Width>(packet, k); });
-      });
-      repeat<batch>([&](int p) TENSPACE_FLAT {
-        if (first + p * step < length) visit(first + p * step, packets[p]);
-      });
-    }
-  }
+  const Team& team_;
+  T* results_;
+  Index number_;
+  int lanes_;
+  bool is_aligned_;
+  int first_;
+  int hop_;   ///< between the entries of a packet
+  int step_;  ///< between packets
+  Matrix<T, gpu::row_packets, width> held_{};
 };
 
-template <class T, int Width, class Work>
+template <class T, class Work>
 struct RowTeams {
   Rows<T> rows;
   Work work;
-  int lanes;
-  bool is_shared;
+  int lanes;  ///< 0 if each row has a whole team
+  bool is_aligned;
 
   template <class Team>
   TENSPACE_INLINE void operator()(const Team& team) const {
     const Index league = team.league_rank();
-    const Index row = is_shared ? league : league * team.team_size() + team.team_rank();
-    if (row >= rows.count) return;
-    work(GpuRow<T, Width, Team>{team, rows.entries + row * rows.pitch, rows.length, row,
-                                rows.results, lanes, is_shared});
+    const Index number = lanes == 0 ? league : league * team.team_size() + team.team_rank();
+    if (number >= rows.count) return;
+    GpuRow<T, Team> row(team, rows, number, lanes, is_aligned);
+    work(row);
   }
 };
 
-template <class Exec, int Width, class T, class Work>
+/// A host's vector lanes have no registers of their own, so there each row gets a team.
+template <class Exec, class T, class Work>
 void launch_row_teams(const char* label, const Rows<T>& rows, const Work& work) {
-  constexpr int packets = gpu::row_packets_in_flight * gpu::packet_bytes / sizeof(T) / Width;
-  const auto wanted =
-      static_cast<int>(std::bit_ceil<unsigned>(divide_up(rows.length, packets * Width)));
-  const bool is_shared = wanted > 2 * gpu::warp_size;
-  const int lanes = is_shared ? 1 : std::min(wanted, gpu::warp_size);
-  const int threads = is_shared ? std::min(wanted, team_size<Exec, gpu::row_team_size>())
-                                : std::max(team_size<Exec>() / lanes, 1);
-  launch_teams(label, current_exec<Exec>(), is_shared ? rows.count : divide_up(rows.count, threads),
-               TeamShape<gpu::row_team_size>{threads, 0, lanes},
-               RowTeams<T, Width, Work>{rows, work, lanes, is_shared});
+  constexpr int width = packet_width(sizeof(T));
+  const int sharers = row_sharers(divide_up(rows.length, width));
+  const int lanes = is_host<Exec> || sharers > gpu::warp_size ? 0 : sharers;
+  const int threads = lanes == 0 ? std::min(sharers, team_size<Exec, gpu::row_team_size>())
+                                 : gpu::team_size / lanes;
+  const bool is_aligned = reinterpret_cast<Index>(rows.entries) % gpu::packet_bytes == 0 &&
+                          rows.pitch % width == 0 && rows.length % width == 0;
+  launch_teams(label, current_exec<Exec>(),
+               lanes == 0 ? rows.count : divide_up(rows.count, threads),
+               TeamShape<gpu::row_team_size>{threads, 0, std::max(lanes, 1)},
+               RowTeams<T, Work>{rows, work, lanes, is_aligned});
 }
 
 template <class T, class Work>
@@ -147,18 +202,15 @@ struct RowTask {
   Work work;
 
   [[gnu::flatten]] void operator()(Index row) const {
-    work(CpuRow<T>{rows.entries + row * rows.pitch, rows.length, row, rows.results});
+    CpuRow<T> own{rows.entries + row * rows.pitch, rows.length, row, rows.results};
+    work(own);
   }
 };
 
 template <class Exec, bool GpuShape = !is_host<Exec>, class T, class Work>
 void launch_rows(const char* label, const Rows<T>& rows, const Work& work) {
   if constexpr (GpuShape) {
-    constexpr int width = packet_width(sizeof(T));
-    const bool is_aligned = reinterpret_cast<Index>(rows.entries) % gpu::packet_bytes == 0 &&
-                            rows.pitch % width == 0 && rows.length % width == 0;
-    is_aligned ? launch_row_teams<Exec, width>(label, rows, work)
-               : launch_row_teams<Exec, 1>(label, rows, work);
+    launch_row_teams<Exec>(label, rows, work);
   } else {
     launch_tasks<Exec>(label, rows.count, rows.length, RowTask<T, Work>{rows, work});
   }

@@ -50,6 +50,16 @@ bool pair_transposed_loops(Traversal& traversal, std::span<const Operand> operan
   return false;
 }
 
+bool have_common_strides(const Traversal& traversal, std::span<const Operand> operands) {
+  for (int loop = max_rank - traversal.loop_count; loop < max_rank; ++loop) {
+    const Index first = traversal.stride(*operands.front().array, loop);
+    for (const Operand& operand : operands) {
+      if (operand.is_streamed() && traversal.stride(*operand.array, loop) != first) return false;
+    }
+  }
+  return true;
+}
+
 Traversal plan_row_major(const Shape& shape, std::span<const Operand> operands) {
   Traversal traversal = without_loops({shape});
   add_merged_loops(traversal, in_memory_order(shape, {}), operands);
@@ -58,29 +68,46 @@ Traversal plan_row_major(const Shape& shape, std::span<const Operand> operands) 
 
 LaneSplit split_into_lanes(Traversal& traversal, int lane_loop, int lanes) {
   auto& extents = traversal.extents;
-  // Elsewhere the lanes lie far apart, so that adjacent threads still get adjacent entries.
-  const bool takes_rows =
-      extents[innermost_loop] >= gpu::warp_size && extents[innermost_loop - 1] >= Index{4} * lanes;
-  const auto loop = takes_rows ? innermost_loop - 1
-                               : std::max_element(extents.begin(), extents.end()) - extents.begin();
-  LaneSplit split{{}, extents[loop]};
-  extents[loop] = divide_up(split.extent, lanes);
-  if (!takes_rows && extents[loop] > Index{16} * gpu::warp_size) {  // keeps the lanes aligned
-    extents[loop] = divide_up(extents[loop], gpu::warp_size) * gpu::warp_size;
+  constexpr int row_loop = innermost_loop - 1;
+  constexpr Index row_length = Index{8} * gpu::warp_size;
+  const bool is_vector = traversal.loop_count == 1 && extents.back() > row_length * lanes;
+  const bool has_rows = extents.back() >= gpu::warp_size && extents[row_loop] >= Index{4} * lanes;
+  const auto longest = std::max_element(extents.begin(), extents.end()) - extents.begin();
+  const auto loop = is_vector || has_rows ? row_loop : longest;
+  LaneSplit split{{}, is_vector ? extents.back() : extents[loop]};
+  Index lane_step = 1;
+  if (is_vector) {  // as rows, of which the last may be short
+    traversal.axes[loop] = traversal.axes.back();
+    extents[loop] = divide_up(split.extent, row_length);
+    extents.back() = lane_step = row_length;
+    split.position.back() = 1;
   }
+  extents[loop] = divide_up(extents[loop], lanes);
+  traversal.steps[loop] = lane_step * lanes;
+  if (!is_vector && !has_rows) {  // far apart, so that adjacent threads still get adjacent entries
+    lane_step = extents[loop];
+    traversal.steps[loop] = 1;
+  }
+  split.position[loop] = traversal.steps[loop];
+  split.position[lane_loop] = traversal.steps[lane_loop] = lane_step;
   extents[lane_loop] = lanes;
   traversal.axes[lane_loop] = traversal.axes[loop];
-  split.position[loop] = traversal.steps[loop] = takes_rows ? lanes : 1;
-  split.position[lane_loop] = traversal.steps[lane_loop] = takes_rows ? 1 : extents[loop];
   traversal.loop_count = max_rank - lane_loop;
   return split;
 }
 
 template <class Exec>
 void acquire(std::span<const Operand> operands, int output_count) {
+  [[maybe_unused]] const QueueBase* queue = nullptr;
+  if constexpr (!is_host<Exec>) queue = &current_queue_state<Exec>();  // asks the driver each time
   for (const Operand& operand : operands) {
-    acquire<Exec>(*operand.array, output_count-- > 0 ? Access::write : Access::read,
-                  operand.is_streamed() ? Extent::array : Extent::buffer);
+    const Access access = output_count-- > 0 ? Access::write : Access::read;
+    const Extent extent = operand.is_streamed() ? Extent::array : Extent::buffer;
+    if constexpr (is_host<Exec>) {
+      acquire<Exec>(*operand.array, access, extent);
+    } else {
+      acquire_on_device(*queue, *operand.array, access, extent);
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 #include "linalg/matrix_stack.hpp"
 
-#include <tenspace/linalg/structured.hpp>
+#include <tenspace/linalg/products.hpp>
 
 #include "core/message.hpp"
 
@@ -37,7 +37,22 @@ RawTensor laid_along(const char* call, const RawTensor& factors, const Shape& sh
     throw ShapeError(message(call, ": axis ", axis, " of shape ", shape, " needs ", shape[axis],
                              " factors, got shape ", factors.shape));
   }
-  return reshape(factors, reduced_shape(shape, ~axis_set(call, axis, shape.rank()), keepdims));
+  return spread_along(call, factors, shape, axis);
+}
+
+KroneckerLayout kronecker_layout(const RawTensor& a, const RawTensor& b) {
+  const int rank = std::max(a.shape.rank(), b.shape.rank());
+  std::vector<Index> of_a;
+  std::vector<Index> of_b;
+  std::vector<Index> of_product;
+  for (int back = rank; back > 0; --back) {
+    const Index blocks = back <= a.shape.rank() ? a.shape[-back] : 1;
+    const Index within = back <= b.shape.rank() ? b.shape[-back] : 1;
+    if (blocks != 1) of_a.push_back(blocks), of_b.push_back(1);
+    if (within != 1) of_a.push_back(1), of_b.push_back(within);
+    of_product.push_back(Shape{blocks, within}.size());
+  }
+  return {reshape(a, Shape(of_a)), reshape(b, Shape(of_b)), Shape(of_product)};
 }
 
 void require_no_alias(const char* call, const RawTensor& input, const RawTensor& output) {

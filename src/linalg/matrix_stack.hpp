@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <tenspace/linalg/matmul.hpp>
+#include <tenspace/linalg/structured.hpp>
 
 namespace tenspace::detail {
 
@@ -15,9 +16,6 @@ RawTensor transposed_matrices(const RawTensor& array);
 
 /// A view of `array` with its broadcast batch axes reduced to extent 1.
 RawTensor without_broadcast_batches(const RawTensor& array);
-
-/// The extent of square matrices. Throws ShapeError for any other shape.
-Index square_extent(const char* call, const Shape& shape);
 
 /// Throws ShapeError unless `c` is the shape of the product.
 void require_product_shape(const char* call, const Shape& a, const Shape& b, const Shape& c,

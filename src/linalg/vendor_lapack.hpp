@@ -2,6 +2,8 @@
 
 // The LAPACK interface that each folder under backends/ implements.
 
+#include <tenspace/linalg/factored.hpp>
+
 #include "linalg/vendor_blas.hpp"
 
 namespace tenspace::detail {
@@ -27,6 +29,9 @@ struct VendorLapack {
   /// getrf. Runs to the end even if a pivot is 0.
   static void factor_lu(Matrices<T> a, Matrices<int> pivots);
   static void solve_lu(Matrices<T> lu, Matrices<int> pivots, Matrices<T> b);
+
+  /// trsm, from the left.
+  static void solve_triangular(Matrices<T> a, const TriangularOptions& options, Matrices<T> b);
 
   /// potrf, on the lower triangle. The upper one may be overwritten.
   static void cholesky(Matrices<T> a, int* status);

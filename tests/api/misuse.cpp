@@ -1,7 +1,6 @@
 // Each MISUSE must fail to compile with a message in words; CMakeLists.txt has them.
 
-#include <tenspace/array/array.hpp>
-#include <tenspace/linalg/fft.hpp>
+#include <tenspace/tenspace.hpp>
 
 void misuse(tenspace::Tensor<float>& a) {
 #if MISUSE == 1
@@ -26,6 +25,20 @@ void misuse(tenspace::Tensor<float>& a) {
   tenspace::rfft(tenspace::fft(a));
 #elif MISUSE == 11
   eval(a + a).view<1>();
+#elif MISUSE == 12
+  a(0) = a(1);
+#elif MISUSE == 13
+  tenspace::Tensor c = a + a;
+#elif MISUSE == 14
+  double x = a(0, 1);
+#elif MISUSE == 15
+  tenspace::max(a, a);
+#elif MISUSE == 16
+  const tenspace::TensorSpace<float> space({2});
+  const auto embedding = tenspace::complex_embedding(space);
+  tenspace::pdhg(space.zero(), tenspace::l1(space),
+                 {{tenspace::l1(space), tenspace::identity(space)},
+                  {tenspace::l1(embedding.range()), embedding}});
 #else
   a = eval(a + a);
 #endif

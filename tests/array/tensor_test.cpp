@@ -55,7 +55,7 @@ TYPED_TEST(Tensors, AreSharedHandles) {
   EXPECT_TRUE(equals(a, {1, 2}));
   a = alias(slice(1, {}));
   EXPECT_TRUE(equals(a, {2}));
-  static_assert(!std::is_assignable_v<decltype(a), decltype(a)>, "a(0) = b would do nothing");
+  static_assert(!std::is_convertible_v<decltype(a), double>);
 }
 
 TYPED_TEST(Tensors, MoveBetweenBackendsAsCopies) {

@@ -312,7 +312,7 @@ using AssignmentOf = decltype(bind_assignment(std::declval<detail::Binder<5, std
 TEST(Closures, StayUnder512Bytes) {
   const ts::Tensor<double> x;
   using Assign = AssignmentOf<decltype(x * x + x * x + x * x)>;
-  EXPECT_LT(sizeof(detail::MapLanes<Assign, 4>), 512U);
+  EXPECT_LT(sizeof(detail::MapLanes<Assign, 4, false, false>), 512U);
   EXPECT_TRUE(std::is_trivially_copyable_v<Assign>);
 }
 

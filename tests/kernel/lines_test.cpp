@@ -115,7 +115,7 @@ TYPED_TEST(Lines, ScansKeepTheOrder) {
 
 TYPED_TEST(Lines, RowsAreReducedAndUsedInOneKernel) {
   USING_TYPES;
-  for (const int length : {1, 2, 7, 16, 100, 257, 512, 514, 9001}) {
+  for (const int length : {1, 2, 7, 16, 30, 31, 100, 257, 512, 514, 9001}) {
     constexpr int count = 37;
     const auto base = this->random({count, length + 2});
     const auto x = base(whole, slice({}, length));
@@ -137,6 +137,9 @@ TYPED_TEST(Lines, RowsAreReducedAndUsedInOneKernel) {
       variances.emplace_back(squares / length);
     }
     in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+      const int threads = detail::team_size<Exec, detail::gpu::row_team_size>();
+      if (gpu_shape && length > detail::longest_held_row<T> / detail::gpu::row_team_size * threads)
+        return;
       const auto result_of = [&](const auto& work, Index size) {
         const auto results = ts::empty<T, Exec>(size);
         detail::launch_rows<Exec, decltype(gpu_shape)::value>(

@@ -23,6 +23,11 @@ void add_analytic_functions() {
   ENTRYWISE(arcsinh, f4, f8, c8, c16);
   ENTRYWISE(arccosh, f4, f8, c8, c16);
   ENTRYWISE(arctanh, f4, f8, c8, c16);
+  ENTRYWISE(cbrt, f4, f8);
+  ENTRYWISE(erf, f4, f8);
+  ENTRYWISE(erfc, f4, f8);
+  ENTRYWISE(gamma, f4, f8);
+  ENTRYWISE(sinc, f4, f8);
 }
 
 }  // namespace versus

@@ -14,6 +14,7 @@ void add_arithmetic() {
   ENTRYWISE(remainder, Of<i4, i4>, Of<u1, i1>, Of<f4, f4>, Of<f8, f8>);
   ENTRYWISE(fmod, Of<i8, i8>, Of<f4, f4>);
   ENTRYWISE(power, Of<i2, i2>, Of<u8, u8>, Of<f4, f4>, Of<f8, i4>, Of<c8, c8>, Of<c16, i1>);
+  add_entrywise<Of<f4, Plain<f8>>, Of<f8, Plain<f8>>>("small_power", ts::power);
 }
 
 }  // namespace versus

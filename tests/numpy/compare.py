@@ -10,9 +10,11 @@ from pathlib import Path
 
 import algebra_cases  # noqa: F401
 import entrywise_cases  # noqa: F401
+import function_cases  # noqa: F401
 import indexing_cases  # noqa: F401
 import layout_cases  # noqa: F401
 import numpy as np
+import product_cases  # noqa: F401
 import reduction_cases  # noqa: F401
 from arrays import Maker
 from case import MAKERS, listed, mismatch

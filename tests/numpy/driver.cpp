@@ -81,9 +81,10 @@ std::string code_of(ts::detail::EntryType type) {
 
 int main(int argc, char** argv) try {
   using namespace versus;
-  for (const auto add_group : {add_analytic_functions, add_unary_functions, add_arithmetic,
-                               add_binary_functions, add_reductions, add_statistics, add_methods,
-                               add_layouts, add_indexing, add_order, add_algebra}) {
+  for (const auto add_group :
+       {add_analytic_functions, add_unary_functions, add_arithmetic, add_binary_functions,
+        add_reductions, add_statistics, add_methods, add_layouts, add_indexing, add_order,
+        add_algebra, add_derived_functions, add_derived_algebra}) {
     add_group();
   }
   if (argc == 3) {

@@ -18,6 +18,13 @@ namespace versus {
 namespace ts = tenspace;
 using ts::Index;
 
+// Serial and OpenMP run the same kernels, and each further backend doubles the time to compile.
+#ifdef TESTS_EVERY_PAIR
+inline constexpr bool tests_every_backend = true;
+#else
+inline constexpr bool tests_every_backend = false;
+#endif
+
 using b1 = bool;
 using i1 = std::int8_t;
 using i2 = std::int16_t;
@@ -138,8 +145,7 @@ void add_one(const std::string& name, const F& f, Of<T...> /*types*/) {
   char separator = ':';
   (((signature += std::exchange(separator, ',')) += code_of(T{})), ...);
   ts::for_each_backend([&]<class Exec>(ts::Backend<Exec> backend) {
-    // Beside CUDA, the host backends would only double the time that nvcc takes.
-    if constexpr (ts::detail::is_host<Exec> == ts::detail::is_host<Kokkos::DefaultExecutionSpace>) {
+    if constexpr (tests_every_backend || std::same_as<Exec, Kokkos::DefaultExecutionSpace>) {
       operations()[std::string(backend.name())][signature] = [f](Case& test) {
         const std::tuple operands{test.operand<Exec>(T{})...};
         std::apply([&](const auto&... operand) { f(test, operand...); }, operands);
@@ -203,6 +209,8 @@ void add_layouts();
 void add_indexing();
 void add_order();
 void add_algebra();
+void add_derived_functions();
+void add_derived_algebra();
 
 }  // namespace versus
 

@@ -1,10 +1,13 @@
 """Entrywise functions, into new memory or over their own operands."""
 
+import math
+
 import numpy as np
 from case import Case, makes, wide
 
 ANALYTIC = """sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh
-    tanh arcsinh arccosh arctanh deg2rad rad2deg angle hypot arctan2 power logaddexp logaddexp2"""
+    tanh arcsinh arccosh arctanh deg2rad rad2deg angle hypot arctan2 power logaddexp logaddexp2
+    cbrt"""
 EXACT_FOR_REALS = "absolute sign reciprocal square multiply divide"
 ANY_ZERO = "maximum minimum fmax fmin clip"
 EXACT = """negative positive conj real imag ceil floor trunc rint invert modf isfinite isinf isnan
@@ -124,6 +127,37 @@ def entrywise(maker, name, types):
     if name == "exp2" and is_complex:
         case.ulps = 16  # the angle is a rounded product
     return with_output(maker, case)
+
+
+@makes("small_power")
+def small_power(maker, _name, types):
+    x = maker.operand(types[0], (maker.between(1, 300),), maker.one_of(["extreme", "moderate"]))
+    exponent = maker.holding(np.array(maker.between(-14, 14) / 2))
+    spread = np.full(x.view.shape, exponent.view, np.longdouble)  # NumPy takes sqrt for one 0.5
+    return Case([x, exponent], lambda: (wide(x.view) ** spread).astype(types[0]), ulps=4, keeps_zero_signs=True)
+
+
+def sinc(x):
+    """NumPy's has π as a double."""
+    angle = 4 * np.arctan(wide(1)) * x
+    return np.where(x == 0, 1, np.sin(angle) / angle)
+
+
+def gamma(x):
+    try:
+        return math.gamma(x)
+    except (OverflowError, ValueError):
+        return math.nan if x <= -1 else math.copysign(math.inf, x)
+
+
+@makes("erf erfc gamma sinc")
+def special(maker, name, types):
+    """Python's own functions are good to a few ulp of a double."""
+    x = maker.operand(types[0], maker.shape(large=0), "special" if name == "sinc" else "extreme")
+    if name == "sinc":
+        return Case([x], lambda: sinc(wide(x.view)).astype(types[0]), ulps=4, scale=lambda: 0.01)
+    function = np.vectorize(gamma if name == "gamma" else getattr(math, name), "d")
+    return Case([x], lambda: function(x.view).astype(types[0]), ulps=16 if name == "gamma" else 6)
 
 
 @makes("astype")

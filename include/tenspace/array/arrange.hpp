@@ -86,6 +86,17 @@ auto concatenate(const std::tuple<X...>& parts, int axis = 0) {
   return detail::join(detail::Join::concatenate, parts, axis);
 }
 
+/// `concatenate`, as the Array API spells it.
+template <class Parts>
+auto concat(const Parts& parts, int axis = 0) {
+  return concatenate(parts, axis);
+}
+
+template <class T, class Exec>
+auto concat(std::initializer_list<Tensor<T, Exec>> parts, int axis = 0) {
+  return concatenate(parts, axis);
+}
+
 /// Joins `parts` of one shape along a new axis. They are tensors of one type, or a `std::tuple` of
 /// any expressions, whose types are then promoted.
 template <class T, class Exec>

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <tenspace/array/algorithms/calculus.hpp>
 #include <tenspace/array/algorithms/counting_sort.hpp>
 #include <tenspace/array/algorithms/histogram.hpp>
 #include <tenspace/array/algorithms/interp.hpp>
-#include <tenspace/array/algorithms/median.hpp>
+#include <tenspace/array/algorithms/quantile.hpp>
 #include <tenspace/array/algorithms/random.hpp>
+#include <tenspace/array/algorithms/sets.hpp>
 #include <tenspace/array/algorithms/sorting.hpp>
 #include <tenspace/array/arrange.hpp>
 #include <tenspace/array/boundary.hpp>
@@ -13,6 +15,7 @@
 #include <tenspace/array/expression.hpp>
 #include <tenspace/array/factories.hpp>
 #include <tenspace/array/indexing/advanced.hpp>
+#include <tenspace/array/indexing/along_axis.hpp>
 #include <tenspace/array/indexing/indices.hpp>
 #include <tenspace/array/indexing/scatter_add.hpp>
 #include <tenspace/array/indexing/subscripts.hpp>
@@ -20,8 +23,11 @@
 #include <tenspace/array/neighbours.hpp>
 #include <tenspace/array/point_values.hpp>
 #include <tenspace/array/print.hpp>
+#include <tenspace/array/reductions/average.hpp>
 #include <tenspace/array/reductions/generic.hpp>
+#include <tenspace/array/reductions/ignoring_nan.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/array/split.hpp>
 #include <tenspace/array/tensor.hpp>
 #include <tenspace/array/tie.hpp>
 #include <tenspace/array/transfer/copy.hpp>

@@ -85,6 +85,18 @@ auto view_of(const char* call, const X& x, const View& view) {
   }
 }
 
+/// `x` without its space, and no more evaluated than it was.
+template <Expression X>
+auto as_plain(const char* call, const X& x) {
+  return view_of(call, x, std::identity{});
+}
+
+template <Expression X>
+auto spread_along(const char* call, const X& x, const Shape& shape, int axis) {
+  return view_of(call, x,
+                 [&](const RawTensor& array) { return spread_along(call, array, shape, axis); });
+}
+
 template <class X, class... Subscripts>
 auto subscripted(const X& x, const Subscripts&... subscripts) {
   if constexpr ((BasicSubscript<Subscripts> && ...)) {

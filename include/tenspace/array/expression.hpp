@@ -97,12 +97,37 @@ using operand_node_t = std::decay_t<decltype(operand_node<Real>(std::declval<con
 
 template <class F, class... Fields>
 struct BoundFormula {
+  using reads_memory = void;
+  using EachField = std::make_integer_sequence<int, sizeof...(Fields)>;
+
   F function;
   Tuple<Fields...> fields;
 
   template <class P>
   TENSPACE_INLINE auto operator()(const P& point) const {
     return fields.call_at(function, point);
+  }
+
+  template <class P>
+  TENSPACE_INLINE auto preloaded(const P& point) const {
+    return preloaded(point, EachField{});
+  }
+
+  template <class P>
+  TENSPACE_INLINE bool is_inner(const P& point) const {
+    return is_inner(point, EachField{});
+  }
+
+  template <class P, int... K>
+  TENSPACE_INLINE bool is_inner(const P& point, std::integer_sequence<int, K...> /*fields*/) const {
+    return (detail::is_inner(member<K>(fields), point) && ...);
+  }
+
+  template <class P, int... K>
+  TENSPACE_INLINE auto preloaded(const P& point,
+                                 std::integer_sequence<int, K...> /*fields*/) const {
+    return BoundFormula<const F&, decltype(detail::preloaded(member<K>(fields), point))...>{
+        function, {{{detail::preloaded(member<K>(fields), point)}...}}};
   }
 };
 

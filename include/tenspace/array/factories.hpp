@@ -115,11 +115,11 @@ auto ones_like(const X& x) {
   return detail::filled_like("ones_like", x, value_t<X>(1));
 }
 
-/// The identity matrix.
+/// A matrix of 0s with 1s on diagonal `offset`. `eye<T>(n)` is the identity.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
-Tensor<T, Exec> eye(Index size) {
-  const auto result = zeros<T, Exec>({size, size});
-  Tensor<T, Exec>(detail::diagonal(raw_of(result), 0, 0, 1)).assign(T(1));
+Tensor<T, Exec> eye(Index rows, std::optional<Index> columns = {}, Index offset = 0) {
+  const auto result = zeros<T, Exec>({rows, columns.value_or(rows)});
+  Tensor<T, Exec>(detail::diagonal(raw_of(result), offset, 0, 1)).assign(T(1));
   return result;
 }
 

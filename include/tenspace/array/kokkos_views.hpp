@@ -70,7 +70,7 @@ auto wrap_view(const View& view, int rank) {
   Strides strides{};
   for (int axis = 0; axis < rank; ++axis) {
     extents[axis] = static_cast<Index>(view.extent(axis));
-    strides[axis] = static_cast<Index>(view.stride(axis));
+    strides[axis] = static_cast<Index>(stride_of(view, axis));
   }
   return wrap_entries<Exec>(view.data(), Shape(std::span<const Index>(extents).first(rank)),
                             strides, std::make_shared<View>(view));

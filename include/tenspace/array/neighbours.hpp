@@ -30,9 +30,10 @@ struct PaddedArray {
 
 /// What a kernel knows about its point while it is compiled.
 struct PointKnowledge {
-  bool avoids_branches;  ///< a GPU in 32 bits, or a CPU that hoists the other axes out of its row
-  int margin = 0;        ///< as a StencilPoint's; above 0, the last axis has stride 1
-  int* reach = nullptr;  ///< as a ProbePoint's
+  bool avoids_branches;   ///< a GPU in 32 bits, or a CPU that hoists the other axes out of its row
+  bool is_inner = false;  ///< as an InnerPoint is
+  int margin = 0;         ///< as a StencilPoint's; above 0, the last axis has stride 1
+  int* reach = nullptr;   ///< as a ProbePoint's
 };
 
 }  // namespace detail
@@ -93,7 +94,7 @@ class Neighbours {
   /// How many entries lie between the end of the axis and the one at `offset`; negative inside.
   template <int Axis>
   TENSPACE_INLINE Int beyond(int offset) const {
-    if (offset == 0 || is_within_margin<Axis>(offset)) return -1;
+    if (offset == 0 || known_.is_inner || is_within_margin<Axis>(offset)) return -1;
     const Int index = static_cast<Int>(here_[Axis]) + offset;
     return offset < 0 ? -1 - index : index - static_cast<Int>(array_->axes[Axis].extent);
   }
@@ -103,10 +104,12 @@ class Neighbours {
     const detail::PaddedAxis& line = array_->axes[Axis];
     const Int index = static_cast<Int>(here_[Axis]) + offset;
     if (is_within_margin<Axis>(offset)) return index;
+    const auto stride = static_cast<Int>(line.stride);
+    if (known_.is_inner) return static_cast<Int>(here_[Axis]) * stride + offset * stride;
     const auto& wrapped = offset < 0 ? line.before : line.after;
     const int size = size_of(offset);
     const Int gap = beyond<Axis>(offset);
-    Int own = index * static_cast<Int>(line.stride);
+    Int own = index * stride;
     static_assert(detail::near_offset == 4);
     if (size > 0) own = detail::blend(gap == 0, static_cast<Int>(wrapped[0]), own);
     if (size > 1) own = detail::blend(gap == 1, static_cast<Int>(wrapped[1]), own);
@@ -148,10 +151,22 @@ struct NeighbourField {
       if (!is_in_row) return coordinates[axis](point);
       return coordinates[axis].start + (axis == Rank - 1 ? Index{point.index(0)} : 0);
     });
-    PointKnowledge known{is_in_row || sizeof point.index(0) == sizeof(std::int32_t)};
+    PointKnowledge known{is_in_row || sizeof point.index(0) == sizeof(std::int32_t),
+                         is_inner_point<P>};
     if constexpr (is_in_row) known.margin = point.margin;
     if constexpr (std::is_same_v<P, ProbePoint>) known.reach = point.reach;
     return {array, here, known};
+  }
+
+  template <class P>
+  TENSPACE_INLINE bool is_inner(const P& point) const {
+    bool is_far_from_edges = true;
+    repeat<Rank>([&](int axis) TENSPACE_FLAT {
+      const auto index = static_cast<int>(coordinates[axis](point));
+      const auto end = static_cast<int>(array.axes[axis].extent) - near_offset;
+      is_far_from_edges = both(is_far_from_edges, both(index >= near_offset, index < end));
+    });
+    return is_far_from_edges;
   }
 
   void narrow(StencilRow& row) const {

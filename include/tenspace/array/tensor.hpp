@@ -90,14 +90,6 @@ class Tensor {
                   "of a view");
   }
 
-  /// Does not compile: reading an entry waits for the device, so it is spelled `item()`.
-  template <Scalar Number>
-  operator Number() && {  // NOLINT(google-explicit-constructor)
-    static_assert(detail::never<Number>,
-                  "tenspace: a(i, j) is a tensor of rank 0, not a number; write a(i, j).item()");
-    return {};
-  }
-
   /// The extent of each axis.
   const Shape& shape() const { return raw().shape; }
   /// The number of axes.
@@ -254,6 +246,14 @@ class Tensor {
   }
 
  private:
+  /// Words a misuse. It is private, so that no trait takes an array for a number.
+  template <Scalar Number>
+  operator Number() && {  // NOLINT(google-explicit-constructor)
+    static_assert(detail::never<Number>,
+                  "tenspace: a(i, j) is a tensor of rank 0, not a number; write a(i, j).item()");
+    return {};
+  }
+
   using Part = Tensor<std::conditional_t<std::is_const_v<T>, const real_t<T>, real_t<T>>, Exec>;
 
   friend const detail::RawTensor& raw_of(const Tensor& tensor) { return tensor.raw(); }

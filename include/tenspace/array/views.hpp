@@ -66,13 +66,50 @@ auto diagonal(const X& x, Index offset = 0, int first_axis = 0, int second_axis 
 template <Expression X>
 auto ravel(const X& x) {
   if constexpr (detail::Handle<X>) {
-    const auto array = detail::view_of("ravel", x, std::identity{});
+    const auto array = detail::as_plain("ravel", x);
     using Result = std::remove_const_t<decltype(array)>;
     if (const auto view = detail::try_reshape(raw_of(array), array.size())) return Result(*view);
     return Result(array.flatten());
   } else {
     return detail::evaluated("ravel", x).reshape(x.shape().size());
   }
+}
+
+/// `x.transpose(axes)`, as the Array API spells it.
+template <Expression X>
+auto permute_dims(const X& x, const Axes& axes) {
+  return detail::as_plain("permute_dims", x).transpose(axes);
+}
+
+/// A view with the last two axes exchanged.
+template <Expression X>
+auto matrix_transpose(const X& x) {
+  return swapaxes(x, -2, -1);
+}
+
+/// A tensor with the entries in another shape: a view where the strides allow, else a copy.
+template <Expression X>
+auto reshape(const X& x, const NewShape& shape) {
+  const Shape resolved = resolve_shape(shape, x.shape());
+  if constexpr (detail::Handle<X>) {
+    const auto array = detail::as_plain("reshape", x);
+    if (const auto view = detail::try_reshape(raw_of(array), resolved))
+      return decltype(ravel(x))(*view);
+  }
+  return ravel(x).reshape(resolved);
+}
+
+/// The shape that all of these broadcast to. Throws ShapeError if there is none.
+template <std::same_as<Shape>... Shapes>
+Shape broadcast_shapes(const Shapes&... shapes) {
+  return detail::broadcast("broadcast_shapes", {&detail::no_axes, &shapes...});
+}
+
+/// A tuple of views of the operands, broadcast to one shape.
+template <Expression... X>
+auto broadcast_arrays(const X&... operands) {
+  const Shape shape = broadcast_shapes(operands.shape()...);
+  return std::make_tuple(broadcast_to(operands, shape)...);
 }
 
 }  // namespace tenspace

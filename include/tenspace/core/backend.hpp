@@ -93,7 +93,7 @@ struct DeviceCalls {
 
   /// Whether this host memory is pinned (page-locked), so that the device can copy it by DMA.
   static bool is_pinned(const void* address);
-  static bool can_reach(const void* address);
+  static bool is_on_device(const void* address);
 
   /// Runs `function(context)` on another host thread, in queue order. It must not use the device.
   static void call_on_host(const Exec& exec, void (*function)(void*), void* context);

@@ -58,6 +58,13 @@ RawTensor diagonal(const RawTensor& array, Index offset, int first_axis, int sec
 /// Entries `start` to `start + count - 1` along `axis`.
 RawTensor narrow(const RawTensor& array, int axis, Index start, Index count);
 
+/// `which` along `axis`, by Python's rules.
+RawTensor slice_axis(const RawTensor& array, int axis, const Slice& which);
+
+/// `array`, which has `shape` or is a vector along its `axis`, with the rank of `shape`. Throws
+/// ShapeError for any other.
+RawTensor spread_along(const char* call, const RawTensor& array, const Shape& shape, int axis);
+
 /// The real (0) or the imaginary (1) parts of a complex array.
 RawTensor complex_part(const RawTensor& array, int part);
 

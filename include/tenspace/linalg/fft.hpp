@@ -8,6 +8,7 @@
 
 #include <tenspace/array/arrange.hpp>
 #include <tenspace/array/detail/operands.hpp>
+#include <tenspace/array/ufuncs/functions.hpp>
 
 namespace tenspace {
 
@@ -109,6 +110,13 @@ using AlongOneAxis = FourierTransform<Kind, FftOptions>;
 template <FftKind Kind>
 using AlongAxes = FourierTransform<Kind, FftnOptions>;
 
+/// The options for the transform in the other direction, whose norm is that of this one.
+inline FftOptions with_reversed_norm(FftOptions options) {
+  if (options.norm == FftNorm::ortho) return options;
+  options.norm = options.norm == FftNorm::forward ? FftNorm::backward : FftNorm::forward;
+  return options;
+}
+
 /// The frequency of each entry of a spectrum.
 struct Frequency {
   Index points;
@@ -164,6 +172,23 @@ inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfft2{"irfft2", 2}
 inline constexpr detail::AlongAxes<detail::FftKind::from_real> rfftn{"rfftn"};
 /// The inverse of `rfftn`, along all axes or those given.
 inline constexpr detail::AlongAxes<detail::FftKind::to_real> irfftn{"irfftn"};
+
+/// The real spectrum of a Hermitian signal, from its first half. It takes n to be even unless the
+/// options give it.
+template <Expression X>
+auto hfft(const X& x, const FftOptions& options = {}) {
+  return detail::AlongOneAxis<detail::FftKind::to_real>{"hfft"}(
+      conj(x), detail::with_reversed_norm(options));
+}
+
+/// The inverse of `hfft`.
+template <Expression X>
+auto ihfft(const X& x, const FftOptions& options = {}) {
+  const auto half = detail::AlongOneAxis<detail::FftKind::from_real>{"ihfft"}(
+      x, detail::with_reversed_norm(options));
+  half.assign(conj(half));
+  return half;
+}
 
 /// The frequencies of `fft` for `n` points that lie `spacing` apart.
 template <Floating T, class Exec = Kokkos::DefaultExecutionSpace>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Diagonal and triangular matrices, as expressions.
+// Diagonal and triangular matrices.
 
 #include <tenspace/array/ufuncs/functions.hpp>
 
@@ -13,6 +13,9 @@ RawTensor laid_along(const char* call, const RawTensor& factors, const Shape& sh
 
 /// The last two extents. Throws ShapeError if there are fewer.
 Shape matrix_shape(const char* call, const Shape& shape);
+
+/// The extent of square matrices. Throws ShapeError for any other shape.
+Index square_extent(const char* call, const Shape& shape);
 
 /// Keeps the entries whose column less their row lies between two bounds.
 struct KeepBand {
@@ -52,6 +55,20 @@ auto tril(const X& x, Index offset = 0) {
 template <Expression X>
 auto triu(const X& x, Index offset = 0) {
   return detail::band("triu", x, {offset, detail::math::largest<Index>});
+}
+
+/// Of a vector, the square matrix that has it on diagonal `offset`. Of a matrix, a copy of that
+/// diagonal.
+template <Expression X>
+auto diag(const X& x, Index offset = 0) {
+  if (x.shape().rank() != 1) {
+    detail::require_rank("diag (a vector or a matrix)", 2, x.shape());
+    return detail::evaluated("diag", diagonal(x, offset));
+  }
+  const Index side = detail::math::add(x.shape()[0], detail::math::absolute(offset));
+  const auto matrix = zeros<value_t<X>, detail::backend_t<X>>({side, side});
+  diagonal(matrix, offset).assign(x);
+  return matrix;
 }
 
 }  // namespace tenspace

@@ -87,6 +87,10 @@ template <Real R> TENSPACE_INLINE R tanh(R x) { return vectorisable::tanh(x); }
 template <Real R> TENSPACE_INLINE R arcsinh(R x) { return vectorisable::asinh(x); }
 template <Real R> TENSPACE_INLINE R arccosh(R x) { return vectorisable::acosh(x); }
 template <Real R> TENSPACE_INLINE R arctanh(R x) { return vectorisable::atanh(x); }
+template <Real R> TENSPACE_INLINE R cbrt(R x) { return vectorisable::cbrt(x); }
+template <Real R> TENSPACE_INLINE R erf(R x) { return vectorisable::erf(x); }
+template <Real R> TENSPACE_INLINE R erfc(R x) { return std::erfc(x); }
+template <Real R> TENSPACE_INLINE R gamma(R x) { return std::tgamma(x); }
 template <Real R> TENSPACE_INLINE R deg2rad(R x) { return x * R(pi / 180); }
 template <Real R> TENSPACE_INLINE R rad2deg(R x) { return x * R(180 / pi); }
 template <Real R> TENSPACE_INLINE R floor(R x) { return std::floor(x); }
@@ -131,6 +135,15 @@ TENSPACE_INLINE R hypot(R a, R b) {
   const bool has_negligible_side =
       square(minimum(absolute(a), absolute(b)) / largest<R>) < epsilon<R> / 2;
   return has_negligible_side ? maximum(absolute(a), absolute(b)) : length;
+}
+
+/// The whole part of `x` is taken off first, so that the zeros are exact.
+template <Real R>
+TENSPACE_INLINE R sinc(R x) {
+  const R whole = rint(x);
+  const R sine = sin(R(pi) * (x - whole));
+  const R signed_sine = whole == 2 * rint(whole / 2) ? sine : -sine;
+  return absolute(x) < epsilon<R> ? 1 : signed_sine / x / R(pi);
 }
 
 /// The fraction and the whole part.

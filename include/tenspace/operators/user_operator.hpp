@@ -34,11 +34,6 @@ TensorMap tensor_map(F function) {
   };
 }
 
-template <class T, class Exec>
-Input<T, Exec> contiguous(const Input<T, Exec>& x) {
-  return x.is_contiguous() ? x : Input<T, Exec>(x.copy());
-}
-
 /// Sets `y` through a contiguous tensor, which `overwrite` sets.
 template <class T, class Exec, class Overwrite>
 void through_contiguous(const Tensor<T, Exec>& y, const Overwrite& overwrite) {

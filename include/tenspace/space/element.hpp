@@ -55,14 +55,6 @@ class Element {
                   "of a view");
   }
 
-  /// Does not compile: reading an entry waits for the device, so it is spelled `item()`.
-  template <Scalar Number>
-  operator Number() && {  // NOLINT(google-explicit-constructor)
-    static_assert(detail::never<Number>,
-                  "tenspace: x(i, j) is an element of rank 0, not a number; write x(i, j).item()");
-    return {};
-  }
-
   /// The space that this element belongs to.
   const TensorSpace<T, Exec>& space() const { return space_; }
   /// The global shape, also in a partitioned space.
@@ -160,6 +152,14 @@ class Element {
   T item() const { return all_values("item").item(); }
 
  private:
+  /// Words a misuse. It is private, so that no trait takes an array for a number.
+  template <Scalar Number>
+  operator Number() && {  // NOLINT(google-explicit-constructor)
+    static_assert(detail::never<Number>,
+                  "tenspace: x(i, j) is an element of rank 0, not a number; write x(i, j).item()");
+    return {};
+  }
+
   friend detail::Stored<T, Exec, detail::SpaceDomain<detail::field_t<T>, Exec>> to_node(
       const Element& x) {
     return {raw_of(x.values_), {structure_of(x.space_)}};

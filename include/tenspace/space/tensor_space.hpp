@@ -33,9 +33,9 @@ class TensorSpace {
   /// The Euclidean space of `shape`: weight 1 and exponent 2.
   explicit TensorSpace(const Shape& shape) : structure_(Structure::plain(shape)) {}
 
-  /// The Euclidean space with these extents. Without this overload, `TensorSpace({2})` could also
-  /// mean a copy.
-  template <std::integral Extent>
+  /// The Euclidean space with these extents. Without this overload, `TensorSpace({2})` and
+  /// `TensorSpace({})` could also mean a copy.
+  template <std::integral Extent = Index>
   // NOLINTNEXTLINE(google-explicit-constructor): a list of numbers is no space
   explicit TensorSpace(std::initializer_list<Extent> extents)
       : TensorSpace(Shape(std::vector<Index>(extents.begin(), extents.end()))) {}

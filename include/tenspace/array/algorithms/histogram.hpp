@@ -5,6 +5,7 @@
 #include <tenspace/array/algorithms/sorting.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/array/ufuncs/functions.hpp>
+#include <tenspace/kernel/detail/gpu/histogram.hpp>
 
 namespace tenspace {
 
@@ -68,6 +69,10 @@ auto count_into(const char* call, Index bins, const Bin& bin, const Weights& wei
         call, bin.shape(), zip(call, bin, weights), raw_of(totals), copies,
         [&](Index copy) { return CountAlone<Total>{first + copy * pitch, bins}; });
   } else {
+    if (count_in_teams<Exec, Total>(call, bin.shape(), zip(call, bin, weights),
+                                    raw_of(totals(0)))) {
+      return totals(0).copy();
+    }
     const CountInto<Total> count{first, bins, copies};
     launch_each<Exec>(call, bin.shape(),
                       pointwise(call, count, bin, weights, Positions(bin.shape())), raw_of(totals));

@@ -1,8 +1,16 @@
 #pragma once
 
-#include <tenspace/array/factories.hpp>
+#include <tenspace/array/indexing/advanced.hpp>
 
 namespace tenspace {
+
+class Generator;
+
+/// Options of `Generator::choice`.
+struct ChoiceOptions {
+  bool replace = true;  ///< whether an entry can be drawn again
+};
+
 namespace detail {
 
 /// The state of the counter-based generator: its key and its counter.
@@ -28,6 +36,14 @@ Tensor<Index, Exec> draw_integers(PhiloxState draws, const Positions& positions,
 template <class Exec>
 Tensor<Index, Exec> draw_poisson(PhiloxState draws, const Positions& positions,
                                  const Tensor<const double, Exec>& means);
+
+template <class Exec>
+Tensor<Index, Exec> draw_choices(Generator& generator, Index count, const Shape& shape,
+                                 bool replaces);
+
+template <class Exec>
+Tensor<Index, Exec> draw_choices(Generator& generator, const Tensor<const double, Exec>& chances,
+                                 const Shape& shape, bool replaces);
 
 }  // namespace detail
 
@@ -126,6 +142,45 @@ class Generator {
     } else {
       return domain.attach(counts.template astype<value_t<X>>());
     }
+  }
+
+  /// The integers below `count` in a random order. It draws `count` entries.
+  template <class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<Index, Exec> permutation(Index count) {
+    return choice<Exec>(count, count, {.replace = false});
+  }
+
+  /// A copy of `x` with its slices along `axis` in a random order.
+  template <Expression X>
+  auto permutation(const X& x, int axis = 0) {
+    return take(x, permutation<detail::backend_t<X>>(x.shape()[axis]), axis);
+  }
+
+  /// Random integers below `count`. Throws ValueError if there are too few to draw from.
+  template <class Exec = Kokkos::DefaultExecutionSpace>
+  Tensor<Index, Exec> choice(Index count, const Shape& shape, const ChoiceOptions& options = {}) {
+    return detail::draw_choices<Exec>(*this, count, shape, options.replace);
+  }
+
+  /// The same with a vector of `count` probabilities. Waits to check that they sum to 1.
+  template <Expression P>
+  auto choice(Index count, const Shape& shape, const P& probabilities,
+              const ChoiceOptions& options = {}) {
+    detail::require_same_shape("choice (the probabilities)", count, probabilities.shape());
+    return detail::draw_choices(*this, detail::stored("choice", astype<double>(probabilities)),
+                                shape, options.replace);
+  }
+
+  /// Random slices of `x` along its first axis, with equal probabilities or those given.
+  template <Expression X>
+  auto choice(const X& x, const Shape& shape, const ChoiceOptions& options = {}) {
+    return take(x, choice<detail::backend_t<X>>(x.shape()[0], shape, options), 0);
+  }
+
+  template <Expression X, Expression P>
+  auto choice(const X& x, const Shape& shape, const P& probabilities,
+              const ChoiceOptions& options = {}) {
+    return take(x, choice(x.shape()[0], shape, probabilities, options), 0);
   }
 
  private:

@@ -53,22 +53,13 @@ struct Constant : Computed {
   using value_type = T;
   static constexpr int operand_count = 0;
 
-  struct Field {
-    T value;
-
-    template <class P>
-    TENSPACE_INLINE T operator()(const P& /*point*/) const {
-      return value;
-    }
-  };
-
   T value;
 
   static const Shape& shape() { return no_axes; }
   void collect(Operand*& /*next*/) const {}
 
   template <class Binder>
-  Field bind(const Binder& /*binder*/) const {
+  Uniform<T> bind(const Binder& /*binder*/) const {
     return {value};
   }
 };

@@ -127,4 +127,29 @@ auto nonzero(const X& x) {
   return detail::unravel_positions(flatnonzero(x), x.shape());
 }
 
+/// The same as a matrix, with a row of indices for each entry that is not 0.
+template <Expression X>
+auto argwhere(const X& x) {
+  const auto positions = flatnonzero(x);
+  const auto rows = empty<Index, detail::backend_t<X>>({positions.size(), x.shape().rank()});
+  if (rows.size() == 0) return rows;
+  for (int axis = 0; const auto& indices : detail::unravel_positions(positions, x.shape())) {
+    rows(whole, axis++).assign(indices);
+  }
+  return rows;
+}
+
+/// The index along each axis of the entry at a row-major `position` in `shape`, as `argmax` gives
+/// it. Throws IndexError if there is none.
+std::vector<Index> unravel_index(Index position, const Shape& shape);
+
+/// The same for an array of positions, as one tensor for each axis. Waits to check them.
+template <Expression X>
+auto unravel_index(const X& positions, const Shape& shape) {
+  using Exec = detail::backend_t<X>;
+  const auto checked = detail::indices_for_one_call<Exec>(positions);
+  detail::require_indices_below("unravel_index", bounds_of(checked), shape.size());
+  return detail::unravel_positions(checked.tensor().copy(), shape);
+}
+
 }  // namespace tenspace

@@ -73,11 +73,19 @@ struct FullReduction : Scope {
     check<R>();
     return constant(finished(reducer, total_of(call, x, reducer)));
   }
+
+  /// `f` of some results of `reduce`, as another.
+  template <class F, class... T>
+  static auto combine(const F& f, const Constant<T>&... results) {
+    return constant(f(results.value...));
+  }
 };
 
 /// A reduction along some axes, which the result keeps with extent 1. It works on the local slab,
 /// so the axes must not be partitioned.
 struct AxisReduction : Scope {
+  AxisReduction(const char* name, const Shape& of, AxisSet along) : Scope{name, of, along} {}
+
   template <Expression X>
   AxisReduction(const char* name, const X& x, const Axes& along)
       : Scope{name, local_shape_of(partition_of(x), x.shape()),
@@ -101,6 +109,11 @@ struct AxisReduction : Scope {
     const auto results =
         launch_reduce_axes<Exec>(call, lines, axes.any() ? axes : AxisSet(1), node_of(x), reducer);
     return Result(reshape(results, kept));
+  }
+
+  template <class F, class... Results>
+  auto combine(const F& f, const Results&... results) const {
+    return evaluated(call, pointwise(call, f, results...));
   }
 
   /// Applies `keep` to a result of `reduce`, and attaches the reduced domain of `x`.

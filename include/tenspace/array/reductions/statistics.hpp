@@ -44,6 +44,13 @@ class Reduction {
     return Reduction(name_, {ddof});
   }
 
+  /// A `vector_norm` of another order.
+  constexpr Reduction with_ord(double order) const
+    requires requires(Method method) { method.order; }
+  {
+    return Reduction(name_, {order});
+  }
+
  private:
   const char* name_;
   Method method_;

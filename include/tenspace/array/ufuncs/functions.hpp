@@ -29,6 +29,19 @@ struct WithIdentityMinusInf : IsAssociative {
   static constexpr double identity = -math::infinity<double>;
 };
 
+template <class Real>
+struct UniformPower {
+  template <class T>
+  TENSPACE_INLINE Real operator()(const T& base, Real exponent) const {
+    return math::uniform_power(convert<Real>(base), exponent);
+  }
+};
+
+struct HasUniformPower {
+  template <math::Real Real>
+  using with_scalar = UniformPower<Real>;
+};
+
 template <class... Traits>
 struct With : Traits... {};
 
@@ -62,13 +75,13 @@ TENSPACE_ENTRYWISE(subtract, 2, Promoted);                        ///< a - b
 TENSPACE_ENTRYWISE(multiply, 2, Promoted, ReducesWith<Product>);  ///< a b
 TENSPACE_ENTRYWISE(divide, 2, Quotient);                          ///< a / b; integers give doubles
 TENSPACE_ENTRYWISE(floor_divide, 2, Numeric);                     ///< ⌊a / b⌋
-TENSPACE_ENTRYWISE(remainder, 2, Numeric);   ///< a - b ⌊a / b⌋, with the sign of b
-TENSPACE_ENTRYWISE(fmod, 2, Numeric);        ///< the remainder with the sign of a
-TENSPACE_ENTRYWISE(power, 2, Numeric);       ///< a to the b
-TENSPACE_ENTRYWISE(positive, 1, Promoted);   ///< +x
-TENSPACE_ENTRYWISE(negative, 1, Promoted);   ///< -x
-TENSPACE_ENTRYWISE(reciprocal, 1, Numeric);  ///< 1 / x
-TENSPACE_ENTRYWISE(square, 1, Numeric);      ///< x²
+TENSPACE_ENTRYWISE(remainder, 2, Numeric);               ///< a - b ⌊a / b⌋, with the sign of b
+TENSPACE_ENTRYWISE(fmod, 2, Numeric);                    ///< the remainder with the sign of a
+TENSPACE_ENTRYWISE(power, 2, Numeric, HasUniformPower);  ///< a to the b
+TENSPACE_ENTRYWISE(positive, 1, Promoted);               ///< +x
+TENSPACE_ENTRYWISE(negative, 1, Promoted);               ///< -x
+TENSPACE_ENTRYWISE(reciprocal, 1, Numeric);              ///< 1 / x
+TENSPACE_ENTRYWISE(square, 1, Numeric);                  ///< x²
 
 // Sign, complex parts and rounding.
 TENSPACE_ENTRYWISE(absolute, 1, Promoted);  ///< |x|, which is real
@@ -120,6 +133,13 @@ TENSPACE_ENTRYWISE(hypot, 2, Inexact, WithIdentity<0>);  ///< √(a² + b²), wi
 TENSPACE_ENTRYWISE(logaddexp, 2, Inexact, WithIdentityMinusInf);   ///< ln(eᵃ + eᵇ), no overflow
 TENSPACE_ENTRYWISE(logaddexp2, 2, Inexact, WithIdentityMinusInf);  ///< log₂(2ᵃ + 2ᵇ), no overflow
 
+// Special functions of real numbers, under SciPy's names.
+TENSPACE_ENTRYWISE(cbrt, 1, Inexact);   ///< ∛x
+TENSPACE_ENTRYWISE(erf, 1, Inexact);    ///< the error function
+TENSPACE_ENTRYWISE(erfc, 1, Inexact);   ///< 1 - erf x, accurate for large x
+TENSPACE_ENTRYWISE(gamma, 1, Inexact);  ///< Γ(x)
+TENSPACE_ENTRYWISE(sinc, 1, Quotient);  ///< sin(πx) / (πx), or 1 at 0
+
 // Bits. A shift by the width or more moves all of them out.
 TENSPACE_ENTRYWISE(invert, 1, Promoted);                         ///< ~x, or !x for bool
 TENSPACE_ENTRYWISE(bitwise_and, 2, Promoted, WithIdentity<-1>);  ///< a & b
@@ -153,23 +173,42 @@ inline constexpr auto mod = remainder;
 /// Another name for `divide`.
 inline constexpr auto true_divide = divide;
 
+// The Array API's spellings.
+inline constexpr auto pow = power;                        ///< `power`
+inline constexpr auto acos = arccos;                      ///< `arccos`
+inline constexpr auto asin = arcsin;                      ///< `arcsin`
+inline constexpr auto atan = arctan;                      ///< `arctan`
+inline constexpr auto atan2 = arctan2;                    ///< `arctan2`
+inline constexpr auto acosh = arccosh;                    ///< `arccosh`
+inline constexpr auto asinh = arcsinh;                    ///< `arcsinh`
+inline constexpr auto atanh = arctanh;                    ///< `arctanh`
+inline constexpr auto bitwise_invert = invert;            ///< `invert`
+inline constexpr auto bitwise_left_shift = left_shift;    ///< `left_shift`
+inline constexpr auto bitwise_right_shift = right_shift;  ///< `right_shift`
+
 namespace detail {
 
-template <class Real>
-struct UniformPower {
-  Real exponent;
+struct RoundTo {
+  double unit;  ///< 10 to the size of the number of decimals
+  bool is_fraction;
 
   template <class T>
-  TENSPACE_INLINE Real operator()(const T& base) const {
-    return math::uniform_power(convert<Real>(base), exponent);
+  TENSPACE_INLINE T operator()(const T& x) const {
+    if constexpr (is_complex<T>) {
+      return {(*this)(x.real()), (*this)(x.imag())};
+    } else if constexpr (Floating<T>) {
+      const auto scale = static_cast<T>(unit);
+      const T scaled = is_fraction ? x * scale : x / scale;
+      const T whole = math::rint(scaled);
+      return !math::isfinite(scaled) ? x
+             : whole == 0            ? whole
+             : is_fraction           ? whole / scale
+                                     : whole * scale;
+    } else {
+      return is_fraction ? x : Cast<T>{}((*this)(static_cast<double>(x)));
+    }
   }
 };
-
-/// A real power with one exponent for all entries.
-template <Expression X, Scalar Exponent, math::Real Real = common_argument_t<Numeric, X, Exponent>>
-auto call_entrywise(const Promoting<op::power>& /*power*/, const X& x, const Exponent& exponent) {
-  return pointwise("power", UniformPower<Real>{convert<Real>(exponent)}, x);
-}
 
 template <class T>
 struct Choose {
@@ -180,6 +219,13 @@ struct Choose {
 };
 
 }  // namespace detail
+
+/// The expression of `x` rounded to `decimals` places, with ties to even. Integers keep their type.
+template <Expression X>
+auto round(const X& x, int decimals = 0) {
+  return detail::pointwise(
+      "round", detail::RoundTo{std::pow(10.0, std::abs(1.0 * decimals)), decimals >= 0}, x);
+}
 
 /// The expression that is `a` where `condition` is not 0, and `b` elsewhere.
 template <Expression Condition, ExpressionOrScalar A, ExpressionOrScalar B>

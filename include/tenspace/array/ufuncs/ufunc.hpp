@@ -87,12 +87,22 @@ decltype(auto) argument_node(const char* call, const X& x) {
   }
 }
 
+/// Whether `F` has a faster form for these operands, of which the last is one number.
+template <class F, class Argument, class... X>
+concept HasFormWithScalar = requires { typename F::template with_scalar<Argument>; } &&
+                            Scalar<std::tuple_element_t<sizeof...(X) - 1, std::tuple<X...>>>;
+
 template <class F, class... X>
 auto call_entrywise(const F& function, const X&... operands) {
   if constexpr (requires { F::arity; }) {
     static_assert(sizeof...(X) == F::arity, "tenspace: wrong number of operands for this function");
     using Argument = common_argument_t<F, X...>;
-    return pointwise(F::name, function, argument_node<Argument>(F::name, operands)...);
+    if constexpr (HasFormWithScalar<F, Argument, X...>) {
+      return pointwise(F::name, typename F::template with_scalar<Argument>{},
+                       argument_node<Argument>(F::name, operands)...);
+    } else {
+      return pointwise(F::name, function, argument_node<Argument>(F::name, operands)...);
+    }
   } else {
     return pointwise(F::name, function, operands...);
   }
@@ -127,7 +137,7 @@ class EntrywiseFunction {
   template <class... X>
     requires detail::LazyOperands<X...>
   auto operator()(const X&... operands) const {
-    return call_entrywise(function_, operands...);
+    return detail::call_entrywise(function_, operands...);
   }
 
   /// Reduces along `axes` by a left fold. More than one axis needs an associative function.

@@ -2,6 +2,7 @@
 
 // The one place that knows which Kokkos this is: its version and its enabled backends.
 
+#include <array>
 #include <string>
 
 #include <Kokkos_Complex.hpp>
@@ -102,6 +103,18 @@ class ProfiledRegion {
 
 template <class View>
 inline constexpr int view_rank = static_cast<int>(View::traits::rank);
+
+/// An older DynRankView only tells all of its strides at once.
+template <class View>
+std::size_t stride_of(const View& view, int axis) {
+  if constexpr (requires { view.stride(axis); }) {
+    return view.stride(axis);
+  } else {
+    std::array<std::size_t, 9> strides{};
+    view.stride(strides.data());
+    return strides[axis];
+  }
+}
 
 inline bool kokkos_was_finalized() {
 #if KOKKOS_VERSION >= 30700

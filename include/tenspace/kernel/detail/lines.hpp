@@ -45,7 +45,7 @@ LineCut cut_lines(const Shape& shape, std::span<const Operand> operands, AxisSet
 
 /// The loop along the lines is the innermost, unless the CPU `walks_across` them.
 Traversal plan_lines(const Shape& shape, std::span<const Operand> operands, const LineCut& cut,
-                     bool walks_across);
+                     bool walks_across, int packet_width = 1);
 
 /// An array with one entry for each piece of each line.
 template <class T>

@@ -45,6 +45,33 @@ struct ProbePoint : Point<1, Index, unit_stride> {
   int* reach;
 };
 
+/// A point on a GPU at which no near offset of any stencil leaves its array.
+template <int Rank>
+struct InnerPoint : Point<Rank, std::int32_t, any_stride> {};
+
+template <class P>
+inline constexpr bool is_inner_point = false;
+
+template <int Rank>
+inline constexpr bool is_inner_point<InnerPoint<Rank>> = true;
+
+/// Whether `point` is an InnerPoint for the stencils of `field`.
+template <class Field, class P>
+TENSPACE_INLINE bool is_inner([[maybe_unused]] const Field& field,
+                              [[maybe_unused]] const P& point) {
+  if constexpr (requires { field.is_inner(point); }) {
+    return field.is_inner(point);
+  } else {
+    return true;
+  }
+}
+
+/// A point that has one offset in all arrays, since they have the same strides.
+template <int Rank, class Int>
+struct CommonPoint : Point<Rank, Int, any_stride> {
+  Int offset;
+};
+
 template <class T, int Width>
 struct alignas(sizeof(T) * Width) Packet {
   Vector<T, Width> lanes;
@@ -59,7 +86,9 @@ struct Offsets {
   /// promises.
   template <class P>
   TENSPACE_INLINE Int operator()(const P& point) const {
-    if constexpr (Rank == 1 && P::width != any_stride) {
+    if constexpr (std::is_same_v<P, CommonPoint<Rank, Int>>) {
+      return point.offset;
+    } else if constexpr (Rank == 1 && P::width != any_stride) {
       return point.origin.entries[0];  // spelled out for unoptimised builds
     } else {
       return of_row(point) +
@@ -97,10 +126,33 @@ struct Counter {
   }
 };
 
+/// A number, the same at every point.
+template <class T>
+struct Uniform {
+  T value;
+
+  template <class P>
+  TENSPACE_INLINE T operator()(const P& /*point*/) const {
+    return value;
+  }
+};
+
+/// `field` with its arrays already read at `point`. nvcc moves no load across a branch, and a
+/// division or a root has one.
+template <class Field, class P>
+TENSPACE_INLINE auto preloaded(const Field& field, [[maybe_unused]] const P& point) {
+  if constexpr (requires { typename Field::reads_memory; }) {
+    return field.preloaded(point);
+  } else {
+    return field;
+  }
+}
+
 /// An array as a kernel sees it.
 template <class T, int Rank, class Int>
 struct Accessor {
   using value_type = std::remove_const_t<T>;
+  using reads_memory = void;
 
   T* data;
   Offsets<Rank, Int> offset;
@@ -112,6 +164,11 @@ struct Accessor {
     } else {
       return data[offset(point)];
     }
+  }
+
+  template <class P>
+  TENSPACE_INLINE Uniform<value_type> preloaded(const P& point) const {
+    return {(*this)(point)};
   }
 
   /// Stores member `K` of one value for each lane of a packet.

@@ -22,8 +22,9 @@ void reduce_pieces(const char* label, const Shape& shape, const LineCut& cut, co
   acquire<Exec>(operands, 1);
 
   if constexpr (GpuShape) {
-    reduce_lines_on_gpu<Exec>(label, plan_lines(shape, operands, cut, false), cut, source, pass,
-                              reducer, layout, is_last_pass);
+    reduce_lines_on_gpu<Exec>(
+        label, plan_lines(shape, operands, cut, false, packet_width(S::widest_entry)), cut, source,
+        pass, reducer, layout, is_last_pass);
   } else {
     const AddLines<S, Pass> add{source, pass, cut.runs_along_memory};
     run_bundles<Exec>(label, shape, operands, 0, columns_for<Pass>, cut, layout,

@@ -114,10 +114,9 @@ struct Assignment {
 
   /// Evaluates every lane before it stores any, so that their loads are in flight together.
   /// Lanes from `live` on are evaluated and dropped.
-  template <int Lanes, class PointAt>
+  template <int Lanes, bool Preloads = false, class PointAt>
   TENSPACE_INLINE void assign_lanes(const PointAt& point_at, int live) const {
-    const auto values =
-        tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
+    const auto values = evaluate<Lanes, Preloads>(point_at);
     repeat<Lanes>([&](int lane) TENSPACE_FLAT {
       if (lane < live) store(point_at(lane), values[lane], Outputs{});
     });
@@ -132,6 +131,17 @@ struct Assignment {
   }
 
  private:
+  template <int Lanes, bool Preloads, class PointAt>
+  TENSPACE_INLINE auto evaluate(const PointAt& point_at) const {
+    if constexpr (Preloads) {
+      const auto loaded = tabulate<Lanes>(
+          [&](int lane) TENSPACE_FLAT { return preloaded(formula, point_at(lane)); });
+      return tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return loaded[lane](point_at(lane)); });
+    } else {
+      return tabulate<Lanes>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
+    }
+  }
+
   template <class P, class Value, int... K>
   TENSPACE_INLINE void store(const P& point, const Value& value,
                              std::integer_sequence<int, K...> /*outputs*/) const {

@@ -84,6 +84,8 @@ Traversal plan_entrywise(const Window& window, std::span<const Operand> operands
 /// that loop next to the innermost and returns true.
 bool pair_transposed_loops(Traversal& traversal, std::span<const Operand> operands);
 
+bool have_common_strides(const Traversal& traversal, std::span<const Operand> operands);
+
 /// Keeps the loops in row-major order, for work whose order matters.
 Traversal plan_row_major(const Shape& shape, std::span<const Operand> operands);
 

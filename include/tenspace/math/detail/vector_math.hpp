@@ -72,11 +72,13 @@ TENSPACE_UNARY(tanh);
 TENSPACE_UNARY(asinh);
 TENSPACE_UNARY(acosh);
 TENSPACE_UNARY(atanh);
+TENSPACE_UNARY(cbrt);
+TENSPACE_UNARY(erf);
 TENSPACE_BINARY(atan2);
 #else
 using std::acos, std::asin, std::atan, std::atan2, std::tan;
 using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh, std::tanh;
-using std::exp2, std::expm1, std::log1p, std::log2;
+using std::cbrt, std::erf, std::exp2, std::expm1, std::log1p, std::log2;
 #endif
 
 #undef TENSPACE_BINARY

@@ -26,7 +26,7 @@ struct MapPackets {
 
 /// The kernel for slices and broadcasts. A thread takes a few lanes, as a rule the same column of
 /// neighbouring rows. They share its index arithmetic, and a stencil's rows share cache lines.
-template <class Assign, int Lanes>
+template <class Assign, int Lanes, bool Preloads, bool HasCommonStrides, bool IsStencil = false>
 struct MapLanes {
   Assign assign;
   CompactLocator locate;
@@ -36,14 +36,27 @@ struct MapLanes {
   TENSPACE_INLINE void operator()(Index thread) const {
     const Point<5, std::int32_t, any_stride> first{prepend(0, locate(thread).origin)};
     const std::int32_t room = extent - position(first);
+    if (room <= 0) return;
     int live = 1;
     repeat<Lanes - 1>([&](int k) TENSPACE_FLAT { live += (k + 1) * position.strides[0] < room; });
     const auto point_at = [&](int lane) TENSPACE_FLAT {
       auto point = first;
       point.origin[0] = lane < live ? lane : 0;
-      return point;
+      if constexpr (HasCommonStrides) {
+        return CommonPoint<5, std::int32_t>{point, member<0>(assign.sinks).offset(point)};
+      } else {
+        return point;
+      }
     };
-    assign.template assign_lanes<Lanes>(point_at, live);
+    if constexpr (IsStencil) {
+      auto last = first;
+      last.origin[0] = live - 1;
+      if (both(is_inner(assign.formula, first), is_inner(assign.formula, last))) {
+        return assign.template assign_lanes<Lanes>(
+            [&](int lane) TENSPACE_FLAT { return InnerPoint<5>{point_at(lane)}; }, live);
+      }
+    }
+    assign.template assign_lanes<Lanes, Preloads>(point_at, live);
   }
 };
 
@@ -113,18 +126,21 @@ void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, 
                                             Kernel{assign, CompactLocator(tiles), rows, columns});
 }
 
-template <int Lanes, class Exec, Source S, class... T>
+template <bool HasCommonStrides, class Exec, Source S, class... T>
 void map_lanes(const char* label, const Exec& exec, Traversal& traversal, const S& source,
                const Outputs<T...>& outputs) {
-  const LaneSplit split = split_into_lanes(traversal, max_rank - 5, Lanes);
+  constexpr int lanes = gpu::strided_lanes;
+  constexpr bool preloads = !S::is_stencil && lanes * S::loaded_bytes <= gpu::most_preloaded_bytes;
+  const LaneSplit split = split_into_lanes(traversal, max_rank - 5, lanes);
   auto assign = bind_assignment(Binder<5, std::int32_t>{traversal}, source, outputs);
   Index threads = 1;
   for (const Index extent : traversal.extents) threads *= extent;
-  run_threads(label, exec, threads / Lanes,
-              MapLanes<decltype(assign), Lanes>{assign,
-                                                CompactLocator(traversal),
-                                                {innermost<5, std::int32_t>(split.position.data())},
-                                                static_cast<std::int32_t>(split.extent)});
+  run_threads(label, exec, threads / lanes,
+              MapLanes<decltype(assign), lanes, preloads, HasCommonStrides, S::is_stencil>{
+                  assign,
+                  CompactLocator(traversal),
+                  {innermost<5, std::int32_t>(split.position.data())},
+                  static_cast<std::int32_t>(split.extent)});
 }
 
 template <class Exec, Source S, class... T>
@@ -154,7 +170,11 @@ void map_on_gpu(const char* label, std::span<const Operand> operands, const S& s
       return map_tiles(label, exec, traversal, source, outputs);
     }
   }
-  map_lanes<gpu::strided_lanes>(label, exec, traversal, source, outputs);
+  if constexpr (S::operand_count >= gpu::many_operands && !S::is_stencil) {
+    if (have_common_strides(traversal, operands))
+      return map_lanes<true>(label, exec, traversal, source, outputs);
+  }
+  map_lanes<false>(label, exec, traversal, source, outputs);
 }
 
 }  // namespace tenspace::detail

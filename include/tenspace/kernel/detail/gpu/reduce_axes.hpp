@@ -116,6 +116,78 @@ void reduce_short_lines(const char* label, const Traversal& traversal, const Lin
                      static_cast<std::int32_t>(cut.length)});
 }
 
+/// The vector lanes of a thread reduce a contiguous line, `Width` entries at a time. The order is
+/// the same whether or not those are aligned.
+template <class Formula, Reducer R, class Sink, int Width, int Batch>
+struct ReduceLineLanes {
+  Formula formula;
+  R reducer;
+  Sink results;
+  CompactLocator locate;
+  Index count;
+  std::int32_t length;
+  int lanes;
+  bool is_aligned;
+
+  template <class Team>
+  TENSPACE_INLINE void operator()(const Team& team) const {
+    const Index line = Index{team.league_rank()} * team.team_size() + team.team_rank();
+    if (line >= count) return;
+    const auto start = locate(line * length);
+    const auto total = reduce_lanes(team, lanes, reducer, [&](int lane) TENSPACE_FLAT {
+      return share_of(start.origin, lane * Width);
+    });
+    Kokkos::single(Kokkos::PerThread(team), [&]() TENSPACE_FLAT {
+      results.data[results.offset(start)] = finished(reducer, total);
+    });
+  }
+
+  TENSPACE_INLINE auto share_of(Vector<std::int32_t, 4> origin, std::int32_t first) const {
+    const int step = lanes * Width;
+    auto total = reducer.identity();
+    TENSPACE_DO_NOT_UNROLL
+    for (; is_aligned && first < length; first += Batch * step) {
+      const auto is_inside = [&](int k) TENSPACE_FLAT { return first + k / Width * step < length; };
+      const auto terms = tabulate<Batch * Width>([&](int k) TENSPACE_FLAT {
+        origin[3] = is_inside(k) ? first + k / Width * step : first;
+        return formula(Point<4, std::int32_t, Width>{origin, k % Width});
+      });
+      repeat<Batch * Width>([&](int k) TENSPACE_FLAT {
+        if (is_inside(k)) total = reducer.join(total, reducer.lift(terms[k]));
+      });
+    }
+    TENSPACE_DO_NOT_UNROLL
+    for (; first < length; first += step) {
+      const auto terms = tabulate<Width>([&](int k) TENSPACE_FLAT {
+        origin[3] = first + k < length ? first + k : first;
+        return formula(Point<4, std::int32_t, any_stride>{origin});
+      });
+      repeat<Width>([&](int k) TENSPACE_FLAT {
+        if (first + k < length) total = reducer.join(total, reducer.lift(terms[k]));
+      });
+    }
+    return total;
+  }
+};
+
+template <class Exec, Source S, Reducer R>
+void reduce_line_lanes(const char* label, const Traversal& traversal, const LineCut& cut,
+                       const S& source, const R& reducer, const RawTensor& results) {
+  constexpr int width = packet_width(S::widest_entry);
+  constexpr int batch = std::max(line_batch<S> / width, 1);
+  const CompactLocator::binder binder{traversal};
+  auto formula = source.bind(binder);
+  auto sink = binder.accessor<result_t<R>>(results);
+  const int lanes = std::min(row_sharers(divide_up(cut.length, width)), gpu::warp_size);
+  const int threads = std::max(team_size<Exec>() / lanes, 1);
+  launch_teams(label, current_exec<Exec>(), divide_up(cut.count, threads),
+               TeamShape<gpu::team_size>{threads, 0, lanes},
+               ReduceLineLanes<decltype(formula), R, decltype(sink), width, batch>{
+                   formula, reducer, sink, CompactLocator(traversal), cut.count,
+                   static_cast<std::int32_t>(cut.length), lanes,
+                   traversal.is_aligned && cut.length % width == 0});
+}
+
 template <class Exec, Source S, Reducer Pass, Reducer R>
 void reduce_lines_on_gpu(const char* label, const Traversal& traversal, const LineCut& cut,
                          const S& source, const Pass& pass, const R& reducer,
@@ -124,6 +196,12 @@ void reduce_lines_on_gpu(const char* label, const Traversal& traversal, const Li
   if constexpr (std::same_as<Pass, R>) {
     if (is_last_pass && cut.length <= gpu::short_line && CompactLocator::suits(traversal)) {
       return reduce_short_lines<Exec>(label, traversal, cut, source, reducer, layout.first_pieces);
+    }
+  }
+  if constexpr (std::same_as<Pass, R> && !Sequential<R> && !RarelyUsed<R>) {
+    if (is_last_pass && cut.runs_along_memory && cut.length <= gpu::longest_line_for_lanes &&
+        CompactLocator::suits(traversal)) {
+      return reduce_line_lanes<Exec>(label, traversal, cut, source, reducer, layout.first_pieces);
     }
   }
   const Binder<max_rank> binder{traversal};

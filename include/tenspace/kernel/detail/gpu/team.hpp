@@ -99,6 +99,26 @@ TENSPACE_INLINE auto reduce_team(const Team& team, int count, const R& reducer, 
   return result.total;
 }
 
+/// The join of `share(lane)` over the vector lanes of a thread, for all of them.
+template <class Team, Reducer R, class Share>
+TENSPACE_INLINE auto reduce_lanes(const Team& team, int lanes, const R& reducer,
+                                  const Share& share) {
+  using Total = typename KokkosReducer<R>::value_type;
+  Total result{reducer.identity()};
+  Kokkos::parallel_reduce(
+      Kokkos::ThreadVectorRange(team, lanes),
+      [&](int lane, Total& own) TENSPACE_FLAT { own.total = reducer.join(own.total, share(lane)); },
+      KokkosReducer<R>{reducer, result});
+  return result.total;
+}
+
+/// How many threads or lanes share a row of `packets`: a power of two.
+inline int row_sharers(Index packets) {
+  const Index wanted = std::max(divide_up(packets, gpu::row_packets),
+                                std::min<Index>(packets, gpu::least_row_lanes));
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted)));
+}
+
 template <class Value, class Team>
 TENSPACE_INLINE Value* shared_values(const Team& team, int per_thread) {
   return static_cast<Value*>(team.team_shmem().get_shmem_aligned(

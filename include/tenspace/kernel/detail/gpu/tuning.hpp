@@ -25,8 +25,15 @@ inline constexpr std::size_t closure_bytes = 4096 - 192;
 inline constexpr int team_scratch_bytes = 48 * 1024 - 128;
 inline constexpr int kokkos_thread_scratch_bytes = 8;
 
-/// The entries per thread where packets cannot be used. With one, too few loads are in flight.
+/// The entries per thread where packets cannot be used. With fewer, too few loads are in
+/// flight, and the thread's index arithmetic takes longer than they do.
 inline constexpr int strided_lanes = 4;
+
+/// Those entries' loads all come before their arithmetic, if they take at most this many bytes.
+inline constexpr int most_preloaded_bytes = 128;
+
+/// With this many operands, as in a stencil of slices, it pays to compute one offset for all.
+inline constexpr int many_operands = 5;
 
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
 inline constexpr int task_threads = 128;
@@ -69,10 +76,20 @@ inline constexpr Index short_line = 16;
 inline constexpr int short_lines_per_thread = 2;
 inline constexpr int short_line_batch = 4;
 
-/// Work that goes over a row several times gives each thread this many packets of it, which stay in
-/// the L1 cache, in teams of at most this size.
-inline constexpr int row_packets_in_flight = 4;
+/// Work that goes over a row several times holds it in registers: at most this many packets in each
+/// thread, in teams of at most this size.
+inline constexpr int row_packets = 8;
 inline constexpr int row_team_size = 1024;
+
+/// The vector lanes that share a row are at least this many, so that their loads use whole sectors.
+inline constexpr int least_row_lanes = 2;
+
+/// Contiguous lines up to this length are reduced by vector lanes, which need no barrier.
+inline constexpr Index longest_line_for_lanes = 4096;
+
+/// A histogram's team counts in this much shared memory, and each thread takes this many entries.
+inline constexpr int histogram_bytes = 16 * 1024;
+inline constexpr int histogram_entries_per_thread = 64;
 
 /// The bytes of loads that a thread keeps in flight while it reduces a line.
 inline constexpr int line_bytes_in_flight = 64;
