@@ -39,6 +39,18 @@ TEST_F(Manual, Arrays) {
   EXPECT_TRUE(equals(y, {2}));
 }
 
+template <ts::Expression X>
+auto logistic(const X& x) {
+  return 1.0 / (1.0 + ts::exp(-x));
+}
+
+TEST_F(Manual, AFunctionTakesAnyExpression) {
+  const auto a = tensor({3}, {1, 2, 3});
+  double total = ts::sum(logistic(a - 2.0));
+  EXPECT_NEAR(total, 1.5, 1e-14);  // the values at x and -x add up to 1
+  EXPECT_NEAR(ts::max(logistic(a)), 1 / (1 + std::exp(-3.0)), 1e-14);
+}
+
 TEST_F(Manual, RandomNumbers) {
   const Space space({3});
   ts::Generator rng(2026);
