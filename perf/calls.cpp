@@ -37,7 +37,7 @@ void add_call(const std::string& name, const std::vector<ts::Shape>& shapes, con
 }
 
 template <class T, class Exec>
-void add_for_backend() {
+void add_calls() {
   using In = const Inputs<T, Exec>&;
   const Index large = ts::detail::is_host<Exec> ? 1000 : 4000;
   const std::vector<ts::Shape> vectors{10000, large * large};
@@ -70,8 +70,8 @@ void add_for_backend() {
 
 void add_call_benchmarks() {
   ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) {
-    add_for_backend<float, Exec>();
-    add_for_backend<double, Exec>();
+    add_calls<float, Exec>();
+    add_calls<double, Exec>();
   });
 }
 

@@ -44,7 +44,7 @@ void add_port(const std::string& work, const std::vector<Shape>& shapes, double 
 }
 
 template <class Exec>
-void add_for_backend() {
+void add_ports() {
   using D = const ts::Tensor<double, Exec>*;
   using F = const ts::Tensor<float, Exec>*;
   constexpr bool is_host = ts::detail::is_host<Exec>;
@@ -124,7 +124,7 @@ void add_for_backend() {
 }  // namespace
 
 void add_port_benchmarks() {
-  ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) { add_for_backend<Exec>(); });
+  ts::for_each_backend([]<class Exec>(ts::Backend<Exec>) { add_ports<Exec>(); });
 }
 
 }  // namespace perf

@@ -191,7 +191,7 @@ class Raised final : public Derived {
   double constant_;
 };
 
-/// f(x) + factor ‖x‖².
+/// f(x) + factor ‖x‖², for a positive factor.
 class PlusQuadratic final : public Derived {
  public:
   PlusQuadratic(const Handle& f, double factor) : Derived(f), factor_(factor) {}
@@ -216,7 +216,6 @@ class PlusQuadratic final : public Derived {
   }
 
   double conjugate_value(const ErasedElement& y) const override {
-    if (factor_ == 0) return f_->conjugate()->value(y);
     const ErasedElement best = ErasedElement::empty(space);
     conjugate()->apply_gradient(y.values, best.values);
     return best.dot(y) - value(best);
@@ -224,12 +223,10 @@ class PlusQuadratic final : public Derived {
 
   /// The maximiser in the supremum that defines the conjugate.
   Field conjugate_gradient(const Field& y) const override {
-    return factor_ == 0 ? f_->conjugate()->gradient(y) : f_->prox(0.5 / factor_, 0.5 / factor_ * y);
+    return f_->prox(0.5 / factor_, 0.5 / factor_ * y);
   }
 
-  bool has_conjugate_value() const override {
-    return factor_ == 0 ? f_->conjugate()->has_value() : has_prox() && has_value();
-  }
+  bool has_conjugate_value() const override { return has_prox() && has_value(); }
   Form form() const override { return unless_box(f_->form()); }
   double strong_convexity() const override { return f_->strong_convexity() + 2 * factor_; }
 
@@ -270,6 +267,7 @@ FunctionalHandle raised_by(const FunctionalHandle& f, double constant) {
 
 FunctionalHandle with_quadratic(const FunctionalHandle& f, double factor) {
   require_within("plus_quadratic", "the factor", factor, 0, HUGE_VAL);
+  if (factor == 0) return f;
   return std::make_shared<PlusQuadratic>(f, factor);
 }
 

@@ -97,6 +97,7 @@ std::pair<Tensor<T, Exec>, SlogdetResult<T, Exec>> FactoredSystems<T, Exec>::det
     const char* call, const Input& a) {
   const Index n = square_extent(call, a.shape());
   require_lapack_size(call, n, n);
+  require_may_wait<Exec>(call);
   const Shape batch = batch_shape(a.shape());
   const auto lu = column_major_copy(call, a);
   const auto swaps = empty<int, Exec>({batch.size(), n});

@@ -46,6 +46,14 @@ TYPED_TEST(Grouping, InterpolationIsLinearAlongEachAxis) {
   EXPECT_ERROR(ts::interpolate(table, rows), ShapeError, "interpolate", "(2, 3)");
 }
 
+TYPED_TEST(Grouping, AMedianAlongAnAxisCanBeRecorded) {
+  USING_TYPES;
+  const auto x = ts::tensor<double, Exec>({2, 3}, {5, 1, 3, 2, 8, 4});
+  const auto medians = ts::zeros<double, Exec>(2);
+  ts::record<Exec>([=] { medians.assign(ts::median(x, 1)); }).replay();
+  EXPECT_TRUE(equals(medians, {3, 4}));
+}
+
 TYPED_TEST(Grouping, TheMedianIsTheMiddleOrTheMeanOfTwo) {
   const auto a =
       this->tensor({3, 4}, {7, 1, 4, 2, 0, infinity, 9, infinity, 5, not_a_number, 6, 3});

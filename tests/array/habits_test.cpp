@@ -69,6 +69,12 @@ TYPED_TEST(Habits, ViewsOfExpressionsStayLazy) {
   EXPECT_ERROR((a + column).reshape(12), ShapeError, "eval");
 }
 
+TYPED_TEST(Habits, BracesAroundATemporaryAreNoListOfNumbers) {
+  USING_TYPES;
+  const ts::Indices<Exec> backwards{ts::flip(ts::arange<int, Exec>(3), 0)};
+  EXPECT_TRUE(equals(this->counting({3})(backwards), {2, 1, 0}));
+}
+
 TYPED_TEST(Habits, SortsKeepZerosAndNansInOrder) {
   USING_TYPES;
   for (const Index length : {4, 400}) {

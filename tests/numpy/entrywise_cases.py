@@ -134,7 +134,12 @@ def small_power(maker, _name, types):
     x = maker.operand(types[0], (maker.between(1, 300),), maker.one_of(["extreme", "moderate"]))
     exponent = maker.holding(np.array(maker.between(-14, 14) / 2))
     spread = np.full(x.view.shape, exponent.view, np.longdouble)  # NumPy takes sqrt for one 0.5
-    return Case([x, exponent], lambda: (wide(x.view) ** spread).astype(types[0]), ulps=4, keeps_zero_signs=True)
+    return Case(
+        [x, exponent],
+        lambda: (wide(x.view) ** spread).astype(types[0]),
+        ulps=4,
+        keeps_zero_signs=True,
+    )
 
 
 def sinc(x):

@@ -27,7 +27,9 @@ def quantile(maker, name, types):
     rounding = {"ulps": 4, "scale": lambda: np.nanmax(abs(wide(x.view)))}
     if name.endswith("median"):
         median = getattr(np, name)
-        return Case([x], lambda: median(x.view.astype("f8"), axes).astype(dtype), listed(axes), **rounding)
+        return Case(
+            [x], lambda: median(x.view.astype("f8"), axes).astype(dtype), listed(axes), **rounding
+        )
     percents = [maker.one_of([0, 100, 50, *range(-1, 101)]) for _ in range(maker.one_of([1, 1, 3]))]
     qs = percents[0] / 100 if len(percents) == 1 else np.array(percents) / 100
 
@@ -39,7 +41,9 @@ def quantile(maker, name, types):
 
 @makes("partition")
 def partition(maker, _name, types):
-    x = maker.operand(types[0], maker.shape(1, large=0.6, empty=0), maker.one_of(["extreme", "rare"]))
+    x = maker.operand(
+        types[0], maker.shape(1, large=0.6, empty=0), maker.one_of(["extreme", "rare"])
+    )
     axis = int(np.argmax(x.view.shape)) if maker.chance(0.7) else maker.between(-x.view.ndim, -1)
     count = x.view.shape[axis]
     kth = maker.one_of([0, -1, count, *(maker.between(-count, count - 1) for _ in range(9))])
@@ -89,7 +93,9 @@ def repeat(maker, _name, types):
     axis = None if maker.chance(0.3) else maker.axis(x.view.ndim)
     extent = x.view.size if axis is None else x.view.shape[axis % x.view.ndim]
     counts = maker.holding(maker.rng.integers(0, 4, maker.one_of([(), (extent,), (extent,), (9,)])))
-    return Case([x, counts], lambda: np.repeat(x.view, counts.view, axis), [] if axis is None else [axis])
+    return Case(
+        [x, counts], lambda: np.repeat(x.view, counts.view, axis), [] if axis is None else [axis]
+    )
 
 
 @makes("argwhere")
@@ -101,7 +107,9 @@ def argwhere(maker, _name, types):
 @makes("unravel_index")
 def unravel_index(maker, _name, _types):
     shape = maker.shape(1, empty=0)
-    positions = maker.holding(maker.indices(math.prod(shape), maker.shape(), "u8").view.astype("i8"))
+    positions = maker.holding(
+        maker.indices(math.prod(shape), maker.shape(), "u8").view.astype("i8")
+    )
     flat = positions.view.ravel()
     return Case(
         [positions],
@@ -135,19 +143,28 @@ def windows(maker, _name, types):
 def broadcast_arrays(maker, _name, types):
     shape = maker.shape()
     a = maker.operand(types[0], maker.broadcastable(shape))
-    b = maker.operand(types[1], maker.broadcastable(shape if maker.chance(0.9) else maker.shape(large=0)))
+    b = maker.operand(
+        types[1], maker.broadcastable(shape if maker.chance(0.9) else maker.shape(large=0))
+    )
     return Case([a, b], lambda: np.broadcast_arrays(a.view, b.view))
 
 
 @makes("lazy_views")
 def lazy_views(maker, _name, types):
     shape = maker.shape(1, 5)
-    a, b = (maker.operand(code, own, "small") for code, own in zip(types, (shape, maker.broadcastable(shape)), strict=True))
+    a, b = (
+        maker.operand(code, own, "small")
+        for code, own in zip(types, (shape, maker.broadcastable(shape)), strict=True)
+    )
     axes = [int(axis) for axis in maker.rng.permutation(len(shape))]
     cut = [maker.between(-9, 2), maker.between(-2, 99), maker.one_of([1, 1, 2, -1])]
     view = np.flip((a.view * 2 - b.view).transpose(axes)[..., None, slice(*cut)], 0)
     spread = (2, *(3 if n == 1 else n for n in view.shape))
-    return Case([a, b], lambda: np.broadcast_to(view + 1, spread)[-1], [*listed(axes), *cut, *listed(spread)])
+    return Case(
+        [a, b],
+        lambda: np.broadcast_to(view + 1, spread)[-1],
+        [*listed(axes), *cut, *listed(spread)],
+    )
 
 
 @makes("diff")

@@ -26,8 +26,12 @@ def einsum(maker, _name, types):
     if maker.chance(0.7):
         kept = [label for label in "kAij" if label in text and maker.chance(0.6)]
         kept += ["..."] * (items is not None and maker.chance(0.95))
-        text += "->" + "".join(maker.rng.permutation(kept)) + maker.one_of([""] * 15 + ["z", "ii", "."])
-    return Case(operands, lambda: np.einsum(text, *(x.view for x in operands)), listed(text.encode()))
+        text += (
+            "->" + "".join(maker.rng.permutation(kept)) + maker.one_of([""] * 15 + ["z", "ii", "."])
+        )
+    return Case(
+        operands, lambda: np.einsum(text, *(x.view for x in operands)), listed(text.encode())
+    )
 
 
 @makes("tensordot")
@@ -39,7 +43,9 @@ def tensordot(maker, _name, types):
     order = maker.rng.permutation(len(shape))
     b = maker.operand(types[1], tuple(shape[axis] for axis in order), "small")
     of_b = [int(axis) for axis in np.argsort(order)[: len(of_a)]]
-    return Case([a, b], lambda: np.tensordot(a.view, b.view, (of_a, of_b)), [*listed(of_a), *listed(of_b)])
+    return Case(
+        [a, b], lambda: np.tensordot(a.view, b.view, (of_a, of_b)), [*listed(of_a), *listed(of_b)]
+    )
 
 
 @makes("vecdot cross")
@@ -84,7 +90,11 @@ def matrix_power(maker, _name, types):
 @makes("cov")
 def cov(maker, _name, types):
     shape = [maker.between(3, 40) for _ in range(maker.between(1, 2))]
-    x, rowvar, ddof = maker.operand(types[0], tuple(shape), "moderate"), maker.between(0, 1), maker.between(0, 2)
+    x, rowvar, ddof = (
+        maker.operand(types[0], tuple(shape), "moderate"),
+        maker.between(0, 1),
+        maker.between(0, 2),
+    )
     dtype = in_doubles(x.view).dtype
     return stable_case([x], lambda m: np.cov(m, rowvar=rowvar, ddof=ddof), dtype, [rowvar, ddof])
 
@@ -95,7 +105,9 @@ def order_of(halves):
 
 @makes("vector_norm")
 def vector_norm(maker, _name, types):
-    x = maker.operand(types[0], maker.shape(1, empty=0), maker.one_of(["moderate", "rare", "small"]))
+    x = maker.operand(
+        types[0], maker.shape(1, empty=0), maker.one_of(["moderate", "rare", "small"])
+    )
     if types[0] == "f8":
         x.base *= maker.one_of([1, 1, 1e-300, 1e300])
     x.base[np.isnan(x.base)] = np.nan
@@ -112,10 +124,18 @@ def vector_norm(maker, _name, types):
 
 @makes("matrix_norm")
 def matrix_norm(maker, _name, types):
-    a = maker.operand(types[0], (*batch(maker), maker.between(1, 9), maker.between(1, 9)), "moderate")
+    a = maker.operand(
+        types[0], (*batch(maker), maker.between(1, 9), maker.between(1, 9)), "moderate"
+    )
     halves = maker.one_of([2, -2, 4, -4, 99, -99])
     orders = ["fro", "nuc", order_of(halves)]
-    return Case([a], lambda: [np.linalg.matrix_norm(a.view, ord=ord) for ord in orders], [halves], 64, lambda: abs(a.view).max())
+    return Case(
+        [a],
+        lambda: [np.linalg.matrix_norm(a.view, ord=ord) for ord in orders],
+        [halves],
+        64,
+        lambda: abs(a.view).max(),
+    )
 
 
 @makes("det slogdet")
@@ -151,7 +171,9 @@ def factored(maker, name, types):
 def of_some_rank(maker, code, items):
     """Singular values are 0, or lie between 1 and 3."""
     m, n = maker.between(1, 9), maker.between(1, 9)
-    u, _, vh = np.linalg.svd(maker.values(code, math.prod(items) * m * n, "moderate").reshape(*items, m, n), False)
+    u, _, vh = np.linalg.svd(
+        maker.values(code, math.prod(items) * m * n, "moderate").reshape(*items, m, n), False
+    )
     sizes = maker.rng.uniform(1, 3, min(m, n)) * (maker.rng.random(min(m, n)) < 0.8)
     return maker.holding((u * sizes @ vh).astype(code))
 

@@ -246,8 +246,9 @@ class Tensor {
   }
 
  private:
-  /// Words a misuse. It is private, so that no trait takes an array for a number.
-  template <Scalar Number>
+  /// Words a misuse. It is private, so that no trait takes an array for a number. Overloads still
+  /// see it, so it leaves out the integers that shapes and subscripts take.
+  template <std::floating_point Number>
   operator Number() && {  // NOLINT(google-explicit-constructor)
     static_assert(detail::never<Number>,
                   "tenspace: a(i, j) is a tensor of rank 0, not a number; write a(i, j).item()");

@@ -59,9 +59,11 @@ auto quantiles(const char* call, const X& x, std::span<const double> qs, const S
           .reshape({count, length});
   const auto missing = count_nonzero(isnan(rows), 1);
   const auto sorted = arranged(call, rows, nans == Nans::ignore ? RankRange{} : ranks);
-  const auto results = pointwise(
-      call, QuantileOfRow<floating_t<T>>{length, nans}, Table<T, Exec>{raw_of(sorted)},
-      Positions(raw_of(sorted(whole, 0))), missing, tensor<double, Exec>({qs.size(), 1}, qs));
+  const auto shares = qs.size() == 1 ? full<double, Exec>({1, 1}, qs[0])  // a copy would wait
+                                     : tensor<double, Exec>({qs.size(), 1}, qs);
+  const auto results =
+      pointwise(call, QuantileOfRow<floating_t<T>>{length, nans}, Table<T, Exec>{raw_of(sorted)},
+                Positions(raw_of(sorted(whole, 0))), missing, shares);
   return evaluated(call, results)
       .reshape(concatenate(leading, reduced_shape(x.shape(), along, keep)));
 }
@@ -84,7 +86,7 @@ class Quantile {
     return detail::quantiles(name_, x, {&q, 1}, {}, axes, keep, nans_);
   }
 
-  /// Several at once, along a new first axis.
+  /// Several at once, along a new first axis. Waits while they are copied to the device.
   template <Expression X>
   auto operator()(const X& x, const std::vector<double>& qs, const Axes& axes = all_axes,
                   KeepDims keep = {}) const {
