@@ -99,7 +99,8 @@ struct OverPresent {
   }
 
   TENSPACE_INLINE Result finish(const value_type& all) const {
-    if (all.count <= ddof || all.count == 0) return math::not_a_number<real_t<Result>> * Result(1);
+    const auto nan = math::not_a_number<real_t<Result>>;
+    if (all.count <= ddof || all.count == 0) return nan * Result(1);
     R inner{};
     inner.count = all.count;
     if constexpr (requires { inner.degrees_of_freedom; })
