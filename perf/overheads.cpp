@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <iostream>
 
 #include <tenspace/array/array.hpp>
 #include <tenspace/core/backend.hpp>
@@ -129,6 +130,6 @@ int main(int argc, char** argv) try {
   for (const Index count : {16, 1024}) perf::small_arrays(count);
   if constexpr (ts::detail::is_host<ts::Device>) perf::sweeps(500);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "tenspace-overheads: %s\n", error.what());
+  std::cerr << "tenspace-overheads: " << error.what() << '\n';
   return 1;
 }

@@ -49,9 +49,11 @@ std::optional<Tensor<T, Exec>> statistic_of_rows(const Scope& scope, RowStatisti
   return results;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(Real, Exec)                                                   \
   template std::optional<Tensor<Real, Exec>> statistic_of_rows(const Scope&, RowStatistic, \
                                                                const RawTensor&, double);
+// NOLINTEND(bugprone-macro-parentheses)
 #include "core/instantiate_for_reals.inc"
 
 }  // namespace tenspace::detail

@@ -39,7 +39,7 @@ RankRange ranks_for_quantiles(const char* call, std::span<const double> qs, Inde
 RawTensor with_axes_last(const RawTensor& array, AxisSet axes) {
   std::vector<int> order(array.shape.rank());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](int axis) { return !axes[axis]; });
+  std::stable_partition(order.begin(), order.end(), [&](int axis) { return !axes[axis]; });
   return permute(array, Axes(order));
 }
 

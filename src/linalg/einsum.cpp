@@ -194,9 +194,11 @@ Tensor<T, Exec> contract(const char* call, const Contraction& labels,
   return (is_new ? contiguous(result) : result.copy()).reshape(shape);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TENSPACE_INSTANTIATE(T, Exec)                                \
   template Tensor<T, Exec> contract(const char*, const Contraction&, \
                                     const std::vector<Tensor<const T, Exec>>&);
+// NOLINTEND(bugprone-macro-parentheses)
 #define TENSPACE_FOR_INTEGERS(Exec) TENSPACE_INSTANTIATE(Index, Exec)
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_FOR_INTEGERS)
 #undef TENSPACE_FOR_INTEGERS

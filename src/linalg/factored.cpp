@@ -2,6 +2,7 @@
 #include <tenspace/linalg/factored.hpp>
 
 #include "kernel/tasks.hpp"
+#include "linalg/lu.hpp"
 #include "linalg/right_hand_sides.hpp"
 
 namespace tenspace::detail {
@@ -19,19 +20,11 @@ struct MultiplyPivots {
   T* signs;
   real_t<T>* logarithms;
 
-  TENSPACE_INLINE static Wide scaled(const Wide& x, int exponent) {
-    if constexpr (is_complex<T>) {
-      return {std::ldexp(x.real(), exponent), std::ldexp(x.imag(), exponent)};
-    } else {
-      return std::ldexp(x, exponent);
-    }
-  }
-
   TENSPACE_INLINE static Wide take_exponent(const Wide& x, int& total) {
     int exponent = 0;
     if (math::isfinite(x)) std::frexp(math::largest_part(x), &exponent);
     total += exponent;
-    return scaled(x, -exponent);
+    return times_power_of_two(x, -exponent);
   }
 
   TENSPACE_INLINE void operator()(Index matrix) const {
@@ -43,12 +36,13 @@ struct MultiplyPivots {
           take_exponent(product * (swaps[matrix * n + k] == k + 1 ? pivot : -pivot), exponent);
     }
     if (product == Wide(0)) product = 0;  // without a sign
-    determinants[matrix] = convert<T>(scaled(product, exponent));
+    determinants[matrix] = convert<T>(times_power_of_two(product, exponent));
     signs[matrix] = convert<T>(math::sign(product));
     // A mantissa near 1 would cancel against its exponent.
     const int apart = exponent > -1000 && exponent < 1000 ? 0 : exponent;
     logarithms[matrix] = static_cast<real_t<T>>(
-        math::log(math::absolute(scaled(product, exponent - apart))) + apart * math::ln2);
+        math::log(math::absolute(times_power_of_two(product, exponent - apart))) +
+        apart * math::ln2);
   }
 };
 
@@ -101,7 +95,7 @@ std::pair<Tensor<T, Exec>, SlogdetResult<T, Exec>> FactoredSystems<T, Exec>::det
   const Shape batch = batch_shape(a.shape());
   const auto lu = column_major_copy(call, a);
   const auto swaps = empty<int, Exec>({batch.size(), n});
-  if (lu.size() > 0) VendorLapack<T, Exec>::factor_lu(matrices_of(lu), vectors_of(swaps));
+  factor_lu(call, lu, swaps);
   const auto values = empty<T, Exec>(batch);
   const SlogdetResult<T, Exec> logs{empty<T, Exec>(batch), empty<real_t<T>, Exec>(batch)};
   launch_tasks<Exec>(call, batch.size(), n,

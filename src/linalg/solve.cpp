@@ -1,5 +1,6 @@
 #include <tenspace/linalg/solve.hpp>
 
+#include "linalg/lu.hpp"
 #include "linalg/right_hand_sides.hpp"
 #include "linalg/singularity.hpp"
 
@@ -11,8 +12,8 @@ Lu<T, Exec> LinearSystems<T, Exec>::factor(const char* call, const Input& a,
   require_may_wait<Exec>(call);
   const auto lu = distinct_matrices(call, a);
   const auto pivots = empty<int, Exec>({batch_shape(lu.shape()).size(), a.shape()[-1]});
+  factor_lu(call, lu, pivots);
   if (lu.size() > 0) {
-    VendorLapack<T, Exec>::factor_lu(matrices_of(lu), vectors_of(pivots));
     Singularity<T, Exec>::check_lu(call, Input(without_broadcast_batches(raw_of(a))), lu, pivots,
                                    options.allow_near_singular);
   }

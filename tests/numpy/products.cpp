@@ -8,7 +8,7 @@ namespace versus {
 namespace {
 
 /// An order in halves, or ±∞.
-double order_of(Case& test) {
+double norm_order(Case& test) {
   const Index halves = test.number();
   return std::abs(halves) == 99 ? static_cast<double>(halves) * HUGE_VAL
                                 : static_cast<double>(halves) / 2;
@@ -45,13 +45,13 @@ void add_contractions() {
 
 void add_norms() {
   add<f8, c8>("vector_norm", [](Case& test, const auto& x) {
-    const auto norm = ts::vector_norm.with_ord(order_of(test));
+    const auto norm = ts::vector_norm.with_ord(norm_order(test));
     test.has_number() ? test.give(norm(x, test.axes())) : test.give(norm(x));
   });
   add<f8>("matrix_norm", [](Case& test, const auto& a) {
     test.give(ts::matrix_norm(a));
     test.give(ts::matrix_norm(a, ts::MatrixNorm::nuclear));
-    test.give(ts::matrix_norm(a, order_of(test)));
+    test.give(ts::matrix_norm(a, norm_order(test)));
   });
 }
 

@@ -246,9 +246,11 @@ class Tensor {
   }
 
  private:
+  struct write_item_to_read_a_number;  // NOLINT(readability-identifier-naming): all that nvcc shows
+
   /// Words a misuse. It is private, so that no trait takes an array for a number. Overloads still
   /// see it, so it leaves out the integers that shapes and subscripts take.
-  template <std::floating_point Number>
+  template <std::floating_point Number, class Remedy = write_item_to_read_a_number>
   operator Number() && {  // NOLINT(google-explicit-constructor)
     static_assert(detail::never<Number>,
                   "tenspace: a(i, j) is a tensor of rank 0, not a number; write a(i, j).item()");

@@ -37,7 +37,7 @@ auto subscripted(const X& x, const Subscripts&... subscripts);
 /// The base of lazy expressions, with which they are indexed and rearranged like a Tensor. The
 /// results stay lazy, and are plain: they belong to no space.
 template <class Node>
-struct Viewable {
+struct Viewable {  // NOLINT(bugprone-crtp-constructor-accessibility): the nodes are aggregates
   /// Basic indexing. Index arrays and masks evaluate the expression, and give a tensor.
   template <class... Subscripts>
   auto operator()(const Subscripts&... subscripts) const {

@@ -93,8 +93,13 @@ TENSPACE_INLINE void atomic_add(T* target, const T& value) {
     atomic_add(&target->real(), value.real());
     atomic_add(&target->imag(), value.imag());
   } else if constexpr (Integer<T> && sizeof(T) == 8) {
-    using Native = unsigned long long;  // for the others, older Kokkos loops on a compare-and-swap
-    Kokkos::atomic_add(reinterpret_cast<Native*>(target), static_cast<Native>(value));
+#ifdef __CUDA_ARCH__  // which of these types loops on a compare-and-swap depends on Kokkos's
+                      // version
+    using Native = unsigned long long;
+    atomicAdd(reinterpret_cast<Native*>(target), static_cast<Native>(value));
+#else
+    Kokkos::atomic_add(target, value);
+#endif
   } else {
     Kokkos::atomic_add(target, value);
   }

@@ -29,7 +29,7 @@ auto join_halves(const R& reducer, Lanes& totals) {
 /// Joins `term_at(k)` for all k below `count` to `total`.
 template <Reducer R, class TermAt>
 auto add_terms(const R& reducer, typename R::value_type total, Index count, const TermAt& term_at) {
-  constexpr int lanes = host::reduce_lanes;
+  constexpr int lanes = host::accumulators;
   using Lanes = Vector<typename R::value_type, lanes>;
   const Index rest = Unvectorised<R> ? 0 : count - count % lanes;
   if constexpr (!Unvectorised<R>) {

@@ -21,7 +21,7 @@ inline constexpr Index transpose_tile_entries = 65536;
 inline constexpr Index transpose_tile_columns = 512;
 
 /// The independent accumulators of a reduction, enough to fill two 512-bit vectors of doubles.
-inline constexpr int reduce_lanes = 16;
+inline constexpr int accumulators = 16;
 
 /// A reduction interleaves this many prefetch streams: places in a long row, or rows if it goes
 /// across them. A core prefetches each on its own, and one or two do not saturate the memory

@@ -129,7 +129,7 @@ void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, 
 template <bool HasCommonStrides, class Exec, Source S, class... T>
 void map_lanes(const char* label, const Exec& exec, Traversal& traversal, const S& source,
                const Outputs<T...>& outputs) {
-  constexpr int lanes = gpu::strided_lanes;
+  constexpr int lanes = S::operand_count > gpu::most_operands_in_lanes ? 1 : gpu::strided_lanes;
   constexpr bool preloads = !S::is_stencil && lanes * S::loaded_bytes <= gpu::most_preloaded_bytes;
   const LaneSplit split = split_into_lanes(traversal, max_rank - 5, lanes);
   auto assign = bind_assignment(Binder<5, std::int32_t>{traversal}, source, outputs);
