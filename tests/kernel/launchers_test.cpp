@@ -177,6 +177,19 @@ TYPED_TEST(FloatLaunchers, TilesMeetAtTheirEdges) {
   }
 }
 
+TYPED_TEST(FloatLaunchers, AFormulaOfTooManyOperandsForLanesVisitsEveryEntry) {
+  using Exec = typename TestFixture::Exec;
+  const auto x = this->counting({7, 9})(whole, slice(1, 6));
+  const auto five = x + x + x + x + x;
+  const auto all = five + five + five + five + five;
+  static_assert(decltype(all)::operand_count > detail::gpu::most_operands_in_lanes);
+  Exacts expected = values_of(x);
+  for (Exact& value : expected) value *= 25;
+  const auto out = ts::zeros<float, Exec>(x.shape());
+  map_into<true>(out, all);
+  EXPECT_TRUE(equals(out, expected));
+}
+
 /// Reads at near offsets both ways, and at a far one.
 template <int Rank>
 struct Probe {
