@@ -27,6 +27,10 @@ std::optional<Tensor<T, Exec>> statistic_of_rows(const Scope& scope, RowStatisti
                                                  const RawTensor& array, double degrees) {
   const auto matrix = as_matrix_of_rows<T, Exec>(array, scope.axes);
   if (!matrix) return {};
+  if (!is_host<Exec> && which == RowStatistic::logsumexp &&
+      matrix->shape[1] > gpu::longest_row_worth_holding) {
+    return {};
+  }
   const Tensor<T, Exec> results(allocate<Exec>(
       which == RowStatistic::softmax ? array.shape
                                      : reduced_shape(array.shape, scope.axes, keepdims),

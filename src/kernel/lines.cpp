@@ -56,6 +56,12 @@ void share_among_teams(LineCut& cut, const LineNeeds& needs, Index neighbours) {
         static_cast<int>(std::min(power_of_two(needs.team_size / side_by_side), useful));
   }
   cut.lines_per_team = needs.team_size / cut.threads_per_line;
+  while (cut.runs_along_memory && cut.threads_per_line > gpu::warp_size &&
+         cut.length < Index{cut.threads_per_line} * needs.ample_entries &&
+         cut.teams() >= 2 * needs.enough_teams) {
+    cut.threads_per_line /= 2;
+    cut.lines_per_team *= 2;
+  }
   if (!needs.is_sequential && cut.teams() < needs.enough_teams) {
     const Index grain = Index{cut.threads_per_line} * needs.entries_per_thread;
     cut_pieces(cut, cut.teams(), gpu::wanted_line_teams, grain);

@@ -76,6 +76,7 @@ void find_fast_paths(Traversal& traversal, std::span<const Operand> operands, in
   constexpr Index limit = std::numeric_limits<std::int32_t>::max();
   constexpr Index idle_threads = 1 << 12;  // the most that a launch adds to its last row
   traversal.has_unit_stride = traversal.is_aligned = true;
+  traversal.has_packet_rows = traversal.extents.back() % packet_width == 0;
   traversal.fits_32_bits = traversal.window.shape.size() <= limit - idle_threads;
   for (const Operand& operand : operands) {
     const RawTensor& array = *operand.array;
@@ -98,6 +99,8 @@ void find_fast_paths(Traversal& traversal, std::span<const Operand> operands, in
       }
     }
     if (misalignment != 0 && operand.is_streamed()) traversal.is_aligned = false;
+    const Index along_row = operand.is_streamed() ? traversal.stride(array, innermost_loop) : 0;
+    if (along_row != 0 && (along_row != 1 || misalignment != 0)) traversal.has_packet_rows = false;
     if (reach > limit) traversal.fits_32_bits = false;
   }
   if (!traversal.has_unit_stride) traversal.is_aligned = false;

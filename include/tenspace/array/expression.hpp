@@ -113,16 +113,6 @@ struct BoundFormula {
     return preloaded(point, EachField{});
   }
 
-  template <class P>
-  TENSPACE_INLINE bool is_inner(const P& point) const {
-    return is_inner(point, EachField{});
-  }
-
-  template <class P, int... K>
-  TENSPACE_INLINE bool is_inner(const P& point, std::integer_sequence<int, K...> /*fields*/) const {
-    return (detail::is_inner(member<K>(fields), point) && ...);
-  }
-
   template <class P, int... K>
   TENSPACE_INLINE auto preloaded(const P& point,
                                  std::integer_sequence<int, K...> /*fields*/) const {

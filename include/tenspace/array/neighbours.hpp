@@ -31,7 +31,9 @@ struct PaddedArray {
 /// What a kernel knows about its point while it is compiled.
 struct PointKnowledge {
   bool avoids_branches;   ///< a GPU in 32 bits, or a CPU that hoists the other axes out of its row
-  bool is_inner = false;  ///< as an InnerPoint is
+  bool has_unit_stride = false;  ///< along the last axis
+  int rows_above = 0;  ///< which exist, as in a ColumnPoint's column
+  int rows_below = 0;
   int margin = 0;         ///< as a StencilPoint's; above 0, the last axis has stride 1
   int* reach = nullptr;   ///< as a ProbePoint's
 };
@@ -82,6 +84,11 @@ class Neighbours {
     return Axis == Rank - 1 && known_.margin > 0 && size_of(offset) <= known_.margin;
   }
 
+  template <int Axis>
+  TENSPACE_INLINE bool is_within_column(int offset) const {
+    return Axis == Rank - 2 && offset >= -known_.rows_above && offset <= known_.rows_below;
+  }
+
   /// For constant offsets, all but a few selections fold away.
   template <int... Axis, class... Offset>
   TENSPACE_INLINE T read_near(std::integer_sequence<int, Axis...> /*axes*/,
@@ -94,7 +101,7 @@ class Neighbours {
   /// How many entries lie between the end of the axis and the one at `offset`; negative inside.
   template <int Axis>
   TENSPACE_INLINE Int beyond(int offset) const {
-    if (offset == 0 || known_.is_inner || is_within_margin<Axis>(offset)) return -1;
+    if (offset == 0 || is_within_column<Axis>(offset) || is_within_margin<Axis>(offset)) return -1;
     const Int index = static_cast<Int>(here_[Axis]) + offset;
     return offset < 0 ? -1 - index : index - static_cast<Int>(array_->axes[Axis].extent);
   }
@@ -104,8 +111,7 @@ class Neighbours {
     const detail::PaddedAxis& line = array_->axes[Axis];
     const Int index = static_cast<Int>(here_[Axis]) + offset;
     if (is_within_margin<Axis>(offset)) return index;
-    const auto stride = static_cast<Int>(line.stride);
-    if (known_.is_inner) return static_cast<Int>(here_[Axis]) * stride + offset * stride;
+    const auto stride = Axis == Rank - 1 && known_.has_unit_stride ? 1 : static_cast<Int>(line.stride);
     const auto& wrapped = offset < 0 ? line.before : line.after;
     const int size = size_of(offset);
     const Int gap = beyond<Axis>(offset);
@@ -147,26 +153,45 @@ struct NeighbourField {
   template <class P>
   TENSPACE_INLINE Neighbours<T, Rank> operator()(const P& point) const {
     constexpr bool is_in_row = std::is_same_v<P, StencilPoint>;
+    constexpr bool is_in_column = requires { point.above; };
     const auto here = tabulate<Rank>([&](int axis) TENSPACE_FLAT {
-      if (!is_in_row) return coordinates[axis](point);
-      return coordinates[axis].start + (axis == Rank - 1 ? Index{point.index(0)} : 0);
+      return index_along(axis, point);
     });
-    PointKnowledge known{is_in_row || sizeof point.index(0) == sizeof(std::int32_t),
-                         is_inner_point<P>};
+    PointKnowledge known{is_in_row || sizeof point.index(0) == sizeof(std::int32_t)};
     if constexpr (is_in_row) known.margin = point.margin;
+    if constexpr (is_in_column) {
+      known.has_unit_stride = true;
+      known.rows_above = P::rows - 1 - point.above;
+      known.rows_below = point.above;
+    }
     if constexpr (std::is_same_v<P, ProbePoint>) known.reach = point.reach;
     return {array, here, known};
   }
 
   template <class P>
-  TENSPACE_INLINE bool is_inner(const P& point) const {
-    bool is_far_from_edges = true;
-    repeat<Rank>([&](int axis) TENSPACE_FLAT {
-      const auto index = static_cast<int>(coordinates[axis](point));
-      const auto end = static_cast<int>(array.axes[axis].extent) - near_offset;
-      is_far_from_edges = both(is_far_from_edges, both(index >= near_offset, index < end));
-    });
-    return is_far_from_edges;
+  TENSPACE_INLINE Index index_along(int axis, const P& point) const {
+    return coordinates[axis](point);
+  }
+
+  TENSPACE_INLINE Index index_along(int axis, const StencilPoint& point) const {
+    return coordinates[axis].start + (axis == Rank - 1 ? point.index(0) : 0);
+  }
+
+  template <int Rows>
+    requires(Rank <= 4)
+  TENSPACE_INLINE Index index_along(int axis, const ColumnPoint<Rows>& point) const {
+    return static_cast<int>(coordinates[axis].start) + point.index(4 - Rank + axis);
+  }
+
+  /// Whether its axes are the innermost of four loops, and its rows are contiguous.
+  bool suits_columns() const {
+    bool suits = Rank >= 2 && Rank <= 4 && array.axes[Rank - 1].stride == 1;
+    for (int axis = 0; axis < Rank; ++axis) {
+      for (int loop = 0; loop < 4; ++loop) {
+        suits &= coordinates[axis].offset.strides[loop] == (loop == 4 - Rank + axis ? 1 : 0);
+      }
+    }
+    return suits;
   }
 
   void narrow(StencilRow& row) const {
@@ -212,6 +237,8 @@ struct Neighbourhoods : Viewable<Neighbourhoods<T, Exec, Rank>> {
     }(std::make_integer_sequence<int, Rank>{});
     if constexpr (std::same_as<Binder, RowBinder>) {
       if (binder.stencils != nullptr) field.narrow(*binder.stencils);
+    } else if constexpr (std::same_as<Binder, ColumnBinder>) {
+      binder.suits_columns &= field.suits_columns();
     }
     return field;
   }

@@ -13,12 +13,6 @@
 
 namespace tenspace::detail::math {
 
-#ifdef __CUDA_ARCH__
-namespace large_functions = gpu::out_of_line;
-#else
-namespace large_functions = vectorisable;
-#endif
-
 template <class R>
 inline constexpr R infinity = std::numeric_limits<R>::infinity();
 
@@ -75,9 +69,9 @@ template <Real R> TENSPACE_INLINE R log(R x) { return vectorisable::log(x); }
 template <Real R> TENSPACE_INLINE R log2(R x) { return vectorisable::log2(x); }
 template <Real R> TENSPACE_INLINE R log10(R x) { return std::log10(x); }
 template <Real R> TENSPACE_INLINE R log1p(R x) { return vectorisable::log1p(x); }
-template <Real R> TENSPACE_INLINE R sin(R x) { return large_functions::sin(x); }
-template <Real R> TENSPACE_INLINE R cos(R x) { return large_functions::cos(x); }
-template <Real R> TENSPACE_INLINE R tan(R x) { return large_functions::tan(x); }
+template <Real R> TENSPACE_INLINE R sin(R x) { return vectorisable::sin(x); }
+template <Real R> TENSPACE_INLINE R cos(R x) { return vectorisable::cos(x); }
+template <Real R> TENSPACE_INLINE R tan(R x) { return vectorisable::tan(x); }
 template <Real R> TENSPACE_INLINE R arcsin(R x) { return vectorisable::asin(x); }
 template <Real R> TENSPACE_INLINE R arccos(R x) { return vectorisable::acos(x); }
 template <Real R> TENSPACE_INLINE R arctan(R x) { return vectorisable::atan(x); }
@@ -109,8 +103,10 @@ template <Real R>
 TENSPACE_INLINE R uniform_power(R base, R exponent) {
 #ifdef TENSPACE_HAS_VECTOR_ABI
   return vectorisable::uniform_power(base, exponent);
+#elif defined(__CUDA_ARCH__)
+  return power_by_products(base, exponent, gpu::pow_out_of_line<R>);
 #else
-  return power_by_products(base, exponent, [](R x, R y) { return large_functions::pow(x, y); });
+  return power_by_products(base, exponent, power<R>);
 #endif
 }
 

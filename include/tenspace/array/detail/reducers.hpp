@@ -288,6 +288,22 @@ struct LogSumExp {
   TENSPACE_INLINE static value_type identity() { return {-math::infinity<double>, 0}; }
   TENSPACE_INLINE static value_type lift(const T& term) { return {convert<double>(term), 0}; }
 
+  /// With one maximum for all, their exponentials need only the entries' own precision.
+  template <int N>
+    requires math::Real<T>
+  TENSPACE_INLINE static value_type lift_all(const Vector<T, N>& terms) {
+    T largest = terms[0];
+    repeat<N>([&](int k) TENSPACE_FLAT { largest = terms[k] > largest ? terms[k] : largest; });
+    T rest = 0;
+    T ties = -1;
+    repeat<N>([&](int k) TENSPACE_FLAT {
+      const T ratio = math::exp(terms[k] - largest);  // passes a NaN on
+      rest += terms[k] == largest ? 0 : ratio;
+      ties += terms[k] == largest ? 1 : 0;
+    });
+    return {largest, rest + ties};
+  }
+
   TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
     const double ratio = math::exp(-math::exponent_gap(a.largest, b.largest));
     return a.largest < b.largest ? value_type{b.largest, b.rest + (1 + a.rest) * ratio}

@@ -45,26 +45,25 @@ struct ProbePoint : Point<1, Index, unit_stride> {
   int* reach;
 };
 
-/// A point on a GPU at which no near offset of any stencil leaves its array.
-template <int Rank>
-struct InnerPoint : Point<Rank, std::int32_t, any_stride> {};
+/// A point on a GPU in a column of `Rows`, `above` rows above the last, which is at `origin`. Its
+/// loops are the axes of every stencil, whose rows are contiguous.
+template <int Rows>
+struct ColumnPoint {
+  static constexpr int width = any_stride;
+  static constexpr int rows = Rows;
 
-template <class P>
-inline constexpr bool is_inner_point = false;
+  Vector<std::int32_t, 4> origin;
+  int above;
 
-template <int Rank>
-inline constexpr bool is_inner_point<InnerPoint<Rank>> = true;
+  TENSPACE_INLINE std::int32_t index(int axis) const { return origin[axis] - (axis == 2 ? above : 0); }
+  TENSPACE_INLINE static int lane() { return 0; }
+};
 
-/// Whether `point` is an InnerPoint for the stencils of `field`.
-template <class Field, class P>
-TENSPACE_INLINE bool is_inner([[maybe_unused]] const Field& field,
-                              [[maybe_unused]] const P& point) {
-  if constexpr (requires { field.is_inner(point); }) {
-    return field.is_inner(point);
-  } else {
-    return true;
-  }
-}
+/// A lane of a packet in arrays that are each aligned, or else broadcast along the last axis.
+template <int Rank, int Width>
+struct BroadcastPoint : Point<Rank, std::int32_t, Width> {
+  using allows_broadcasts = void;
+};
 
 /// A point that has one offset in all arrays, since they have the same strides.
 template <int Rank, class Int>
@@ -88,6 +87,10 @@ struct Offsets {
   TENSPACE_INLINE Int operator()(const P& point) const {
     if constexpr (std::is_same_v<P, CommonPoint<Rank, Int>>) {
       return point.offset;
+    } else if constexpr (requires { point.above; }) {
+      return (*this)(Point<Rank, Int, any_stride>{point.origin}) - point.above * strides[2];
+    } else if constexpr (requires { typename P::allows_broadcasts; }) {
+      return of_row(point) + point.index(Rank - 1) * strides[Rank - 1];
     } else if constexpr (Rank == 1 && P::width != any_stride) {
       return point.origin.entries[0];  // spelled out for unoptimised builds
     } else {
@@ -137,8 +140,19 @@ struct Uniform {
   }
 };
 
-/// `field` with its arrays already read at `point`. nvcc moves no load across a branch, and a
-/// division or a root has one.
+/// The entries of a packet, in registers.
+template <class T, int Width>
+struct HeldPacket {
+  Vector<T, Width> lanes;
+
+  template <class P>
+  TENSPACE_INLINE T operator()(const P& point) const {
+    return lanes[point.lane()];
+  }
+};
+
+/// `field` with its arrays already read at `point`, or in all of its packet. nvcc moves no load
+/// across a branch or a call, and a division or a root has one.
 template <class Field, class P>
 TENSPACE_INLINE auto preloaded(const Field& field, [[maybe_unused]] const P& point) {
   if constexpr (requires { typename Field::reads_memory; }) {
@@ -146,6 +160,19 @@ TENSPACE_INLINE auto preloaded(const Field& field, [[maybe_unused]] const P& poi
   } else {
     return field;
   }
+}
+
+/// The values of `formula` in `Count` packets, one after another. All loads come first.
+template <int Count, class Formula, class PacketAt>
+TENSPACE_INLINE auto values_of_packets(const Formula& formula, const PacketAt& packet_at) {
+  constexpr int width = decltype(packet_at(0))::width;
+  const auto loaded =
+      tabulate<Count>([&](int k) TENSPACE_FLAT { return preloaded(formula, packet_at(k)); });
+  return tabulate<Count * width>([&](int k) TENSPACE_FLAT {
+    auto point = packet_at(k / width);
+    point.packet_lane = k % width;
+    return loaded[k / width](point);
+  });
 }
 
 /// An array as a kernel sees it.
@@ -157,18 +184,30 @@ struct Accessor {
   T* data;
   Offsets<Rank, Int> offset;
 
+  /// Packets are read only through `preloaded`.
   template <class P>
+    requires(P::width <= 1)
   TENSPACE_INLINE value_type operator()(const P& point) const {
-    if constexpr (P::width > 1) {
-      return gpu::load_lane<P::width>(data + offset(point), point.lane());
-    } else {
-      return data[offset(point)];
-    }
+    return data[offset(point)];
   }
 
   template <class P>
+    requires(P::width <= 1)
   TENSPACE_INLINE Uniform<value_type> preloaded(const P& point) const {
     return {(*this)(point)};
+  }
+
+  template <class P>
+    requires(P::width > 1)
+  TENSPACE_INLINE HeldPacket<value_type, P::width> preloaded(const P& point) const {
+    const T* const first = data + offset(point);
+    if constexpr (requires { typename P::allows_broadcasts; }) {
+      if (offset.strides[Rank - 1] == 0) {
+        return {tabulate<P::width>([&](int /*lane*/) TENSPACE_FLAT { return *first; })};
+      }
+    }
+    return {tabulate<P::width>([&](int lane)
+                                   TENSPACE_FLAT { return gpu::load_lane<P::width>(first, lane); })};
   }
 
   /// Stores member `K` of one value for each lane of a packet.

@@ -37,9 +37,9 @@ template <class Exec, bool GpuShape, Source S, Reducer Pass, Reducer R>
 std::optional<RawTensor> reduce_lines(const char* label, const Shape& shape, AxisSet axes,
                                       const S& source, const Pass& pass, const R& reducer,
                                       const RawTensor& results) {
-  const LineCut cut =
-      cut_lines(shape, operands_of(label, source), axes,
-                line_needs<Exec, GpuShape, R>(2 * line_batch<S>, gpu::enough_line_teams));
+  LineNeeds needs = line_needs<Exec, GpuShape, R>(2 * line_batch<S>, gpu::enough_line_teams);
+  needs.ample_entries = gpu::ample_line_batches * line_batch<S>;
+  const LineCut cut = cut_lines(shape, operands_of(label, source), axes, needs);
   const bool is_last_pass = cut.totals_shape(shape) == results.shape;
   const RawTensor totals =
       is_last_pass ? results

@@ -51,6 +51,11 @@ struct Binder {
   }
 };
 
+/// A Binder whose stencils clear `suits_columns` unless a ColumnPoint's promises hold for them.
+struct ColumnBinder : Binder<4, std::int32_t> {
+  bool& suits_columns;
+};
+
 /// The host side of an expression template. `bind` gives its kernel side, the formula: a small,
 /// trivially copyable function of a point. It binds the operands in the order that it collects
 /// them.
@@ -112,6 +117,16 @@ struct Assignment {
     store(point, formula(point), Outputs{});
   }
 
+  /// `point`, with the offset of all arrays if they have common strides.
+  template <bool HasCommonStrides, int Rank, class Int>
+  TENSPACE_INLINE auto with_offset(const Point<Rank, Int, any_stride>& point) const {
+    if constexpr (HasCommonStrides) {
+      return CommonPoint<Rank, Int>{point, member<0>(sinks).offset(point)};
+    } else {
+      return point;
+    }
+  }
+
   /// Evaluates every lane before it stores any, so that their loads are in flight together.
   /// Lanes from `live` on are evaluated and dropped.
   template <int Lanes, bool Preloads = false, class PointAt>
@@ -122,12 +137,11 @@ struct Assignment {
     });
   }
 
-  /// Evaluates the lanes of a packet, and stores them at once.
-  template <int Width, class PointAt>
-  TENSPACE_INLINE void assign_packet(const PointAt& point_at) const {
-    const auto values =
-        tabulate<Width>([&](int lane) TENSPACE_FLAT { return formula(point_at(lane)); });
-    store_packet(point_at(0), values, Outputs{});
+  /// Evaluates the lanes of the packet that starts at `point`, and stores them at once.
+  template <class P>
+  TENSPACE_INLINE void assign_packet(const P& point) const {
+    const auto packet_at = [&](int /*packet*/) TENSPACE_FLAT { return point; };
+    store_packet(point, values_of_packets<1>(formula, packet_at), Outputs{});
   }
 
  private:

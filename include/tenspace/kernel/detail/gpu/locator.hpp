@@ -130,9 +130,7 @@ struct PacketLocator {
   }
 
   /// `first` is a multiple of the width.
-  TENSPACE_INLINE auto operator()(Index first, int lane) const {
-    return Point<1, Index, Width>{{{first}}, lane};
-  }
+  TENSPACE_INLINE auto packet(Index first) const { return Point<1, Index, Width>{{{first}}}; }
 };
 
 /// Locates entries of nearly all strided views and broadcasts. In 32 bits, the index arithmetic
@@ -153,8 +151,6 @@ class CompactLocatorOf {
     return Point<Rank, std::int32_t, any_stride>{unravel_(flat)};
   }
 
-  TENSPACE_INLINE auto operator()(Index first, int lane) const { return (*this)(first + lane); }
-
  private:
   Unravel<Rank, std::int32_t> unravel_;
 };
@@ -174,9 +170,5 @@ struct GeneralLocator {
 
   Vector<Index, max_rank> extents;
 };
-
-/// A locator that also finds lane `k` of the packet that starts at `first`, as `locate(first, k)`.
-template <class Locator>
-concept LocatesPackets = std::invocable<const Locator&, Index, int>;
 
 }  // namespace tenspace::detail

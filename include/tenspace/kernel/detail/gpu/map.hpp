@@ -16,17 +16,27 @@ struct MapPackets {
 
   TENSPACE_INLINE void operator()(Index thread) const {
     if (thread < packets) {
-      assign.template assign_packet<Width>(
-          [&](int lane) TENSPACE_FLAT { return locate(thread * Width, lane); });
+      assign.assign_packet(locate.packet(thread * Width));
     } else {
       assign(locate(packets * Width + (thread - packets)));
     }
   }
 };
 
-/// The kernel for slices and broadcasts. A thread takes a few lanes, as a rule the same column of
+/// Packets of aligned rows, beside operands that are broadcast along them.
+template <class Assign, int Width>
+struct MapRowPackets {
+  Assign assign;
+  CompactLocatorOf<3> locate;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    assign.assign_packet(BroadcastPoint<3, Width>{{locate(thread * Width).origin}});
+  }
+};
+
+/// The kernel for other slices and broadcasts. A thread takes a few lanes, as a rule the same column of
 /// neighbouring rows. They share its index arithmetic, and a stencil's rows share cache lines.
-template <class Assign, int Lanes, bool Preloads, bool HasCommonStrides, bool IsStencil = false>
+template <class Assign, int Lanes, bool Preloads, bool HasCommonStrides>
 struct MapLanes {
   Assign assign;
   CompactLocator locate;
@@ -42,31 +52,42 @@ struct MapLanes {
     const auto point_at = [&](int lane) TENSPACE_FLAT {
       auto point = first;
       point.origin[0] = lane < live ? lane : 0;
-      if constexpr (HasCommonStrides) {
-        return CommonPoint<5, std::int32_t>{point, member<0>(assign.sinks).offset(point)};
-      } else {
-        return point;
-      }
+      return assign.template with_offset<HasCommonStrides>(point);
     };
-    if constexpr (IsStencil) {
-      auto last = first;
-      last.origin[0] = live - 1;
-      if (both(is_inner(assign.formula, first), is_inner(assign.formula, last))) {
-        return assign.template assign_lanes<Lanes>(
-            [&](int lane) TENSPACE_FLAT { return InnerPoint<5>{point_at(lane)}; }, live);
-      }
-    }
     assign.template assign_lanes<Lanes, Preloads>(point_at, live);
   }
 };
 
-/// The fallback for any operands.
+/// The kernel for stencils. A thread takes a few rows of one column, and since the compiler knows
+/// that, it merges their loads and their tests for edges. The last column reaches back into the one
+/// before it, whose values it drops.
 template <class Assign>
+struct MapColumns {
+  static constexpr int lanes = gpu::column_rows;
+
+  Assign assign;
+  CompactLocator locate;
+  std::int32_t rows;
+
+  TENSPACE_INLINE void operator()(Index thread) const {
+    auto last = locate(thread).origin;
+    const std::int32_t first = last[2] * lanes;
+    const int live = rows - first < lanes ? rows - first : lanes;
+    last[2] = first + live - 1;
+    assign.template assign_lanes<lanes>(
+        [&](int lane) TENSPACE_FLAT { return ColumnPoint<lanes>{last, lane}; }, live);
+  }
+};
+
+/// One entry per thread: the fallback for any operands, and the kernel for very many.
+template <class Assign, class Locator, bool HasCommonStrides>
 struct MapEntries {
   Assign assign;
-  GeneralLocator locate;
+  Locator locate;
 
-  TENSPACE_INLINE void operator()(Index thread) const { assign(locate(thread)); }
+  TENSPACE_INLINE void operator()(Index thread) const {
+    assign(assign.template with_offset<HasCommonStrides>(locate(thread)));
+  }
 };
 
 /// The tiled kernel for operands that are contiguous along different loops, as in
@@ -111,70 +132,112 @@ struct MapTiles {
   }
 };
 
+/// Chooses a map's kernel, and launches it.
 template <class Exec, Source S, class... T>
-void map_tiles(const char* label, const Exec& exec, const Traversal& traversal, const S& source,
-               const Outputs<T...>& outputs) {
-  auto assign = bind_assignment(CompactLocator::binder{traversal}, source, outputs);
-  using Kernel = MapTiles<decltype(assign)>;
-  const auto [rows, columns] = innermost<2, std::int32_t>(traversal.extents.data()).entries;
-  Traversal tiles = traversal;
-  tiles.extents[max_rank - 2] = divide_up(rows, gpu::tile_side);
-  tiles.extents[max_rank - 1] = divide_up(columns, gpu::tile_side);
-  Index threads = Kernel::threads_per_tile;
-  for (const Index extent : tiles.extents) threads *= extent;
-  run_threads_in_teams<gpu::tile_team_size>(label, exec, threads,
-                                            Kernel{assign, CompactLocator(tiles), rows, columns});
-}
+struct GpuMap {
+  static constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
 
-template <bool HasCommonStrides, class Exec, Source S, class... T>
-void map_lanes(const char* label, const Exec& exec, Traversal& traversal, const S& source,
-               const Outputs<T...>& outputs) {
-  constexpr int lanes = S::operand_count > gpu::most_operands_in_lanes ? 1 : gpu::strided_lanes;
-  constexpr bool preloads = !S::is_stencil && lanes * S::loaded_bytes <= gpu::most_preloaded_bytes;
-  const LaneSplit split = split_into_lanes(traversal, max_rank - 5, lanes);
-  auto assign = bind_assignment(Binder<5, std::int32_t>{traversal}, source, outputs);
-  Index threads = 1;
-  for (const Index extent : traversal.extents) threads *= extent;
-  run_threads(label, exec, threads / lanes,
-              MapLanes<decltype(assign), lanes, preloads, HasCommonStrides, S::is_stencil>{
-                  assign,
-                  CompactLocator(traversal),
-                  {innermost<5, std::int32_t>(split.position.data())},
-                  static_cast<std::int32_t>(split.extent)});
-}
+  const char* label;
+  const Exec& exec;
+  Traversal& traversal;
+  std::span<const Operand> operands;
+  const S& source;
+  const Outputs<T...>& outputs;
+
+  void launch() const {
+    if constexpr (!S::is_stencil) {
+      if (PacketLocator<width>::suits(traversal)) return in_packets();
+    }
+    if (!CompactLocator::suits(traversal)) return by_entries<GeneralLocator>();
+    if constexpr (S::is_stencil) {
+      if (!try_columns()) in_lanes<false>();
+    } else if constexpr (S::operand_count > gpu::most_operands_in_lanes) {
+      if (have_common_strides(traversal, operands)) return by_entries<CompactLocator, true>();
+      CompactLocatorOf<2>::suits(traversal) ? by_entries<CompactLocatorOf<2>>() : by_entries<CompactLocator>();
+    } else {
+      if constexpr (S::operand_count > 1 && S::loaded_bytes > 0 && width > 1) {
+        if (traversal.has_packet_rows && CompactLocatorOf<3>::suits(traversal)) return in_row_packets();
+      }
+      if constexpr (S::loaded_bytes > 0) {
+        if (pair_transposed_loops(traversal, operands)) return in_tiles();
+      }
+      if constexpr (S::operand_count >= gpu::many_operands) {
+        if (have_common_strides(traversal, operands)) return in_lanes<true>();
+      }
+      in_lanes<false>();
+    }
+  }
+
+  void in_packets() const {
+    auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
+    const Index packets = traversal.size() / width;
+    run_threads(label, exec, packets + traversal.size() % width,
+                MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
+  }
+
+  void in_row_packets() const {
+    auto assign = bind_assignment(CompactLocatorOf<3>::binder{traversal}, source, outputs);
+    run_threads(label, exec, traversal.size() / width,
+                MapRowPackets<decltype(assign), width>{assign, CompactLocatorOf<3>(traversal)});
+  }
+
+  template <bool HasCommonStrides>
+  void in_lanes() const {
+    constexpr int lanes = gpu::strided_lanes;
+    constexpr bool preloads = !S::is_stencil && lanes * S::loaded_bytes <= gpu::most_preloaded_bytes;
+    const LaneSplit split = split_into_lanes(traversal, max_rank - 5, lanes);
+    auto assign = bind_assignment(Binder<5, std::int32_t>{traversal}, source, outputs);
+    run_threads(label, exec, iterations() / lanes,
+                MapLanes<decltype(assign), lanes, preloads, HasCommonStrides>{
+                    assign,
+                    CompactLocator(traversal),
+                    {innermost<5, std::int32_t>(split.position.data())},
+                    static_cast<std::int32_t>(split.extent)});
+  }
+
+  bool try_columns() const {
+    const auto [rows, columns] = extents_of<2, std::int32_t>(traversal).entries;
+    bool suits = rows >= gpu::column_rows && columns >= gpu::warp_size;
+    auto assign = bind_assignment(ColumnBinder{{traversal}, suits}, source, outputs);
+    if (!suits) return false;
+    traversal.extents[max_rank - 2] = divide_up(rows, gpu::column_rows);
+    run_threads(label, exec, iterations(), MapColumns<decltype(assign)>{assign, CompactLocator(traversal), rows});
+    return true;
+  }
+
+  void in_tiles() const {
+    auto assign = bind_assignment(CompactLocator::binder{traversal}, source, outputs);
+    using Kernel = MapTiles<decltype(assign)>;
+    const auto [rows, columns] = extents_of<2, std::int32_t>(traversal).entries;
+    traversal.extents[max_rank - 2] = divide_up(rows, gpu::tile_side);
+    traversal.extents[max_rank - 1] = divide_up(columns, gpu::tile_side);
+    run_threads_in_teams<gpu::tile_team_size>(label, exec, iterations() * Kernel::threads_per_tile,
+                                              Kernel{assign, CompactLocator(traversal), rows, columns});
+  }
+
+  template <class Locator, bool HasCommonStrides = false>
+  void by_entries() const {
+    auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
+    run_threads(label, exec, traversal.size(),
+                MapEntries<decltype(assign), Locator, HasCommonStrides>{assign, Locator(traversal)});
+  }
+
+  /// Of the loops as they are now cut.
+  Index iterations() const {
+    Index count = 1;
+    for (const Index extent : traversal.extents) count *= extent;
+    return count;
+  }
+};
 
 template <class Exec, Source S, class... T>
 void map_on_gpu(const char* label, std::span<const Operand> operands, const S& source,
                 const Outputs<T...>& outputs) {
-  constexpr int width = packet_width(std::max({S::widest_entry, int{sizeof(T)}...}));
-  Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, width);
+  using Map = GpuMap<Exec, S, T...>;
+  Traversal traversal = plan_entrywise({outputs.arrays[0]->shape}, operands, Map::width);
   if (traversal.size() == 0) return;
   acquire<Exec>(operands, sizeof...(T));
-  const Exec& exec = current_exec<Exec>();
-  if constexpr (!S::is_stencil) {
-    if (PacketLocator<width>::suits(traversal)) {
-      auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
-      const Index packets = traversal.size() / width;
-      return run_threads(
-          label, exec, packets + traversal.size() % width,
-          MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
-    }
-  }
-  if (!CompactLocator::suits(traversal)) {
-    auto assign = bind_assignment(GeneralLocator::binder{traversal}, source, outputs);
-    return run_threads(label, exec, traversal.size(),
-                       MapEntries<decltype(assign)>{assign, GeneralLocator(traversal)});
-  }
-  if constexpr (S::loaded_bytes > 0 && !S::is_stencil) {
-    if (pair_transposed_loops(traversal, operands)) {
-      return map_tiles(label, exec, traversal, source, outputs);
-    }
-  }
-  if constexpr (S::operand_count >= gpu::many_operands && !S::is_stencil) {
-    if (have_common_strides(traversal, operands))
-      return map_lanes<true>(label, exec, traversal, source, outputs);
-  }
-  map_lanes<false>(label, exec, traversal, source, outputs);
+  Map{label, current_exec<Exec>(), traversal, operands, source, outputs}.launch();
 }
 
 }  // namespace tenspace::detail

@@ -27,13 +27,9 @@ struct ReduceTeams {
     const Index end = (team.league_rank() + 1) * packets_per_thread * step;
     Index first = end - packets_per_thread * step + Index{team.team_rank()} * Width;
     Value total = reducer.identity();
-    if constexpr (LocatesPackets<Locator>) {
+    if constexpr (!std::same_as<Locator, GeneralLocator>) {
       for (; end <= size && first < end; first += 2 * step) {
-        const auto values = tabulate<2 * Width>([&](int k) TENSPACE_FLAT {
-          return formula(locate(first + k / Width * step, k % Width));
-        });
-        repeat<2 * Width>(
-            [&](int k) TENSPACE_FLAT { total = reducer.join(total, reducer.lift(values[k])); });
+        total = join_terms(reducer, total, two_packets(first, step));
       }
     }
     for (; first < end && first < size; first += step) {
@@ -46,6 +42,16 @@ struct ReduceTeams {
     total = reduce_team(team, team.team_size(), reducer,
                         [&](int /*thread*/) TENSPACE_FLAT { return total; });
     if (team.team_rank() == 0) partials[team.league_rank()] = total;
+  }
+
+  TENSPACE_INLINE auto two_packets(Index first, Index step) const {
+    if constexpr (std::same_as<Locator, PacketLocator<Width>>) {
+      return values_of_packets<2>(formula, [&](int k) TENSPACE_FLAT { return locate.packet(first + k * step); });
+    } else {
+      return tabulate<2 * Width>([&](int k) TENSPACE_FLAT {
+        return formula(locate(first + k / Width * step + k % Width));
+      });
+    }
   }
 };
 

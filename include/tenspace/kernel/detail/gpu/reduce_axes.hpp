@@ -58,8 +58,7 @@ struct ReduceLineTeams {
     for (; position + (Count - 1) * step < line.end; position += Count * step) {
       const auto terms = tabulate<Count>(
           [&](int k) TENSPACE_FLAT { return formula(line.along(position + k * step)); });
-      repeat<Count>([&](int k)
-                        TENSPACE_FLAT { total = reducer.join(total, reducer.lift(terms[k])); });
+      total = join_terms(reducer, total, terms);
     }
   }
 };
@@ -147,13 +146,13 @@ struct ReduceLineLanes {
     auto total = reducer.identity();
     TENSPACE_DO_NOT_UNROLL
     for (; is_aligned && first < length; first += Batch * step) {
-      const auto is_inside = [&](int k) TENSPACE_FLAT { return first + k / Width * step < length; };
-      const auto terms = tabulate<Batch * Width>([&](int k) TENSPACE_FLAT {
-        origin[3] = is_inside(k) ? first + k / Width * step : first;
-        return formula(Point<4, std::int32_t, Width>{origin, k % Width});
+      const auto is_inside = [&](int packet) TENSPACE_FLAT { return first + packet * step < length; };
+      const auto terms = values_of_packets<Batch>(formula, [&](int packet) TENSPACE_FLAT {
+        origin[3] = is_inside(packet) ? first + packet * step : first;
+        return Point<4, std::int32_t, Width>{origin};
       });
       repeat<Batch * Width>([&](int k) TENSPACE_FLAT {
-        if (is_inside(k)) total = reducer.join(total, reducer.lift(terms[k]));
+        if (is_inside(k / Width)) total = reducer.join(total, reducer.lift(terms[k]));
       });
     }
     TENSPACE_DO_NOT_UNROLL

@@ -35,6 +35,9 @@ inline constexpr int most_preloaded_bytes = 128;
 /// With this many operands, as in a stencil of slices, it pays to compute one offset for all.
 inline constexpr int many_operands = 5;
 
+/// The rows of one column that a thread of a stencil takes.
+inline constexpr int column_rows = 8;
+
 /// With more, a thread takes one lane, since several would spill its registers.
 inline constexpr int most_operands_in_lanes = 24;
 
@@ -84,6 +87,10 @@ inline constexpr int short_line_batch = 4;
 inline constexpr int row_packets = 8;
 inline constexpr int row_team_size = 1024;
 
+/// A team that holds a longer row has few others beside it, so its loads and its arithmetic take
+/// turns. Work that can do with one streaming pass is then faster so.
+inline constexpr Index longest_row_worth_holding = 4096;
+
 /// The vector lanes that share a row are at least this many, so that their loads use whole sectors.
 inline constexpr int least_row_lanes = 2;
 
@@ -96,6 +103,10 @@ inline constexpr int histogram_entries_per_thread = 64;
 
 /// The bytes of loads that a thread keeps in flight while it reduces a line.
 inline constexpr int line_bytes_in_flight = 64;
+
+/// Where lines are many, a thread takes this many such batches, which pay for its index arithmetic
+/// and its part in the team's tree.
+inline constexpr int ample_line_batches = 32;
 
 /// The occupancy to compile for, in teams per SM. Without launch bounds, nvcc saves registers by
 /// waiting for some loads before it issues the rest.
@@ -129,18 +140,11 @@ TENSPACE_INLINE T load_lane(const T* packet, int lane) {
 }
 
 #ifdef __CUDA_ARCH__
-/// The first three use local memory for large arguments. Inlined, those stores would keep nvcc from
-/// merging the loads of a packet's lanes. The last would take the registers of small powers.
-namespace out_of_line {
-
-// clang-format off
-template <class R> __device__ __noinline__ __attribute__((const)) R sin(R x) { return std::sin(x); }
-template <class R> __device__ __noinline__ __attribute__((const)) R cos(R x) { return std::cos(x); }
-template <class R> __device__ __noinline__ __attribute__((const)) R tan(R x) { return std::tan(x); }
-template <class R> __device__ __noinline__ __attribute__((const)) R pow(R x, R y) { return std::pow(x, y); }
-// clang-format on
-
-}  // namespace out_of_line
+/// Inlined, `pow` would take the registers of small powers.
+template <class R>
+__device__ __noinline__ __attribute__((const)) R pow_out_of_line(R x, R y) {
+  return std::pow(x, y);
+}
 #endif
 
 }  // namespace tenspace::detail::gpu
