@@ -134,8 +134,10 @@ class BoxVisit {
       for (int loop = 0; !walker_.joins_rows && loop < innermost_loop; ++loop) {
         if (own.strides[loop] == 0) extents[loop] = 1;  // all its rows are one
       }
+      if (walker_.takes_strips) extents.back() = std::min(extents.back(), host::strip_entries);
       places_[k] = {packing_buffer(k, entries * bytes), packed_strides(extents)};
       if (k >= outputs) copy_box(extents, bytes, own, places_[k]);
+      if (walker_.takes_strips) places_[k].strides.back() = 0;
     }
 
     if (walker_.joins_rows) {
@@ -150,7 +152,8 @@ class BoxVisit {
   }
 
   void visit_planes(const std::array<Index, max_rank>& extents, int loop) {
-    if (loop == row_loop) return visit_plane(extents[row_loop], extents[innermost_loop]);
+    if (loop == innermost_loop) return visit_strips(extents.back());
+    if (loop == row_loop && !walker_.takes_strips) return visit_plane(extents[row_loop], extents.back());
     for (Index k = 0; k < extents[loop]; ++k) {
       visit_planes(extents, loop + 1);
       move(loop, 1);
@@ -174,6 +177,24 @@ class BoxVisit {
     kernel_(block_);
   }
 
+  /// One row, as a block of whole strips and then the rest.
+  void visit_strips(Index columns) {
+    const auto visit = [&](Index first, Index strips, Index length) {
+      if (strips * length == 0) return;
+      for (std::size_t k = 0; k < walker_.operands.size(); ++k) {
+        const Index stride = places_[k].strides.back();
+        const Index bytes = walker_.operands[k].array->entry_bytes;
+        in_block_[k] = {displaced(places_[k].data, first * stride * bytes), length * stride, stride};
+      }
+      block_.rows = strips;
+      block_.columns = length;
+      kernel_(block_);
+    };
+    const Index rest = columns % host::strip_entries;
+    visit(0, columns / host::strip_entries, host::strip_entries);
+    visit(columns - rest, 1, rest);
+  }
+
   const BlockWalker& walker_;
   const Box& whole_;
   BlockKernel kernel_;
@@ -192,6 +213,15 @@ bool is_worth_joining(const Traversal& traversal, std::span<const Operand> opera
     if (pitch != 0 && pitch != traversal.extents.back()) ++with_gaps;
   }
   return !traversal.has_unit_stride || with_gaps < 2;
+}
+
+/// Whether rows are long, and all that they need packed are values broadcast along them.
+bool is_worth_strips(const Traversal& traversal, std::span<const Operand> operands) {
+  if (traversal.has_unit_stride || traversal.extents.back() < 2 * host::strip_entries) return false;
+  return std::ranges::all_of(operands, [&](const Operand& operand) {
+    const Index stride = operand.is_streamed() ? traversal.stride(*operand.array, innermost_loop) : 1;
+    return stride == 0 || stride == 1;
+  });
 }
 
 /// Where a slice of the outermost loop is too large to stay in the cache until a stencil reads it
@@ -221,6 +251,10 @@ Tiling::Tiling(Traversal& traversal, std::span<const Operand> operands, int outp
               columns == Columns::contiguous && is_worth_joining(traversal, operands)},
       sides_(traversal.extents) {
   if (traversal.size() <= host::packed_entries) return;
+  if (output_count > 0 && columns == Columns::contiguous && is_worth_strips(traversal, operands)) {
+    walker_.takes_strips = true;
+    walker_.most_packed = host::chunk_entries;
+  }
   const bool is_blocked = !traversal.has_unit_stride && columns != Columns::strided &&
                           pair_transposed_loops(traversal, operands);
   const auto& extents = traversal.extents;

@@ -25,6 +25,21 @@ struct BytePlane {
   BytePlane transposed() const { return {data, column_stride, row_stride}; }
 };
 
+/// Stores whole cache lines where it can. The last overlaps the one before.
+template <Index Bytes>
+void fill_row(std::byte* row, Index columns, const std::byte* entry) {
+  constexpr Index line = 64;
+  std::array<std::byte, line> pattern;
+  for (Index k = 0; k < line; k += Bytes) std::memcpy(&pattern[k], entry, Bytes);
+  const Index size = columns * Bytes;
+  if (size < line) {
+    for (Index k = 0; k < size; k += Bytes) std::memcpy(row + k, entry, Bytes);
+    return;
+  }
+  for (Index k = 0; k < size - line; k += line) std::memcpy(row + k, pattern.data(), line);
+  std::memcpy(row + size - line, pattern.data(), line);
+}
+
 template <Index Bytes>
 void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
   for (Index row = 0; row < rows; ++row) {
@@ -33,9 +48,7 @@ void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<By
     if (to.column_stride == 1 && from.column_stride == 1 && columns >= host::short_row) {
       std::memcpy(target, source, columns * Bytes);
     } else if (to.column_stride == 1 && from.column_stride == 0) {
-      std::array<std::byte, Bytes> entry{};
-      std::memcpy(entry.data(), source, Bytes);
-      for (Index k = 0; k < columns; ++k) std::memcpy(target + k * Bytes, entry.data(), Bytes);
+      fill_row<Bytes>(target, columns, source);
     } else {
 #ifndef __CUDACC__  // nvcc does not know this pragma
 #pragma GCC unroll 4

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include <tenspace/kernel/detail/gpu/tuning.hpp>
+#include <tenspace/math/detail/float_exp.hpp>
 #include <tenspace/math/detail/small_power.hpp>
 #include <tenspace/math/detail/vector_math.hpp>
 #include <tenspace/math/integer.hpp>
@@ -62,7 +63,6 @@ template <Real R> TENSPACE_INLINE R real(R x) { return x; }
 template <Real R> TENSPACE_INLINE R imag(R /*x*/) { return 0; }
 template <Real R> TENSPACE_INLINE R conj(R x) { return x; }
 template <Real R> TENSPACE_INLINE R sqrt(R x) { return std::sqrt(x); }
-template <Real R> TENSPACE_INLINE R exp(R x) { return vectorisable::exp(x); }
 template <Real R> TENSPACE_INLINE R exp2(R x) { return vectorisable::exp2(x); }
 template <Real R> TENSPACE_INLINE R expm1(R x) { return vectorisable::expm1(x); }
 template <Real R> TENSPACE_INLINE R log(R x) { return vectorisable::log(x); }
@@ -97,6 +97,14 @@ template <Real R> TENSPACE_INLINE bool isfinite(R x) { return std::isfinite(x); 
 template <Real R> TENSPACE_INLINE bool signbit(R x) { return std::copysign(R(1), x) < 0; }
 template <Real R> TENSPACE_INLINE bool less(R a, R b) { return a < b; }
 // clang-format on
+
+template <Real R>
+TENSPACE_INLINE R exp(R x) {
+#ifndef __CUDA_ARCH__
+  if constexpr (std::same_as<R, float>) return float_exp(x);
+#endif
+  return vectorisable::exp(x);
+}
 
 /// `power`, where a whole loop has one exponent. Small multiples of ½ take products and a root.
 template <Real R>

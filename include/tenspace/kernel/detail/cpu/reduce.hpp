@@ -26,35 +26,42 @@ auto join_halves(const R& reducer, Lanes& totals) {
   return totals[0];
 }
 
+/// `add_terms` for at least `host::short_row` terms.
+template <Reducer R, class TermAt>
+auto total_of_lanes(const R& reducer, Index count, const TermAt& term_at) {
+  constexpr int lanes = host::accumulators;
+  constexpr int half = lanes / 2;
+  static_assert(half == host::short_row);
+  Vector<typename R::value_type, lanes> totals;
+  run_simd(0, lanes, [&](Index lane) { totals[lane] = reducer.identity(); });
+  Index first = 0;
+  for (; first + lanes <= count; first += lanes) {
+    run_simd(0, lanes, [&](Index lane) TENSPACE_HOT {
+      // In this order, a maximum's test for NaN does not wait for the total.
+      totals[lane] = reducer.join(reducer.lift(term_at(first + lane)), totals[lane]);
+    });
+  }
+  Vector<typename R::value_type, half> halves;
+  run_simd(0, half, [&](Index lane) { halves[lane] = reducer.join(totals[lane], totals[lane + half]); });
+  for (; first < count; first += half) {
+    const Index start = std::min(first, count - half);  // the last round overlaps
+    const auto done = static_cast<int>(first - start);
+    run_simd(0, half, [&](Index lane) TENSPACE_HOT {
+      const auto term = reducer.lift(term_at(start + lane));
+      halves[lane] = reducer.join(static_cast<int>(lane) < done ? reducer.identity() : term, halves[lane]);
+    });
+  }
+  return join_halves<half / 2>(reducer, halves);
+}
+
 /// Joins `term_at(k)` for all k below `count` to `total`.
 template <Reducer R, class TermAt>
 auto add_terms(const R& reducer, typename R::value_type total, Index count, const TermAt& term_at) {
-  constexpr int lanes = host::accumulators;
-  using Lanes = Vector<typename R::value_type, lanes>;
-  const Index rest = Unvectorised<R> ? 0 : count - count % lanes;
   if constexpr (!Unvectorised<R>) {
-    if (rest > 0) {
-      Lanes start;
-      run_simd(0, lanes, [&](Index lane) { start[lane] = reducer.identity(); });
-      Lanes totals = start;
-      const Index stream = divide_up(rest, Index{lanes} * host::reduce_streams) * lanes;
-      for (Index place = 0; place < stream; place += lanes) {
-        Lanes round = start;  // rounds do not wait for each other
-        for (Index first = place; first < rest; first += stream) {
-          run_simd(0, lanes, [&](Index lane) TENSPACE_HOT {
-            round[lane] = reducer.join(round[lane], reducer.lift(term_at(first + lane)));
-          });
-        }
-        run_simd(0, lanes,
-                 [&](Index lane) { totals[lane] = reducer.join(totals[lane], round[lane]); });
-      }
-      total = reducer.join(total, join_halves<lanes / 2>(reducer, totals));
-    }
+    // The bound also keeps the compiler from vectorising the loop below.
+    if (count >= host::short_row) return reducer.join(total, total_of_lanes(reducer, count, term_at));
   }
-  // The bound keeps the compiler from vectorising this loop too.
-  for (Index k = 0; k < count - rest && (Unvectorised<R> || k < lanes - 1); ++k) {
-    total = reducer.join(total, reducer.lift(term_at(rest + k)));
-  }
+  for (Index k = 0; k < count; ++k) total = reducer.join(total, reducer.lift(term_at(k)));
   return total;
 }
 

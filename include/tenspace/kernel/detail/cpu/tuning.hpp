@@ -13,6 +13,10 @@ inline constexpr Index chunk_entries = 16384;
 /// An operand is packed this many entries at a time, which stay in the L1 or L2 cache.
 inline constexpr Index packed_entries = 4096;
 
+/// A value that is broadcast along a long row is packed for one strip of this many entries, and all
+/// strips of the row read that.
+inline constexpr Index strip_entries = 256;
+
 /// Rows with fewer entries cost more to start than to pack into one long row.
 inline constexpr Index short_row = 16;
 
@@ -20,12 +24,11 @@ inline constexpr Index short_row = 16;
 inline constexpr Index transpose_tile_entries = 65536;
 inline constexpr Index transpose_tile_columns = 512;
 
-/// The independent accumulators of a reduction, enough to fill two 512-bit vectors of doubles.
-inline constexpr int accumulators = 16;
+/// The independent accumulators of a reduction, enough to fill four 512-bit vectors of doubles.
+inline constexpr int accumulators = 32;
 
-/// A reduction interleaves this many prefetch streams: places in a long row, or rows if it goes
-/// across them. A core prefetches each on its own, and one or two do not saturate the memory
-/// bandwidth.
+/// A reduction across rows reads this many at once. A core prefetches each on its own, and one or
+/// two do not saturate the memory bandwidth.
 inline constexpr int reduce_streams = 4;
 
 /// Where lines are strided in memory, this many adjacent ones are processed together.
