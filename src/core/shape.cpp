@@ -16,14 +16,14 @@ Shape::Shape(std::span<const Index> extents) : rank_(std::ssize(extents)) {
   };
   if (extents.size() > max_rank) refuse("has more than ", max_rank, " axes");
   Index span = 1;  // an empty axis must not hide an overflow in the strides
-  for (const Index extent : extents) {
+  for (int axis = 0; const Index extent : extents) {
     if (extent < 0) refuse("has a negative extent");
     if (__builtin_mul_overflow(span, std::max<Index>(extent, 1), &span)) {
       refuse("has more than 2^63 entries");
     }
+    extents_[axis++] = extent;
     size_ *= extent;
   }
-  std::copy(extents.begin(), extents.end(), extents_.begin());
 }
 
 std::string to_string(const Shape& shape) {

@@ -18,6 +18,7 @@ AxisSelection select_range(const Slice& range, Index extent) {
   const Index start = clipped(range.start, forward ? lowest : highest);
   const Index stop = clipped(range.stop, forward ? highest : lowest);
   if (forward ? stop <= start : stop >= start) return {};
+  if (range.step == 1) return {start, stop - start, 1, true};  // a division would take longest
   const Index count = (stop - start + (forward ? -1 : 1)) / range.step + 1;
   return {start, count, count > 1 ? range.step : 1, true};
 }
@@ -53,7 +54,7 @@ Subscripted resolve(const Shape& shape, std::span<const Subscript> subscripts) {
 
   Subscripted result;
   std::transform(shape.begin(), shape.end(), result.selection.begin(),
-                 [](Index extent) { return select_range(whole, extent); });
+                 [](Index extent) { return AxisSelection{0, extent, 1, true}; });
   int axis = 0;
   int result_axis = 0;
   for (const Subscript& subscript : subscripts) {

@@ -90,22 +90,22 @@ class BoxVisit {
  private:
   int first_loop() const { return std::min(max_rank - walker_.traversal.loop_count, row_loop); }
 
-  Placement in_memory(const Operand& operand, const Box& box) const {
-    if (operand.use == Use::anywhere) return {operand.array->data, {}};
-    Placement placement = walker_.traversal.place(*operand.array);
-    Index offset = 0;
+  /// Writes each field where it is read from. Copying a Placement that was just filled would stall.
+  void place(const Operand& operand, const Box& box, Placement& own) const {
+    own = {operand.array->data, {}};
+    if (operand.use == Use::anywhere) return;
+    const Traversal& traversal = walker_.traversal;
+    Index offset = traversal.start(*operand.array);
     for (int loop = first_loop(); loop < max_rank; ++loop) {
-      offset += box.corner[loop] * placement.strides[loop];
-      if (box.extents[loop] == 1) placement.strides[loop] = loop == innermost_loop ? 1 : 0;
+      const Index stride = traversal.stride(*operand.array, loop);
+      offset += box.corner[loop] * stride;
+      own.strides[loop] = box.extents[loop] > 1 ? stride : loop == innermost_loop ? 1 : 0;
     }
-    placement.data = displaced(placement.data, offset * operand.array->entry_bytes);
-    return placement;
+    own.data = displaced(own.data, offset * operand.array->entry_bytes);
   }
 
   void place(const Box& box) {
-    for (std::size_t k = 0; const Operand& operand : walker_.operands) {
-      places_[k++] = in_memory(operand, box);
-    }
+    for (std::size_t k = 0; const Operand& operand : walker_.operands) place(operand, box, places_[k++]);
     block_.first_row = box.corner[row_loop] - whole_.corner[row_loop];
     block_.first_column = box.corner[innermost_loop] - whole_.corner[innermost_loop];
   }
@@ -134,10 +134,10 @@ class BoxVisit {
       for (int loop = 0; !walker_.joins_rows && loop < innermost_loop; ++loop) {
         if (own.strides[loop] == 0) extents[loop] = 1;  // all its rows are one
       }
-      if (walker_.takes_strips) extents.back() = std::min(extents.back(), host::strip_entries);
+      if (walker_.strip > 0) extents.back() = std::min(extents.back(), walker_.strip);
       places_[k] = {packing_buffer(k, entries * bytes), packed_strides(extents)};
       if (k >= outputs) copy_box(extents, bytes, own, places_[k]);
-      if (walker_.takes_strips) places_[k].strides.back() = 0;
+      if (walker_.strip > 0) places_[k].strides.back() = 0;
     }
 
     if (walker_.joins_rows) {
@@ -153,7 +153,7 @@ class BoxVisit {
 
   void visit_planes(const std::array<Index, max_rank>& extents, int loop) {
     if (loop == innermost_loop) return visit_strips(extents.back());
-    if (loop == row_loop && !walker_.takes_strips) return visit_plane(extents[row_loop], extents.back());
+    if (loop == row_loop && walker_.strip == 0) return visit_plane(extents[row_loop], extents.back());
     for (Index k = 0; k < extents[loop]; ++k) {
       visit_planes(extents, loop + 1);
       move(loop, 1);
@@ -190,8 +190,8 @@ class BoxVisit {
       block_.columns = length;
       kernel_(block_);
     };
-    const Index rest = columns % host::strip_entries;
-    visit(0, columns / host::strip_entries, host::strip_entries);
+    const Index rest = columns % walker_.strip;
+    visit(0, columns / walker_.strip, walker_.strip);
     visit(columns - rest, 1, rest);
   }
 
@@ -215,9 +215,9 @@ bool is_worth_joining(const Traversal& traversal, std::span<const Operand> opera
   return !traversal.has_unit_stride || with_gaps < 2;
 }
 
-/// Whether rows are long, and all that they need packed are values broadcast along them.
-bool is_worth_strips(const Traversal& traversal, std::span<const Operand> operands) {
-  if (traversal.has_unit_stride || traversal.extents.back() < 2 * host::strip_entries) return false;
+/// Whether all that needs packing are values that are broadcast along the rows.
+bool packs_only_broadcasts(const Traversal& traversal, std::span<const Operand> operands) {
+  if (traversal.has_unit_stride) return false;
   return std::ranges::all_of(operands, [&](const Operand& operand) {
     const Index stride = operand.is_streamed() ? traversal.stride(*operand.array, innermost_loop) : 1;
     return stride == 0 || stride == 1;
@@ -251,8 +251,10 @@ Tiling::Tiling(Traversal& traversal, std::span<const Operand> operands, int outp
               columns == Columns::contiguous && is_worth_joining(traversal, operands)},
       sides_(traversal.extents) {
   if (traversal.size() <= host::packed_entries) return;
-  if (output_count > 0 && columns == Columns::contiguous && is_worth_strips(traversal, operands)) {
-    walker_.takes_strips = true;
+  const Index strip = output_count > 0 ? host::map_strip : host::reduction_strip;
+  if (columns == Columns::contiguous && traversal.extents.back() >= 2 * strip &&
+      packs_only_broadcasts(traversal, operands)) {
+    walker_.strip = strip;
     walker_.most_packed = host::chunk_entries;
   }
   const bool is_blocked = !traversal.has_unit_stride && columns != Columns::strided &&

@@ -14,8 +14,9 @@ inline constexpr Index chunk_entries = 16384;
 inline constexpr Index packed_entries = 4096;
 
 /// A value that is broadcast along a long row is packed for one strip of this many entries, and all
-/// strips of the row read that.
-inline constexpr Index strip_entries = 256;
+/// strips of the row read that. A reduction joins its lanes after each, so its strips are longer.
+inline constexpr Index map_strip = 256;
+inline constexpr Index reduction_strip = 1024;
 
 /// Rows with fewer entries cost more to start than to pack into one long row.
 inline constexpr Index short_row = 16;
