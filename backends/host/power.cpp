@@ -42,13 +42,14 @@ template <class R, class Lanes>
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define TENSPACE_VARIANT(R, isa, count, features)                                            \
   using R##_##isa [[gnu::vector_size(count * sizeof(R))]] = R;                               \
-  [[gnu::target(features), gnu::noinline]] static R##_##isa raised_##isa(R##_##isa base, R exponent) { \
-    raise_lanes<R>(base, exponent); \
-    return base; \
-  } \
+  [[gnu::target(features), gnu::noinline]] static R##_##isa raised_##isa(R##_##isa base,     \
+                                                                         R exponent) {       \
+    raise_lanes<R>(base, exponent);                                                          \
+    return base;                                                                             \
+  }                                                                                          \
   extern "C" [[gnu::target(features)]] R##_##isa _ZGV##isa##N##count##vv_tenspace_power_##R( \
       R##_##isa base, R##_##isa exponent) {                                                  \
-    return exponent[0] == 2 ? base * base : raised_##isa(base, exponent[0]); \
+    return exponent[0] == 2 ? base * base : raised_##isa(base, exponent[0]);                 \
   }
 
 #define TENSPACE_VARIANTS(R, in_128_bits, in_256_bits, in_512_bits)                          \

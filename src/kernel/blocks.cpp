@@ -105,7 +105,8 @@ class BoxVisit {
   }
 
   void place(const Box& box) {
-    for (std::size_t k = 0; const Operand& operand : walker_.operands) place(operand, box, places_[k++]);
+    for (std::size_t k = 0; const Operand& operand : walker_.operands)
+      place(operand, box, places_[k++]);
     block_.first_row = box.corner[row_loop] - whole_.corner[row_loop];
     block_.first_column = box.corner[innermost_loop] - whole_.corner[innermost_loop];
   }
@@ -153,7 +154,8 @@ class BoxVisit {
 
   void visit_planes(const std::array<Index, max_rank>& extents, int loop) {
     if (loop == innermost_loop) return visit_strips(extents.back());
-    if (loop == row_loop && walker_.strip == 0) return visit_plane(extents[row_loop], extents.back());
+    if (loop == row_loop && walker_.strip == 0)
+      return visit_plane(extents[row_loop], extents.back());
     for (Index k = 0; k < extents[loop]; ++k) {
       visit_planes(extents, loop + 1);
       move(loop, 1);
@@ -184,7 +186,8 @@ class BoxVisit {
       for (std::size_t k = 0; k < walker_.operands.size(); ++k) {
         const Index stride = places_[k].strides.back();
         const Index bytes = walker_.operands[k].array->entry_bytes;
-        in_block_[k] = {displaced(places_[k].data, first * stride * bytes), length * stride, stride};
+        in_block_[k] = {displaced(places_[k].data, first * stride * bytes), length * stride,
+                        stride};
       }
       block_.rows = strips;
       block_.columns = length;
@@ -219,7 +222,8 @@ bool is_worth_joining(const Traversal& traversal, std::span<const Operand> opera
 bool packs_only_broadcasts(const Traversal& traversal, std::span<const Operand> operands) {
   if (traversal.has_unit_stride) return false;
   return std::ranges::all_of(operands, [&](const Operand& operand) {
-    const Index stride = operand.is_streamed() ? traversal.stride(*operand.array, innermost_loop) : 1;
+    const Index stride =
+        operand.is_streamed() ? traversal.stride(*operand.array, innermost_loop) : 1;
     return stride == 0 || stride == 1;
   });
 }

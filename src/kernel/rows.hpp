@@ -100,8 +100,9 @@ class GpuRow {
     for_each_entry([&](int p, int k)
                        TENSPACE_FLAT { own = reducer.join(own, reducer.lift(f(held_[p][k]))); });
     const auto share = [&](int /*sharer*/) TENSPACE_FLAT { return own; };
-    return is_shared() ? reduce_team(team_, team_.team_size(), reducer, share)
-                       : reduce_lanes(team_, lanes_, reducer, share);
+    return is_shared()
+               ? reduce_range(Kokkos::TeamThreadRange(team_, team_.team_size()), reducer, share)
+               : reduce_range(Kokkos::ThreadVectorRange(team_, lanes_), reducer, share);
   }
 
   template <class F>

@@ -57,6 +57,9 @@ std::vector<Layout<Tensor>> layouts_of_rank(int rank) {
               {{5, 6, 8}, same},
               {{7, 5, 3}, same},
               {{30, 29, 28}, same},
+              {{3, 8, 32}, same},
+              {{4, 21, 39},
+               [](const Tensor& t) { return t(slice(1, {}), slice(1, -1), slice(2, {})); }},
               {{4, 5, 6}, transposed},
               {{6, 7, 9},
                [](const Tensor& t) { return t(slice(1, {}), slice(0, -1), slice(1, {}, 2)); }}};
@@ -177,17 +180,60 @@ TYPED_TEST(FloatLaunchers, TilesMeetAtTheirEdges) {
   }
 }
 
-TYPED_TEST(FloatLaunchers, AFormulaOfTooManyOperandsForLanesVisitsEveryEntry) {
+TYPED_TEST(FloatLaunchers, BroadcastsAlongRowsReachEveryEntry) {
+  using Tensor = typename TestFixture::Tensor;
   using Exec = typename TestFixture::Exec;
-  const auto x = this->counting({7, 9})(whole, slice(1, 6));
+  for (const Index columns : {4, 36, 513, 768, 2048, 2100, 16385, 16644}) {
+    for (const Index first : {4, 5}) {  // aligned for packets, and not
+      const auto cut = [=](const Tensor& t) {
+        return t(whole, slice(0, 2), slice(first, first + columns));
+      };
+      const Layout<Tensor> layout{{3, 3, columns + 8}, cut};
+      const Tensor x = cut(this->random(layout.base, 8));
+      const Tensor column = this->random({2, 3}, 8)(whole, slice(1, 2));
+      const Tensor row = this->random({3, 1, columns}, 8);
+      Exacts expected = values_of(x);
+      const Exacts of_column = values_of(column);
+      const Exacts of_row = values_of(row);
+      for (Index k = 0; k < x.size(); ++k) {
+        expected[k] += of_column[k / columns % 2] + of_row[k / columns / 2 * columns + k % columns];
+      }
+      in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+        expect_writes(*this, layout, expected,
+                      [&](const auto& out) { map_into<gpu_shape>(out, x + column + row); });
+      });
+      EXPECT_EQ(exact(detail::total_of("test", x + column + row, detail::Sum<float>{})),
+                std::accumulate(expected.begin(), expected.end(), Exact(0)));
+    }
+  }
+}
+
+TYPED_TEST(FloatLaunchers, SumsAndMaximaOfEveryShortLengthTakeEachEntryOnce) {
+  const auto all = this->counting(100);
+  for (Index count = 1; count <= all.size(); ++count) {
+    EXPECT_EQ(2 * ts::sum(all(slice(0, count))), count * (count - 1));
+    EXPECT_EQ(ts::max(all(slice(0, count))), count - 1);
+  }
+}
+
+TYPED_TEST(FloatLaunchers, AFormulaOfTooManyOperandsForLanesVisitsEveryEntry) {
+  using Tensor = typename TestFixture::Tensor;
+  const auto cut = [](const Tensor& t) { return t(whole, slice(1, 4), slice(1, 6)); };
+  const Tensor base = this->counting({2, 7, 9});
+  const Tensor x = cut(base);
   const auto five = x + x + x + x + x;
   const auto all = five + five + five + five + five;
   static_assert(decltype(all)::operand_count > detail::gpu::most_operands_in_lanes);
   Exacts expected = values_of(x);
   for (Exact& value : expected) value *= 25;
-  const auto out = ts::zeros<float, Exec>(x.shape());
-  map_into<true>(out, all);
-  EXPECT_TRUE(equals(out, expected));
+  // With the operands' strides, with others in three loops, and with others in two.
+  for (const ts::Shape& shape : {base.shape(), ts::Shape(2, 5, 8)}) {
+    expect_writes(*this, Layout<Tensor>{shape, cut}, expected,
+                  [&](const auto& out) { map_into<true>(out, all); });
+  }
+  const auto out = ts::zeros<float, typename TestFixture::Exec>({3, 5});
+  map_into<true>(out, all(0));
+  EXPECT_TRUE(equals(out, Exacts(expected.begin(), expected.begin() + out.size())));
 }
 
 /// Reads at near offsets both ways, and at a far one.
@@ -294,6 +340,24 @@ TYPED_TEST(FloatLaunchers, StencilsCanBeReducedOrSlicedOrRunInPlace) {
   x.assign(stencil);
   EXPECT_TRUE(this->near(x, expected, 32));
   EXPECT_ERROR(ts::neighbours<2>(x(0)), ShapeError, "rank 2", "(12,)");
+}
+
+TYPED_TEST(FloatLaunchers, AViewOfAStencilIsAddedOnceToEachEntry) {
+  using Exec = typename TestFixture::Exec;
+  const auto x = this->random({23, 40}, exact_bits);
+  const auto stencil = ts::map(Probe<2>{}, ts::neighbours<2>(x, Pad::periodic));
+  const Exacts all = probed(values_of(x), x.shape(), std::nullopt);
+  for (const Index step : {1, 2}) {
+    const auto view = stencil(slice(2, -2, step), slice(3, {}));
+    Exacts expected;
+    for (Index k = 0; k < view.shape().size(); ++k)
+      expected.push_back(all[(2 + k / 37 * step) * 40 + 3 + k % 37] + 1.0L);
+    in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+      const auto out = ts::ones<float, Exec>(view.shape());
+      map_into<gpu_shape>(out, out + view);
+      EXPECT_TRUE(equals(out, expected)) << step;
+    });
+  }
 }
 
 TYPED_TEST(FloatLaunchers, IndexBeyond32Bits) {

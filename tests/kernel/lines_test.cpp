@@ -154,6 +154,39 @@ TYPED_TEST(Lines, RowsAreReducedAndUsedInOneKernel) {
   }
 }
 
+TYPED_TEST(Lines, ManyLongLinesAreSharedByFewerThreads) {
+  USING_TYPES;
+  const auto row = this->counting(5001);
+  const auto column = this->counting({2500, 1});
+  Exacts expected;
+  for (int k = 0; k < 2500; ++k) expected.emplace_back(5001.0L * (2500 + k));
+  EXPECT_TRUE(equals(ts::sum(ts::eval(row + column), 1), expected));
+}
+
+TYPED_TEST(Lines, LogsumexpOfLongRowsKeepsTiesAndSpecialValues) {
+  USING_TYPES;
+  constexpr Index length = 9000;
+  const auto x = ts::full<T, Exec>({6, length}, -infinity);
+  x(0).assign(-1000);
+  x(1).assign(-50);
+  x(1, 4321).assign(0);
+  x(2, slice(100, 103)).assign(7);
+  x(3, slice({}, {}, 2)).assign(infinity);
+  x(4, 4321).assign(std::nan(""));
+  in_each_kernel_shape<Exec>([&](auto gpu_shape) {
+    const auto logs = ts::Tensor<T, Exec>(detail::launch_reduce_axes<Exec, gpu_shape>(
+                                              "test", x.shape(), detail::AxisSet().set(1),
+                                              to_node(x), detail::LogSumExp<T>{}))
+                          .to_vector();
+    EXPECT_DOUBLE_EQ(logs[0], std::log(1.0 * length) - 1000);
+    EXPECT_NEAR(logs[1] / std::exp(-50), length - 1, 1e-9);
+    EXPECT_DOUBLE_EQ(logs[2], 7 + std::log(3));
+    EXPECT_EQ(logs[3], infinity);
+    EXPECT_TRUE(std::isnan(logs[4]));
+    EXPECT_EQ(logs[5], -infinity);
+  });
+}
+
 TYPED_TEST(Lines, ResultsDoNotDependOnThreadsOrRuns) {
   const auto x = this->random({100000, 3});
   const auto bits = [&] {

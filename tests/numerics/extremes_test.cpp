@@ -31,6 +31,21 @@ TEST(Extremes, LogsumexpKeepsASmallTerm) {
   EXPECT_DOUBLE_EQ(ts::logsumexp(vector_of({-50, 0, -infinity, -50})), 2 * std::exp(-50));
 }
 
+TEST(Extremes, ExpOfFloatsHoldsFromUnderflowToOverflow) {
+  const auto x = ts::eval(ts::arange<float>(200000) / 1000 - 110);
+  const auto arguments = x.to_vector();
+  const auto results = ts::eval(ts::exp(x)).to_vector();
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    const auto expected = static_cast<float>(std::exp(double{arguments[k]}));
+    ASSERT_FLOAT_EQ(results[k], expected) << arguments[k];
+    ASSERT_EQ(std::isinf(results[k]), std::isinf(expected)) << arguments[k];
+  }
+  const auto ends =
+      vector_of<float>({-HUGE_VALF, -3e38F, -1e7F, 0, 1e-40F, 1e7F, 3e38F, HUGE_VALF});
+  EXPECT_TRUE(equals(ts::exp(ends), {0, 0, 0, 1, 1, infinity, infinity, infinity}));
+  EXPECT_TRUE(ts::all(ts::isnan(ts::exp(vector_of<float>({NAN, -NAN})))));
+}
+
 TEST(Extremes, InterpolationGoesUpToInfinity) {
   const auto x = vector_of({0.5, 2.5});
   EXPECT_TRUE(equals(ts::interp(x, vector_of({0, 1, 3}), vector_of({6, infinity, 8})),

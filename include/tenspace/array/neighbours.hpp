@@ -28,16 +28,6 @@ struct PaddedArray {
   const T* entries = nullptr;
 };
 
-/// What a kernel knows about its point while it is compiled.
-struct PointKnowledge {
-  bool avoids_branches;   ///< a GPU in 32 bits, or a CPU that hoists the other axes out of its row
-  bool has_unit_stride = false;  ///< along the last axis
-  int rows_above = 0;  ///< which exist, as in a ColumnPoint's column
-  int rows_below = 0;
-  int margin = 0;         ///< as a StencilPoint's; above 0, the last axis has stride 1
-  int* reach = nullptr;   ///< as a ProbePoint's
-};
-
 }  // namespace detail
 
 /// The stencil accessor that `neighbours` passes to a functor: `u(-1, 0)` is the entry one row up.
@@ -47,19 +37,32 @@ class Neighbours {
  public:
   Neighbours() = default;
 
+  template <class P>
   TENSPACE_INLINE Neighbours(const detail::PaddedArray<T, Rank>& array,
-                             const Vector<Index, Rank>& here, detail::PointKnowledge known)
-      : array_(&array), here_(here), known_(known) {}
+                             const Vector<Index, Rank>& here, [[maybe_unused]] const P& point)
+      : array_(&array),
+        here_(here),
+        avoids_branches_(sizeof point.index(0) == sizeof(std::int32_t)) {
+    if constexpr (std::is_same_v<P, detail::StencilPoint>) {
+      avoids_branches_ = true;
+      margin_ = point.margin;
+    } else if constexpr (std::is_same_v<P, detail::ProbePoint>) {
+      reach_ = point.reach;
+    } else if constexpr (requires { point.above; }) {
+      rows_ = P::rows;
+      above_ = point.above;
+    }
+  }
 
   template <std::integral... Offset>
     requires(sizeof...(Offset) == Rank)
   TENSPACE_INLINE T operator()(Offset... offset) const {
 #ifdef __OPTIMIZE__
     const Index last = Vector<Index, Rank>{{static_cast<Index>(offset)...}}[Rank - 1];
-    if (known_.reach != nullptr && is_near(last)) {
-      *known_.reach = detail::math::maximum(*known_.reach, size_of(static_cast<int>(last)));
+    if (reach_ != nullptr && is_near(last)) {
+      *reach_ = detail::math::maximum(*reach_, size_of(static_cast<int>(last)));
     }
-    if (known_.avoids_branches && (is_near(static_cast<Index>(offset)) && ...)) {
+    if (avoids_branches_ && (is_near(static_cast<Index>(offset)) && ...)) {
       return read_near(std::make_integer_sequence<int, Rank>{}, static_cast<int>(offset)...);
     }
 #endif
@@ -81,18 +84,20 @@ class Neighbours {
 
   template <int Axis>
   TENSPACE_INLINE bool is_within_margin(int offset) const {
-    return Axis == Rank - 1 && known_.margin > 0 && size_of(offset) <= known_.margin;
+    return Axis == Rank - 1 && margin_ > 0 && size_of(offset) <= margin_;
   }
 
   template <int Axis>
-  TENSPACE_INLINE bool is_within_column(int offset) const {
-    return Axis == Rank - 2 && offset >= -known_.rows_above && offset <= known_.rows_below;
+  TENSPACE_INLINE bool is_known_inside(int offset) const {
+    const bool is_in_column = Axis == Rank - 2 && offset <= above_ && above_ - offset < rows_;
+    return offset == 0 || is_in_column || is_within_margin<Axis>(offset);
   }
 
   /// For constant offsets, all but a few selections fold away.
   template <int... Axis, class... Offset>
   TENSPACE_INLINE T read_near(std::integer_sequence<int, Axis...> /*axes*/,
                               Offset... offset) const {
+    if ((is_known_inside<Axis>(offset) && ...)) return array_->entries[(place<Axis>(offset) + ...)];
     const bool is_outside = ((beyond<Axis>(offset) >= 0) | ...);
     return detail::blend(is_outside & (array_->pad == Pad::constant), array_->outside,
                          array_->entries[(place<Axis>(offset) + ...)]);
@@ -101,7 +106,7 @@ class Neighbours {
   /// How many entries lie between the end of the axis and the one at `offset`; negative inside.
   template <int Axis>
   TENSPACE_INLINE Int beyond(int offset) const {
-    if (offset == 0 || is_within_column<Axis>(offset) || is_within_margin<Axis>(offset)) return -1;
+    if (is_known_inside<Axis>(offset)) return -1;
     const Int index = static_cast<Int>(here_[Axis]) + offset;
     return offset < 0 ? -1 - index : index - static_cast<Int>(array_->axes[Axis].extent);
   }
@@ -111,7 +116,7 @@ class Neighbours {
     const detail::PaddedAxis& line = array_->axes[Axis];
     const Int index = static_cast<Int>(here_[Axis]) + offset;
     if (is_within_margin<Axis>(offset)) return index;
-    const auto stride = Axis == Rank - 1 && known_.has_unit_stride ? 1 : static_cast<Int>(line.stride);
+    const auto stride = Axis == Rank - 1 && rows_ > 0 ? 1 : static_cast<Int>(line.stride);
     const auto& wrapped = offset < 0 ? line.before : line.after;
     const int size = size_of(offset);
     const Int gap = beyond<Axis>(offset);
@@ -140,7 +145,14 @@ class Neighbours {
 
   const detail::PaddedArray<T, Rank>* array_;
   Vector<Index, Rank> here_;
-  detail::PointKnowledge known_;
+
+  // What the kernel knows about its point while it is compiled.
+  bool avoids_branches_ =
+      false;              ///< a GPU in 32 bits, or a CPU that hoists the other axes out of its row
+  int margin_ = 0;        ///< as a StencilPoint's; above 0, the last axis has stride 1
+  int* reach_ = nullptr;  ///< as a ProbePoint's
+  int rows_ = 0;          ///< as a ColumnPoint's; above 0, the last axis has stride 1
+  int above_ = 0;
 };
 
 namespace detail {
@@ -152,20 +164,8 @@ struct NeighbourField {
 
   template <class P>
   TENSPACE_INLINE Neighbours<T, Rank> operator()(const P& point) const {
-    constexpr bool is_in_row = std::is_same_v<P, StencilPoint>;
-    constexpr bool is_in_column = requires { point.above; };
-    const auto here = tabulate<Rank>([&](int axis) TENSPACE_FLAT {
-      return index_along(axis, point);
-    });
-    PointKnowledge known{is_in_row || sizeof point.index(0) == sizeof(std::int32_t)};
-    if constexpr (is_in_row) known.margin = point.margin;
-    if constexpr (is_in_column) {
-      known.has_unit_stride = true;
-      known.rows_above = P::rows - 1 - point.above;
-      known.rows_below = point.above;
-    }
-    if constexpr (std::is_same_v<P, ProbePoint>) known.reach = point.reach;
-    return {array, here, known};
+    return {array, tabulate<Rank>([&](int axis) TENSPACE_FLAT { return index_along(axis, point); }),
+            point};
   }
 
   template <class P>

@@ -48,7 +48,8 @@ TENSPACE_INLINE auto finished(const R& reducer, const typename R::value_type& to
 
 /// Joins `terms` to `total` in order, or at once if the reducer has a faster way to lift several.
 template <Reducer R, class Term, int N>
-TENSPACE_INLINE auto join_terms(const R& reducer, typename R::value_type total, const Vector<Term, N>& terms) {
+TENSPACE_INLINE auto join_terms(const R& reducer, typename R::value_type total,
+                                const Vector<Term, N>& terms) {
   if constexpr (N > 1 && requires { reducer.lift_all(terms); }) {
     return reducer.join(total, reducer.lift_all(terms));
   } else {

@@ -18,7 +18,7 @@ struct LineNeeds {
   int entries_per_thread = 1;  ///< the fewest that are worth a GPU thread
   Index enough_teams = 0;      ///< with this many, lines are not cut
   bool is_sequential = false;  ///< one thread must walk each line whole
-  int ample_entries = 0;  ///< a GPU thread gets this many, if enough teams remain
+  int ample_entries = 0;       ///< a GPU thread gets this many, if enough teams remain
 };
 
 struct LineCut {

@@ -6,6 +6,7 @@
 // tuning a formula needs.
 
 #include <tenspace/core/shape.hpp>
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
 #include <tenspace/kernel/detail/gpu/tuning.hpp>
 #include <tenspace/kernel/values.hpp>
 
@@ -55,9 +56,16 @@ struct ColumnPoint {
   Vector<std::int32_t, 4> origin;
   int above;
 
-  TENSPACE_INLINE std::int32_t index(int axis) const { return origin[axis] - (axis == 2 ? above : 0); }
+  TENSPACE_INLINE std::int32_t index(int axis) const {
+    return origin[axis] - (axis == 2 ? above : 0);
+  }
   TENSPACE_INLINE static int lane() { return 0; }
 };
+
+/// A stretch of a CPU's row. Preloading at it only has the cache fetch each array's entries some
+/// way further on.
+template <int Count>
+struct PrefetchPoint : Point<1, Index, unit_stride> {};
 
 /// A lane of a packet in arrays that are each aligned, or else broadcast along the last axis.
 template <int Rank, int Width>
@@ -206,8 +214,14 @@ struct Accessor {
         return {tabulate<P::width>([&](int /*lane*/) TENSPACE_FLAT { return *first; })};
       }
     }
-    return {tabulate<P::width>([&](int lane)
-                                   TENSPACE_FLAT { return gpu::load_lane<P::width>(first, lane); })};
+    return {tabulate<P::width>(
+        [&](int lane) TENSPACE_FLAT { return gpu::load_lane<P::width>(first, lane); })};
+  }
+
+  template <int Count>
+  TENSPACE_INLINE Accessor preloaded([[maybe_unused]] const PrefetchPoint<Count>& point) const {
+    TENSPACE_ON_HOST(host::prefetch_ahead<Count * sizeof(T)>(data + offset(point));)
+    return *this;
   }
 
   /// Stores member `K` of one value for each lane of a packet.

@@ -96,7 +96,7 @@ struct BlockWalker {
   Columns columns;
   bool joins_rows = false;  ///< whether short rows are packed into one long row
   Index most_packed = 0;    ///< the entries of one operand, if not the usual number
-  Index strip = 0;  ///< unless 0, each row reaches the kernel as a block of rows this long
+  Index strip = 0;          ///< unless 0, each row reaches the kernel as a block of rows this long
 
   void visit(const Box& box, Index tile, BlockKernel kernel) const;
 };

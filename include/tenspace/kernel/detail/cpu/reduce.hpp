@@ -36,19 +36,22 @@ auto total_of_lanes(const R& reducer, Index count, const TermAt& term_at) {
   run_simd(0, lanes, [&](Index lane) { totals[lane] = reducer.identity(); });
   Index first = 0;
   for (; first + lanes <= count; first += lanes) {
+    if constexpr (requires { term_at.prefetch(first); }) term_at.prefetch(first);
     run_simd(0, lanes, [&](Index lane) TENSPACE_HOT {
       // In this order, a maximum's test for NaN does not wait for the total.
       totals[lane] = reducer.join(reducer.lift(term_at(first + lane)), totals[lane]);
     });
   }
   Vector<typename R::value_type, half> halves;
-  run_simd(0, half, [&](Index lane) { halves[lane] = reducer.join(totals[lane], totals[lane + half]); });
+  run_simd(0, half,
+           [&](Index lane) { halves[lane] = reducer.join(totals[lane], totals[lane + half]); });
   for (; first < count; first += half) {
     const Index start = std::min(first, count - half);  // the last round overlaps
     const auto done = static_cast<int>(first - start);
     run_simd(0, half, [&](Index lane) TENSPACE_HOT {
       const auto term = reducer.lift(term_at(start + lane));
-      halves[lane] = reducer.join(static_cast<int>(lane) < done ? reducer.identity() : term, halves[lane]);
+      halves[lane] =
+          reducer.join(static_cast<int>(lane) < done ? reducer.identity() : term, halves[lane]);
     });
   }
   return join_halves<half / 2>(reducer, halves);
@@ -59,11 +62,24 @@ template <Reducer R, class TermAt>
 auto add_terms(const R& reducer, typename R::value_type total, Index count, const TermAt& term_at) {
   if constexpr (!Unvectorised<R>) {
     // The bound also keeps the compiler from vectorising the loop below.
-    if (count >= host::short_row) return reducer.join(total, total_of_lanes(reducer, count, term_at));
+    if (count >= host::short_row)
+      return reducer.join(total, total_of_lanes(reducer, count, term_at));
   }
   for (Index k = 0; k < count; ++k) total = reducer.join(total, reducer.lift(term_at(k)));
   return total;
 }
+
+/// A formula along one row, as a function of the column.
+template <class Formula, int Width>
+struct RowTerms {
+  Formula formula;
+
+  TENSPACE_HOT auto operator()(Index column) const { return formula(in_row<Width>(column)); }
+
+  void prefetch(Index column) const {
+    preloaded(formula, PrefetchPoint<host::accumulators>{{{{column}}}});
+  }
+};
 
 /// Joins row k of `block` to `totals[k * step]`. The operands of `source` start at `first_operand`.
 template <Source S, Reducer R>
@@ -72,10 +88,8 @@ template <Source S, Reducer R>
                                               typename R::value_type* totals, Index step) {
   const R reducer = given;  // a local copy, which no store can alias
   for (Index row = 0; row < block.rows; ++row) {
-    const auto formula = bind_row(source, block, row, first_operand);
-    const auto term_at = [&](Index column) TENSPACE_HOT {
-      return formula(in_row<(Unvectorised<R> ? any_stride : unit_stride)>(column));
-    };
+    const RowTerms<decltype(bind_row(source, block, 0)), Unvectorised<R> ? any_stride : unit_stride>
+        term_at{bind_row(source, block, row, first_operand)};
     auto& total = totals[row * step];
     if constexpr (requires { reducer.add_row(total, block.columns, term_at); }) {
       total = reducer.add_row(total, block.columns, term_at);

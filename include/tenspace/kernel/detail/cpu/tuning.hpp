@@ -28,6 +28,18 @@ inline constexpr Index transpose_tile_columns = 512;
 /// The independent accumulators of a reduction, enough to fill four 512-bit vectors of doubles.
 inline constexpr int accumulators = 32;
 
+/// A core's own prefetcher serves one stream slowly, the more so the more arithmetic it feeds.
+template <Index Bytes>
+void prefetch_ahead(const void* entries) {
+  constexpr Index distance = 4096;
+  constexpr Index cache_line = 64;
+  for (Index k = 0; k < Bytes; k += cache_line) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<Index>(entries) + distance + k));
+  }
+}
+
 /// A reduction across rows reads this many at once. A core prefetches each on its own, and one or
 /// two do not saturate the memory bandwidth.
 inline constexpr int reduce_streams = 4;

@@ -34,8 +34,9 @@ struct MapRowPackets {
   }
 };
 
-/// The kernel for other slices and broadcasts. A thread takes a few lanes, as a rule the same column of
-/// neighbouring rows. They share its index arithmetic, and a stencil's rows share cache lines.
+/// The kernel for other slices and broadcasts. A thread takes a few lanes, as a rule the same
+/// column of neighbouring rows. They share its index arithmetic, and a stencil's rows share cache
+/// lines.
 template <class Assign, int Lanes, bool Preloads, bool HasCommonStrides>
 struct MapLanes {
   Assign assign;
@@ -153,10 +154,12 @@ struct GpuMap {
       if (!try_columns()) in_lanes<false>();
     } else if constexpr (S::operand_count > gpu::most_operands_in_lanes) {
       if (have_common_strides(traversal, operands)) return by_entries<CompactLocator, true>();
-      CompactLocatorOf<2>::suits(traversal) ? by_entries<CompactLocatorOf<2>>() : by_entries<CompactLocator>();
+      CompactLocatorOf<2>::suits(traversal) ? by_entries<CompactLocatorOf<2>>()
+                                            : by_entries<CompactLocator>();
     } else {
       if constexpr (S::operand_count > 1 && S::loaded_bytes > 0 && width > 1) {
-        if (traversal.has_packet_rows && CompactLocatorOf<3>::suits(traversal)) return in_row_packets();
+        if (traversal.has_packet_rows && CompactLocatorOf<3>::suits(traversal))
+          return in_row_packets();
       }
       if constexpr (S::loaded_bytes > 0) {
         if (pair_transposed_loops(traversal, operands)) return in_tiles();
@@ -171,8 +174,9 @@ struct GpuMap {
   void in_packets() const {
     auto assign = bind_assignment(Binder<1>{traversal}, source, outputs);
     const Index packets = traversal.size() / width;
-    run_threads(label, exec, packets + traversal.size() % width,
-                MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
+    run_threads(
+        label, exec, packets + traversal.size() % width,
+        MapPackets<decltype(assign), width>{assign, PacketLocator<width>(traversal), packets});
   }
 
   void in_row_packets() const {
@@ -184,7 +188,8 @@ struct GpuMap {
   template <bool HasCommonStrides>
   void in_lanes() const {
     constexpr int lanes = gpu::strided_lanes;
-    constexpr bool preloads = !S::is_stencil && lanes * S::loaded_bytes <= gpu::most_preloaded_bytes;
+    constexpr bool preloads =
+        !S::is_stencil && lanes * S::loaded_bytes <= gpu::most_preloaded_bytes;
     const LaneSplit split = split_into_lanes(traversal, max_rank - 5, lanes);
     auto assign = bind_assignment(Binder<5, std::int32_t>{traversal}, source, outputs);
     run_threads(label, exec, iterations() / lanes,
@@ -201,7 +206,8 @@ struct GpuMap {
     auto assign = bind_assignment(ColumnBinder{{traversal}, suits}, source, outputs);
     if (!suits) return false;
     traversal.extents[max_rank - 2] = divide_up(rows, gpu::column_rows);
-    run_threads(label, exec, iterations(), MapColumns<decltype(assign)>{assign, CompactLocator(traversal), rows});
+    run_threads(label, exec, iterations(),
+                MapColumns<decltype(assign)>{assign, CompactLocator(traversal), rows});
     return true;
   }
 
@@ -211,15 +217,17 @@ struct GpuMap {
     const auto [rows, columns] = extents_of<2, std::int32_t>(traversal).entries;
     traversal.extents[max_rank - 2] = divide_up(rows, gpu::tile_side);
     traversal.extents[max_rank - 1] = divide_up(columns, gpu::tile_side);
-    run_threads_in_teams<gpu::tile_team_size>(label, exec, iterations() * Kernel::threads_per_tile,
-                                              Kernel{assign, CompactLocator(traversal), rows, columns});
+    run_threads_in_teams<gpu::tile_team_size>(
+        label, exec, iterations() * Kernel::threads_per_tile,
+        Kernel{assign, CompactLocator(traversal), rows, columns});
   }
 
   template <class Locator, bool HasCommonStrides = false>
   void by_entries() const {
     auto assign = bind_assignment(typename Locator::binder{traversal}, source, outputs);
-    run_threads(label, exec, traversal.size(),
-                MapEntries<decltype(assign), Locator, HasCommonStrides>{assign, Locator(traversal)});
+    run_threads(
+        label, exec, traversal.size(),
+        MapEntries<decltype(assign), Locator, HasCommonStrides>{assign, Locator(traversal)});
   }
 
   /// Of the loops as they are now cut.

@@ -39,14 +39,15 @@ struct ReduceTeams {
         total = reducer.join(total, reducer.lift(formula(locate(flat))));
       }
     }
-    total = reduce_team(team, team.team_size(), reducer,
-                        [&](int /*thread*/) TENSPACE_FLAT { return total; });
+    total = reduce_range(Kokkos::TeamThreadRange(team, team.team_size()), reducer,
+                         [&](int /*thread*/) TENSPACE_FLAT { return total; });
     if (team.team_rank() == 0) partials[team.league_rank()] = total;
   }
 
   TENSPACE_INLINE auto two_packets(Index first, Index step) const {
     if constexpr (std::same_as<Locator, PacketLocator<Width>>) {
-      return values_of_packets<2>(formula, [&](int k) TENSPACE_FLAT { return locate.packet(first + k * step); });
+      return values_of_packets<2>(
+          formula, [&](int k) TENSPACE_FLAT { return locate.packet(first + k * step); });
     } else {
       return tabulate<2 * Width>([&](int k) TENSPACE_FLAT {
         return formula(locate(first + k / Width * step + k % Width));
@@ -67,14 +68,15 @@ struct ReducePartials {
   TENSPACE_INLINE void operator()(const Team& team) const {
     constexpr int batch = gpu::partials_in_flight;
     const int stride = (count + batch - 1) / batch;
-    const auto total = reduce_team(team, stride, reducer, [&](int first) TENSPACE_FLAT {
-      const auto terms = tabulate<batch>([&](int k) TENSPACE_FLAT {
-        return first + k * stride < count ? partials[first + k * stride] : reducer.identity();
-      });
-      auto own = terms[0];
-      repeat<batch - 1>([&](int k) TENSPACE_FLAT { own = reducer.join(own, terms[k + 1]); });
-      return own;
-    });
+    const auto total =
+        reduce_range(Kokkos::TeamThreadRange(team, stride), reducer, [&](int first) TENSPACE_FLAT {
+          const auto terms = tabulate<batch>([&](int k) TENSPACE_FLAT {
+            return first + k * stride < count ? partials[first + k * stride] : reducer.identity();
+          });
+          auto own = terms[0];
+          repeat<batch - 1>([&](int k) TENSPACE_FLAT { own = reducer.join(own, terms[k + 1]); });
+          return own;
+        });
     if (team.team_rank() == 0) *result = total;
   }
 };

@@ -133,9 +133,9 @@ struct ReduceLineLanes {
     const Index line = Index{team.league_rank()} * team.team_size() + team.team_rank();
     if (line >= count) return;
     const auto start = locate(line * length);
-    const auto total = reduce_lanes(team, lanes, reducer, [&](int lane) TENSPACE_FLAT {
-      return share_of(start.origin, lane * Width);
-    });
+    const auto total =
+        reduce_range(Kokkos::ThreadVectorRange(team, lanes), reducer,
+                     [&](int lane) TENSPACE_FLAT { return share_of(start.origin, lane * Width); });
     Kokkos::single(Kokkos::PerThread(team), [&]() TENSPACE_FLAT {
       results.data[results.offset(start)] = finished(reducer, total);
     });
@@ -146,7 +146,8 @@ struct ReduceLineLanes {
     auto total = reducer.identity();
     TENSPACE_DO_NOT_UNROLL
     for (; is_aligned && first < length; first += Batch * step) {
-      const auto is_inside = [&](int packet) TENSPACE_FLAT { return first + packet * step < length; };
+      const auto is_inside = [&](int packet)
+                                 TENSPACE_FLAT { return first + packet * step < length; };
       const auto terms = values_of_packets<Batch>(formula, [&](int packet) TENSPACE_FLAT {
         origin[3] = is_inside(packet) ? first + packet * step : first;
         return Point<4, std::int32_t, Width>{origin};

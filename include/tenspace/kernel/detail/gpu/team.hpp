@@ -86,28 +86,14 @@ struct KokkosReducer {
   TENSPACE_INLINE result_view_type view() const { return result_view_type(&result); }
 };
 
-/// The join of `term(k)` for all k below `count`, by a whole team. Its order depends only on the
-/// size of the team.
-template <class Team, Reducer R, class Term>
-TENSPACE_INLINE auto reduce_team(const Team& team, int count, const R& reducer, const Term& term) {
+/// The join of `term(k)` over a TeamThreadRange or a ThreadVectorRange, for all who share it. Its
+/// order depends only on how many they are.
+template <class Range, Reducer R, class Term>
+TENSPACE_INLINE auto reduce_range(const Range& range, const R& reducer, const Term& term) {
   using Total = typename KokkosReducer<R>::value_type;
   Total result{reducer.identity()};
   Kokkos::parallel_reduce(
-      Kokkos::TeamThreadRange(team, count),
-      [&](int k, Total& own) TENSPACE_FLAT { own.total = reducer.join(own.total, term(k)); },
-      KokkosReducer<R>{reducer, result});
-  return result.total;
-}
-
-/// The join of `share(lane)` over the vector lanes of a thread, for all of them.
-template <class Team, Reducer R, class Share>
-TENSPACE_INLINE auto reduce_lanes(const Team& team, int lanes, const R& reducer,
-                                  const Share& share) {
-  using Total = typename KokkosReducer<R>::value_type;
-  Total result{reducer.identity()};
-  Kokkos::parallel_reduce(
-      Kokkos::ThreadVectorRange(team, lanes),
-      [&](int lane, Total& own) TENSPACE_FLAT { own.total = reducer.join(own.total, share(lane)); },
+      range, [&](int k, Total& own) TENSPACE_FLAT { own.total = reducer.join(own.total, term(k)); },
       KokkosReducer<R>{reducer, result});
   return result.total;
 }
