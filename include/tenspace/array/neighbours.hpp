@@ -146,12 +146,12 @@ class Neighbours {
   const detail::PaddedArray<T, Rank>* array_;
   Vector<Index, Rank> here_;
 
-  // What the kernel knows about its point while it is compiled.
-  bool avoids_branches_ =
-      false;              ///< a GPU in 32 bits, or a CPU that hoists the other axes out of its row
-  int margin_ = 0;        ///< as a StencilPoint's; above 0, the last axis has stride 1
-  int* reach_ = nullptr;  ///< as a ProbePoint's
-  int rows_ = 0;          ///< as a ColumnPoint's; above 0, the last axis has stride 1
+  // What the kernel knows about its point while it is compiled. With a margin or with rows, the
+  // last axis has stride 1.
+  bool avoids_branches_ = false;  ///< on a GPU in 32 bits, or along a CPU's row
+  int margin_ = 0;                ///< a StencilPoint's
+  int* reach_ = nullptr;          ///< a ProbePoint's
+  int rows_ = 0;                  ///< a ColumnPoint's, as is the next
   int above_ = 0;
 };
 

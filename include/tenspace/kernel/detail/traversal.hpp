@@ -62,9 +62,8 @@ struct Traversal {
 
   bool has_unit_stride = false;  ///< in every operand, along the innermost loop
   bool is_aligned = false;       ///< every row of every operand starts on a packet
-  bool has_packet_rows =
-      false;  ///< rows are whole packets, and each operand is aligned or broadcast along them
-  bool fits_32_bits = false;  ///< every index and every offset
+  bool has_packet_rows = false;  ///< of whole packets, in operands that are aligned or broadcast
+  bool fits_32_bits = false;     ///< every index and every offset
 
   Index size() const { return window.shape.size(); }
 

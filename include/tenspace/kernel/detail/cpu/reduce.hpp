@@ -61,7 +61,7 @@ auto total_of_lanes(const R& reducer, Index count, const TermAt& term_at) {
 template <Reducer R, class TermAt>
 auto add_terms(const R& reducer, typename R::value_type total, Index count, const TermAt& term_at) {
   if constexpr (!Unvectorised<R>) {
-    // The bound also keeps the compiler from vectorising the loop below.
+    // This bound also keeps the compiler from vectorising the loop below.
     if (count >= host::short_row)
       return reducer.join(total, total_of_lanes(reducer, count, term_at));
   }

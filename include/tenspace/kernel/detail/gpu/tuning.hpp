@@ -35,11 +35,11 @@ inline constexpr int most_preloaded_bytes = 128;
 /// With this many operands, as in a stencil of slices, it pays to compute one offset for all.
 inline constexpr int many_operands = 5;
 
+/// With more than this, a thread takes one entry, since several would spill its registers.
+inline constexpr int most_operands_in_lanes = 24;
+
 /// The rows of one column that a thread of a stencil takes.
 inline constexpr int column_rows = 8;
-
-/// With more, a thread takes one lane, since several would spill its registers.
-inline constexpr int most_operands_in_lanes = 24;
 
 /// Tasks use many registers, and small blocks of them finish without waiting for each other.
 inline constexpr int task_threads = 128;
