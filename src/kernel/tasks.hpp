@@ -23,7 +23,7 @@ void launch_tasks(const char* label, Index count, [[maybe_unused]] Index entries
       for (Index task = chunk * per_chunk; task < end; ++task) local(task);
     });
   } else {
-    run_threads<gpu::task_threads>(label, current_exec<Exec>(), count, kernel);
+    run_threads(label, current_exec<Exec>(), count, kernel);
   }
 }
 

@@ -69,26 +69,35 @@ Traversal plan_row_major(const Shape& shape, std::span<const Operand> operands) 
 LaneSplit split_into_lanes(Traversal& traversal, int lane_loop, int lanes) {
   auto& extents = traversal.extents;
   constexpr int row_loop = innermost_loop - 1;
-  constexpr Index row_length = Index{8} * gpu::warp_size;
-  const bool is_vector = traversal.loop_count == 1 && extents.back() > row_length * lanes;
   const bool has_rows = extents.back() >= gpu::warp_size && extents[row_loop] >= Index{4} * lanes;
-  const auto longest = std::max_element(extents.begin(), extents.end()) - extents.begin();
-  const auto loop = is_vector || has_rows ? row_loop : longest;
-  LaneSplit split{{}, is_vector ? extents.back() : extents[loop]};
-  Index lane_step = 1;
-  if (is_vector) {  // as rows, of which the last may be short
-    traversal.axes[loop] = traversal.axes.back();
-    extents[loop] = divide_up(split.extent, row_length);
-    extents.back() = lane_step = row_length;
-    split.position.back() = 1;
+  int loop =
+      has_rows ? row_loop : static_cast<int>(std::ranges::max_element(extents) - extents.begin());
+  LaneSplit split{{}, extents[loop]};
+
+  // Lanes lie a run of iterations apart: far enough that each load of a warp uses whole sectors,
+  // and near enough that the warp keeps to one stretch of memory.
+  constexpr Index sector_entries = 8;
+  Index inner = 1;
+  for (int k = loop + 1; k < max_rank; ++k) inner *= extents[k];
+  const Index run = inner == 1 ? gpu::warp_size : divide_up(sector_entries, inner);
+  Index lane_step = run;
+  if (run > 1 &&
+      (split.extent <= run * lanes || max_rank - traversal.loop_count == lane_loop + 1)) {
+    // One run is enough, or no loop is free for more.
+    lane_step = extents[loop] = divide_up(split.extent, lanes);
+    split.position[loop] = 1;
+  } else {
+    if (run > 1) {
+      for (int k = lane_loop + 1; k < loop; ++k) {
+        extents[k] = extents[k + 1];
+        traversal.axes[k] = traversal.axes[k + 1];
+      }
+      extents[loop] = run;
+      split.position[loop--] = 1;
+    }
+    extents[loop] = divide_up(split.extent, run * lanes);
+    split.position[loop] = traversal.steps[loop] = run * lanes;
   }
-  extents[loop] = divide_up(extents[loop], lanes);
-  traversal.steps[loop] = lane_step * lanes;
-  if (!is_vector && !has_rows) {  // far apart, so that adjacent threads still get adjacent entries
-    lane_step = extents[loop];
-    traversal.steps[loop] = 1;
-  }
-  split.position[loop] = traversal.steps[loop];
   split.position[lane_loop] = traversal.steps[lane_loop] = lane_step;
   extents[lane_loop] = lanes;
   traversal.axes[lane_loop] = traversal.axes[loop];

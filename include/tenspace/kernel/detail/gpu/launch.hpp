@@ -27,11 +27,10 @@ void launch(const char* label, const Policy& policy, const Kernel& kernel) {
   Kokkos::parallel_for(label, policy, kernel);
 }
 
-/// Runs `kernel(thread)` on a flat RangePolicy, as maps and stencils do on a GPU. Kokkos chooses
-/// the block size, up to `MostThreads` unless that is 0.
-template <int MostThreads = 0, class Exec, class Kernel>
+/// Runs `kernel(thread)` on a flat RangePolicy, as maps and stencils do on a GPU.
+template <class Exec, class Kernel>
 void run_threads(const char* label, const Exec& exec, Index count, const Kernel& kernel) {
-  using Bounds = BoundsFor<Kernel, Kokkos::LaunchBounds<MostThreads>>;
+  using Bounds = BoundsFor<Kernel, Kokkos::LaunchBounds<gpu::range_block_size>>;
   using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Bounds, LightweightLaunch>;
   // Kokkos multiplies the sizes of its grid in 32 bits, and would then repeat threads.
   constexpr Index most_at_once = Index{1} << 31;

@@ -41,8 +41,9 @@ inline constexpr int most_operands_in_lanes = 24;
 /// The rows of one column that a thread of a stencil takes.
 inline constexpr int column_rows = 8;
 
-/// Tasks use many registers, and small blocks of them finish without waiting for each other.
-inline constexpr int task_threads = 128;
+/// The most threads in a block of a RangePolicy. Small blocks finish without waiting for each
+/// other, and without a bound Kokkos tries every size at each launch.
+inline constexpr int range_block_size = 128;
 
 inline constexpr int team_size = 256;
 inline constexpr int most_thread_scratch_bytes =
