@@ -58,7 +58,7 @@ endfunction()
 
 add_tests(core LAYERS linalg)
 add_tests(kernel LAYERS array OPTIMISED launchers_test.cpp lines_test.cpp)
-add_tests(array LAYERS linalg OPTIMISED functions_test.cpp)
+add_tests(array LAYERS linalg OPTIMISED functions_test.cpp fast_paths_test.cpp)
 add_tests(linalg LAYERS linalg)
 add_tests(io LAYERS io linalg)
 add_tests(space LAYERS functionals)

@@ -29,10 +29,17 @@ void sort_any_words(std::span<Word> words) {
   std::ranges::sort(words);
 }
 
-/// Sorts ascending `positions` by their keys. Each shares a word with as many leading bits of its
-/// key as fit, and those that tie are sorted again by the rest.
-void sort_positions(const std::uint64_t* keys, std::span<std::uint64_t> positions,
-                    int position_bits) {
+}  // namespace
+
+void sort_words(std::span<std::uint32_t> words) { sort_any_words(words); }
+void sort_words(std::span<std::uint64_t> words) { sort_any_words(words); }
+
+// Each position shares a word with as many leading bits of its key as fit, and those that tie are
+// sorted again by the rest.
+void sort_positions(const std::uint64_t* keys, std::size_t key_count,
+                    std::span<std::uint64_t> positions) {
+  if (positions.empty()) return;
+  const auto position_bits = static_cast<int>(std::bit_width(key_count));
   std::uint64_t lowest = keys[positions.front()];
   std::uint64_t highest = lowest;
   for (const std::uint64_t position : positions) {
@@ -52,18 +59,13 @@ void sort_positions(const std::uint64_t* keys, std::span<std::uint64_t> position
   for (std::size_t first = 0, end = 0; first < positions.size(); first = end) {
     const std::uint64_t last_tied = positions[first] | mask;
     while (end < positions.size() && positions[end] <= last_tied) positions[end++] &= mask;
-    if (end - first > 1) sort_positions(keys, positions.subspan(first, end - first), position_bits);
+    if (end - first > 1) sort_positions(keys, key_count, positions.subspan(first, end - first));
   }
 }
 
-}  // namespace
-
-void sort_words(std::span<std::uint32_t> words) { sort_any_words(words); }
-void sort_words(std::span<std::uint64_t> words) { sort_any_words(words); }
-
 void find_stable_order(const std::uint64_t* keys, std::span<std::uint64_t> order) {
   std::iota(order.begin(), order.end(), std::uint64_t{0});
-  if (!order.empty()) sort_positions(keys, order, static_cast<int>(std::bit_width(order.size())));
+  sort_positions(keys, order.size(), order);
 }
 
 }  // namespace host

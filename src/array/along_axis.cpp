@@ -1,8 +1,31 @@
 #include <tenspace/array/indexing/along_axis.hpp>
 
 #include "core/message.hpp"
+#include "kernel/tasks.hpp"
 
 namespace tenspace::detail {
+namespace {
+
+/// Writes a run's number where it starts, unless it is empty.
+struct MarkRun {
+  const Index* ends;
+  Index* marks;
+
+  TENSPACE_INLINE void operator()(Index run) const {
+    const Index start = run == 0 ? 0 : ends[run - 1];
+    if (start < ends[run]) marks[start] = run;
+  }
+};
+
+/// Which run each position lies in, given where the runs end.
+template <class Exec>
+Tensor<Index, Exec> run_numbers(const Tensor<Index, Exec>& ends) {
+  const auto marks = zeros<Index, Exec>(ends(-1).item());
+  launch_tasks<Exec>("repeat", ends.size(), 1, MarkRun{ends.data(), marks.data()});
+  return scan(Maximum<Index>{}, marks, 0);
+}
+
+}  // namespace
 
 RawTensor line_starts(const RawTensor& array, int axis, const Shape& indices,
                       const IndexBounds& bounds) {
@@ -21,20 +44,28 @@ RawTensor line_starts(const RawTensor& array, int axis, const Shape& indices,
 }
 
 template <class Exec>
-Tensor<Index, Exec> repeated_indices(Index extent, const Indices<Exec>& counts) {
+RawTensor repeated(const RawTensor& array, const Indices<Exec>& counts, int given_axis) {
+  const char* const call = "repeat";
+  const int axis = resolve_axis(array.shape, given_axis);
+  const Index extent = array.shape[axis];
   const auto [fewest, most] = bounds_of(counts);
   if (fewest < 0) throw ValueError(message("repeat: a count must not be negative, got ", fewest));
   require_broadcastable("repeat (the counts)", counts.shape(), extent);
   const Index bound = Shape{extent, std::max<Index>(most, 0)}.size();
-  if (bound == 0) return {};
-  if (fewest == most)
-    return broadcast_to(arange<Index, Exec>(extent)(whole, newaxis), {extent, most}).flatten();
-  const auto ends = cumsum(counts.tensor(), 0);
-  return searchsorted(ends, Positions(Shape(ends(-1).item())), Side::right);
+  if (bound > 0 && (fewest < most || array.shape.rank() == max_rank)) {
+    const auto ends = cumsum(broadcast_to(counts.tensor(), extent), 0);
+    const Indices<Exec> sources(std::in_place, run_numbers(ends));
+    return gather_entries(call, pick_along<Exec>(array, axis, sources));
+  }
+  const RawTensor slices = expand_dims(array, axis + 1);
+  const RawTensor copies =
+      allocate<Exec>(with_extent(slices.shape, axis + 1, bound > 0 ? most : 0), array.entry_bytes);
+  copy_entries<Exec>(call, slices, copies);
+  return reshape(copies, with_extent(array.shape, axis, bound));
 }
 
 #define TENSPACE_INSTANTIATE(Exec) \
-  template Tensor<Index, Exec> repeated_indices(Index, const Indices<Exec>&);
+  template RawTensor repeated(const RawTensor&, const Indices<Exec>&, int);
 TENSPACE_FOR_EACH_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

@@ -1,5 +1,5 @@
 #include <tenspace/array/algorithms/random.hpp>
-#include <tenspace/array/algorithms/sorting.hpp>
+#include <tenspace/array/algorithms/sets.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
 
 #include "core/message.hpp"
@@ -29,6 +29,18 @@ void require_enough(Index available, const Shape& shape, bool replaces) {
   }
 }
 
+/// The first `wanted` distinct values among draws with replacement. The work does not grow with
+/// `count`, which must be several times `wanted`.
+template <class Exec>
+Tensor<Index, Exec> few_distinct(Generator& generator, Index count, Index wanted) {
+  while (true) {
+    const auto draws = generator.integers<Index, Exec>(0, count, 2 * wanted);
+    const auto order = argsort(draws);
+    const auto firsts = compress(run_starts("choice", take(draws, order)), order, 0);
+    if (firsts.size() >= wanted) return take(draws, sort(firsts)(slice({}, wanted)));
+  }
+}
+
 }  // namespace
 
 template <class Exec>
@@ -37,6 +49,8 @@ Tensor<Index, Exec> draw_choices(Generator& generator, Index count, const Shape&
   require_enough(count, shape, replaces);
   if (shape.size() == 0) return empty<Index, Exec>(shape);
   if (replaces) return generator.integers<Index, Exec>(0, count, shape);
+  if (shape.size() <= count / 8)
+    return few_distinct<Exec>(generator, count, shape.size()).reshape(shape);
   const auto keys = generator.integers<Index, Exec>(0, math::largest<Index>, count);
   return argsort(keys)(slice({}, shape.size())).copy().reshape(shape);
 }

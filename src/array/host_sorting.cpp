@@ -38,14 +38,20 @@ void restore_equals(std::span<const T> given, T* values) {
   }
 }
 
+bool is_worth_selecting(Index length, RankRange ranks) {
+  return length >= 4096 && ranks.last - ranks.first < length / 2;
+}
+
 /// Floyd and Rivest's selection (1975). A sample gives two keys that bracket the wanted ranks, one
-/// pass without branches splits the row at them, and only what lies between is sorted.
-template <class Word>
-void select_ranks(std::span<Word> keys, std::span<Word> result, RankRange ranks) {
-  const auto count = std::ssize(keys);
+/// pass without branches splits the row at them, and only what lies between is sorted. The result
+/// holds `item(k, key)` for each entry, and the part of it that is returned is left to sort.
+template <class Word, class KeyAt, class Item>
+std::span<Word> split_around(RankRange ranks, const KeyAt& key_at, const Item& item,
+                             std::span<Word> result, Word* spare) {
+  const auto count = std::ssize(result);
   const auto samples = static_cast<Index>(std::pow(static_cast<double>(count), 2.0 / 3)) / 2;
   for (Index k = 0; k < samples; ++k) {  // scattered, so that no period in the data can bias them
-    result[k] = keys[(static_cast<std::uint64_t>(k) * 0x9E3779B97F4A7C15U >> 1) % count];
+    result[k] = key_at((static_cast<std::uint64_t>(k) * 0x9E3779B97F4A7C15U >> 1) % count);
   }
   host::sort_words(result.first(samples));
   const auto margin = static_cast<Index>(1.5 * std::sqrt(static_cast<double>(samples)));
@@ -60,16 +66,17 @@ void select_ranks(std::span<Word> keys, std::span<Word> result, RankRange ranks)
 
   Word* front = result.data();
   Word* back = front + count - 1;
-  Word* between = keys.data();
-  for (const Word key : keys) {
-    *front = *back = *between = key;
+  Word* between = spare;
+  for (Index k = 0; k < count; ++k) {
+    const Word key = key_at(k);
+    *front = *back = *between = item(k, key);
     front += key < low;
     back -= key > high;
     between += key - low <= high - low;
   }
-  std::copy(keys.data(), between, front);
+  std::copy(spare, between, front);
   const bool brackets = front <= &result[ranks.first] && &result[ranks.last] <= back;
-  host::sort_words(brackets ? std::span(front, back + 1) : result);
+  return brackets ? std::span(front, back + 1) : result;
 }
 
 constexpr Index rows_side_by_side = 16;
@@ -134,7 +141,9 @@ void arrange_group(std::span<const T> given, Index length, word_t<T>* keys, word
     }
   }
   if (spare != nullptr) {
-    select_ranks(std::span(spare, count), std::span(keys, count), ranks);
+    const auto key_at = [=](Index k) { return spare[k]; };
+    const auto itself = [](Index /*k*/, word_t<T> key) { return key; };
+    host::sort_words(split_around(ranks, key_at, itself, std::span(keys, count), spare));
   } else if (count > length) {
     sort_side_by_side(keys, count / length, length);
   } else {
@@ -173,9 +182,8 @@ void for_each_group(const char* call, const RawTensor& rows, EntryType type, Ind
 
 template <class Exec>
 RawTensor arrange_rows(const char* call, const RawTensor& rows, EntryType type, RankRange ranks) {
-  constexpr Index least_to_select = 4096;
   const Index length = rows.shape[-1];
-  const bool selects = length >= least_to_select && ranks.last - ranks.first < length / 2;
+  const bool selects = is_worth_selecting(length, ranks);
   const int word_bytes = std::max(type.bytes, 4);
   RawTensor values = allocate<Exec>(rows.shape, type.bytes);
   const RawTensor keys = word_bytes == type.bytes ? values : allocate<Exec>(rows.shape, word_bytes);
@@ -191,20 +199,29 @@ RawTensor arrange_rows(const char* call, const RawTensor& rows, EntryType type, 
 }
 
 template <class Exec>
-RawTensor order_rows(const RawTensor& rows, EntryType type) {
+RawTensor order_rows(const char* call, const RawTensor& rows, EntryType type, RankRange ranks) {
+  using Word = std::uint64_t;
+  const bool selects = is_worth_selecting(rows.shape[-1], ranks);
   RawTensor orders = allocate<Exec>(rows.shape, sizeof(Index));
-  const RawTensor all_keys = allocate<Exec>(rows.shape, sizeof(std::uint64_t));
-  for_each_group<Exec>("argsort", rows, type, 1, [&]<class T>(std::span<const T> row, Index first) {
-    auto* const keys = all_keys.entries<std::uint64_t>() + first;
+  const RawTensor all_keys = allocate<Exec>(rows.shape, sizeof(Word));
+  const RawTensor spare = allocate<Exec>(selects ? rows.shape.size() : 0, sizeof(Word));
+  for_each_group<Exec>(call, rows, type, 1, [&]<class T>(std::span<const T> row, Index first) {
+    Word* const keys = all_keys.entries<Word>() + first;
+    const std::span order(orders.entries<Word>() + first, row.size());
     std::ranges::transform(row, keys, [](T value) { return sort_key(value); });
-    host::find_stable_order(keys, {orders.entries<std::uint64_t>() + first, row.size()});
+    if (!selects) return host::find_stable_order(keys, order);
+    const auto key_at = [=](Index k) { return keys[k]; };
+    const auto position = [](Index k, Word /*key*/) -> Word { return k; };
+    host::sort_positions(
+        keys, row.size(),
+        split_around(ranks, key_at, position, order, spare.entries<Word>() + first));
   });
   return orders;
 }
 
 #define TENSPACE_INSTANTIATE(Exec)                                                            \
   template RawTensor arrange_rows<Exec>(const char*, const RawTensor&, EntryType, RankRange); \
-  template RawTensor order_rows<Exec>(const RawTensor&, EntryType);
+  template RawTensor order_rows<Exec>(const char*, const RawTensor&, EntryType, RankRange);
 TENSPACE_FOR_EACH_HOST_BACKEND(TENSPACE_INSTANTIATE)
 #undef TENSPACE_INSTANTIATE
 

@@ -1,5 +1,6 @@
 #include <tenspace/array/indexing/indices.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/kernel/detail/fast_divisor.hpp>
 
 #include "core/message.hpp"
 
@@ -17,11 +18,22 @@ struct FindBounds {
   }
 };
 
-struct IndexAlong {
-  Index stride;
-  Index extent;
+class IndexAlong {
+ public:
+  IndexAlong(Index stride, Index extent)
+      : extent_(extent),
+        by_stride_(std::max<Index>(stride, 1)),
+        by_extent_(std::max<Index>(extent, 1)) {}
 
-  TENSPACE_INLINE Index operator()(Index position) const { return position / stride % extent; }
+  TENSPACE_INLINE Index operator()(Index position) const {
+    const Index line = by_stride_.quotient(position);
+    return line - by_extent_.quotient(line) * extent_;
+  }
+
+ private:
+  Index extent_;
+  FastDivisor<std::uint64_t> by_stride_;
+  FastDivisor<std::uint64_t> by_extent_;
 };
 
 }  // namespace
@@ -48,7 +60,7 @@ std::vector<Tensor<Index, Exec>> unravel_positions(const Tensor<Index, Exec>& po
   std::vector<Tensor<Index, Exec>> indices;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     indices.push_back(
-        eval(pointwise("nonzero", IndexAlong{strides[axis], shape[axis]}, positions)));
+        eval(pointwise("nonzero", IndexAlong(strides[axis], shape[axis]), positions)));
   }
   return indices;
 }

@@ -1,5 +1,6 @@
 #include <tenspace/array/algorithms/random.hpp>
 #include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/kernel/detail/fast_divisor.hpp>
 
 #define R123_CUDA_DEVICE KOKKOS_FUNCTION  // kernels are compiled for the host too
 #define R123_USE_SSE 0                    // whose vector types Philox does not need
@@ -75,10 +76,10 @@ struct DrawInteger {
   std::uint64_t count;
 
   TENSPACE_INLINE Index operator()(Index entry) const {
-    using Wide = unsigned __int128;
     const RandomBits bits(draws, entry);
-    const Wide scaled = Wide{bits.first} * count + (Wide{bits.second} * count >> 64);
-    return static_cast<Index>(low + static_cast<std::uint64_t>(scaled >> 64));
+    const std::uint64_t fraction = bits.first * count;
+    const bool carries = fraction + multiply_high(bits.second, count) < fraction;
+    return static_cast<Index>(low + multiply_high(bits.first, count) + (carries ? 1 : 0));
   }
 };
 

@@ -40,15 +40,27 @@ void fill_row(std::byte* row, Index columns, const std::byte* entry) {
   std::memcpy(row + size - line, pattern.data(), line);
 }
 
+/// With a constant stride the copy vectorises, as loads of whole vectors and shuffles.
+template <Index Bytes, Index Stride>
+[[gnu::noinline]] void pack_row(std::byte* __restrict row, Index columns, const std::byte* from) {
+  for (Index k = 0; k < columns; ++k)
+    std::memcpy(row + k * Bytes, from + k * Stride * Bytes, Bytes);
+}
+
 template <Index Bytes>
 void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Bytes> to) {
+  const bool packs = to.column_stride == 1 && columns >= host::short_row;
   for (Index row = 0; row < rows; ++row) {
     const std::byte* const source = from.at(row, 0);
     std::byte* const target = to.at(row, 0);
-    if (to.column_stride == 1 && from.column_stride == 1 && columns >= host::short_row) {
+    if (packs && from.column_stride == 1) {
       std::memcpy(target, source, columns * Bytes);
     } else if (to.column_stride == 1 && from.column_stride == 0) {
       fill_row<Bytes>(target, columns, source);
+    } else if (packs && from.column_stride == -1) {
+      pack_row<Bytes, -1>(target, columns, source);
+    } else if (packs && from.column_stride == 2) {
+      pack_row<Bytes, 2>(target, columns, source);
     } else {
 #ifndef __CUDACC__  // nvcc does not know this pragma
 #pragma GCC unroll 4

@@ -117,11 +117,20 @@ template <class Exec>
 void run_bundles(const char* label, const Shape& shape, std::span<const Operand> operands,
                  int output_count, Columns columns, const LineCut& cut, const PieceLayout& pieces,
                  FunctionRef<const LineBundle&> kernel) {
-  const Traversal traversal = plan_lines(shape, operands, cut, !cut.runs_along_memory);
-  const BlockWalker walker{traversal, operands, output_count, columns, false, host::chunk_entries};
-  const Strides places = traversal.place(pieces.first_pieces).strides;
+  Traversal traversal = plan_lines(shape, operands, cut, !cut.runs_along_memory);
   const int along = cut.runs_along_memory ? innermost_loop : innermost_loop - 1;
   const int across = cut.runs_along_memory ? innermost_loop - 1 : innermost_loop;
+  if (cut.length < short_line && traversal.extents[across] < short_line) {
+    // Packing a bundle of many lines costs less than starting many small ones.
+    const auto outer = std::span(traversal.extents).first(innermost_loop - 1);
+    const auto longest = std::ranges::max_element(outer);
+    if (*longest >= short_line) {
+      swap_loops(traversal, across, static_cast<int>(longest - outer.begin()));
+      find_fast_paths(traversal, operands, 1);
+    }
+  }
+  const BlockWalker walker{traversal, operands, output_count, columns, false, host::chunk_entries};
+  const Strides places = traversal.place(pieces.first_pieces).strides;
 
   std::array<Index, max_rank> sides{};
   sides.fill(1);

@@ -34,7 +34,8 @@ struct CpuRow {
 
   template <Reducer R, class F>
   auto reduce(const R& reducer, const F& f) const {
-    return add_terms(reducer, reducer.identity(), length, [&](Index k) { return f(entries[k]); });
+    return add_terms(reducer, reducer.identity(), 0, length,
+                     [&](Index k) { return f(entries[k]); });
   }
 
   template <class F>

@@ -372,7 +372,7 @@ TYPED_TEST(FloatLaunchers, IndexBeyond32Bits) {
 TEST(FastDivisor, IsExactBelow2To31) {
   for (const std::uint32_t divisor :
        {1U, 2U, 3U, 7U, 641U, 65535U, 65536U, 1U << 30, (1U << 31) - 1}) {
-    const detail::FastDivisor fast(divisor);
+    const detail::FastDivisor<std::uint32_t> fast(divisor);
     const std::uint32_t top = (1U << 31) - 1;
     const std::uint32_t multiple = top / divisor * divisor;
     for (const std::uint32_t n : {0U, 1U, divisor - 1, divisor, multiple - 1, multiple, top}) {

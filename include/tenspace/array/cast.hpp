@@ -12,11 +12,17 @@ struct Cast {
   TENSPACE_INLINE To operator()(const From& value) const {
     if constexpr (Integer<To> && math::Real<From>) {
       // Outside the range, processors differ in what a plain cast gives.
-      if (value >= static_cast<From>(math::largest<To>)) return math::largest<To>;
-      if (value <= static_cast<From>(math::lowest<To>)) return math::lowest<To>;
-      if (math::isnan(value)) return 0;
+      constexpr auto low = static_cast<From>(math::lowest<To>);
+      constexpr auto high = static_cast<From>(math::largest<To>);  // which may round up
+      const From raised = blend(math::isnan(value), From{0}, value < low ? low : value);
+      if constexpr (sizeof(To) < sizeof(From)) {
+        return static_cast<To>(raised < high ? raised : high);
+      } else {
+        return raised < high ? static_cast<To>(raised) : To{math::largest<To>};
+      }
+    } else {
+      return convert<To>(value);
     }
-    return convert<To>(value);
   }
 };
 

@@ -45,8 +45,9 @@ class Neighbours {
         avoids_branches_(sizeof point.index(0) == sizeof(std::int32_t)) {
     if constexpr (std::is_same_v<P, detail::StencilPoint>) {
       avoids_branches_ = true;
-      margin_ = point.margin;
+      margins_ = point.margins;
     } else if constexpr (std::is_same_v<P, detail::ProbePoint>) {
+      avoids_branches_ = true;
       reach_ = point.reach;
     } else if constexpr (requires { point.above; }) {
       rows_ = P::rows;
@@ -58,10 +59,6 @@ class Neighbours {
     requires(sizeof...(Offset) == Rank)
   TENSPACE_INLINE T operator()(Offset... offset) const {
 #ifdef __OPTIMIZE__
-    const Index last = Vector<Index, Rank>{{static_cast<Index>(offset)...}}[Rank - 1];
-    if (reach_ != nullptr && is_near(last)) {
-      *reach_ = detail::math::maximum(*reach_, size_of(static_cast<int>(last)));
-    }
     if (avoids_branches_ && (is_near(static_cast<Index>(offset)) && ...)) {
       return read_near(std::make_integer_sequence<int, Rank>{}, static_cast<int>(offset)...);
     }
@@ -82,9 +79,14 @@ class Neighbours {
 
   TENSPACE_INLINE static int size_of(int offset) { return offset < 0 ? -offset : offset; }
 
+  TENSPACE_INLINE static void note_reach(int& reach, int offset) {
+    reach = detail::math::maximum(reach, size_of(offset));
+  }
+
   template <int Axis>
   TENSPACE_INLINE bool is_within_margin(int offset) const {
-    return Axis == Rank - 1 && margin_ > 0 && size_of(offset) <= margin_;
+    const int margin = Axis == Rank - 1 ? margins_.along : margins_.across;
+    return margin > 0 && size_of(offset) <= margin;
   }
 
   template <int Axis>
@@ -97,6 +99,8 @@ class Neighbours {
   template <int... Axis, class... Offset>
   TENSPACE_INLINE T read_near(std::integer_sequence<int, Axis...> /*axes*/,
                               Offset... offset) const {
+    if (reach_ != nullptr)
+      (note_reach(Axis == Rank - 1 ? reach_->along : reach_->across, offset), ...);
     if ((is_known_inside<Axis>(offset) && ...)) return array_->entries[(place<Axis>(offset) + ...)];
     const bool is_outside = ((beyond<Axis>(offset) >= 0) | ...);
     return detail::blend(is_outside & (array_->pad == Pad::constant), array_->outside,
@@ -115,7 +119,7 @@ class Neighbours {
   TENSPACE_INLINE Int place(int offset) const {
     const detail::PaddedAxis& line = array_->axes[Axis];
     const Int index = static_cast<Int>(here_[Axis]) + offset;
-    if (is_within_margin<Axis>(offset)) return index;
+    if (Axis == Rank - 1 && is_within_margin<Axis>(offset)) return index;
     const auto stride = Axis == Rank - 1 && rows_ > 0 ? 1 : static_cast<Int>(line.stride);
     const auto& wrapped = offset < 0 ? line.before : line.after;
     const int size = size_of(offset);
@@ -146,12 +150,12 @@ class Neighbours {
   const detail::PaddedArray<T, Rank>* array_;
   Vector<Index, Rank> here_;
 
-  // What the kernel knows about its point while it is compiled. With a margin or with rows, the
-  // last axis has stride 1.
-  bool avoids_branches_ = false;  ///< on a GPU in 32 bits, or along a CPU's row
-  int margin_ = 0;                ///< a StencilPoint's
-  int* reach_ = nullptr;          ///< a ProbePoint's
-  int rows_ = 0;                  ///< a ColumnPoint's, as is the next
+  // What the kernel knows about its point while it is compiled. With a margin along the last
+  // axis, or with rows, that axis has stride 1.
+  bool avoids_branches_ = false;             ///< on a GPU in 32 bits, or along a CPU's row
+  detail::StencilMargins margins_;           ///< a StencilPoint's
+  detail::StencilMargins* reach_ = nullptr;  ///< a ProbePoint's
+  int rows_ = 0;                             ///< a ColumnPoint's, as is the next
   int above_ = 0;
 };
 
@@ -199,6 +203,10 @@ struct NeighbourField {
     row.follows_last_axis &= last.stride == 1;
     repeat<Rank>([&](int axis) TENSPACE_FLAT {
       row.follows_last_axis &= coordinates[axis].offset.strides[0] == (axis == Rank - 1 ? 1 : 0);
+    });
+    repeat<Rank - 1>([&](int axis) TENSPACE_FLAT {
+      const Index index = coordinates[axis].start;
+      row.beside = std::min(row.beside, std::min(index, array.axes[axis].extent - 1 - index));
     });
     const Index start = coordinates[Rank - 1].start;
     row.before = std::min(row.before, start);

@@ -33,6 +33,10 @@ concept RarelyUsed = requires { typename R::is_rarely_used; };
 template <class R>
 concept Sequential = requires { typename R::is_sequential; };
 
+/// A reducer whose result is known once a total is not its identity lets a CPU skip the rest.
+template <class R>
+concept ShortCircuits = requires { typename R::short_circuits; };
+
 /// A scan takes the totals of its pieces in any order, which is faster, if its reducer says so.
 template <class R>
 concept Commutative = R::is_commutative;

@@ -39,6 +39,13 @@ struct SizePower {
   }
 };
 
+struct SquaredSize {
+  template <class T>
+  TENSPACE_INLINE double operator()(const T& x) const {
+    return math::squared_modulus(convert<wide_t<T>>(x));
+  }
+};
+
 template <class Real>
 struct NormOfSum {
   double order;
@@ -61,7 +68,10 @@ struct VectorNorm {
     const NormOfSum<real_t<floating_t<value_t<X>>>> finish{order};
     if constexpr (is_host<backend_t<X>> || std::same_as<Scope, FullReduction>) {
       if (std::isfinite(order) && order != 0) {
-        const auto sums = scope.reduce(pointwise(scope.call, SizePower{order}, x), Sum<double>{});
+        const auto sum_of = [&](const auto& power) {
+          return scope.reduce(pointwise(scope.call, power, x), Sum<double>{});
+        };
+        const auto sums = order == 2 ? sum_of(SquaredSize{}) : sum_of(SizePower{order});
         const auto is_in_range = [](double sum) { return sum > 0x1p-900 && sum < 0x1p1000; };
         if (std::ranges::all_of(on_host(sums), is_in_range))
           return scope.combine(finish, sums, constant(1.0));

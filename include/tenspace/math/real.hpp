@@ -51,7 +51,6 @@ template <Floating T> TENSPACE_INLINE bool equal(T a, T b) { return a == b; }
 
 template <Real R> TENSPACE_INLINE R divide(R a, R b) { return a / b; }
 template <Real R> TENSPACE_INLINE R reciprocal(R x) { return 1 / x; }
-template <Real R> TENSPACE_INLINE R fmod(R a, R b) { return std::fmod(a, b); }
 template <Real R> TENSPACE_INLINE R power(R a, R b) { return vectorisable::pow(a, b); }
 template <Real R> TENSPACE_INLINE R arctan2(R y, R x) { return vectorisable::atan2(y, x); }
 template <Real R> TENSPACE_INLINE R copysign(R a, R b) { return std::copysign(a, b); }
@@ -67,7 +66,7 @@ template <Real R> TENSPACE_INLINE R exp2(R x) { return vectorisable::exp2(x); }
 template <Real R> TENSPACE_INLINE R expm1(R x) { return vectorisable::expm1(x); }
 template <Real R> TENSPACE_INLINE R log(R x) { return vectorisable::log(x); }
 template <Real R> TENSPACE_INLINE R log2(R x) { return vectorisable::log2(x); }
-template <Real R> TENSPACE_INLINE R log10(R x) { return std::log10(x); }
+template <Real R> TENSPACE_INLINE R log10(R x) { return vectorisable::log10(x); }
 template <Real R> TENSPACE_INLINE R log1p(R x) { return vectorisable::log1p(x); }
 template <Real R> TENSPACE_INLINE R sin(R x) { return vectorisable::sin(x); }
 template <Real R> TENSPACE_INLINE R cos(R x) { return vectorisable::cos(x); }
@@ -131,14 +130,30 @@ TENSPACE_INLINE R minimum(R a, R b) {
   return isnan(a) ? a : smaller;
 }
 
-/// CUDA's hypot may round up by an ulp, which at the largest number is an overflow.
+/// Without a branch or a call. Sides far from 1 are scaled by a power of two, which is exact.
 template <Real R>
 TENSPACE_INLINE R hypot(R a, R b) {
-  const R length = std::hypot(a, b);
-  if (!isinf(length)) return length;
-  const bool has_negligible_side =
-      square(minimum(absolute(a), absolute(b)) / largest<R>) < epsilon<R> / 2;
-  return has_negligible_side ? maximum(absolute(a), absolute(b)) : length;
+  constexpr auto far = static_cast<R>(sizeof(R) == 4 ? 0x1p50 : 0x1p500);
+  constexpr auto step = static_cast<R>(sizeof(R) == 4 ? 0x1p90 : 0x1p600);
+  const R longer = absolute(a) > absolute(b) ? absolute(a) : absolute(b);
+  const R shorter = absolute(a) > absolute(b) ? absolute(b) : absolute(a);
+  const R scale = longer > far ? 1 / step : longer < 1 / far ? step : 1;
+  const R unit = longer > far ? step : longer < 1 / far ? 1 / step : 1;
+  const R length = unit * sqrt(square(scale * longer) + square(scale * shorter));
+  return either(longer == infinity<R>, shorter == infinity<R>) ? R{infinity<R>} : length;
+}
+
+/// Where the quotient is an exact integer, one fused product gives the rest exactly.
+template <Real R>
+TENSPACE_INLINE R fmod(R a, R b) {
+#ifndef __CUDA_ARCH__
+  const R whole = trunc(absolute(a / b));
+  if (whole < 1 / epsilon<R> && isfinite(b)) {
+    const R rest = std::fma(-whole, absolute(b), absolute(a));
+    return copysign(rest < 0 ? rest + absolute(b) : rest, a);  // the quotient may have rounded up
+  }
+#endif
+  return std::fmod(a, b);
 }
 
 /// The whole part of `x` is taken off first, so that the zeros are exact.

@@ -7,18 +7,36 @@
 namespace tenspace {
 namespace detail {
 
+/// Cuts the range of the nodes into equal buckets. A larger number never gets an earlier one.
+template <class Real>
+struct BucketOf {
+  Real origin;
+  Real per_unit;
+  Real last;
+
+  TENSPACE_INLINE Index operator()(Real x) const {
+    const Real place = (x - origin) * per_unit;
+    return static_cast<Index>(place > 0 ? math::minimum(place, last) : 0);
+  }
+};
+
+/// Indexed search (Chen and Asau, 1974): `guide` has the number of nodes before each bucket.
 template <class Real>
 struct Interpolate {
-  BinarySearch<Real> search;
+  Index count;
+  BucketOf<Real> bucket_of;
 
   template <class X>
-  TENSPACE_INLINE Real operator()(const Real* nodes, const Real* values, const X& given) const {
+  TENSPACE_INLINE Real operator()(const Real* nodes, const Real* values, const Index* guide,
+                                  const X& given) const {
     const auto x = convert<Real>(given);
     if (math::isnan(x)) return x;
-    const Index after = search(nodes, x);
+    const Index* const own = guide + bucket_of(x);
+    const Index after =
+        own[0] + BinarySearch<Real>{own[1] - own[0], 1, Side::right}(nodes + own[0], x);
     if (after == 0) return values[0];
     const Index before = after - 1;
-    if (after == search.count || x == nodes[before]) return values[before];
+    if (after == count || x == nodes[before]) return values[before];
     const Real share = fraction_of(x, nodes[before], nodes[after]);
     const Real value = values[before] + share * (values[after] - values[before]);
     if (math::isfinite(value)) return value;
@@ -85,9 +103,16 @@ auto interp(const X& x, const Nodes& nodes, const Values& values) {
   if (places.size() == 0 || !all(less_equal(places(slice(0, -1)), places(slice(1, {}))))) {
     detail::refuse(call, "needs one or more nodes, in ascending order");
   }
-  return detail::pointwise(call, detail::Interpolate<Real>{{places.size(), 1, Side::right}},
+  constexpr Index most_buckets = 1 << 20;  // which a float can count
+  const Index buckets = std::min({2 * places.size(), x.shape().size() / 16 + 1, most_buckets});
+  const Real origin = places(0).item();
+  const Real per_unit = static_cast<Real>(buckets) / (places(-1).item() - origin);
+  const detail::BucketOf<Real> bucket_of{origin, per_unit, static_cast<Real>(buckets - 1)};
+  const auto guide = searchsorted(map(bucket_of, places), detail::Positions(Shape(buckets + 1)));
+  return detail::pointwise(call, detail::Interpolate<Real>{places.size(), bucket_of},
                            Table{raw_of(places)},
-                           Table{raw_of(detail::evaluated(call, astype<Real>(values)))}, x);
+                           Table{raw_of(detail::evaluated(call, astype<Real>(values)))},
+                           detail::Table<Index, typename Table::execution_space>{raw_of(guide)}, x);
 }
 
 /// Multilinear interpolation of `x` at fractional indices, one operand for each axis, as an

@@ -70,6 +70,40 @@ struct IsAmong {
   }
 };
 
+/// For integers that lie close together, a flag for each from the lowest on replaces the search.
+template <class Common>
+struct IsFlaggedOrAmong {
+  IsAmong<Common> among;
+  Common lowest;
+  std::uint64_t flag_count;  ///< 0 to search; one more flag follows, which is false
+
+  template <class T, class V>
+  TENSPACE_INLINE bool operator()(const T* sorted, const bool* flags, const V& value) const {
+    if (flag_count == 0) return among(sorted, value);
+    return flags[math::minimum(place_of(value), flag_count)];
+  }
+
+  template <class V>
+  TENSPACE_INLINE std::uint64_t place_of(V value) const {
+    return convert<std::uint64_t>(value) - convert<std::uint64_t>(lowest);
+  }
+};
+
+/// The flags may take as many bytes as `room` and the members have entries.
+template <class Common, class T, class Exec>
+auto flag_members(IsFlaggedOrAmong<Common>& test, const Tensor<T, Exec>& sorted, Index room) {
+  const auto members = on_host(sorted);
+  if (members.empty()) return Tensor<bool, Exec>();
+  test.lowest = convert<Common>(members.front());
+  const std::uint64_t last = test.place_of(members.back());
+  if (last > static_cast<std::uint64_t>(room) + members.size()) return Tensor<bool, Exec>();
+  test.flag_count = last + 1;
+  auto flags = zeros<bool, Exec>(static_cast<Index>(last + 2));
+  bool* const entries = flags.data();
+  for (const T member : members) entries[test.place_of(member)] = true;
+  return flags;
+}
+
 }  // namespace detail
 
 /// The distinct entries, ascending, as a vector. All NaNs count as one.
@@ -119,10 +153,17 @@ UniqueInverse<value_t<X>, detail::backend_t<X>> unique_inverse(const X& x) {
 template <Expression X, Expression Members>
 auto isin(const X& x, const Members& members) {
   const auto sorted = sort(ravel(members));
-  const detail::IsAmong<promote_t<value_t<X>, value_t<Members>>> test{
-      {sorted.size(), 1, Side::left}};
-  return detail::pointwise(
-      "isin", test, detail::Table<value_t<Members>, detail::backend_t<Members>>{raw_of(sorted)}, x);
+  using Common = promote_t<value_t<X>, value_t<Members>>;
+  using Exec = detail::backend_t<Members>;
+  const detail::IsAmong<Common> among{{sorted.size(), 1, Side::left}};
+  const detail::Table<value_t<Members>, Exec> table{raw_of(sorted)};
+  if constexpr (detail::is_host<Exec> && Integer<Common>) {
+    detail::IsFlaggedOrAmong<Common> test{among, 0, 0};
+    const auto flags = detail::flag_members(test, sorted, x.shape().size());
+    return detail::pointwise("isin", test, table, detail::Table<bool, Exec>{raw_of(flags)}, x);
+  } else {
+    return detail::pointwise("isin", among, table, x);
+  }
 }
 
 }  // namespace tenspace

@@ -95,7 +95,7 @@ template <class Exec>
 RawTensor arrange_rows(const char* call, const RawTensor& rows, EntryType type, RankRange ranks);
 
 template <class Exec>
-RawTensor order_rows(const RawTensor& rows, EntryType type);
+RawTensor order_rows(const char* call, const RawTensor& rows, EntryType type, RankRange ranks);
 
 /// The entries of `x` with `axis` last, and contiguous.
 template <Expression X>
@@ -129,6 +129,22 @@ Tensor<T, Exec> arranged(const char* call, const Tensor<const T, Exec>& rows,
   }
 }
 
+/// The indices along `axis` from which `arranged` could take its entries.
+template <Expression X>
+auto arranging_indices(const char* call, const X& x, int axis,
+                       [[maybe_unused]] RankRange ranks = {}) {
+  using Exec = backend_t<X>;
+  const auto rows = rows_along(call, x, axis);
+  if constexpr (is_host<Exec> && !is_complex<value_t<X>>) {
+    const Tensor<Index, Exec> orders(
+        order_rows<Exec>(call, raw_of(rows), entry_type<value_t<X>>, ranks));
+    return contiguous(moveaxis(orders, -1, axis));
+  } else {
+    return evaluated(call, pointwise(call, PlaceInRow{rows.shape()[-1]},
+                                     moveaxis(sorted_positions(rows), -1, axis)));
+  }
+}
+
 /// Binary search in a sorted vector. Two integers are compared exactly, and all else as `Common`.
 template <class Common>
 struct BinarySearch {
@@ -138,23 +154,37 @@ struct BinarySearch {
 
   template <class T, class V>
   TENSPACE_INLINE Index operator()(const T* sorted, const V& given) const {
-    const auto is_before = [](const auto& a, const auto& b) TENSPACE_FLAT {
-      if constexpr (Integer<T> && Integer<V>) {
-        return math::less(a, b);
-      } else {
-        return sorts_before(convert<Common>(a), convert<Common>(b));
-      }
-    };
-    const auto is_passed = [&](Index place) TENSPACE_FLAT {
-      const T entry = sorted[place * stride];
-      return side == Side::left ? is_before(entry, given) : !is_before(given, entry);
-    };
-    if (count == 0) return 0;
-    Index low = 0;
-    for (Index length = count; length > 1; length -= length / 2) {  // no branch to mispredict
-      low += length / 2 * is_passed(low + length / 2 - 1);
+    using Entry = std::conditional_t<Integer<T> && Integer<V>, T, Common>;
+    const auto value = convert<std::conditional_t<Integer<T> && Integer<V>, V, Common>>(given);
+    // Each step waits for its comparison, so all else is decided before the loop.
+    if (is_complex<Common> || math::isnan(value)) {
+      return count_while<Common>(
+          sorted, [&, last = convert<Common>(value)](Common entry) TENSPACE_FLAT {
+            return side == Side::left ? sorts_before(entry, last) : !sorts_before(last, entry);
+          });
     }
-    return low + is_passed(low);
+    if (side == Side::left) {
+      return count_while<Entry>(
+          sorted, [&](Entry entry) TENSPACE_FLAT { return math::less(entry, value); });
+    }
+    return count_while<Entry>(sorted, [&](Entry entry) TENSPACE_FLAT {
+      if constexpr (math::Real<Entry>) return entry <= value;
+      return !math::less(value, entry);
+    });
+  }
+
+  /// How many entries pass a test that only some first ones do. It has no branch to mispredict.
+  template <class Entry, class T, class Test>
+  TENSPACE_INLINE Index count_while(const T* sorted, const Test& passes) const {
+    if (count == 0) return 0;
+    const auto passes_at = [&](Index place) TENSPACE_FLAT -> Index {
+      return passes(convert<Entry>(sorted[place * stride]));
+    };
+    Index low = 0;
+    for (Index length = count; length > 1; length -= length / 2) {
+      low += length / 2 & -passes_at(low + length / 2 - 1);
+    }
+    return low + passes_at(low);
   }
 };
 
@@ -170,17 +200,7 @@ auto sort(const X& x, int axis = -1) {
 /// The indices along `axis` from which `sort` takes its entries.
 template <Expression X>
 auto argsort(const X& x, int axis = -1) {
-  using Exec = detail::backend_t<X>;
-  const auto rows = detail::rows_along("argsort", x, axis);
-  if constexpr (detail::is_host<Exec> && !is_complex<value_t<X>>) {
-    const Tensor<Index, Exec> orders(
-        detail::order_rows<Exec>(raw_of(rows), detail::entry_type<value_t<X>>));
-    return detail::contiguous(moveaxis(orders, -1, axis));
-  } else {
-    return detail::evaluated("argsort",
-                             detail::pointwise("argsort", detail::PlaceInRow{rows.shape()[-1]},
-                                               moveaxis(detail::sorted_positions(rows), -1, axis)));
-  }
+  return detail::arranging_indices("argsort", x, axis);
 }
 
 /// A plain tensor whose entry `kth` along `axis` is where `sort` would put it, with no larger entry
@@ -192,11 +212,11 @@ auto partition(const X& x, Index kth, int axis = -1) {
   return detail::contiguous(moveaxis(detail::arranged("partition", rows, {rank, rank}), -1, axis));
 }
 
-/// Indices along `axis` that partition `x` at `kth`. They are those of `argsort`.
+/// Indices along `axis` that partition `x` at `kth`.
 template <Expression X>
 auto argpartition(const X& x, Index kth, int axis = -1) {
-  detail::resolve_index(x.shape(), detail::resolve_axis(x.shape(), axis), kth);
-  return argsort(x, axis);
+  const Index rank = detail::resolve_index(x.shape(), detail::resolve_axis(x.shape(), axis), kth);
+  return detail::arranging_indices("argpartition", x, axis, {rank, rank});
 }
 
 /// The insertion index of each of `values` in the vector `sorted`, by binary search.

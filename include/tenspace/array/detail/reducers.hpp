@@ -34,6 +34,16 @@ using total_t = std::conditional_t<
 template <class T>
 using AccumulatesWide = Accumulates<total_t<T>, std::conditional_t<Floating<T>, T, total_t<T>>>;
 
+/// Counts in narrow lanes, of which a vector holds many.
+struct ShortCount {
+  using value_type = std::uint16_t;
+  static constexpr Index most_terms = 1 << 15;
+
+  static value_type identity() { return 0; }
+  static value_type lift(const auto& term) { return convert<bool>(term) ? 1 : 0; }
+  static value_type join(value_type a, value_type b) { return a + b; }
+};
+
 template <class T>
 struct Sum : AccumulatesWide<T> {
   using Total = total_t<T>;
@@ -41,6 +51,16 @@ struct Sum : AccumulatesWide<T> {
 
   TENSPACE_INLINE static Total identity() { return Total(0); }
   TENSPACE_INLINE static Total join(const Total& a, const Total& b) { return math::add(a, b); }
+
+  template <class TermAt>
+    requires std::same_as<T, bool>
+  static Total add_row(Total total, Index count, const TermAt& term_at) {
+    for (Index first = 0; first < count; first += ShortCount::most_terms) {
+      total += add_terms(ShortCount{}, 0, first, std::min(first + ShortCount::most_terms, count),
+                         term_at);
+    }
+    return total;
+  }
 };
 
 /// Several sums in one pass.
@@ -179,18 +199,33 @@ using Minimum = Extreme<T, false>;
 template <class T>
 using Maximum = Extreme<T, true>;
 
-template <class T>
-struct Any : Maximum<bool> {
-  static constexpr bool needs_entries = false;
+/// `any` and `all`. The totals are bytes, which vectorise where bools do not.
+template <bool IsAny>
+struct Quantifier {
+  using value_type = std::uint8_t;
+  using short_circuits = void;
+
+  TENSPACE_INLINE static value_type identity() { return IsAny ? 0 : 1; }
+
+  template <class Term>
+  TENSPACE_INLINE static value_type lift(const Term& term) {
+    return convert<bool>(term) ? 1 : 0;
+  }
+
+  TENSPACE_INLINE static value_type join(value_type a, value_type b) {
+    return IsAny ? a | b : a & b;
+  }
+  TENSPACE_INLINE static bool finish(value_type total) { return total != 0; }
 };
 
 template <class T>
-struct All : Minimum<bool> {
-  static constexpr bool needs_entries = false;
-};
+using Any = Quantifier<true>;
+
+template <class T>
+using All = Quantifier<false>;
 
 /// argmin and argmax: the first position of the extremum, or of NaN. Terms are (value, position).
-template <class T, bool IsMaximum>
+template <class T, bool IsMaximum, bool IgnoresNan = false>
 struct ExtremePosition {
   static constexpr bool needs_entries = true;
 
@@ -204,6 +239,7 @@ struct ExtremePosition {
   }
 
   TENSPACE_INLINE static value_type lift(const Tuple<T, Index>& term) {
+    if (IgnoresNan && math::isnan(member<0>(term))) return identity();
     return {member<0>(term), member<1>(term)};
   }
 
@@ -213,7 +249,6 @@ struct ExtremePosition {
     return IsMaximum ? math::less(b, a) : math::less(a, b);
   }
 
-#ifdef __CUDA_ARCH__  // branch-free: a warp diverges where a CPU predicts
   TENSPACE_INLINE static bool beats(const T& a, const T& b) {
     return either(lies_beyond(a, b), both(math::isnan(a), !math::isnan(b)));
   }
@@ -223,16 +258,6 @@ struct ExtremePosition {
         either(beats(b.value, a.value), both(!beats(a.value, b.value), b.position < a.position));
     return {takes_b ? b.value : a.value, takes_b ? b.position : a.position};
   }
-#else
-  TENSPACE_INLINE static bool beats(const T& a, const T& b) {
-    return lies_beyond(a, b) || (math::isnan(a) && !math::isnan(b));
-  }
-
-  TENSPACE_INLINE static value_type join(const value_type& a, const value_type& b) {
-    if (beats(a.value, b.value)) return a;
-    return beats(b.value, a.value) || b.position < a.position ? b : a;
-  }
-#endif
 
   /// A CPU's SIMD lanes each keep their extremum, and the round in which they met it.
   template <class TermAt>
@@ -241,6 +266,10 @@ struct ExtremePosition {
     using Column = std::conditional_t<sizeof(T) == 8, Index, int>;
     constexpr int lanes = 128 / sizeof(Column);
     constexpr Index strip = Index{1} << 30;
+    const auto offer = [&](const value_type& other) {  // a CPU predicts these branches
+      if (lies_beyond(best.value, other.value)) return;
+      best = lies_beyond(other.value, best.value) ? other : join(best, other);
+    };
     Index first = 0;
     for (; count - first >= lanes; first += strip) {
       const Index length = std::min(strip, count - first);
@@ -259,20 +288,20 @@ struct ExtremePosition {
           const Column met = lies_beyond(value, values[lane]) ? static_cast<Column>(round) : 0;
           rounds[lane] = math::maximum(rounds[lane], met);
           values[lane] = lies_beyond(value, values[lane]) ? value : values[lane];
-          nans[lane] |= math::isnan(value) ? 1 : 0;
+          nans[lane] |= !IgnoresNan && math::isnan(value) ? 1 : 0;
         });
       }
-      auto copy = values;
-      const T value = join_halves<lanes / 2>(Extreme<T, IsMaximum>{}, copy);
+      const T value = join_lanes<lanes>(Extreme<T, IsMaximum>{}, values)[0];
       run_simd(0, lanes, [&](Index lane) {
         const Column own = rounds[lane] + static_cast<Column>(lane);
         rounds[lane] = nans[lane] != 0 ? -1 : values[lane] == value ? own : Column{strip};
       });
-      const Column column = join_halves<lanes / 2>(Minimum<Column>{}, rounds);
-      if (column < 0) break;  // the loop below finds the NaN
-      best = join(best, {value, member<1>(term_at(first + column))});
+      const Column column = join_lanes<lanes>(Minimum<Column>{}, rounds)[0];
+      // The loop below finds a NaN, and tells ignored ones from infinities.
+      if (column < 0 || (IgnoresNan && value == identity().value)) break;
+      offer({value, member<1>(term_at(first + column))});
     }
-    for (; first < count; ++first) best = join(best, lift(term_at(first)));
+    for (; first < count; ++first) offer(lift(term_at(first)));
     return best;
   }
 };

@@ -18,12 +18,13 @@ struct GatherEntry {
   }
 };
 
+/// Explicitly instantiated.
+template <class Exec>
+RawTensor gather_entries(const char* call, const AdvancedIndex<Exec>& picks);
+
 template <class T, class Exec>
 Tensor<T, Exec> gather(const char* call, const AdvancedIndex<Exec>& picks) {
-  using Bits = bits_t<sizeof(T)>;
-  const auto loads = pointwise(call, GatherEntry{picks.offset}, Table<Bits, Exec>{picks.base},
-                               picks.broadcastable_indices(), Positions(picks.layout));
-  return Tensor<T, Exec>(raw_of(evaluated(call, loads)));
+  return Tensor<T, Exec>(gather_entries(call, picks));
 }
 
 /// `update(entry, value)` for each index independently.

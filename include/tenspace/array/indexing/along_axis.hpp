@@ -14,10 +14,10 @@ namespace detail {
 RawTensor line_starts(const RawTensor& array, int axis, const Shape& indices,
                       const IndexBounds& bounds);
 
-/// Each index below `extent`, as often as `counts` says: one count for all, or one for each. Throws
-/// ValueError for a negative one. Explicitly instantiated.
+/// `repeat` with one count for all slices, or one for each. Throws ValueError for a negative one.
+/// Explicitly instantiated.
 template <class Exec>
-Tensor<Index, Exec> repeated_indices(Index extent, const Indices<Exec>& counts);
+RawTensor repeated(const RawTensor& array, const Indices<Exec>& counts, int axis);
 
 }  // namespace detail
 
@@ -45,7 +45,8 @@ auto repeat(const X& x, const Counts& counts, int axis) {
   if constexpr (Integer<Counts>) {
     return repeat(x, std::vector{counts}, axis);
   } else {
-    return take(x, detail::repeated_indices(x.shape()[axis], Indices<Exec>(counts)), axis);
+    return Tensor<value_t<X>, Exec>(detail::repeated(
+        raw_of(detail::stored("repeat", x)), detail::indices_for_one_call<Exec>(counts), axis));
   }
 }
 

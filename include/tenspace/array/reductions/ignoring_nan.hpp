@@ -17,17 +17,15 @@ struct NanToNumOptions {
 
 namespace detail {
 
-/// Takes NaN for the identity of `R`. Of a tuple, the first member counts.
+/// Takes NaN for the identity of `R`.
 template <Reducer R>
 struct SkipsNan : R {
   static constexpr bool is_commutative = false;  // not worth a second kernel for scans
 
   template <class Term>
   TENSPACE_INLINE typename R::value_type lift(const Term& term) const {
-    return math::isnan(member<0>(term)) ? R::identity() : R::lift(term);
+    return math::isnan(term) ? R::identity() : R::lift(term);
   }
-
-  void add_row() const = delete;
 };
 
 template <class T>
@@ -62,7 +60,7 @@ struct FindNanExtreme {
   template <class Scope, class X>
   auto operator()(const Scope& scope, const X& x) const {
     auto found = scope.reduce(zip(scope.call, x, scope.positions()),
-                              SkipsNan<ExtremePosition<value_t<X>, IsMaximum>>{});
+                              ExtremePosition<value_t<X>, IsMaximum, true>{});
     if (found.shape().size() > 0 && last_of(found) >= scope.count()) {
       refuse(scope.call, "all entries along the reduced axes are NaN");
     }
@@ -102,9 +100,12 @@ struct OverPresent {
     const auto nan = math::not_a_number<real_t<Result>>;
     if (all.count <= ddof || all.count == 0) return nan * Result(1);
     R inner{};
-    inner.count = all.count;
-    if constexpr (requires { inner.degrees_of_freedom; })
+    if constexpr (requires { inner.degrees_of_freedom; }) {
+      inner.count = all.count;
       inner.degrees_of_freedom = all.count - ddof;
+    } else {
+      inner.count = all.count - ddof;
+    }
     return convert<Result>(inner.finish(all.total));
   }
 };
@@ -126,9 +127,18 @@ struct NanVariance {
   auto operator()(const Scope& scope, const X& x) const {
     using Wide = wide_t<value_t<X>>;
     const auto values = astype<Wide>(x);
-    return scope.reduce(zip(scope.call, values, NanMean{}(scope, values)),
-                        OverPresent<ScaledVariance<Wide, IsRoot>, real_t<floating_t<value_t<X>>>>{
-                            static_cast<double>(ddof)});
+    using Real = real_t<floating_t<value_t<X>>>;
+    const auto mean = NanMean{}(scope, values);
+    if constexpr (is_host<backend_t<X>>) {  // as for `var`
+      using Plain = std::conditional_t<IsRoot, RootOfAverage<double>, Average<double>>;
+      auto plain = scope.reduce(pointwise(scope.call, SquaredDeviation{}, values, mean),
+                                OverPresent<Plain, Real>{static_cast<double>(ddof)});
+      if (std::ranges::equal(on_host(plain), on_host(mean),
+                             Variance<IsRoot>::template is_sound<Wide>))
+        return plain;
+    }
+    return scope.reduce(zip(scope.call, values, mean),
+                        OverPresent<ScaledVariance<Wide, IsRoot>, Real>{static_cast<double>(ddof)});
   }
 };
 

@@ -2,6 +2,7 @@
 
 // The ufuncs (elementwise functions), under NumPy's names.
 
+#include <tenspace/array/detail/uniform_operand.hpp>
 #include <tenspace/array/ufuncs/ufunc.hpp>
 #include <tenspace/math/complex_analytic.hpp>
 
@@ -27,19 +28,6 @@ struct WithIdentity : IsAssociative {
 
 struct WithIdentityMinusInf : IsAssociative {
   static constexpr double identity = -math::infinity<double>;
-};
-
-template <class Real>
-struct UniformPower {
-  template <class T>
-  TENSPACE_INLINE Real operator()(const T& base, Real exponent) const {
-    return math::uniform_power(convert<Real>(base), exponent);
-  }
-};
-
-struct HasUniformPower {
-  template <math::Real Real>
-  using with_scalar = UniformPower<Real>;
 };
 
 template <class... Traits>
@@ -74,8 +62,8 @@ TENSPACE_ENTRYWISE(add, 2, Promoted, ReducesWith<Sum>);           ///< a + b
 TENSPACE_ENTRYWISE(subtract, 2, Promoted);                        ///< a - b
 TENSPACE_ENTRYWISE(multiply, 2, Promoted, ReducesWith<Product>);  ///< a b
 TENSPACE_ENTRYWISE(divide, 2, Quotient);                          ///< a / b; integers give doubles
-TENSPACE_ENTRYWISE(floor_divide, 2, Numeric);                     ///< ⌊a / b⌋
-TENSPACE_ENTRYWISE(remainder, 2, Numeric);               ///< a - b ⌊a / b⌋, with the sign of b
+TENSPACE_ENTRYWISE(floor_divide, 2, Numeric, HasUniformDivision<false>);  ///< ⌊a / b⌋
+TENSPACE_ENTRYWISE(remainder, 2, Numeric, HasUniformDivision<true>);      ///< a - b ⌊a / b⌋
 TENSPACE_ENTRYWISE(fmod, 2, Numeric);                    ///< the remainder with the sign of a
 TENSPACE_ENTRYWISE(power, 2, Numeric, HasUniformPower);  ///< a to the b
 TENSPACE_ENTRYWISE(positive, 1, Promoted);               ///< +x

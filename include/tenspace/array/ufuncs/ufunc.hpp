@@ -89,7 +89,7 @@ decltype(auto) argument_node(const char* call, const X& x) {
 
 /// Whether `F` has a faster form for these operands, of which the last is one number.
 template <class F, class Argument, class... X>
-concept HasFormWithScalar = requires { typename F::template with_scalar<Argument>; } &&
+concept HasFormWithScalar = requires { F::with_scalar(std::declval<Argument>()); } &&
                             Scalar<std::tuple_element_t<sizeof...(X) - 1, std::tuple<X...>>>;
 
 template <class F, class... X>
@@ -98,8 +98,8 @@ auto call_entrywise(const F& function, const X&... operands) {
     static_assert(sizeof...(X) == F::arity, "tenspace: wrong number of operands for this function");
     using Argument = common_argument_t<F, X...>;
     if constexpr (HasFormWithScalar<F, Argument, X...>) {
-      return pointwise(F::name, typename F::template with_scalar<Argument>{},
-                       argument_node<Argument>(F::name, operands)...);
+      const auto& [x, number] = std::tie(operands...);
+      return pointwise(F::name, F::with_scalar(number_as<Argument>(F::name, number)), x);
     } else {
       return pointwise(F::name, function, argument_node<Argument>(F::name, operands)...);
     }

@@ -35,15 +35,21 @@ TENSPACE_INLINE Point<1, Index, Width> in_row(Index column) {
   return {{{column}}};
 }
 
-/// A point on a CPU whose row runs along the last axis of every stencil, at least `margin` entries
-/// from the ends of that axis.
-struct StencilPoint : Point<1, Index, unit_stride> {
-  int margin = 0;
+/// Distances along the last axis of a stencil, and along all its others.
+struct StencilMargins {
+  int along = 0;
+  int across = 0;
 };
 
-/// A point at which stencils note how far they reach along their last axis.
+/// A point on a CPU whose row runs along the last axis of every stencil, at least `margins` from
+/// the ends of their axes.
+struct StencilPoint : Point<1, Index, unit_stride> {
+  StencilMargins margins{};
+};
+
+/// A point at which stencils note how far they reach.
 struct ProbePoint : Point<1, Index, unit_stride> {
-  int* reach;
+  StencilMargins* reach;
 };
 
 /// A point on a GPU in a column of `Rows`, `above` rows above the last, which is at `origin`. Its
@@ -196,7 +202,11 @@ struct Accessor {
   template <class P>
     requires(P::width <= 1)
   TENSPACE_INLINE value_type operator()(const P& point) const {
-    return data[offset(point)];
+    if constexpr (std::same_as<value_type, bool>) {  // g++ 12 seldom vectorises a load of bool
+      return reinterpret_cast<const unsigned char*>(data)[offset(point)] != 0;
+    } else {
+      return data[offset(point)];
+    }
   }
 
   template <class P>

@@ -4,6 +4,8 @@
 // once, so a formula costs the compiler only its inner loop. Transposed, strided and broadcast
 // operands are packed into a buffer first, so that loop can count on unit strides.
 
+#include <limits>
+
 #include <tenspace/core/detail/function_ref.hpp>
 #include <tenspace/kernel/detail/source.hpp>
 
@@ -36,8 +38,11 @@ enum class Columns {
 
 /// Where a row lies in the arrays of its stencils.
 struct StencilRow {
-  Index before;  ///< the fewest entries that precede its first column
-  Index end;     ///< the first column that some array would lack
+  static constexpr Index far = std::numeric_limits<Index>::max();
+
+  Index before = far;  ///< the fewest entries that precede its first column
+  Index end = far;     ///< the first column that some array would lack
+  Index beside = far;  ///< the fewest rows between it and an end of another axis
   bool follows_last_axis = true;
 };
 

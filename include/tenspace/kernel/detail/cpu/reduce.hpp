@@ -3,6 +3,8 @@
 // Reductions on a CPU: one partial result for each tile, joined in order. Kokkos's parallel_reduce
 // would round differently for each number of threads.
 
+#include <atomic>
+
 #include <tenspace/core/memory.hpp>
 #include <tenspace/kernel/detail/cpu/blocks.hpp>
 #include <tenspace/kernel/detail/cpu/tuning.hpp>
@@ -17,55 +19,59 @@ concept Unvectorised = RarelyUsed<R> || Sequential<R> || requires { typename R::
 template <class R>
 inline constexpr Columns columns_for = Unvectorised<R> ? Columns::strided : Columns::contiguous;
 
-/// Joins the SIMD lanes as a tree, or a short row would wait on one long dependency chain.
-template <int Half, Reducer R, class Lanes>
-auto join_halves(const R& reducer, Lanes& totals) {
-  run_simd(0, Half,
-           [&](Index lane) { totals[lane] = reducer.join(totals[lane], totals[lane + Half]); });
-  if constexpr (Half > 1) return join_halves<Half / 2>(reducer, totals);
-  return totals[0];
+/// Joins SIMD lanes as a tree until `Left` remain, or a short row would wait on one long chain.
+template <int Lanes, int Left = 1, Reducer R, class Totals>
+auto join_lanes(const R& reducer, const Totals& totals) {
+  if constexpr (Lanes == Left) {
+    return totals;
+  } else {
+    Vector<typename R::value_type, Lanes / 2> halves;
+    run_simd(0, Lanes / 2, [&](Index lane) {
+      halves[lane] = reducer.join(totals[lane], totals[lane + Lanes / 2]);
+    });
+    return join_lanes<Lanes / 2, Left>(reducer, halves);
+  }
 }
 
 /// `add_terms` for at least `host::short_row` terms.
 template <Reducer R, class TermAt>
-auto total_of_lanes(const R& reducer, Index count, const TermAt& term_at) {
-  constexpr int lanes = host::accumulators;
-  constexpr int half = lanes / 2;
-  static_assert(half == host::short_row);
+auto total_of_lanes(const R& reducer, Index first, Index end, const TermAt& term_at) {
+  constexpr int lanes = host::accumulators<typename R::value_type>;
+  constexpr int few = host::short_row;
   Vector<typename R::value_type, lanes> totals;
   run_simd(0, lanes, [&](Index lane) { totals[lane] = reducer.identity(); });
-  Index first = 0;
-  for (; first + lanes <= count; first += lanes) {
-    if constexpr (requires { term_at.prefetch(first); }) term_at.prefetch(first);
+  for (; first + lanes <= end; first += lanes) {
+    if constexpr (requires { term_at.formula; }) {
+      preloaded(term_at.formula, PrefetchPoint<lanes>{{{{first}}}});
+    }
     run_simd(0, lanes, [&](Index lane) TENSPACE_HOT {
       // In this order, a maximum's test for NaN does not wait for the total.
       totals[lane] = reducer.join(reducer.lift(term_at(first + lane)), totals[lane]);
     });
   }
-  Vector<typename R::value_type, half> halves;
-  run_simd(0, half,
-           [&](Index lane) { halves[lane] = reducer.join(totals[lane], totals[lane + half]); });
-  for (; first < count; first += half) {
-    const Index start = std::min(first, count - half);  // the last round overlaps
+  auto rest = join_lanes<lanes, few>(reducer, totals);
+  for (; first < end; first += few) {
+    const Index start = std::min(first, end - few);  // the last round overlaps
     const auto done = static_cast<int>(first - start);
-    run_simd(0, half, [&](Index lane) TENSPACE_HOT {
+    run_simd(0, few, [&](Index lane) TENSPACE_HOT {
       const auto term = reducer.lift(term_at(start + lane));
-      halves[lane] =
-          reducer.join(static_cast<int>(lane) < done ? reducer.identity() : term, halves[lane]);
+      rest[lane] =
+          reducer.join(static_cast<int>(lane) < done ? reducer.identity() : term, rest[lane]);
     });
   }
-  return join_halves<half / 2>(reducer, halves);
+  return join_lanes<few>(reducer, rest)[0];
 }
 
-/// Joins `term_at(k)` for all k below `count` to `total`.
+/// Joins `term_at(k)` for k from `first` to `end - 1` to `total`.
 template <Reducer R, class TermAt>
-auto add_terms(const R& reducer, typename R::value_type total, Index count, const TermAt& term_at) {
+auto add_terms(const R& reducer, typename R::value_type total, Index first, Index end,
+               const TermAt& term_at) {
   if constexpr (!Unvectorised<R>) {
     // This bound also keeps the compiler from vectorising the loop below.
-    if (count >= host::short_row)
-      return reducer.join(total, total_of_lanes(reducer, count, term_at));
+    if (end - first >= host::short_row)
+      return reducer.join(total, total_of_lanes(reducer, first, end, term_at));
   }
-  for (Index k = 0; k < count; ++k) total = reducer.join(total, reducer.lift(term_at(k)));
+  for (Index k = first; k < end; ++k) total = reducer.join(total, reducer.lift(term_at(k)));
   return total;
 }
 
@@ -75,10 +81,6 @@ struct RowTerms {
   Formula formula;
 
   TENSPACE_HOT auto operator()(Index column) const { return formula(in_row<Width>(column)); }
-
-  void prefetch(Index column) const {
-    preloaded(formula, PrefetchPoint<host::accumulators>{{{{column}}}});
-  }
 };
 
 /// Joins row k of `block` to `totals[k * step]`. The operands of `source` start at `first_operand`.
@@ -94,7 +96,7 @@ template <Source S, Reducer R>
     if constexpr (requires { reducer.add_row(total, block.columns, term_at); }) {
       total = reducer.add_row(total, block.columns, term_at);
     } else {
-      total = add_terms(reducer, total, block.columns, term_at);
+      total = add_terms(reducer, total, 0, block.columns, term_at);
     }
   }
 }
@@ -121,10 +123,17 @@ auto reduce_tiles(const char* label, Traversal& traversal, std::span<const Opera
 template <class Exec, Source S, Reducer R>
 auto reduce_on_cpu(const char* label, Traversal& traversal, std::span<const Operand> operands,
                    const S& source, const R& reducer) {
-  return reduce_tiles<Exec>(label, traversal, operands, reducer,
-                            [&](const RowBlock& block, typename R::value_type* total) {
-                              add_rows(block, 0, source, reducer, total, 0);
-                            });
+  [[maybe_unused]] std::atomic<bool> is_decided = false;
+  const auto add = [&](const RowBlock& block, typename R::value_type* total) {
+    if constexpr (ShortCircuits<R>) {
+      if (is_decided.load(std::memory_order_relaxed)) return;
+    }
+    add_rows(block, 0, source, reducer, total, 0);
+    if constexpr (ShortCircuits<R>) {
+      if (*total != reducer.identity()) is_decided.store(true, std::memory_order_relaxed);
+    }
+  };
+  return reduce_tiles<Exec>(label, traversal, operands, reducer, add);
 }
 
 }  // namespace tenspace::detail

@@ -2,6 +2,9 @@
 
 // Launch tuning for Serial and OpenMP.
 
+#include <algorithm>
+#include <bit>
+
 #include <tenspace/core/shape.hpp>
 
 namespace tenspace::detail::host {
@@ -25,8 +28,10 @@ inline constexpr Index short_row = 16;
 inline constexpr Index transpose_tile_entries = 65536;
 inline constexpr Index transpose_tile_columns = 512;
 
-/// The independent accumulators of a reduction, enough to fill four 512-bit vectors of doubles.
-inline constexpr int accumulators = 32;
+/// The independent accumulators of a reduction: enough to fill four 512-bit vectors, or two of
+/// bytes.
+template <class Total>
+inline constexpr int accumulators = std::clamp<int>(std::bit_floor(256 / sizeof(Total)), 32, 128);
 
 /// A core's own prefetcher serves one stream slowly, the more so the more arithmetic it feeds.
 template <Index Bytes>

@@ -2,34 +2,12 @@
 
 // From a GPU thread's flat index to a point.
 
-#include <bit>
 #include <cstdint>
 
+#include <tenspace/kernel/detail/fast_divisor.hpp>
 #include <tenspace/kernel/detail/source.hpp>
 
 namespace tenspace::detail {
-
-/// Fast division of numbers below 2^31 by an invariant divisor, with a multiplication and a shift
-/// (Granlund and Montgomery, 1994).
-class FastDivisor {
- public:
-  FastDivisor() = default;
-
-  explicit FastDivisor(std::uint32_t value) : shift_(std::bit_width(value - 1)) {
-    const std::uint64_t excess = (std::uint64_t{1} << shift_) - value;
-    multiplier_ = static_cast<std::uint32_t>((excess << 32) / value + 1);
-  }
-
-  TENSPACE_INLINE std::int32_t quotient(std::int32_t number) const {
-    const auto n = static_cast<std::uint32_t>(number);
-    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * multiplier_ >> 32);
-    return static_cast<std::int32_t>((high + n) >> shift_);
-  }
-
- private:
-  std::uint32_t multiplier_ = 1;
-  std::uint32_t shift_ = 0;
-};
 
 /// The row-major index along each axis.
 template <int Rank>
@@ -64,7 +42,8 @@ template <int Rank>
 class Unravel<Rank, std::int32_t> {
  public:
   explicit Unravel(const Vector<std::int32_t, Rank>& extents) : extents_(extents) {
-    for (int axis = 0; axis < Rank; ++axis) divisors_[axis] = FastDivisor(extents[axis]);
+    for (int axis = 0; axis < Rank; ++axis)
+      divisors_[axis] = FastDivisor<std::uint32_t>(extents[axis]);
   }
 
   TENSPACE_INLINE const Vector<std::int32_t, Rank>& extents() const { return extents_; }
@@ -84,7 +63,7 @@ class Unravel<Rank, std::int32_t> {
 
  private:
   Vector<std::int32_t, Rank> extents_;
-  Vector<FastDivisor, Rank> divisors_{};
+  Vector<FastDivisor<std::uint32_t>, Rank> divisors_{};
 };
 
 /// The `Lanes` items of one thread, out of `size`, in a warp-striped arrangement: they lie a warp
