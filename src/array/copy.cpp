@@ -1,17 +1,10 @@
 #include <tenspace/array/detail/assign.hpp>
 
+#include "array/entry_bits.hpp"
 #include "kernel/copy_box.hpp"
 
 namespace tenspace::detail {
 namespace {
-
-template <class F>
-void with_bits_of(const RawTensor& array, const F& f) {
-  const auto visit = [&]<class... Bits>(Bits... bits) {
-    ((sizeof bits == static_cast<std::size_t>(array.entry_bytes) ? f(bits) : void()), ...);
-  };
-  visit(bits_t<1>{}, bits_t<2>{}, bits_t<4>{}, bits_t<8>{}, bits_t<16>{});
-}
 
 /// Packing would copy the entries twice.
 template <class Exec>

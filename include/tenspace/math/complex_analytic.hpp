@@ -29,12 +29,13 @@ TENSPACE_INLINE R times_unless_zero(R a, R b) {
 /// e^x (c + is), finite wherever that is, although e^x alone may not be.
 template <Real R>
 TENSPACE_INLINE complex<R> exp_times(R x, R c, R s) {
-  if (isinf(x) && isnan(c)) return x > 0 ? complex<R>(x, s) : complex<R>(0, 0);
-  const R whole = exp(x);
-  if (whole <= largest<R>) return {whole * c, whole * s};
-  const R quarter = exp(x / 4);
-  const auto times_whole = [&](R factor) { return factor * quarter * quarter * quarter * quarter; };
-  return {times_whole(c), s == 0 ? s : times_whole(s)};
+  const bool is_huge = x > static_cast<R>(sizeof(R) == 4 ? 88.72 : 709.78);
+  const R part = exp(x * blend(is_huge, R(0.25), R(1)));
+  const R rest = blend(is_huge, part, R(1));
+  const auto times_whole = [&](R factor)
+                               TENSPACE_FLAT { return factor * part * rest * rest * rest; };
+  const complex<R> product(times_whole(c), blend(s == 0, s, times_whole(s)));
+  return blend(both(isinf(x), isnan(c)), complex<R>(part, blend(x > 0, s, R(0))), product);
 }
 
 template <Real R>

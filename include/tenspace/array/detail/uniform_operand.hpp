@@ -3,7 +3,7 @@
 // Faster forms of binary ufuncs, for a second operand that is one number.
 
 #include <tenspace/kernel/detail/fast_divisor.hpp>
-#include <tenspace/math/real.hpp>
+#include <tenspace/math/complex_analytic.hpp>
 
 namespace tenspace::detail {
 
@@ -13,18 +13,17 @@ struct UniformPower {
 
   template <class Base>
   TENSPACE_INLINE T operator()(const Base& base) const {
-    if constexpr (Integer<T>) {
-      return exponent == 2 ? math::square(convert<T>(base))
-                           : math::power(convert<T>(base), exponent);
-    } else {
+    if constexpr (math::Real<T>) {
       return math::uniform_power(convert<T>(base), exponent);
+    } else {
+      return exponent == T(2) ? math::square(convert<T>(base))
+                              : math::power(convert<T>(base), exponent);
     }
   }
 };
 
 struct HasUniformPower {
   template <class T>
-    requires(!is_complex<T>)
   static UniformPower<T> with_scalar(T exponent) {
     return {exponent};
   }

@@ -18,9 +18,14 @@ struct GatherEntry {
   }
 };
 
-/// Explicitly instantiated.
+// Explicitly instantiated.
+
 template <class Exec>
 RawTensor gather_entries(const char* call, const AdvancedIndex<Exec>& picks);
+
+/// `values` have the type of the entries, and the shape of the picks.
+template <class Exec>
+void scatter_on_host(const char* call, const AdvancedIndex<Exec>& picks, const RawTensor& values);
 
 template <class T, class Exec>
 Tensor<T, Exec> gather(const char* call, const AdvancedIndex<Exec>& picks) {
@@ -150,8 +155,12 @@ class Picked : detail::NotAssignable {
   template <ExpressionOrScalar X>
   void assign(const X& values) const {
     static_assert(!std::is_const_v<T>, "tenspace: a Tensor<const T> is read-only");
-    detail::scatter<T>("assign", picks_, detail::scattered_values<T>("assign", picks_, values),
-                       detail::Replace{});
+    const auto stored = detail::scattered_values<T>("assign", picks_, values);
+    if constexpr (detail::is_host<Exec> && std::same_as<value_t<decltype(stored)>, T>) {
+      detail::scatter_on_host("assign", picks_, raw_of(stored));
+    } else {
+      detail::scatter<T>("assign", picks_, stored, detail::Replace{});
+    }
   }
 
  private:

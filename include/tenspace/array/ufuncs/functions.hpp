@@ -202,7 +202,7 @@ template <class T>
 struct Choose {
   template <class Condition, class A, class B>
   TENSPACE_INLINE T operator()(const Condition& condition, const A& a, const B& b) const {
-    return convert<bool>(condition) ? convert<T>(a) : convert<T>(b);
+    return blend(convert<bool>(condition), convert<T>(a), convert<T>(b));
   }
 };
 
