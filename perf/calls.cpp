@@ -52,12 +52,19 @@ void add_calls() {
   add_call<T, Exec>("argsort", vectors, [](In a) { ts::argsort(a.x); });
   add_call<T, Exec>("median", vectors, [](In a) { ts::median(a.x); });
   add_call<T, Exec>("partition", vectors, [](In a) { ts::partition(a.x, 5000); });
+  add_call<T, Exec>("argpartition", vectors, [](In a) { ts::argpartition(a.x, 5000); });
+  add_call<T, Exec>("where", vectors, [](In a) { ts::eval(ts::where(a.mask, a.x, a.y)); });
+  add_call<T, Exec>("count", vectors, [](In a) { ts::count_nonzero(a.mask); });
+  add_call<T, Exec>("divide", vectors, [](In a) { ts::eval(ts::floor_divide(a.places, 7)); });
+  add_call<T, Exec>("hypot", vectors, [](In a) { a.out.assign(ts::hypot(a.x, a.y)); });
+  add_call<T, Exec>("log10", vectors, [](In a) { a.out.assign(ts::log10(a.x)); });
   add_call<T, Exec>("square", vectors, [](In a) { a.out.assign(ts::power(a.x, 2)); });
   add_call<T, Exec>("power", vectors, [](In a) { a.out.assign(ts::power(a.x, -1.5)); });
   add_call<T, Exec>("normal", vectors, [](In a) { ts::Generator(1).normal<T, Exec>(a.x.shape()); });
   add_call<T, Exec>("triplets", vectors,
                     [](In a) { ts::csr_from_triplets({a.x.size(), 1000}, a.places, a.bins, a.x); });
   for (const auto& shapes : {vectors, matrices}) {
+    add_call<T, Exec>("repeat", shapes, [](In a) { ts::repeat(a.x, 3, 0); });
     add_call<T, Exec>("sort", shapes, [](In a) { ts::sort(a.x); });
     add_call<T, Exec>("sum", shapes, [](In a) { ts::sum(a.x, -1); });
     add_call<T, Exec>("max", shapes, [](In a) { ts::max(a.x, -1); });

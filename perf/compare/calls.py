@@ -16,6 +16,7 @@ from .values import DTYPES, Array, noise
 class Inputs:
     xp: Any
     x: Array
+    y: Array
     out: Array
     mask: Array
     places: Array
@@ -37,10 +38,17 @@ CALLS: dict[str, Callable[[Inputs], Any]] = {
     "argsort": lambda a: a.xp.argsort(a.x),
     "median": lambda a: a.xp.median(a.x),
     "partition": lambda a: a.xp.partition(a.x, 5000),
+    "argpartition": lambda a: a.xp.argpartition(a.x, 5000),
+    "where": lambda a: a.xp.where(a.mask, a.x, a.y),
+    "count": lambda a: a.xp.count_nonzero(a.mask),
+    "divide": lambda a: a.places // 7,
+    "hypot": lambda a: a.xp.hypot(a.x, a.y, out=a.out),
+    "log10": lambda a: a.xp.log10(a.x, out=a.out),
     "square": lambda a: a.xp.square(a.x, out=a.out),
     "power": lambda a: a.xp.power(a.x, -1.5, out=a.out),
     "normal": lambda a: a.xp.random.default_rng(1).standard_normal(a.x.shape, a.x.dtype),
     "triplets": triplets,
+    "repeat": lambda a: a.xp.repeat(a.x, 3, 0),
     "sort": lambda a: a.xp.sort(a.x),
     "sum": lambda a: a.x.sum(-1),
     "max": lambda a: a.x.max(-1),
@@ -55,5 +63,5 @@ def call_forms(xp: Any, case: Case) -> Iterator[Form]:
         return
     x, y = (xp.asarray(noise(case.shape, DTYPES[case.entry_type], k)) for k in range(2))
     places = ((y.astype("float64") - 0.5) * (x.size - 1)).astype("int64")
-    inputs = Inputs(xp, x, x.copy(), y > 1, places, places % 1000)
+    inputs = Inputs(xp, x, y, x.copy(), y > 1, places, places % 1000)
     yield Form("plain", partial(CALLS[name], inputs), tuple)

@@ -108,6 +108,12 @@ struct BoundFormula {
     return fields.call_at(function, point);
   }
 
+  /// Not forced inline: g++ optimises a callee before its caller only along plain calls, and a
+  /// kernel's `flatten` can miss a large functor that it has not optimised yet.
+  auto operator()(const ProbePoint& point) const {
+    return fields.unpack_on_host([&](const Fields&... field) { return function(field(point)...); });
+  }
+
   template <class P>
   TENSPACE_INLINE auto preloaded(const P& point) const {
     return preloaded(point, EachField{});

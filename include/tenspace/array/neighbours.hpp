@@ -45,7 +45,8 @@ class Neighbours {
         avoids_branches_(sizeof point.index(0) == sizeof(std::int32_t)) {
     if constexpr (std::is_same_v<P, detail::StencilPoint>) {
       avoids_branches_ = true;
-      margins_ = point.margins;
+      along_ = point.along;
+      across_ = point.across;
     } else if constexpr (std::is_same_v<P, detail::ProbePoint>) {
       avoids_branches_ = true;
       reach_ = point.reach;
@@ -79,13 +80,15 @@ class Neighbours {
 
   TENSPACE_INLINE static int size_of(int offset) { return offset < 0 ? -offset : offset; }
 
-  TENSPACE_INLINE static void note_reach(int& reach, int offset) {
+  template <int Axis>
+  TENSPACE_INLINE void note_reach(int offset) const {
+    int& reach = Axis == Rank - 1 ? reach_->along : reach_->across;
     reach = detail::math::maximum(reach, size_of(offset));
   }
 
   template <int Axis>
   TENSPACE_INLINE bool is_within_margin(int offset) const {
-    const int margin = Axis == Rank - 1 ? margins_.along : margins_.across;
+    const int margin = Axis == Rank - 1 ? along_ : across_;
     return margin > 0 && size_of(offset) <= margin;
   }
 
@@ -99,8 +102,7 @@ class Neighbours {
   template <int... Axis, class... Offset>
   TENSPACE_INLINE T read_near(std::integer_sequence<int, Axis...> /*axes*/,
                               Offset... offset) const {
-    if (reach_ != nullptr)
-      (note_reach(Axis == Rank - 1 ? reach_->along : reach_->across, offset), ...);
+    if (reach_ != nullptr) (note_reach<Axis>(offset), ...);
     if ((is_known_inside<Axis>(offset) && ...)) return array_->entries[(place<Axis>(offset) + ...)];
     const bool is_outside = ((beyond<Axis>(offset) >= 0) | ...);
     return detail::blend(is_outside & (array_->pad == Pad::constant), array_->outside,
@@ -152,10 +154,11 @@ class Neighbours {
 
   // What the kernel knows about its point while it is compiled. With a margin along the last
   // axis, or with rows, that axis has stride 1.
-  bool avoids_branches_ = false;             ///< on a GPU in 32 bits, or along a CPU's row
-  detail::StencilMargins margins_;           ///< a StencilPoint's
-  detail::StencilMargins* reach_ = nullptr;  ///< a ProbePoint's
-  int rows_ = 0;                             ///< a ColumnPoint's, as is the next
+  bool avoids_branches_ = false;  ///< on a GPU in 32 bits, or along a CPU's row
+  int along_ = 0;                 ///< a StencilPoint's margin, as is the next
+  int across_ = 0;
+  detail::StencilPoint* reach_ = nullptr;  ///< a ProbePoint's
+  int rows_ = 0;                           ///< a ColumnPoint's, as is the next
   int above_ = 0;
 };
 

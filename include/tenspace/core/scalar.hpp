@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <concepts>
 #include <cstdint>
@@ -86,7 +87,7 @@ TENSPACE_INLINE To convert(const From& value) {
     return value != From(0);
   } else if constexpr (std::same_as<From, bool> && Floating<To>) {
     // g++ 12 vectorises neither the cast nor a choice of 0 or 1, which it makes a branch.
-    return To(0 - static_cast<Real>(-static_cast<int>(value)));
+    return To(std::abs(static_cast<Real>(-static_cast<int>(value))));
   } else if constexpr (is_complex<From>) {
     static_assert(is_complex<To>,
                   "tenspace: a complex value cannot be stored as a real one; take ts::real, "

@@ -35,21 +35,16 @@ TENSPACE_INLINE Point<1, Index, Width> in_row(Index column) {
   return {{{column}}};
 }
 
-/// Distances along the last axis of a stencil, and along all its others.
-struct StencilMargins {
+/// A point on a CPU whose row runs along the last axis of every stencil. It has a margin `along`
+/// that axis, and one `across` all others, to their ends.
+struct StencilPoint : Point<1, Index, unit_stride> {
   int along = 0;
   int across = 0;
 };
 
-/// A point on a CPU whose row runs along the last axis of every stencil, at least `margins` from
-/// the ends of their axes.
-struct StencilPoint : Point<1, Index, unit_stride> {
-  StencilMargins margins{};
-};
-
-/// A point at which stencils note how far they reach.
+/// A point at which stencils widen the margins of `reach` to their offsets.
 struct ProbePoint : Point<1, Index, unit_stride> {
-  StencilMargins* reach;
+  StencilPoint* reach;
 };
 
 /// A point on a GPU in a column of `Rows`, `above` rows above the last, which is at `origin`. Its

@@ -14,18 +14,17 @@ void assign_stencil_row(const Assign& assign, Index columns, const StencilRow& r
     for (Index column = 0; column < columns; ++column) assign(in_row<unit_stride>(column));
     return;
   }
-  StencilMargins reach{1, 0};
+  StencilPoint reach{{}, 1, 0};
   assign.formula(ProbePoint{{}, &reach});
   const int along = reach.along;
   const Index first = std::clamp<Index>(along - row.before, 0, columns);
   const Index end = std::clamp(row.end - along, first, columns);
   const auto assign_with = [&](int across) TENSPACE_FLAT {
     for (Index k = 0; k < columns - (end - first); ++k) {
-      assign(StencilPoint{{{{k < first ? k : k + (end - first)}}}, {0, across}});
+      assign(StencilPoint{{{{k < first ? k : k + (end - first)}}}, 0, across});
     }
-    run_simd(first, end, [&](Index column) TENSPACE_HOT {
-      assign(StencilPoint{{{{column}}}, {along, across}});
-    });
+    run_simd(first, end,
+             [&](Index column) TENSPACE_HOT { assign(StencilPoint{{{{column}}}, along, across}); });
   };
   reach.across > 0 && row.beside >= reach.across ? assign_with(reach.across) : assign_with(0);
 }
