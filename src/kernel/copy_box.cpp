@@ -61,6 +61,10 @@ void copy_by_rows(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<By
       pack_row<Bytes, -1>(target, columns, source);
     } else if (packs && from.column_stride == 2) {
       pack_row<Bytes, 2>(target, columns, source);
+    } else if (packs && from.column_stride == 3) {
+      pack_row<Bytes, 3>(target, columns, source);
+    } else if (packs && from.column_stride == 4) {
+      pack_row<Bytes, 4>(target, columns, source);
     } else {
 #ifndef __CUDACC__  // nvcc does not know this pragma
 #pragma GCC unroll 4
@@ -100,7 +104,7 @@ void copy_plane(Index rows, Index columns, BytePlane<Bytes> from, BytePlane<Byte
   };
   if (columns < host::short_row && columns < rows) {
     copy_by_rows(columns, rows, from.transposed(), to.transposed());
-  } else if (is_transposed(from)) {
+  } else if (is_transposed(from) && std::abs(from.column_stride) >= host::short_row) {
     copy_transposed(rows, columns, from, to);
   } else if (is_transposed(to)) {
     copy_transposed(columns, rows, from.transposed(), to.transposed());

@@ -189,7 +189,7 @@ void launch_row_teams(const char* label, const Rows<T>& rows, const Work& work) 
   const int sharers = row_sharers(divide_up(rows.length, width));
   const int lanes = is_host<Exec> || sharers > gpu::warp_size ? 0 : sharers;
   const int threads = lanes == 0 ? std::min(sharers, team_size<Exec, gpu::row_team_size>())
-                                 : gpu::team_size / lanes;
+                                 : gpu::team_size / sharers;
   const bool is_aligned = reinterpret_cast<Index>(rows.entries) % gpu::packet_bytes == 0 &&
                           rows.pitch % width == 0 && rows.length % width == 0;
   launch_teams(label, current_exec<Exec>(),

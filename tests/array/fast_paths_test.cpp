@@ -29,7 +29,8 @@ void check_division_by_numbers() {
   for (const I divisor : numbers) {
     std::vector<I> quotients;
     std::vector<I> rests;
-    for (const __int128_t n : numbers) {
+    for (const I number : numbers) {
+      const __int128_t n = +number;
       const __int128_t rest = divisor == 0 ? 0 : (n % divisor + divisor) % divisor;
       rests.push_back(static_cast<I>(rest));
       quotients.push_back(static_cast<I>(divisor == 0 ? 0 : (n - rest) / divisor));
@@ -176,6 +177,20 @@ TEST(FastPaths, RowsAreGatheredAndRepeatedWhole) {
   EXPECT_TRUE(equals(ts::repeat(x, 2, 0), rows({0, 0, 1, 1, 2, 2})));
   EXPECT_TRUE(
       equals(ts::repeat(x.reshape({1, 1, 1, 1, 1, 1, 3, 40}), 2, 6), rows({0, 0, 1, 1, 2, 2})));
+}
+
+TEST(FastPaths, NarrowMatricesAreReducedAlongEitherAxis) {
+  constexpr Index rows = 20'011;
+  for (const Index columns : {2, 3, 4, 15}) {
+    const auto x = ts::arange<Index>(rows * columns).reshape({rows, columns});
+    Exacts down;
+    Exacts along;
+    for (Index k = 0; k < columns; ++k)
+      down.emplace_back(rows * (2 * k + (rows - 1) * columns) / 2);
+    for (Index k = 0; k < rows; ++k) along.emplace_back(columns * ((2 * k + 1) * columns - 1) / 2);
+    EXPECT_TRUE(equals(ts::sum(x, 0), down));
+    EXPECT_TRUE(equals(ts::sum(x, 1), along));
+  }
 }
 
 TEST(FastPaths, ShortLinesOfManySmallMatricesAreReducedAndScanned) {

@@ -12,7 +12,9 @@ TYPED_TEST(DenseUnits, SolvesAndFactorisationsScaleWithTheMatrix) {
   using Tensor = ts::Tensor<T, Exec>;
   constexpr int far = std::numeric_limits<Real>::max_exponent / 8 * 6;
   // Vendors have other routines for a batch of small matrices than for a large one.
-  for (const auto& [count, n] : {std::pair<Index, Index>{1, 70}, {1, 5}, {40, 5}}) {
+  for (const auto& sizes : {std::pair<Index, Index>{1, 70}, {1, 5}, {40, 5}}) {
+    const Index count = sizes.first;
+    const Index n = sizes.second;
     const Tensor lower = ts::eval(ts::tril(this->random({count, n, n}), -1) / static_cast<Real>(n) +
                                   ts::eye<T, Exec>(n));
     const Tensor a = ts::matmul(lower, ts::eval(ts::conj(ts::matrix_transpose(lower))));

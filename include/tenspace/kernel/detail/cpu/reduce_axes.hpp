@@ -29,6 +29,14 @@ Index add_columns(const RowBlock& block, Index row, const S& source, const R& re
   return row;
 }
 
+/// Whether a block has many short rows, each of which continues the last in `count` operands.
+inline bool is_narrow_run(const RowBlock& block, int first, int count) {
+  return block.columns < host::short_row && block.rows >= 8 * host::short_row &&
+         std::all_of(
+             block.operands + first, block.operands + first + count,
+             [&](const auto& own) { return own.row_stride == block.columns * own.column_stride; });
+}
+
 /// Joins the part of each line that lies in a block to that line's total.
 template <Source S, Reducer R>
 struct AddLines {
@@ -39,13 +47,33 @@ struct AddLines {
   bool are_rows;
 
   void operator()(const RowBlock& block, Value* totals) const {
-    are_rows ? add_rows(block, 1, source, reducer, totals + block.first_row, 1)
-             : add_across(block, totals + block.first_column);
+    if (are_rows) return add_rows(block, 1, source, reducer, totals + block.first_row, 1);
+    totals += block.first_column;
+    if constexpr (!Unvectorised<R>) {
+      if (is_narrow_run(block, 1, S::operand_count)) return add_narrow(block, totals);
+    }
+    add_across(block, totals);
   }
 
-  [[gnu::flatten]] void add_across(const RowBlock& block, Value* totals) const {
+  /// Takes several rows for one, which is wide enough for vectors.
+  void add_narrow(const RowBlock& block, Value* totals) const {
+    constexpr Index joined = host::short_row;
+    const Index wide_rows = block.rows / joined;
+    std::array<BlockOperand, 1 + S::operand_count> operands;
+    std::copy_n(block.operands, operands.size(), operands.begin());
+    for (BlockOperand& operand : operands) operand.row_stride *= joined;
+    std::array<Value, joined * host::short_row> partials;
+    std::fill_n(partials.begin(), joined * block.columns, reducer.identity());
+    add_across({wide_rows, joined * block.columns, operands.data(), 0, 0, 0}, partials.data());
+    for (Index k = 0; k < joined * block.columns; ++k) {
+      totals[k % block.columns] = reducer.join(totals[k % block.columns], partials[k]);
+    }
+    add_across(block, totals, wide_rows * joined);
+  }
+
+  [[gnu::flatten, gnu::noinline]] void add_across(const RowBlock& block, Value* totals,
+                                                  Index row = 0) const {
     const R local = reducer;  // a local copy, which no store can alias
-    Index row = 0;
     // A formula of several arrays has enough streams, and hides the traffic of the totals.
     if constexpr (!Unvectorised<R> && S::operand_count == 1) {
       row = add_columns<host::reduce_streams>(block, row, source, local, totals);

@@ -39,9 +39,9 @@ void prefetch_ahead(const void* entries) {
   constexpr Index distance = 4096;
   constexpr Index cache_line = 64;
   for (Index k = 0; k < Bytes; k += cache_line) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<Index>(entries) + distance + k));
+    const Index address = reinterpret_cast<Index>(entries) + distance + k;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie beyond the array
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
   }
 }
 
