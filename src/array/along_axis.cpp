@@ -52,14 +52,15 @@ RawTensor repeated(const RawTensor& array, const Indices<Exec>& counts, int give
   if (fewest < 0) throw ValueError(message("repeat: a count must not be negative, got ", fewest));
   require_broadcastable("repeat (the counts)", counts.shape(), extent);
   const Index bound = Shape{extent, std::max<Index>(most, 0)}.size();
-  if (bound > 0 && (fewest < most || array.shape.rank() == max_rank)) {
+  if (bound == 0) return allocate<Exec>(with_extent(array.shape, axis, 0), array.entry_bytes);
+  if (fewest < most || array.shape.rank() == max_rank) {  // which has no room for an axis of copies
     const auto ends = cumsum(broadcast_to(counts.tensor(), extent), 0);
     const Indices<Exec> sources(std::in_place, run_numbers(ends));
     return gather_entries(call, pick_along<Exec>(array, axis, sources));
   }
   const RawTensor slices = expand_dims(array, axis + 1);
   const RawTensor copies =
-      allocate<Exec>(with_extent(slices.shape, axis + 1, bound > 0 ? most : 0), array.entry_bytes);
+      allocate<Exec>(with_extent(slices.shape, axis + 1, most), array.entry_bytes);
   copy_entries<Exec>(call, slices, copies);
   return reshape(copies, with_extent(array.shape, axis, bound));
 }

@@ -177,6 +177,8 @@ TEST(FastPaths, RowsAreGatheredAndRepeatedWhole) {
   EXPECT_TRUE(equals(ts::repeat(x, 2, 0), rows({0, 0, 1, 1, 2, 2})));
   EXPECT_TRUE(
       equals(ts::repeat(x.reshape({1, 1, 1, 1, 1, 1, 3, 40}), 2, 6), rows({0, 0, 1, 1, 2, 2})));
+  EXPECT_EQ(ts::repeat(x.reshape({1, 1, 1, 1, 1, 1, 3, 40}), 0, 6).shape(),
+            ts::Shape(1, 1, 1, 1, 1, 1, 0, 40));
 }
 
 TEST(FastPaths, NarrowMatricesAreReducedAlongEitherAxis) {
