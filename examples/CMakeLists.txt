@@ -26,4 +26,4 @@ endforeach()
 add_library(tenspace-joined-examples OBJECT EXCLUDE_FROM_ALL ${programs})
 target_link_libraries(tenspace-joined-examples PUBLIC tenspace-example-support)
 set_target_properties(tenspace-joined-examples PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11 UNITY_BUILD_UNIQUE_ID main)
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12 UNITY_BUILD_UNIQUE_ID main)

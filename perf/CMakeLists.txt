@@ -25,7 +25,7 @@ endif()
 
 add_executable(tenspace-bench
   formulas.cpp arrays.cpp fft.cpp gemm.cpp harness.cpp imaging.cpp operators.cpp queues.cpp solvers.cpp problems.cpp sparse.cpp
-  streaming.cpp calls.cpp ports.cpp)
+  streaming.cpp calls.cpp ports.cpp krylov.cpp)
 target_link_libraries(tenspace-bench PRIVATE tenspace::tenspace tenspace-bench-peers benchmark::benchmark)
 if(Kokkos_ENABLE_CUDA)
   target_sources(tenspace-bench PRIVATE cuda_peers.cpp)

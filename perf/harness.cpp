@@ -80,6 +80,7 @@ int main(int argc, char** argv) try {
   perf::add_queue_benchmarks();
   perf::add_operator_benchmarks();
   perf::add_solver_benchmarks();
+  perf::add_krylov_benchmarks();
   perf::add_problem_benchmarks();
   perf::add_imaging_benchmarks();
   benchmark::RunSpecifiedBenchmarks();

@@ -99,6 +99,7 @@ void add_fft_benchmarks();
 void add_queue_benchmarks();
 void add_operator_benchmarks();
 void add_solver_benchmarks();
+void add_krylov_benchmarks();
 void add_problem_benchmarks();
 void add_imaging_benchmarks();
 

@@ -1,4 +1,4 @@
-// The solvers, through their public calls.
+// The proximal solvers, through their public calls.
 
 #include "iterating.hpp"
 
@@ -49,19 +49,6 @@ void add_fista(const ts::Shape& shape) {
   });
 }
 
-template <class T, class Exec>
-void add_cg(const ts::Shape& shape) {
-  add(machine<Exec>(), "cg_step/" + type_and_shape<T>(shape), [=] {
-    const Denoising<T, Exec> problem{shape};
-    const auto A = -ts::laplacian(problem.space);
-    constexpr int arrays = 8;  // p and r for the sums, and then x, r and p in and out
-    return iterating(problem.x, ts::detail::is_host<Exec> ? 20 : 100, arrays, [=](ts::Index steps) {
-      problem.x.assign(0);
-      return ts::cg(problem.x, A, problem.noisy, {.max_iterations = steps});
-    });
-  });
-}
-
 }  // namespace
 
 void add_solver_benchmarks() {
@@ -78,8 +65,6 @@ void add_solver_benchmarks() {
     add_pdhg<ts::complex<float>, Exec>({side, side});
     add_fista<float, Exec>({side, side});
     add_fista<float, Exec>({cube, cube, cube});
-    add_cg<float, Exec>({256, 256, 256});
-    add_cg<double, Exec>({256, 256, 256});
   });
 }
 

@@ -35,6 +35,9 @@ tenspace_add_layer(linalg ON array BACKENDS ${vendors}
   LIBRARIES ${fftw} ${TENSPACE_KOKKOS_KERNELS} ${TENSPACE_VENDOR_LIBRARIES} ${CMAKE_DL_LIBS})
 set_source_files_properties(linalg/kokkos_kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS TENSPACE_KOKKOS_KERNELS_VERSION="${KokkosKernels_VERSION}")
+# It takes as long as a whole batch, and g++ warns of Kokkos Kernels' code once that is inlined.
+set_source_files_properties(linalg/kokkos_kernels_sparse.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 if(TENSPACE_HAS_LIBZIP)
   tenspace_add_layer(io ON array LIBRARIES PNG::PNG ZLIB::ZLIB tenspace-libzip WITHOUT io/no_npz.cpp)
@@ -48,6 +51,7 @@ tenspace_add_layer(space ON array)
 tenspace_add_layer(fusion ON space)
 tenspace_add_layer(operators ON fusion)
 tenspace_add_layer(imaging ON operators linalg)
+tenspace_add_layer(pde ON operators linalg)
 tenspace_add_layer(functionals ON operators)
 tenspace_add_layer(solvers ON functionals io LIBRARIES ZLIB::ZLIB)
 

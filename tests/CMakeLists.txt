@@ -67,11 +67,12 @@ target_compile_options(tenspace-fusion-tests-optimised PRIVATE $<$<CONFIG:Releas
 set_tests_properties(fusion PROPERTIES COST 1) # the longest start first
 add_tests(operators LAYERS solvers imaging)
 add_tests(imaging LAYERS imaging io)
+add_tests(pde LAYERS pde solvers)
 add_tests(functionals LAYERS functionals linalg)
-add_tests(solvers LAYERS solvers imaging)
-add_tests(numerics LAYERS solvers imaging OPTIMISED large_test.cpp)
-add_tests(examples LAYERS solvers imaging)
-add_tests(manual LAYERS solvers imaging)
+add_tests(solvers LAYERS solvers imaging pde)
+add_tests(numerics LAYERS solvers imaging pde OPTIMISED large_test.cpp)
+add_tests(examples LAYERS solvers imaging pde)
+add_tests(manual LAYERS solvers imaging pde)
 
 if(Kokkos_ENABLE_CUDA)
   foreach(kib 48 64)

@@ -1,7 +1,7 @@
 # A folder includes only the folders before it, and vendor libraries are named only in backends/.
 cmake_minimum_required(VERSION 3.25)
 
-set(layers core kernel math array linalg io space fusion operators imaging functionals solvers distributed)
+set(layers core kernel math array linalg io space fusion operators imaging pde functionals solvers distributed)
 foreach(layer IN LISTS layers)
   list(APPEND allowed ${layer})
   file(GLOB_RECURSE files "${ROOT}/include/tenspace/${layer}/*" "${ROOT}/src/${layer}/*")

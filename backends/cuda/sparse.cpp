@@ -1,3 +1,5 @@
+// Its incomplete factorisations are marked as deprecated, and have no successor.
+#define DISABLE_CUSPARSE_DEPRECATED
 #include <cusparse.h>
 
 #include "libraries.hpp"
@@ -95,6 +97,84 @@ void multiply_sparse(const SparseProduct<T>& p) {
               &p.alpha, w.get(), x.get(), &p.beta, y.get(), type, CUSPARSE_SPMM_ALG_DEFAULT);
 }
 
+template <class T>
+void factor_incompletely(const CsrMatrix<T, Kokkos::Cuda>& matrix) {
+  const CsrArrays<T> a = arrays_of<T>(matrix);
+  const auto sparse = own_handle<SparseHandle>();
+  const auto general = made(cusparseCreateMatDescr, cusparseDestroyMatDescr);
+  const auto info = made(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info);
+  const auto run = [&](auto* routine, auto... rest) {
+    check(routine(sparse->handle.get(), static_cast<int>(a.rows), static_cast<int>(a.nnz),
+                  general.get(), native(a.values), a.row_starts, a.columns, info.get(), rest...),
+          "csrilu02");
+  };
+  int bytes = 0;
+  run(routine_for<T>(cusparseScsrilu02_bufferSize, cusparseDcsrilu02_bufferSize,
+                     cusparseCcsrilu02_bufferSize, cusparseZcsrilu02_bufferSize),
+      &bytes);
+  const Scratch buffer(bytes);
+  run(routine_for<T>(cusparseScsrilu02_analysis, cusparseDcsrilu02_analysis,
+                     cusparseCcsrilu02_analysis, cusparseZcsrilu02_analysis),
+      CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer.data());
+  run(routine_for<T>(cusparseScsrilu02, cusparseDcsrilu02, cusparseCcsrilu02, cusparseZcsrilu02),
+      CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer.data());
+  current_queue_state<Kokkos::Cuda>().wait();  // before `info` goes
+}
+
+/// cuSPARSE's analysis of a triangle, and the memory that it refers to.
+template <class T>
+class TriangularPlan {
+ public:
+  TriangularPlan(const CsrMatrix<T, Kokkos::Cuda>& matrix, bool is_lower, bool has_unit_diagonal)
+      : matrix_(matrix) {
+    const CsrArrays<T> a = arrays_of<T>(matrix);
+    triangle_ = made(cusparseCreateCsr, cusparseDestroySpMat, a.rows, a.rows, a.nnz,
+                     const_cast<std::int32_t*>(a.row_starts), const_cast<std::int32_t*>(a.columns),
+                     a.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                     data_type<T>());
+    set(CUSPARSE_SPMAT_FILL_MODE, is_lower ? CUSPARSE_FILL_MODE_LOWER : CUSPARSE_FILL_MODE_UPPER);
+    set(CUSPARSE_SPMAT_DIAG_TYPE,
+        has_unit_diagonal ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT);
+    const Scratch<T> vectors(2 * a.rows);
+    std::size_t bytes = 0;
+    run(cusparseSpSV_bufferSize, vectors.data(), vectors.data() + a.rows, &bytes);
+    buffer_ = allocate<Kokkos::Cuda>(bytes, 1);
+    acquire<Kokkos::Cuda>(buffer_, Access::write);
+    run(cusparseSpSV_analysis, vectors.data(), vectors.data() + a.rows, buffer_.data);
+  }
+
+  void solve(const T* b, T* x) const {
+    arrays_of<const T>(matrix_);
+    acquire<Kokkos::Cuda>(buffer_, Access::write);
+    run(cusparseSpSV_solve, b, x);
+  }
+
+ private:
+  template <class Value>
+  void set(cusparseSpMatAttribute_t attribute, Value value) {
+    check(cusparseSpMatSetAttribute(triangle_.get(), attribute, &value, sizeof value), "SpSV");
+  }
+
+  template <class Routine, class... Rest>
+  void run(Routine* routine, const T* b, T* x, Rest... rest) const {
+    constexpr cudaDataType type = data_type<T>();
+    alignas(sizeof(T)) const T one = 1;
+    const Index size = matrix_.shape()[0];
+    const auto from = made(cusparseCreateConstDnVec, cusparseDestroyDnVec, size, b, type);
+    const auto to = made(cusparseCreateDnVec, cusparseDestroyDnVec, size, x, type);
+    check(routine(own_handle<SparseHandle>()->handle.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one,
+                  triangle_.get(), from.get(), to.get(), type, CUSPARSE_SPSV_ALG_DEFAULT,
+                  analysis_.get(), rest...),
+          "SpSV");
+  }
+
+  CsrMatrix<T, Kokkos::Cuda> matrix_;
+  RawTensor buffer_;
+  std::shared_ptr<cusparseSpMatDescr> triangle_;
+  std::shared_ptr<cusparseSpSVDescr> analysis_ =
+      made(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr);
+};
+
 /// The columns become an axis of a launch grid, which has at most 65535 blocks.
 constexpr Index most_columns_in_a_call = 65535;
 
@@ -111,6 +191,19 @@ void VendorSparse<T, Exec>::multiply(const SparseProduct<T>& product) {
         std::min(gpu::most_columns_in_a_call, product.y.columns - first);
     gpu::multiply_sparse(part);
   }
+}
+
+template <class T, class Exec>
+void VendorSparse<T, Exec>::factor_ilu0(const CsrMatrix<T, Exec>& matrix) {
+  gpu::factor_incompletely(matrix);
+}
+
+template <class T, class Exec>
+auto VendorSparse<T, Exec>::plan_substitution(const CsrMatrix<T, Exec>& matrix, bool is_lower,
+                                              bool has_unit_diagonal) -> Substitution {
+  const auto plan =
+      std::make_shared<const gpu::TriangularPlan<T>>(matrix, is_lower, has_unit_diagonal);
+  return [plan](const T* b, T* x) { plan->solve(b, x); };
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template struct VendorSparse<T, Exec>;

@@ -78,12 +78,102 @@ void scatter_rows(const SparseProduct<T>& p) {
   });
 }
 
+/// Sequential substitution. Kokkos Kernels' level scheduling gives up the rows' locality, and takes
+/// nearly three times as long on one thread. Each row is divided by its pivot beforehand, and ends
+/// with the unknown that was found last, so the next row waits for a single multiply-add.
+template <class T, class Exec>
+class Substitution {
+ public:
+  Substitution(const CsrMatrix<T, Exec>& matrix, bool is_lower, bool has_unit_diagonal)
+      : is_lower_(is_lower),
+        size_(matrix.shape()[0]),
+        pivots_(has_unit_diagonal ? Tensor<T, Exec>() : matrix.diagonal()) {
+    const CsrArrays<const T> a = arrays_of<const T>(matrix);
+    const auto part_of = [&](Index row) {
+      return is_lower ? std::pair<Index, Index>(a.row_starts[row], a.lower_bound(row, row))
+                      : std::pair<Index, Index>(a.lower_bound(row, row + 1), a.row_starts[row + 1]);
+    };
+    ends_ = empty<std::int32_t, Exec>(size_);
+    std::int32_t* const ends = ends_.data();
+    std::int32_t count = 0;
+    for (Index step = 0; step < size_; ++step) {
+      const auto [begin, end] = part_of(row_at(step));
+      ends[step] = count += static_cast<std::int32_t>(end - begin);
+    }
+    columns_ = empty<std::int32_t, Exec>(count), values_ = empty<T, Exec>(count);
+    std::int32_t* column = columns_.data();
+    T* value = values_.data();
+    const T* const pivots = has_unit_diagonal ? nullptr : pivots_.data();
+    for (Index step = 0; step < size_; ++step) {
+      const Index row = row_at(step);
+      const auto [begin, end] = part_of(row);
+      for (Index j = 0; j < end - begin; ++j) {
+        const Index k = is_lower ? begin + j : end - 1 - j;
+        *column++ = a.columns[k];
+        *value++ = pivots != nullptr ? math::divide(a.values[k], pivots[row]) : a.values[k];
+      }
+    }
+  }
+
+  void operator()(const T* b, T* x) const {
+    const std::int32_t* const ends = ends_.data();
+    const std::int32_t* const columns = columns_.data();
+    const T* const values = values_.data();
+    const T* const pivots = pivots_.size() == size_ ? pivots_.data() : nullptr;
+    for (Index step = 0, k = 0; step < size_; ++step) {
+      const Index row = row_at(step);
+      T sum = pivots != nullptr ? math::divide(b[row], pivots[row]) : b[row];
+      for (; k < ends[step]; ++k) sum -= values[k] * x[columns[k]];
+      x[row] = sum;
+    }
+  }
+
+ private:
+  Index row_at(Index step) const { return is_lower_ ? step : size_ - 1 - step; }
+
+  bool is_lower_;
+  Index size_;
+  Tensor<T, Exec> pivots_;
+  Tensor<std::int32_t, Exec> ends_;  // of the rows, in the order in which they are solved
+  Tensor<std::int32_t, Exec> columns_;
+  Tensor<T, Exec> values_;
+};
+
 }  // namespace
 }  // namespace host
 
 template <class T, class Exec>
 void VendorSparse<T, Exec>::multiply(const SparseProduct<T>& product) {
   product.op == Op::none ? host::gather_rows<Exec>(product) : host::scatter_rows<Exec>(product);
+}
+
+// Row by row, in the IKJ order. Kokkos Kernels 3.4 needs the widest level times the rows in
+// workspace, which is 103 GB for a grid of 128³, and it replaces a zero pivot in silence.
+template <class T, class Exec>
+void VendorSparse<T, Exec>::factor_ilu0(const CsrMatrix<T, Exec>& matrix) {
+  const CsrArrays<T> a = arrays_of<T>(matrix);
+  const auto places = full<std::int32_t, Exec>({2, a.rows}, -1);
+  std::int32_t* const pivot_of_row = places.data();
+  std::int32_t* const place_of_column = pivot_of_row + a.rows;  // in the last row that has it
+  for (Index row = 0; row < a.rows; ++row) {
+    const std::int32_t begin = a.row_starts[row];
+    for (std::int32_t k = begin; k < a.row_starts[row + 1]; ++k) place_of_column[a.columns[k]] = k;
+    pivot_of_row[row] = place_of_column[row];
+    for (Index k = begin; k < pivot_of_row[row]; ++k) {
+      const Index pivot = pivot_of_row[a.columns[k]];
+      const T factor = a.values[k] = math::divide(a.values[k], a.values[pivot]);
+      for (Index j = pivot + 1; j < a.row_starts[a.columns[k] + 1]; ++j) {
+        if (const Index place = place_of_column[a.columns[j]]; place >= begin)
+          a.values[place] -= factor * a.values[j];
+      }
+    }
+  }
+}
+
+template <class T, class Exec>
+auto VendorSparse<T, Exec>::plan_substitution(const CsrMatrix<T, Exec>& matrix, bool is_lower,
+                                              bool has_unit_diagonal) -> Substitution {
+  return host::Substitution<T, Exec>(matrix, is_lower, has_unit_diagonal);
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec) template struct VendorSparse<T, Exec>;

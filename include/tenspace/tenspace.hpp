@@ -9,6 +9,7 @@
 #include <tenspace/linalg/linalg.hpp>
 #include <tenspace/math/math.hpp>
 #include <tenspace/operators/operators.hpp>
+#include <tenspace/pde/pde.hpp>
 #include <tenspace/solvers/solvers.hpp>
 #include <tenspace/space/space.hpp>
 

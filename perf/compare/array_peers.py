@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from .calls import call_forms
-from .cupy_cg import cupy_cg_forms
 from .formulas import FORMULAS, Formula
+from .krylov import cupy_krylov_forms, is_krylov
 from .peer import Form, Peer
 from .ports import PORTS, port_forms
 from .rays import Rays, sinogram_shape
@@ -119,7 +119,7 @@ def cupy_peers() -> Iterator[Peer]:
     library = Library(cupy, cupy.asarray)
 
     def forms(case: Case) -> Iterator[Form]:
-        yield from cupy_cg_forms(cupy, case) if case.work == "cg_step" else library.forms(case)
+        yield from cupy_krylov_forms(case) if is_krylov(case) else library.forms(case)
         cupy.get_default_memory_pool().free_all_blocks()
 
     yield Peer("CuPy", "cuda", forms, lambda _result: cupy.cuda.Device().synchronize())

@@ -12,13 +12,14 @@ from pathlib import Path
 from .array_peers import cupy_peers, inputs_of, jax_peers, numpy_peers, torch_peers
 from .astra_peer import astra_peers
 from .formulas import FORMULAS
+from .krylov import scipy_peers
 from .odl_peer import odl_peers
 from .peer import Peer, timed
 from .results import Case, Results
 from .values import agree, samples
 
 MODULES = {
-    "serial": {"numpy": numpy_peers, "odl": odl_peers, "astra": astra_peers},
+    "serial": {"numpy": numpy_peers, "scipy": scipy_peers, "odl": odl_peers, "astra": astra_peers},
     "cuda": {"cupy": cupy_peers, "torch": torch_peers, "jax": jax_peers},
 }
 

@@ -121,11 +121,11 @@ double FunctionalNode::sum_over(const ErasedSpace* points, const ErasedElement& 
   const auto define = [&](Trace& trace) {
     const Field terms = term(trace.input(*space));
     const Field ones = constant_like(terms, 1);
-    trace.total(points != nullptr ? times_weights(*points, ones) : ones, terms);
+    trace.add_to_total(points != nullptr ? times_weights(*points, ones) : ones, terms);
   };
   const auto& program = programs_->get(points != nullptr ? weighted_sum_program : plain_sum_program,
                                        "functional", define);
-  return (points != nullptr ? points->weight : 1) * program.run({&x.values, 1}, {})[0];
+  return (points != nullptr ? points->weight : 1) * program.run({&x.values, 1}, {});
 }
 
 void FunctionalNode::require_no_alias(const char* call, const RawTensor& out) const {

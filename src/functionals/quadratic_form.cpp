@@ -2,7 +2,7 @@
 #include <tenspace/operators/algebra.hpp>
 
 #include "fusion/trace.hpp"
-#include "operators/conjugate_gradients.hpp"
+#include "operators/krylov/conjugate_gradients.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -24,19 +24,19 @@ class QuadraticForm final : public FunctionalNode {
     const auto solve = [hessian = hessian_](auto inputs, const ErasedElement& out, double number) {
       const auto system =
           sum_of(scaling_by(out.space, 1), composition_of(scaling_by(out.space, number), hessian));
-      out.assign(solve_positive_definite(form_call, system, inputs[0]));
+      out.assign(krylov::solve_positive_definite(form_call, system, inputs[0]));
     };
     return x.trace().call(solve, {{space, x}}, space, step);
   }
 
   double conjugate_value(const ErasedElement& y) const override {
-    return y.dot(solve_positive_definite(form_call, hessian_, y)) / 2;
+    return y.dot(krylov::solve_positive_definite(form_call, hessian_, y)) / 2;
   }
 
   Field conjugate_gradient(const Field& y) const override {
     const auto solve = [hessian = hessian_](auto inputs, const ErasedElement& out,
                                             double /*number*/) {
-      out.assign(solve_positive_definite(form_call, hessian, inputs[0]));
+      out.assign(krylov::solve_positive_definite(form_call, hessian, inputs[0]));
     };
     return y.trace().call(solve, {{space, y}}, space);
   }

@@ -1,8 +1,7 @@
 #include "fusion/engine.hpp"
 
-#include <tenspace/core/backend.hpp>
-
 #include "fusion/tile_engine.hpp"
+#include "space/with_types.hpp"
 
 namespace tenspace::detail::fusion {
 
@@ -14,12 +13,8 @@ const Engine*& chosen_engine() {
 }
 
 const Engine& Engine::of(const ErasedSpace& space) {
-  const bool is_single = space.type.bytes == (space.is_complex() ? 8 : 4);
   const Engine* engine = nullptr;
-  for_each_backend([&]<class Exec>(Backend<Exec> backend) {
-    if (backend.name() != space.backend) return;
-    engine = is_single ? chosen_engine<float, Exec>() : chosen_engine<double, Exec>();
-  });
+  with_types_of(space, [&]<class T, class Exec>() { engine = chosen_engine<real_t<T>, Exec>(); });
   return *engine;
 }
 

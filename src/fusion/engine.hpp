@@ -2,7 +2,6 @@
 
 // The type-erased interface between the fusion compiler and one precision on one backend.
 
-#include <array>
 #include <functional>
 #include <span>
 
@@ -11,8 +10,6 @@
 #include "fusion/tile_program.hpp"
 
 namespace tenspace::detail::fusion {
-
-using Totals = std::array<double, max_totals>;
 
 /// The target's parameters for tile size selection.
 struct Tuning {
@@ -42,8 +39,8 @@ class Engine {
   virtual void copy(const RawTensor& from, const RawTensor& to) const = 0;
   virtual void acquire(const RawTensor& array, Access access) const = 0;
 
-  /// Launches the kernel. Synchronises only if the program has totals (reductions).
-  virtual Totals launch(const char* label, const TileProgram& program,
+  /// Launches the kernel. Synchronises only if the program has a total, which it returns.
+  virtual double launch(const char* label, const TileProgram& program,
                         std::span<const double> numbers) const = 0;
 
   /// A halo exchange that overlaps communication with the computation in `meanwhile`.

@@ -225,17 +225,17 @@ Field applied_to_flux(const Stencil& stencil, const Field& x) {
     return sum.size() == 1 && sum[0].kind == TapKind::product &&
            sum[0].reads[0].at.is_own_point() && sum[0].reads[1].at.is_own_point();
   };
-  if (x.is_split() || !std::ranges::all_of(x.planes(), is_product) || stencil.taps().size() != 1 ||
-      stencil.taps()[0].kind != TapKind::difference)
+  if (x.is_split() || !std::ranges::all_of(x.planes(), is_product) || stencil.taps().size() != 1)
     return applied(stencil, x);
-  const Stencil::Tap& difference = stencil.taps()[0];
+  const Stencil::Tap& tap = stencil.taps()[0];
   return with_sums(x, [&](const Field& /*leaf*/, const Sum& flux) {
     const auto at = [&](double sign, const Neighbour& point) {
-      return Tap{sign * difference.coefficient * flux[0].coefficient,
+      return Tap{sign * tap.coefficient * flux[0].coefficient,
                  TapKind::product,
                  {Read{flux[0].reads[0].plane, point}, Read{flux[0].reads[1].plane, point}}};
     };
-    return Sum{at(1, difference.first), at(-1, difference.second)};
+    return tap.kind == TapKind::single ? Sum{at(1, tap.first)}
+                                       : Sum{at(1, tap.first), at(-1, tap.second)};
   });
 }
 

@@ -79,8 +79,8 @@ Field shared(const Field& x);
 
 Field applied(const Stencil& stencil, const Field& x);
 
-/// Applies a stencil. If that is a single difference and `x` a product, such as a weighted flux,
-/// the product is inlined at both points, which saves an intermediate plane.
+/// Applies a stencil. If that has one tap and `x` is a product, such as a weighted flux, the
+/// product is inlined where the tap reads it, which saves an intermediate plane.
 Field applied_to_flux(const Stencil& stencil, const Field& x);
 
 /// Applies a leaf with one output to real Fields.

@@ -122,7 +122,7 @@ class Lowering {
       sums += stage->inputs.size();
       numbers += numbers_of(*stage).size();
       kernel_.most_inputs = std::max(kernel_.most_inputs, static_cast<int>(stage->inputs.size()));
-      program_.has_totals |= stage->leaf == Leaf::dot;
+      program_.has_total |= stage->leaf == Leaf::dot;
       if (taps > TileProgram::max_taps || loads_.size() > TileProgram::max_loads) return false;
     }
     for (const Plane& plane : stores) kernel_.ports.push_back({flow_.address_of(plane), {}, plane});

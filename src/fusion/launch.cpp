@@ -37,9 +37,9 @@ class Launch {
                               kernel.axes.begin());
   }
 
-  Totals run() {
-    if (kernel_.grid.held().size() == 0) return {};
-    if (partition_ == nullptr) return run_rows({0, 0}, {}), totals_;
+  double run() {
+    if (kernel_.grid.held().size() == 0) return 0;
+    if (partition_ == nullptr) return run_rows({0, 0}, {}), total_;
 
     const int rank = partition_->ranks->rank();
     const Rows inside = inside_of(rank);
@@ -62,7 +62,7 @@ class Launch {
     parcels_.empty() ? run_inside()
                      : engine_.exchange(call_, *partition_->ranks, parcels_, run_inside);
     for (const auto& [rows, patches] : ends) run_rows(rows, patches);
-    return totals_;
+    return total_;
   }
 
  private:
@@ -193,9 +193,7 @@ class Launch {
             reinterpret_cast<std::uintptr_t>(array.data) + offset * engine_.tuning.entry_bytes,
             {{stride(along), stride(across), stride(march), stride(batch)}}};
       }
-      const Totals own =
-          engine_.launch(call_, program_, std::span(numbers_).first(kernel_.numbers.size()));
-      for (int k = 0; k < max_totals; ++k) totals_[k] += own[k];
+      total_ += engine_.launch(call_, program_, std::span(numbers_).first(kernel_.numbers.size()));
     }
   }
 
@@ -208,12 +206,12 @@ class Launch {
   std::array<double, TileProgram::max_numbers> numbers_{};
   int split_;  // which of the kernel's axes is partitioned, or their count
   std::vector<Engine::Parcel> parcels_;
-  Totals totals_{};
+  double total_ = 0;
 };
 
 }  // namespace
 
-Totals launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
+double launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
               std::span<const double> variables) {
   return Launch(call, kernel, memory, variables).run();
 }

@@ -8,7 +8,7 @@ namespace tenspace::detail::fusion {
 
 /// Runs a kernel on this rank's part of its grid. `memory` has an array for each Storage. On a
 /// partitioned grid, the halo exchange overlaps with the computation of the slab's interior.
-Totals launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
+double launch(const char* call, const Kernel& kernel, std::span<const RawTensor> memory,
               std::span<const double> variables);
 
 }  // namespace tenspace::detail::fusion

@@ -25,21 +25,6 @@ TENSPACE_INLINE void add_product(Real& total, Real a, Real b) {
 template <class Real>
 inline constexpr auto safe_limit = static_cast<Real>(sizeof(Real) == 4 ? 0x1p50 : 0x1p500);
 
-template <int Inputs>
-inline constexpr int dot_products = Inputs == 2 ? 1 : 4;
-
-/// One entry's share of what `Leaf::dot` sums.
-template <int Inputs, int Count>
-TENSPACE_INLINE void add_dot_products(Vector<double, Count>& sums,
-                                      const Vector<double, Inputs>& v) {
-  if constexpr (Inputs == 2) {
-    add_product(sums[0], v[0], v[1]);
-  } else {
-    add_product(sums[0], v[0], v[0]);
-    repeat<3>([&](int k) TENSPACE_FLAT { add_product(sums[1 + k], v[k], v[2]); });
-  }
-}
-
 /// Whether the leaf works on the length of its inputs, through `RadialLeaf`.
 TENSPACE_INLINE bool is_radial(Leaf leaf, int inputs) {
   return inputs > 1 && (leaf == Leaf::shrink || leaf == Leaf::normalize || leaf == Leaf::length);

@@ -25,10 +25,6 @@ ErasedElement element_at(const Call::Operand& operand, std::span<const RawTensor
       {all.buffer, all.data + bytes, space.type.bytes, space.held, row_major_strides(space.held)}};
 }
 
-void add_to(Totals& totals, const Totals& more) {
-  for (int k = 0; k < max_totals; ++k) totals[k] += more[k];
-}
-
 }  // namespace
 
 Dataflow Program::traced(const Definition& define) {
@@ -83,8 +79,8 @@ void Program::find_accesses() {
       add_access(kernel.ports[k].address, entries,
                  has_halo ? std::nullopt : std::optional<int>(program.leads[k]));
     }
-    if (program.has_totals && kernel.grid.partition)
-      ranks_of_totals_ = kernel.grid.partition->ranks.get();
+    if (program.has_total && kernel.grid.partition)
+      ranks_of_total_ = kernel.grid.partition->ranks.get();
   }
 }
 
@@ -131,7 +127,7 @@ bool Program::needs_own_memory(int storage, std::span<const RawTensor> memory) c
                              [&](const auto& data) { return shares_memory(data.second, output); });
 }
 
-Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
+double Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
                     std::span<const double> variables) const {
   const auto each_storage = [&](Storage::Kind kind, const auto& f) {
     for (int k = 0; k < std::ssize(storages_); ++k) {
@@ -157,8 +153,8 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
     storage.engine->acquire(memory[k], Access::write);
   });
 
-  Totals of_slabs{};
-  Totals of_wholes{};
+  double of_slabs = 0;
+  double of_wholes = 0;
   for (std::size_t step = 0; step < steps_.size(); ++step) {
     each_storage(Storage::Kind::temporary, [&](int k, const Storage& storage) {
       if (accesses_[k].empty()) return;
@@ -167,8 +163,7 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
         storage.engine->acquire(memory[k] = new_array(storage), Access::write);
     });
     if (const auto* const kernel = std::get_if<Kernel>(&steps_[step])) {
-      add_to(kernel->grid.partition ? of_slabs : of_wholes,
-             launch(call_, *kernel, memory, variables));
+      (kernel->grid.partition ? of_slabs : of_wholes) += launch(call_, *kernel, memory, variables);
       continue;
     }
     const auto& call = std::get<Call>(steps_[step]);
@@ -181,11 +176,9 @@ Totals Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
     if (memory[k].data != outputs[storage.argument].data)
       storage.engine->copy(memory[k], outputs[storage.argument]);
   });
-  if (ranks_of_totals_ != nullptr) {
-    of_slabs = ranks_of_totals_->all_joined(
-        call_, of_slabs, [](Totals a, const Totals& b) { return add_to(a, b), a; });
-  }
-  return add_to(of_wholes, of_slabs), of_wholes;
+  if (ranks_of_total_ != nullptr)
+    of_slabs = ranks_of_total_->all_joined(call_, of_slabs, std::plus());
+  return of_wholes + of_slabs;
 }
 
 }  // namespace tenspace::detail::fusion

@@ -24,8 +24,8 @@ class Program {
 
   /// Runs the program on this rank's slabs, given in the order of the trace. They may have any
   /// strides, and the outputs may alias the inputs and the captured data. Synchronises only for
-  /// totals, which are reduced over all ranks.
-  Totals run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
+  /// a total, which it returns reduced over all ranks.
+  double run(std::span<const RawTensor> inputs, std::span<const RawTensor> outputs,
              std::span<const double> variables = {}) const;
 
   /// Whether the program has only kernels, and no opaque calls.
@@ -57,7 +57,7 @@ class Program {
   std::vector<std::pair<const Engine*, RawTensor>> data_;
   std::vector<Step> steps_;
   std::vector<std::vector<StorageAccess>> accesses_;  // for each storage
-  const Ranks* ranks_of_totals_ = nullptr;
+  const Ranks* ranks_of_total_ = nullptr;
 };
 
 }  // namespace tenspace::detail::fusion

@@ -56,7 +56,7 @@ struct TileArguments {
 
   TileProgram program;
   Vector<Real, TileProgram::max_numbers> numbers{};
-  double* totals;  ///< `max_totals` for each tile
+  double* totals;  ///< one for each tile
 
   Vector<Index, 4> strides;  ///< of most ports
   Index byte_stride;

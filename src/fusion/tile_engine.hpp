@@ -2,7 +2,6 @@
 
 // The Engine for a Kokkos backend, which launches a TileProgram with the CPU's or the GPU's kernel.
 
-#include <tenspace/array/detail/components.hpp>
 #include <tenspace/array/detail/reducers.hpp>
 #include <tenspace/array/reductions/generic.hpp>
 #include <tenspace/core/graph.hpp>
@@ -87,15 +86,12 @@ class TileEngine : public Engine {
     detail::acquire<Exec>(array, access);
   }
 
-  Totals launch(const char* label, const TileProgram& program,
+  double launch(const char* label, const TileProgram& program,
                 std::span<const double> numbers) const override {
-    if (!program.has_totals) return run(label, program, numbers, nullptr), Totals{};
-    const Tensor<double, Exec> of_tiles(
-        allocate({program.tile_count(), max_totals}, sizeof(double)));
+    if (!program.has_total) return run(label, program, numbers, nullptr), 0;
+    const Tensor<double, Exec> of_tiles(allocate(program.tile_count(), sizeof(double)));
     run(label, program, numbers, of_tiles.data());
-    const auto columns =
-        point_values<max_totals>(Tensor<double, Exec>(raw_of(of_tiles).transposed()));
-    return std::to_array(total_of(label, columns, SumOfVectors<max_totals>{}).entries);
+    return total_of(label, of_tiles, detail::Sum<double>{});
   }
 
   void exchange(const char* call, const Ranks& ranks, std::span<const Parcel> parcels,

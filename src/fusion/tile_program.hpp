@@ -22,7 +22,7 @@ enum class Leaf : std::uint8_t {
   normalize,  ///< v / max(|v|, p), where 0 / 0 is 0
   length,     ///< |v|
   quotient,   ///< a / max(b, p), and 0 where that divisor is
-  dot,        ///< adds a b, or else a a, a c, b c and c c, to the totals from the index p on
+  dot,        ///< adds a b to the total
   // Of the point a, the data b and the step p.
   kl_prox,
   kl_dual_prox,
@@ -51,7 +51,6 @@ enum class TapKind : std::uint8_t { single, difference, product };
 
 /// Enough for the gradient of a vector field in three dimensions.
 inline constexpr int max_inputs = 9;
-inline constexpr int max_totals = 4;
 
 /// The axes of a kernel. A thread owns a run of entries `along` a column of a tile, and the columns
 /// lie side by side `across` it. A team streams its tile through the slices of the `march` axis
@@ -176,7 +175,7 @@ struct TileLayout {
   int load_count;
   int port_count;
   int box_count;
-  bool has_totals;
+  bool has_total;
 
   Vector<Port, max_ports> ports;
   Vector<std::int8_t, max_ports> leads;  ///< of the load, or of the stage that stores
@@ -195,8 +194,7 @@ struct TileLayout {
   }
 
   int scratch_bytes(int entry_bytes) const {
-    return scratch_entries() * entry_bytes +
-           (has_totals ? max_totals * threads() * int{sizeof(double)} : 0);
+    return scratch_entries() * entry_bytes + (has_total ? threads() * int{sizeof(double)} : 0);
   }
 };
 

@@ -34,18 +34,11 @@ void Trace::output(const ErasedSpace& space, const Field& values) {
   store(view(space, allocate(Storage::Kind::output, space, output_count_++)), values);
 }
 
-void Trace::add_to_totals(int index, const std::vector<Field>& fields) {
-  const bool is_split = std::ranges::any_of(fields, &Field::is_split);
-  for (Index k = 0; is_split && k < fields[0].part_count(); ++k) {
-    std::vector<Field> parts;
-    for (const Field& field : fields) parts.push_back(field.part(k));
-    add_to_totals(index, parts);
-  }
-  for (std::size_t k = 0; !is_split && k < fields[0].planes().size(); ++k) {
-    std::vector<Sum> sums;
-    for (const Field& field : fields) sums.push_back(field.planes()[k]);
-    add_stage(fields[0].grid(), Leaf::dot, std::move(sums), 0, index);
-  }
+void Trace::add_to_total(const Field& a, const Field& b) {
+  const bool is_split = a.is_split() || b.is_split();
+  for (Index k = 0; is_split && k < a.part_count(); ++k) add_to_total(a.part(k), b.part(k));
+  for (std::size_t k = 0; !is_split && k < a.planes().size(); ++k)
+    add_stage(a.grid(), Leaf::dot, {a.planes()[k], b.planes()[k]}, 0);
 }
 
 Field Trace::data(const ErasedSpace& space, const RawTensor& values) {

@@ -26,14 +26,8 @@ class Trace {
   /// Declares the next scalar variable of a run.
   Number variable() { return Number::variable(variable_count_++); }
 
-  /// Declares the next total (fused reduction) of a run: Re Σ a conj(b), in double precision.
-  void total(const Field& a, const Field& b) { add_to_totals(total_count_++, {a, b}); }
-
-  /// Declares four totals, the real inner products (a, a), (a, c), (b, c) and (c, c). Each Field is
-  /// read once.
-  void totals(const Field& a, const Field& b, const Field& c) {
-    add_to_totals(std::exchange(total_count_, total_count_ + 4), {a, b, c});
-  }
+  /// Adds Re Σ a conj(b) to the run's total (a fused reduction), in double precision.
+  void add_to_total(const Field& a, const Field& b);
 
   /// Captures real or complex `values` by reference. They broadcast to this rank's slab.
   Field data(const ErasedSpace& space, const RawTensor& values);
@@ -81,13 +75,11 @@ class Trace {
   std::optional<Stored> stored(const Field& x) const;
   void store(const Field& to, const Field& x);
   bool redirect_call(Address from, Address to, Index count);
-  void add_to_totals(int index, const std::vector<Field>& fields);
 
   Dataflow flow_;
   int input_count_ = 0;
   int output_count_ = 0;
   int variable_count_ = 0;
-  int total_count_ = 0;
 };
 
 }  // namespace tenspace::detail::fusion

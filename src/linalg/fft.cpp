@@ -79,7 +79,7 @@ class Transform {
   explicit Transform(const FftRequest& request) : request_(request), call_(request.call) {}
 
   void operator()(const RawTensor& given, const RawTensor& output) const {
-    const RawTensor input = fitted(given);
+    const RawTensor input = fitted_to<Exec>(given, request_.input_shape());
     const std::vector<FftPass> passes = fft_passes(request_, output);
     if (request_.kind == FftKind::to_real) {
       const bool can_use_input =
@@ -101,18 +101,6 @@ class Transform {
 
  private:
   using Complex = complex<Real>;
-
-  /// The input, truncated or zero-padded.
-  RawTensor fitted(RawTensor input) const {
-    const Shape shape = request_.input_shape();
-    std::vector<PadWidth> margins;
-    for (int axis = 0; axis < shape.rank(); ++axis) {
-      input = narrow(input, axis, 0, std::min(input.shape[axis], shape[axis]));
-      margins.push_back({0, shape[axis] - input.shape[axis]});
-    }
-    const Complex zero = 0;
-    return input.shape == shape ? input : padded<Exec>(input, margins, Pad::constant, &zero);
-  }
 
   /// An uninitialised array that is contiguous in the order of `pass`.
   static RawTensor allocate_for(const FftPass& pass, const Shape& shape, int entry_bytes) {

@@ -20,4 +20,16 @@ struct FftPass {
 /// pass comes first on the way to a spectrum, and last on the way back.
 std::vector<FftPass> fft_passes(const FftRequest& request, const RawTensor& output);
 
+/// `input`, truncated or zero-padded to `shape`.
+template <class Exec>
+RawTensor fitted_to(RawTensor input, const Shape& shape) {
+  std::vector<PadWidth> margins;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    input = narrow(input, axis, 0, std::min(input.shape[axis], shape[axis]));
+    margins.push_back({0, shape[axis] - input.shape[axis]});
+  }
+  const complex<double> zero = 0;  // whose bytes are those of 0 in any type
+  return input.shape == shape ? input : padded<Exec>(input, margins, Pad::constant, &zero);
+}
+
 }  // namespace tenspace::detail

@@ -1,4 +1,4 @@
-// The one file that includes Kokkos Kernels, and knows how its versions differ.
+// Kokkos Kernels' BLAS, and how its versions differ.
 
 #include "linalg/kokkos_kernels.hpp"
 
@@ -33,16 +33,6 @@ constexpr bool reaches_device_blas = false;
 
 template <class Exec>
 constexpr bool reaches_blas = is_host<Exec> ? reaches_host_blas : reaches_device_blas;
-
-// The host's BLAS has threads of its own, so one backend serves for all and is compiled once.
-#ifdef KOKKOS_ENABLE_SERIAL
-using HostCaller = Kokkos::Serial;
-#else
-using HostCaller = Kokkos::DefaultHostExecutionSpace;
-#endif
-
-template <class Exec>
-using Caller = std::conditional_t<is_host<Exec>, HostCaller, Exec>;
 
 // With any other layout, or a mixture, some versions miss the vendor's routine or misuse it.
 template <class Data, class Exec>

@@ -2,8 +2,10 @@
 #include <tenspace/kernel/detail/each.hpp>
 #include <tenspace/linalg/sparse.hpp>
 
+#include "kernel/tasks.hpp"
 #include "linalg/matrix_stack.hpp"
 #include "linalg/sparse_pattern.hpp"
+#include "linalg/vendor_sparse.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -33,6 +35,37 @@ struct StoreAt {
   TENSPACE_INLINE bool operator()(const T& value, Index row, Index column) const {
     entries[row * row_stride + column * column_stride] = value;
     return true;
+  }
+};
+
+template <class T>
+struct CopyRow {
+  CsrArrays<const T> from;
+  Index first;
+  Index step;
+  const std::int32_t* row_starts;
+  std::int32_t* columns;
+  T* values;
+
+  TENSPACE_INLINE void operator()(Index row) const {
+    Index source = from.row_starts[first + row * step];
+    for (Index k = row_starts[row]; k < row_starts[row + 1]; ++k, ++source)
+      columns[k] = from.columns[source], values[k] = from.values[source];
+  }
+};
+
+template <class T>
+struct FindDiagonal {
+  CsrArrays<const T> from;
+  Index first_row;
+  Index offset;
+  T* out;
+
+  TENSPACE_INLINE void operator()(Index k) const {
+    const Index row = first_row + k;
+    const Index place = from.lower_bound(row, row + offset);
+    const bool is_stored = place < from.row_starts[row + 1] && from.columns[place] == row + offset;
+    out[k] = is_stored ? from.values[place] : T(0);
   }
 };
 
@@ -86,6 +119,36 @@ CsrMatrix<T, Exec> CsrConversions<T, Exec>::transpose(const Matrix& matrix) {
   return from_triplets(call, reversed(matrix.shape()),
                        as_indices<Exec>(call, matrix.column_indices()),
                        as_indices<Exec>(call, matrix.row_indices()), matrix.values());
+}
+
+template <class T, class Exec>
+CsrMatrix<T, Exec> CsrConversions<T, Exec>::rows(const Matrix& matrix, const Slice& which) {
+  const char* const call = "CsrMatrix::rows";
+  const auto all = matrix.row_starts();
+  const auto begins = all(slice({}, -1))(which);
+  const Index count = begins.size();
+  const auto starts = zeros<std::int32_t, Exec>(count + 1);
+  starts(slice(1, {})).assign(astype<std::int32_t>(cumsum(all(slice(1, {}))(which) - begins, 0)));
+  const Index nnz = starts(-1).item();
+  const auto columns = empty<std::int32_t, Exec>(nnz);
+  const auto values = empty<T, Exec>(nnz);
+  if (nnz > 0) {
+    launch_tasks<Exec>(call, count, nnz / count,
+                       CopyRow<T>{arrays_of<const T>(matrix), begins.data() - all.data(),
+                                  which.step, starts.data(), columns.data(), values.data()});
+  }
+  return {CsrPattern<Exec>({count, matrix.shape()[1]}, starts, columns), values};
+}
+
+template <class T, class Exec>
+Tensor<T, Exec> CsrConversions<T, Exec>::diagonal(const Matrix& matrix, Index offset) {
+  const auto out =
+      empty<T, Exec>(detail::diagonal(layout_of(matrix.shape(), {}), offset, 0, 1).shape);
+  if (out.size() == 0) return out;
+  launch_tasks<Exec>(
+      "CsrMatrix::diagonal", out.size(), 4,
+      FindDiagonal<T>{arrays_of<const T>(matrix), std::max<Index>(-offset, 0), offset, out.data()});
+  return out;
 }
 
 template <class T, class Exec>

@@ -111,10 +111,10 @@ class Differences final : public OperatorNode {
 
 std::vector<DifferenceAxis> axes_of(const Channels& channels) {
   std::vector<DifferenceAxis> axes;
-  int from_last = static_cast<int>(channels.spacings.size());
-  for (const double spacing : channels.spacings) {
+  int from_last = static_cast<int>(channels.axes.size());
+  for (const GridAxis& axis : channels.axes) {
     --from_last;
-    axes.push_back({from_last, channels.space->shape[-1 - from_last], spacing});
+    axes.push_back({from_last, channels.space->shape[-1 - from_last], axis.spacing});
   }
   return axes;
 }

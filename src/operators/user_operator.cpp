@@ -11,7 +11,9 @@ class CalledOperator final : public OperatorNode {
  public:
   CalledOperator(const ErasedSpace::Handle& from, const ErasedSpace::Handle& to,
                  std::shared_ptr<const OperatorFunctions> functions)
-      : OperatorNode(from, to, functions->conj_transpose ? Linearity::linear : Linearity::nonlinear,
+      : OperatorNode(from, to,
+                     functions->conj_transpose || functions->is_linear ? Linearity::linear
+                                                                       : Linearity::nonlinear,
                      functions->data),
         functions_(std::move(functions)) {}
 
@@ -19,6 +21,10 @@ class CalledOperator final : public OperatorNode {
     return call(&OperatorFunctions::forward, domain, x, range);
   }
   Field conj_transpose(const Field& y) const override {
+    if (!functions_->conj_transpose) {
+      refuse("adjoint",
+             "this operator was given none; pass one as the fourth argument of linear_operator");
+    }
     return call(&OperatorFunctions::conj_transpose, range, y, domain);
   }
   Handle inverse() const override {

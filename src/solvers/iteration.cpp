@@ -4,6 +4,7 @@
 
 #include "core/message.hpp"
 #include "solvers/best_iterate.hpp"
+#include "solvers/equation_checks.hpp"
 #include "solvers/suboptimality.hpp"
 
 namespace tenspace::detail {
@@ -120,6 +121,7 @@ class SolverLoop {
     if (method_.checks_always()) check();
     if (monitor_.is_at_limit()) monitor_.stop(StopReason::iteration_limit);
     while (monitor_.is_running()) {
+      if (method_.solves_equation()) method_.allow(leeway());
       const Method::Outcome outcome = method_.advance(max_batch());
       if (const auto* const failure = std::get_if<StopReason>(&outcome))
         return monitor_.stop_on_failure(*failure);
@@ -148,9 +150,20 @@ class SolverLoop {
     return std::max<Index>(most, 1);
   }
 
+  Leeway leeway() const {
+    Leeway leeway = equation_.leeway();
+    if (const Index interval = callback_.interval; callback_.call && interval != when_convenient)
+      leeway.iterations =
+          std::min(leeway.iterations, interval - monitor_.report.iterations % interval);
+    return leeway;
+  }
+
   bool is_callback_due(Index taken) const {
     if (!callback_.call) return false;
-    if (callback_.interval == when_convenient) return !callback_.may_stop || taken == 1;
+    if (callback_.interval == when_convenient) {
+      return (method_.has_iterate_at_hand() || !monitor_.is_running()) &&
+             (!callback_.may_stop || taken == 1);
+    }
     return !monitor_.is_running() || monitor_.report.iterations % callback_.interval == 0;
   }
 
@@ -160,7 +173,7 @@ class SolverLoop {
     return !callback_.may_stop || holds_on_every_rank("a solver's callback", ranks_, goes_on);
   }
 
-  void check() { method_.solves_equation() ? check_equation() : judge(method_.residual_norm()); }
+  void check() { method_.solves_equation() ? equation_.check() : judge(method_.residual_norm()); }
 
   void judge(const ResidualNorm& residual_norm) {
     const bool is_candidate = monitor_.iterations() > 1 && !method_.descends();
@@ -188,22 +201,6 @@ class SolverLoop {
     return optimality;
   }
 
-  /// The CG residual is not monotone. But once it is small, a rise can mean that rounding has led
-  /// into a null space, so x is copied whenever the residual has halved.
-  void check_equation() {
-    // A resumed run has already recomputed its true residual.
-    const bool confirms =
-        !monitor_.is_checked() && monitor_.needs_confirming(method_.residual_norm());
-    if (confirms) method_.restart();
-    const ResidualNorm residual_norm = method_.residual_norm();
-    monitor_.check(residual_norm, {});
-    if (confirms) monitor_.confirm(), best_.review(method_);
-    if (residual_norm.length <= std::sqrt(x_.space->epsilon()) * residual_norm.scale &&
-        residual_norm.length < best_.merit() / 2 && monitor_.is_running()) {
-      best_.consider(method_.iterate(), residual_norm.length, monitor_.latest());
-    }
-  }
-
   std::optional<double> last_merit() const {
     const std::optional<double> known = monitor_.latest().objective;
     return monitor_.is_checked() && known ? known : method_.merit(method_.iterate());
@@ -216,6 +213,7 @@ class SolverLoop {
     const bool has_converged = report.stop_reason == StopReason::converged;
     report.residual = last.residual;
     if (method_.solves_equation() && has_converged) return method_.iterate();
+    if (method_.solves_equation()) equation_.name_the_cause(has_tolerance_);
 
     const std::optional<double> merit = last_merit();
     if (const std::optional<double> better = better_merit(merit.value_or(HUGE_VAL))) {
@@ -232,6 +230,7 @@ class SolverLoop {
     // A callback that stops has chosen the iterate that it saw, and a call without a step leaves x.
     if (report.stop_reason == StopReason::callback) return {};
     if (report.iterations == 0 && x_.distance(method_.iterate()) == 0) return {};
+    if (method_.solves_equation() && !equation_.may_return_best()) return {};
     if (report.stop_reason == StopReason::not_finite) last = math::not_a_number<double>;
     if (!best_.beats(last)) return {};
     BestIterate reviewed = best_;
@@ -261,6 +260,7 @@ class SolverLoop {
   const ErasedCallback& callback_;
   Monitor monitor_;
   BestIterate best_;
+  EquationChecks equation_{method_, monitor_, best_, x_.space->epsilon()};
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 // The interface between a solver and the shared iteration loop.
 
+#include <cmath>
 #include <variant>
 
 #include <tenspace/solvers/report.hpp>
@@ -27,6 +28,19 @@ struct Optimality {
 
   /// Whether that rests on local gradients only, so that the run's history must confirm it.
   bool is_local_estimate = false;
+};
+
+/// How far a method may run ahead of the loop, which counts the iterations one by one: until the
+/// loop may need the iterate.
+struct Leeway {
+  Index iterations = 1;
+
+  // It must also pause after a residual norm that is not between these.
+  double floor = 0;
+  double ceiling = HUGE_VAL;
+
+  /// A higher floor, at which the loop would copy an iterate that is at hand.
+  double floor_of_best = 0;
 };
 
 /// A solver on one problem, with the state of its iteration.
@@ -74,6 +88,23 @@ class Method {
   /// recompute the true residual from x.
   virtual bool solves_equation() const { return false; }
   virtual void restart() {}
+
+  // These four are for methods that solve a linear system.
+
+  virtual void allow(const Leeway& /*leeway*/) {}
+
+  /// Whether `iterate` is that of the last `advance`, and costs nothing.
+  virtual bool has_iterate_at_hand() const { return true; }
+
+  /// Whether the method needs a self-adjoint system, and this one is not. Unless `is_thorough`,
+  /// only if that is gross.
+  virtual bool lacks_symmetry(bool /*is_thorough*/) const { return false; }
+
+  /// Whether the operator is singular, as far as `iterations` more can tell, for a run that has not
+  /// got beyond the iterate `best`.
+  virtual bool is_singular(const ErasedElement& /*best*/, Index /*iterations*/) const {
+    return false;
+  }
 
   /// The fewest iterations between checks by default: enough that a check costs little beside them.
   virtual Index check_interval() const { return 10; }

@@ -50,6 +50,23 @@ bool Monitor::needs_confirming(const ResidualNorm& residual_norm) const {
   return residual_norm.length <= std::max(stopping_.tolerance, epsilon_) * residual_norm.scale;
 }
 
+Leeway Monitor::leeway() const {
+  const double margin = 1 + 1e-12;  // for the rounding of a relative residual
+  return {stopping_.max_iterations - report.iterations,
+          margin * std::max(stopping_.tolerance, epsilon_) * run_.residual_norm.scale,
+          divergence_threshold()};
+}
+
+bool Monitor::has_levelled_off() const {
+  const Milestone* const earlier = halfway();
+  return earlier != nullptr && std::abs(latest().residual / earlier->residual - 1) < 0.01;
+}
+
+double Monitor::divergence_threshold() const {
+  const ResidualNorm& first = run_.first;
+  return divergence_factor * std::max(first.length, method_.solves_equation() ? first.scale : 0);
+}
+
 void Monitor::check(const ResidualNorm& residual_norm, const Optimality& optimality) {
   record(residual_norm, optimality);
   if (const auto reason = stopping_test(optimality)) stop(*reason);
@@ -92,11 +109,7 @@ std::optional<StopReason> Monitor::stopping_test(const Optimality& optimality) c
     const bool is_exact = stopping_.tolerance == 0 && optimality.suboptimality <= 64 * epsilon_;
     return is_exact ? StopReason::converged : StopReason::stalled;
   }
-  const ResidualNorm& first = run_.first;
-  if (!method_.descends() &&
-      length >
-          divergence_factor * std::max(first.length, method_.solves_equation() ? first.scale : 0))
-    return StopReason::diverged;
+  if (!method_.descends() && length > divergence_threshold()) return StopReason::diverged;
 
   const Milestone* const earlier = halfway();
   if (stopping_.tolerance > 0 && !method_.checks_always() && is_rounding_noise() &&

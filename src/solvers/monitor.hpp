@@ -38,6 +38,12 @@ class Monitor {
   /// Whether a recursively updated residual is so small that only the true one can be trusted.
   bool needs_confirming(const ResidualNorm& residual_norm) const;
 
+  /// What the stopping criteria allow a method that solves a linear system.
+  Leeway leeway() const;
+
+  /// Whether the residual is within a hundredth of the least that the first half of the run saw.
+  bool has_levelled_off() const;
+
   void check(const ResidualNorm& residual_norm, const Optimality& optimality);
 
   /// A resumed run that had converged at a scheduled check ends there again, if it still passes.
@@ -87,6 +93,7 @@ class Monitor {
   Index next_check(Index done) const;
   void record(const ResidualNorm& residual_norm, const Optimality& optimality);
   std::optional<StopReason> stopping_test(const Optimality& optimality) const;
+  double divergence_threshold() const;
   bool has_settled() const;
   bool has_vanished() const;
   bool is_rounding_noise() const;

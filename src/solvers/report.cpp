@@ -20,6 +20,12 @@ std::string to_string(StopReason reason) {
       return "diverged";
     case StopReason::not_finite:
       return "met NaN or infinity";
+    case StopReason::singular:
+      return "met a singular system with no solution";
+    case StopReason::not_self_adjoint:
+      return "met an operator or preconditioner that is not self-adjoint (symmetric)";
+    case StopReason::indefinite_preconditioner:
+      return "met a preconditioner that is not positive definite";
   }
   return "unknown";
 }

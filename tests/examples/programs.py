@@ -18,6 +18,7 @@ BRIEF = {
     "deblur": ["--iterations", 5],
     "decomposition": ["--tolerance", 1000],
     "frontier": ["--band", 50],
+    "heat": ["--steps", 3],
     "initial_conditions": ["--cells", 33],
     "lennard_jones": ["--steps", 5],
     "mri": ["--iterations", 5],
@@ -169,6 +170,8 @@ class Examples(unittest.TestCase):
             ("--smoothing", "initial_conditions", "--smoothing", "nan"),
             ("weight", "mri", "--weight", 0),
             ("does not end with", "filter_batch", "--batch", X0, "--filter", [[1], [2]]),
+            ("negative", "heat", "--conductivity", [[1, -1]]),
+            ("(2, rows, columns)", "convection_diffusion", "--wind", X0),
             ("one length", "queued_axpy", "--y", [5]),
         ]:
             with self.subTest(name):

@@ -123,6 +123,11 @@ TYPED_TEST(EverySolver, KeepsItsPromisesUnderAnyWeights) {
     b.part(0).assign(data);
     double tolerance = tight;
     CHECK_SOLVER(CgOptions, ts::cg(x, as(normal), data, options, callback));
+    CHECK_SOLVER(CgOptions, ts::cg(x, as(normal), data, ts::jacobi(normal), options, callback));
+    CHECK_SOLVER(MinresOptions, ts::minres(x, as(normal), data, options, callback));
+    CHECK_SOLVER(GmresOptions, ts::gmres(x, as(normal), data, options, callback));
+    CHECK_SOLVER(BicgstabOptions, ts::bicgstab(x, as(normal), data, options, callback));
+    CHECK_SOLVER(LsqrOptions, ts::lsqr(x, as(stacked), b, options, callback));
     CHECK_SOLVER(CgOptions, ts::cgn(x, as(stacked), b, options, callback));
     CHECK_SOLVER(LandweberOptions, ts::landweber(x, as(stacked), b, options, callback));
     CHECK_SOLVER(FistaOptions, ts::fista(x, as(f), as(g * G), options, callback));

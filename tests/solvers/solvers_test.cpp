@@ -130,7 +130,7 @@ TYPED_TEST(Solvers, RefuseStepsBeyondTheirBounds) {
   EXPECT_ERROR(ts::mlem(X.element({1, -1}), A, b), ValueError, "start");
   EXPECT_ERROR(ts::mlem(x, A, X.element({1, -1})), ValueError, "data");
   EXPECT_ERROR(ts::cg(x, A, x), ValueError, "shares memory");
-  EXPECT_ERROR(ts::cg(x, A + b, b), ValueError, "linear");
+  EXPECT_ERROR(ts::cg(x, ts::power_operator(X, 2), b), ValueError, "linear");
   EXPECT_ERROR(ts::cgn(x, A, this->w14().one()), SpaceError, "cgn", "array weights");
   EXPECT_ERROR(ts::lbfgs(x, g, {.tolerance = -1}), ValueError, "tolerance");
   EXPECT_TRUE(equals(x, {1, 1}));

@@ -12,15 +12,19 @@ namespace tests {
 
 namespace ts = tenspace;
 
-inline constexpr std::array<std::string_view, 9> stored_solvers{"cg",
-                                                                "cgn",
-                                                                "landweber",
-                                                                "mlem",
-                                                                "fista",
-                                                                "lbfgs",
-                                                                "pdhg",
-                                                                "linearized_admm",
-                                                                "douglas_rachford"};
+inline constexpr std::array<std::string_view, 13> stored_solvers{"cg",
+                                                                 "cgn",
+                                                                 "landweber",
+                                                                 "mlem",
+                                                                 "fista",
+                                                                 "lbfgs",
+                                                                 "pdhg",
+                                                                 "linearized_admm",
+                                                                 "douglas_rachford",
+                                                                 "minres",
+                                                                 "gmres",
+                                                                 "bicgstab",
+                                                                 "lsqr"};
 
 /// Its solution is (1, 2, ..., 8).
 template <class Exec>
@@ -39,6 +43,10 @@ ts::SolverReport solve_stored_problem(std::string_view solver, const ts::Element
   };
   if (solver == "cg") return ts::cg(x, A, b, with(ts::CgOptions{}));
   if (solver == "cgn") return ts::cgn(x, A, b, with(ts::CgOptions{}));
+  if (solver == "minres") return ts::minres(x, A, b, ts::jacobi(A), with(ts::MinresOptions{}));
+  if (solver == "gmres") return ts::gmres(x, A, b, with(ts::GmresOptions{.restart = 4}));
+  if (solver == "bicgstab") return ts::bicgstab(x, A, b, with(ts::BicgstabOptions{}));
+  if (solver == "lsqr") return ts::lsqr(x, A, b, with(ts::LsqrOptions{}));
   if (solver == "landweber") return ts::landweber(x, A, b, with(ts::LandweberOptions{}));
   if (solver == "mlem") return ts::mlem(x, A, b, with(ts::MlemOptions{}));
   if (solver == "fista") return ts::fista(x, f, g * A, with(ts::FistaOptions{}));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenspace/linalg/dct.hpp>
 #include <tenspace/linalg/einsum.hpp>
 #include <tenspace/linalg/factored.hpp>
 #include <tenspace/linalg/factorizations.hpp>
@@ -10,5 +11,6 @@
 #include <tenspace/linalg/products.hpp>
 #include <tenspace/linalg/solve.hpp>
 #include <tenspace/linalg/sparse.hpp>
+#include <tenspace/linalg/sparse_algebra.hpp>
 #include <tenspace/linalg/structured.hpp>
 #include <tenspace/linalg/vectors.hpp>

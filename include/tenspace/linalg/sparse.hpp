@@ -40,6 +40,8 @@ struct CsrConversions {
                               const IndexArray& columns, const Values& values);
   static Matrix from_dense(const Values& dense);
   static Matrix transpose(const Matrix& matrix);
+  static Matrix rows(const Matrix& matrix, const Slice& which);
+  static Tensor<T, Exec> diagonal(const Matrix& matrix, Index offset);
   static void to_dense(const Matrix& matrix, const Tensor<T, Exec>& out);
 };
 
@@ -53,6 +55,11 @@ Tensor<const Index, Exec> as_indices(const char* call, const X& x) {
   } else {
     return evaluated(call, pointwise(call, ToIndex{}, x));
   }
+}
+
+template <class Exec, Integer Number>
+Tensor<Index, Exec> indices_of(const std::vector<Number>& numbers) {
+  return tensor<Index, Exec>(numbers.size(), std::vector<Index>(numbers.begin(), numbers.end()));
 }
 
 /// The expression of each entry's row, by binary search in the row pointers.
@@ -147,6 +154,12 @@ class CsrMatrix {
   /// are faster with this.
   CsrMatrix transpose() const { return Conversions::transpose(*this); }
 
+  /// A copy of some rows, as a new matrix. Blocks.
+  CsrMatrix rows(const Slice& which) const { return Conversions::rows(*this, which); }
+
+  /// A copy of the diagonal that lies `offset` above the main one, with 0 where nothing is stored.
+  Tensor<T, Exec> diagonal(Index offset = 0) const { return Conversions::diagonal(*this, offset); }
+
   /// Converts to a dense matrix, overwriting every entry of `out`.
   void to_dense(const Tensor<T, Exec>& out) const { Conversions::to_dense(*this, out); }
 
@@ -193,6 +206,14 @@ auto csr_from_triplets(const Shape& shape, const Rows& rows, const Columns& colu
       detail::stored(call, values));
 }
 
+/// The same from vectors on the host, for the backend `Exec`.
+template <class Exec = Kokkos::DefaultExecutionSpace, Integer Row, Integer Column, Scalar Value>
+auto csr_from_triplets(const Shape& shape, const std::vector<Row>& rows,
+                       const std::vector<Column>& columns, const std::vector<Value>& values) {
+  return csr_from_triplets(shape, detail::indices_of<Exec>(rows), detail::indices_of<Exec>(columns),
+                           tensor<detail::entry_for_t<Value>, Exec>(values.size(), values));
+}
+
 /// A CSR matrix from row pointers, whose last is the number of values, column indices and values.
 /// Duplicates are summed. Copies and checks its arguments, and blocks.
 template <Expression Starts, Expression Columns, Expression Values>
@@ -203,6 +224,27 @@ auto csr_from_arrays(const Shape& shape, const Starts& row_starts, const Columns
   return detail::CsrConversions<detail::algebra_t<Values>, Exec>::from_arrays(
       shape, detail::as_indices<Exec>(call, row_starts), detail::as_indices<Exec>(call, columns),
       detail::stored(call, values));
+}
+
+/// The same from vectors on the host, for the backend `Exec`.
+template <class Exec = Kokkos::DefaultExecutionSpace, Integer Start, Integer Column, Scalar Value>
+auto csr_from_arrays(const Shape& shape, const std::vector<Start>& row_starts,
+                     const std::vector<Column>& columns, const std::vector<Value>& values) {
+  return csr_from_arrays(shape, detail::indices_of<Exec>(row_starts),
+                         detail::indices_of<Exec>(columns),
+                         tensor<detail::entry_for_t<Value>, Exec>(values.size(), values));
+}
+
+/// The square CSR matrix that has a copy of the vector `values` on its diagonal.
+template <Expression X>
+auto csr_from_diagonal(const X& values) {
+  using Exec = detail::backend_t<X>;
+  const char* const call = "csr_from_diagonal";
+  detail::require_rank(call, 1, values.shape());
+  const Index size = values.shape()[0];
+  const auto places = arange<Index, Exec>(size);
+  return detail::CsrConversions<detail::algebra_t<X>, Exec>::from_triplets(
+      call, {size, size}, places, places, detail::stored(call, values));
 }
 
 /// A CSR matrix with a copy of the nonzero entries of the matrix `dense`. Blocks.

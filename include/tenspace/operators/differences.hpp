@@ -43,18 +43,16 @@ struct LaplacianOptions {
 
 namespace detail {
 
-/// A space as differences see it: channels that each lie on a grid with these spacings.
+/// A space as differences see it: channels that each lie on a grid with these axes.
 struct Channels {
   template <class T, class Exec>
   Channels(const char* call, const TensorSpace<T, Exec>& all) : space(erased(all)) {
     const auto& channel = structure_of(all)->channel(call);
-    for (int axis = 0; axis < channel.shape.rank(); ++axis) {
-      spacings.push_back(channel.grid ? (*channel.grid)[axis].spacing : 1);
-    }
+    axes = channel.grid.value_or(Grid(channel.shape.rank()));
   }
 
   ErasedSpace::Handle space;
-  std::vector<double> spacings;
+  Grid axes;
 };
 
 OperatorHandle partial_derivative_on(const Channels& channels, int axis,

@@ -15,13 +15,14 @@ namespace detail {
 /// Sets its second tensor from its first. Both are contiguous, and they do not overlap.
 using TensorMap = std::function<void(const RawTensor&, const RawTensor&)>;
 
-/// The callbacks that define an operator, which is linear if it has a `conj_transpose`.
+/// The callbacks that define an operator, which is linear if it has a `conj_transpose` or says so.
 struct OperatorFunctions {
   TensorMap forward;
   TensorMap conj_transpose = {};
   std::function<OperatorHandle(const ErasedElement&)> derivative = {};
   std::function<OperatorHandle()> inverse = {};
   std::vector<RawTensor> data = {};
+  bool is_linear = false;
 };
 
 OperatorHandle operator_from(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range,
@@ -114,6 +115,19 @@ Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain,
       detail::erased(domain), detail::erased(range),
       {detail::user_map(call, slabs, domain, range, std::move(forward)),
        detail::user_map(call, slabs, range, domain, std::move(conj_transpose))}));
+}
+
+/// A matrix-free linear operator without an adjoint, for solvers such as `gmres` that need none.
+/// Applying its adjoint throws ValueError.
+template <class From, class To, class Exec, class Forward>
+Operator<From, Exec, To> linear_operator(const TensorSpace<From, Exec>& domain,
+                                         const TensorSpace<To, Exec>& range, Forward forward) {
+  const char* const call = "linear_operator";
+  const auto slabs = detail::slabs_of(call, domain, range);
+  return Operator<From, Exec, To>(detail::operator_from(
+      detail::erased(domain), detail::erased(range),
+      {.forward = detail::user_map(call, slabs, domain, range, std::move(forward)),
+       .is_linear = true}));
 }
 
 /// A nonlinear operator from a function: `forward(x, out)` sets `out` to A(x), and gets contiguous

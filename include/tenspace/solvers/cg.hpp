@@ -2,9 +2,7 @@
 
 // Conjugate gradients, for a linear system (CG) and for least squares (CGLS).
 
-#include <tenspace/operators/operator.hpp>
-#include <tenspace/solvers/callback.hpp>
-#include <tenspace/solvers/state.hpp>
+#include <tenspace/solvers/linear_system.hpp>
 
 namespace tenspace {
 
@@ -20,29 +18,37 @@ struct CgOptions {
 
 namespace detail {
 
-SolverReport solve_by_cg(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b,
-                         const CgOptions& options, const ErasedCallback& callback);
-SolverReport solve_by_cgn(const ErasedElement& x, const OperatorHandle& op, const ErasedElement& b,
-                          const CgOptions& options, const ErasedCallback& callback);
+SolverReport solve_by_cg(const LinearSystem& system, const CgOptions& options,
+                         const ErasedCallback& callback);
+SolverReport solve_by_cgn(const LinearSystem& system, const CgOptions& options,
+                          const ErasedCallback& callback);
 
 }  // namespace detail
 
 /// Solves A x = b by conjugate gradients (CG), for an A that is positive and self-adjoint in the
 /// space's inner product.
-template <class T, class Exec, class Callback = detail::NoCallback>
-SolverReport cg(const Element<T, Exec>& x, const Operator<T, Exec>& op, const Element<T, Exec>& b,
+template <detail::Unknown X, detail::LinearMap A, Expression B, class Callback = detail::NoCallback>
+SolverReport cg(const X& x, const A& op, const B& b, const CgOptions& options = {},
+                Callback&& callback = {}) {
+  return detail::solve_by_cg(detail::linear_system("cg", x, op, b), options,
+                             detail::callback_on<X>(callback));
+}
+
+/// `cg` with a positive, self-adjoint preconditioner, which approximates A⁻¹.
+template <detail::Unknown X, detail::LinearMap A, Expression B, detail::LinearMap M,
+          class Callback = detail::NoCallback>
+SolverReport cg(const X& x, const A& op, const B& b, const M& preconditioner,
                 const CgOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_cg(detail::erased(x), handle_of(op), detail::erased(b), options,
-                             detail::erased_callback<T, Exec>(callback));
+  return detail::solve_by_cg(detail::linear_system("cg", x, op, b, preconditioner), options,
+                             detail::callback_on<X>(callback));
 }
 
 /// Minimises ‖A x - b‖ by conjugate gradients on the normal equations (CGLS, or CGNR).
-template <class T, class Exec, class RangeT, class Callback = detail::NoCallback>
-SolverReport cgn(const Element<T, Exec>& x, const Operator<T, Exec, RangeT>& op,
-                 const std::type_identity_t<Element<RangeT, Exec>>& b,
-                 const CgOptions& options = {}, Callback&& callback = {}) {
-  return detail::solve_by_cgn(detail::erased(x), handle_of(op), detail::erased(b), options,
-                              detail::erased_callback<T, Exec>(callback));
+template <detail::Unknown X, detail::LinearMap A, Expression B, class Callback = detail::NoCallback>
+SolverReport cgn(const X& x, const A& op, const B& b, const CgOptions& options = {},
+                 Callback&& callback = {}) {
+  return detail::solve_by_cgn(detail::linear_system("cgn", x, op, b), options,
+                              detail::callback_on<X>(callback));
 }
 
 }  // namespace tenspace

@@ -11,13 +11,16 @@ namespace tenspace {
 
 /// Why a solver returned.
 enum class StopReason {
-  converged,        ///< the residual reached the tolerance
-  iteration_limit,  ///< `max_iterations` ran out before convergence
-  callback,         ///< the callback returned false
-  stalled,          ///< progress stopped above the tolerance
-  breakdown,        ///< the operator has no curvature along the search direction
-  diverged,         ///< the norm of the update has grown by a factor of 10¹⁰
-  not_finite,       ///< the residual is NaN or infinite, as it is once an iterate is
+  converged,         ///< the residual reached the tolerance
+  iteration_limit,   ///< `max_iterations` ran out before convergence
+  callback,          ///< the callback returned false
+  stalled,           ///< progress stopped above the tolerance
+  breakdown,         ///< a Krylov method would divide by 0
+  diverged,          ///< the norm of the update has grown by a factor of 10¹⁰
+  not_finite,        ///< the residual is NaN or infinite, as it is once an iterate is
+  singular,          ///< the operator is singular to working precision, and b is not in its range
+  not_self_adjoint,  ///< the method needs a self-adjoint operator and preconditioner
+  indefinite_preconditioner,  ///< `minres` needs a positive definite preconditioner
 };
 
 /// A stop reason in words, such as "reached the iteration limit".
@@ -48,7 +51,7 @@ struct SolverReport {
   double residual = 1;  ///< of the result: what the tolerance is compared with
   bool fused = false;   ///< whether all operators and proximal operators ran in fused kernels
 
-  /// The objective at the result, if all functionals have values. `cg` and `cgn` report none.
+  /// The objective at the result, if all functionals have values. Krylov methods report none.
   std::optional<double> objective = {};
 
   /// The duality gap, where it is finite. The objective is at most this far above its minimum.

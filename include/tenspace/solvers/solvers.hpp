@@ -6,12 +6,17 @@
 // `interval()`, and may return false to stop.
 
 #include <tenspace/solvers/admm.hpp>
+#include <tenspace/solvers/bicgstab.hpp>
 #include <tenspace/solvers/callback.hpp>
 #include <tenspace/solvers/cg.hpp>
 #include <tenspace/solvers/douglas_rachford.hpp>
 #include <tenspace/solvers/fista.hpp>
+#include <tenspace/solvers/gmres.hpp>
 #include <tenspace/solvers/landweber.hpp>
 #include <tenspace/solvers/lbfgs.hpp>
+#include <tenspace/solvers/linear_system.hpp>
+#include <tenspace/solvers/lsqr.hpp>
+#include <tenspace/solvers/minres.hpp>
 #include <tenspace/solvers/mlem.hpp>
 #include <tenspace/solvers/pdhg.hpp>
 #include <tenspace/solvers/progress_bar.hpp>

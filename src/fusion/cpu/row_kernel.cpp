@@ -43,7 +43,7 @@ class RowKernel<Real>::Rows {
     }
   }
 
-  const std::array<double, max_totals>& run() {
+  double run() {
     for (int step = -program_.steps_before; step < tile_.kept<march>().end + program_.steps_after;
          ++step) {
       for (int k = 0; k < program_.load_count; ++k) load(k, step + program_.loads[k].halo.lead);
@@ -51,7 +51,7 @@ class RowKernel<Real>::Rows {
         run_stage(k, step + program_.stages[k].halo.lead);
       rotate_slots();
     }
-    return totals_;
+    return total_;
   }
 
  private:
@@ -226,8 +226,7 @@ class RowKernel<Real>::Rows {
     }
     const Real* const numbers = numbers_ + stage.first_number;
     if (stage.leaf == Leaf::dot) {
-      Loops::add_dots(stage.inputs, inputs.data(), rows.begin, rows.end,
-                      &totals_[static_cast<int>(numbers[0])]);
+      total_ += Loops::dot(inputs[0], inputs[1], rows.begin, rows.end);
     } else {
       Loops::apply(stage, has_gains, numbers, inputs.data(), rows.begin, rows.end, outputs.data());
     }
@@ -247,7 +246,7 @@ class RowKernel<Real>::Rows {
   std::array<Index, Program::max_ports> corners_;  // the tile's offset in a port, at slice 0
   Real* scratch_;
   int rotation_ = 0;
-  std::array<double, max_totals> totals_{};
+  double total_ = 0;
 };
 
 template <class Real>
@@ -264,9 +263,8 @@ RowKernel<Real>::RowKernel(const TileProgram& program, std::span<const double> n
 
 template <class Real>
 void RowKernel<Real>::operator()(Index tile) const {
-  Rows rows(*this, tile);
-  const auto& totals = rows.run();
-  if (program_.has_totals) std::ranges::copy(totals, totals_ + tile * max_totals);
+  const double total = Rows(*this, tile).run();
+  if (program_.has_total) totals_[tile] = total;
 }
 
 template class RowKernel<float>;

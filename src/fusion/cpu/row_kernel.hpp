@@ -14,7 +14,7 @@ namespace tenspace::detail::fusion {
 template <class Real>
 class RowKernel {
  public:
-  /// `totals` has `max_totals` numbers for each tile.
+  /// `totals` has a number for each tile.
   RowKernel(const TileProgram& program, std::span<const double> numbers, double* totals);
 
   void operator()(Index tile) const;

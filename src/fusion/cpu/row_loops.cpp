@@ -43,26 +43,6 @@ template <class Real, class F>
   for (int j = begin; j < end; ++j) out[j] = f(a[j], b[j], c[j]) * gain;
 }
 
-template <int Inputs, class Real>
-void dot_rows(const Real* const* in, int begin, int end, double* totals) {
-  constexpr int count = dot_products<Inputs>;
-  constexpr int lanes = 8;  // independent accumulators, to hide the latency of an addition
-  std::array<std::array<double, lanes>, count> partial{};
-  const auto add = [&](int j, int lane) TENSPACE_FLAT {
-    auto sums = tabulate<count>([&](int k) TENSPACE_FLAT { return partial[k][lane]; });
-    add_dot_products(sums, tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{in[k][j]}; }));
-    repeat<count>([&](int k) TENSPACE_FLAT { partial[k][lane] = sums[k]; });
-  };
-  int j = begin;
-  for (; j + lanes <= end; j += lanes) {
-#pragma omp simd
-    for (int lane = 0; lane < lanes; ++lane) add(j + lane, lane);
-  }
-  for (; j < end; ++j) add(j, 0);
-  for (int k = 0; k < count; ++k)
-    totals[k] += std::accumulate(partial[k].begin(), partial[k].end(), 0.0);
-}
-
 }  // namespace
 
 template <class Real>
@@ -91,9 +71,17 @@ void RowLoops<Real>::apply(const TileProgram::Stage& stage, bool has_gains, cons
 }
 
 template <class Real>
-void RowLoops<Real>::add_dots(int count, const Real* const* inputs, int begin, int end,
-                              double* totals) {
-  count == 2 ? dot_rows<2>(inputs, begin, end, totals) : dot_rows<3>(inputs, begin, end, totals);
+double RowLoops<Real>::dot(const Real* a, const Real* b, int begin, int end) {
+  constexpr int lanes = 8;  // independent accumulators, to hide the latency of an addition
+  std::array<double, lanes> partial{};
+  int j = begin;
+  for (; j + lanes <= end; j += lanes) {
+#pragma omp simd
+    for (int lane = 0; lane < lanes; ++lane)
+      add_product<double>(partial[lane], a[j + lane], b[j + lane]);
+  }
+  for (; j < end; ++j) add_product<double>(partial[0], a[j], b[j]);
+  return std::accumulate(partial.begin(), partial.end(), 0.0);
 }
 
 template struct RowLoops<float>;

@@ -13,8 +13,7 @@ struct RowLoops {
   static void apply(const TileProgram::Stage& stage, bool has_gains, const Real* numbers,
                     const Real* const* inputs, int begin, int end, Real* const* outputs);
 
-  /// Accumulates `Leaf::dot` of two or three inputs into `totals`.
-  static void add_dots(int count, const Real* const* inputs, int begin, int end, double* totals);
+  static double dot(const Real* a, const Real* b, int begin, int end);
 };
 
 }  // namespace tenspace::detail::fusion

@@ -15,7 +15,7 @@ template <class Real, int Form>
 class TileThread {
   static constexpr bool marches = gpu_variants[Form].marches;
   static constexpr int most_inputs = gpu_variants[Form].inputs;
-  static constexpr bool may_have_totals = most_inputs > 1;
+  static constexpr bool may_have_total = most_inputs > 1;
   static constexpr int run_length = TileRun<Real, Form>::lanes;
   static constexpr int packet = TileRun<Real, Form>::packet;
 
@@ -36,15 +36,15 @@ class TileThread {
   /// Runs the program on this tile. `barrier()` must synchronise the team.
   template <class Barrier>
   TENSPACE_INLINE void run(const Barrier& barrier, unsigned tile) {
-    const bool has_totals = may_have_totals && program_.has_totals;
-    if (has_totals) repeat<max_totals>([&](int k) TENSPACE_FLAT { totals(k)[thread_] = 0; });
+    const bool has_total = may_have_total && program_.has_total;
+    if (has_total) totals()[thread_] = 0;
     if constexpr (marches) {
       march_through_slices(barrier);
     } else {
       run_.load([] {});
       interpret(barrier, find_cover());
     }
-    if (has_totals) add_up_totals(barrier, tile);
+    if (has_total) add_up_totals(barrier, tile);
   }
 
  private:
@@ -73,9 +73,9 @@ class TileThread {
     return place().template in<march>(box);
   }
 
-  TENSPACE_INLINE double* totals(int which) const {
-    return reinterpret_cast<double*>(scratch_ + program_.scratch_entries()) +
-           Index{which} * program_.threads();
+  /// One for each thread.
+  TENSPACE_INLINE double* totals() const {
+    return reinterpret_cast<double*>(scratch_ + program_.scratch_entries());
   }
 
   TENSPACE_INLINE Cover find_cover() const {
@@ -168,8 +168,8 @@ class TileThread {
       apply_radial_leaf(v);
       return repeat<Inputs>([&](int k) TENSPACE_FLAT { put(*outputs[k], k, v[k]); });
     }
-    if constexpr (Inputs == 2 || Inputs == 3) {
-      if (leaf == Leaf::dot) return add_to_totals(v);
+    if constexpr (Inputs == 2) {
+      if (leaf == Leaf::dot) return add_to_total(v[0], v[1]);
     }
     if constexpr (Inputs <= 3) {
       apply_leaf(v);
@@ -326,18 +326,13 @@ class TileThread {
     with_leaf<Inputs>(operation().leaf, number(0), number(1), unrolled, rolled);
   }
 
-  template <int Inputs>
-  TENSPACE_INLINE void add_to_totals(const Vector<Run, Inputs>& v) const {
+  TENSPACE_INLINE void add_to_total(const Run& a, const Run& b) const {
     const unsigned lanes = run_.kept_lanes(slice_);
-    Vector<double, dot_products<Inputs>> sums{};
+    double sum = 0;
     each_lane([&](int r) TENSPACE_FLAT {
-      if (has(lanes, r))
-        add_dot_products(sums,
-                         tabulate<Inputs>([&](int k) TENSPACE_FLAT { return double{v[k][r]}; }));
+      if (has(lanes, r)) add_product<double>(sum, a[r], b[r]);
     });
-    const auto first = static_cast<int>(number(0));
-    repeat<dot_products<Inputs>>([&](int k)
-                                     TENSPACE_FLAT { totals(first + k)[thread_] += sums[k]; });
+    totals()[thread_] += sum;
   }
 
   /// Reduces the team's totals in a fixed order, so the result is bitwise reproducible.
@@ -345,17 +340,15 @@ class TileThread {
   TENSPACE_INLINE void add_up_totals(const Barrier& barrier, unsigned tile) const {
     constexpr int groups = 16;
     const int threads = program_.threads();
+    double* const all = totals();
     barrier();
-    for (int task = thread_; task < groups * max_totals; task += threads) {
-      double* const own = totals(task / groups);
-      for (int k = task % groups + groups; k < threads; k += groups) own[task % groups] += own[k];
-    }
+    for (int k = thread_ + groups; thread_ < groups && k < threads; k += groups)
+      all[thread_] += all[k];
     barrier();
-    for (int which = thread_; which < max_totals; which += threads) {
-      double total = 0;
-      for (int k = 0; k < groups && k < threads; ++k) total += totals(which)[k];
-      arguments_.totals[Index{tile} * max_totals + which] = total;
-    }
+    if (thread_ != 0) return;
+    double total = 0;
+    for (int k = 0; k < groups && k < threads; ++k) total += all[k];
+    arguments_.totals[tile] = total;
   }
 
   const TileArguments<Real>& arguments_;

@@ -1,0 +1,114 @@
+#include "solvers/equation_checks.hpp"
+
+#include <bit>
+
+namespace tenspace::detail {
+namespace {
+
+constexpr Index first_audit = 32;
+
+/// From this many iterations on, a test of symmetry costs nothing worth mentioning.
+constexpr Index many_iterations = 128;
+
+/// A run that stagnates for this long is worth a search for a null vector.
+constexpr Index long_stagnation = 512;
+
+Index next_audit(Index done) {
+  return std::max(first_audit,
+                  static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(done + 1))));
+}
+
+}  // namespace
+
+Leeway EquationChecks::leeway() const {
+  Leeway leeway = monitor_.leeway();
+  const Index done = monitor_.iterations();
+  leeway.iterations = std::min(leeway.iterations, next_audit(done) - done);
+  leeway.floor_of_best = std::max(leeway.floor, best_.merit() / 2);
+  return leeway;
+}
+
+bool EquationChecks::is_stagnating() const {
+  const Index done = monitor_.iterations();
+  return done >= first_audit && best_.merit() < HUGE_VAL && best_.check().iteration < done / 2;
+}
+
+bool EquationChecks::has_come_close() const {
+  return best_.merit() <= std::sqrt(epsilon_) * method_.residual_norm().scale;
+}
+
+bool EquationChecks::is_lost_in_rounding() const {
+  const double recursive = method_.residual_norm().length;
+  const double drift = method_.merit(method_.iterate()).value_or(0) - recursive;
+  return !(std::abs(drift) <= std::min(recursive, best_.merit()) / 2);
+}
+
+// A step along a null space makes x so large that the recursive residual is a fiction.
+bool EquationChecks::has_leapt() const {
+  return best_.merit() < HUGE_VAL && !(method_.iterate().norm() <= 100 * best_.x().norm());
+}
+
+bool EquationChecks::is_singular(Index iterations) const {
+  return best_.merit() < HUGE_VAL && !has_come_close() &&
+         method_.is_singular(best_.x(), iterations);
+}
+
+Index EquationChecks::ample_iterations() const {
+  return std::max<Index>(1000, 4 * monitor_.iterations());
+}
+
+void EquationChecks::check() {
+  const auto has_halved = [&] {
+    return method_.residual_norm().length < best_.merit() / 2 && method_.has_iterate_at_hand();
+  };
+  const bool is_new = !monitor_.is_checked();  // a resumed run has done all this
+  const Index done = monitor_.iterations();
+  const bool is_audited = is_new && next_audit(done - 1) == done;
+  const bool is_small = is_new && monitor_.needs_confirming(method_.residual_norm());
+  const bool is_lost =
+      !is_small && ((is_audited && is_stagnating()) || (is_new && has_halved() && has_leapt())) &&
+      is_lost_in_rounding();
+  const bool confirms = is_small || is_lost;
+  if (confirms) method_.restart();
+  const ResidualNorm residual_norm = method_.residual_norm();
+  monitor_.check(residual_norm, {});
+  if (!monitor_.is_running()) return;
+
+  if (is_audited && (is_stagnating() || done >= many_iterations) && method_.lacks_symmetry(false))
+    return monitor_.stop(StopReason::not_self_adjoint);
+  if (confirms) {
+    best_.review(method_);
+    if (residual_norm.length > 10 * best_.merit() && is_singular(ample_iterations()))
+      return monitor_.stop(StopReason::singular);
+    monitor_.confirm();
+  }
+  if (has_halved() && monitor_.is_running())
+    best_.consider(method_.iterate(), residual_norm.length, monitor_.latest());
+}
+
+void EquationChecks::name_the_cause(bool has_tolerance) {
+  using enum StopReason;
+  StopReason& reason = monitor_.report.stop_reason;
+  const Index done = monitor_.iterations();
+  const bool has_failed =
+      reason == stalled || reason == breakdown || reason == diverged || reason == not_finite;
+  const bool is_unfinished = reason == iteration_limit && monitor_.report.iterations > 0 &&
+                             (has_tolerance || is_stagnating());
+  if (!(has_failed || is_unfinished) || !(best_.merit() < HUGE_VAL)) return;
+  if (has_failed) best_.review(method_);
+  if (has_failed && has_come_close()) return;
+  if (method_.lacks_symmetry(true)) {
+    reason = not_self_adjoint;
+  } else if (has_failed
+                 ? is_singular(ample_iterations())
+                 : is_stagnating() && (done >= long_stagnation || monitor_.has_levelled_off()) &&
+                       is_singular(std::max(done, many_iterations))) {
+    reason = singular;
+  }
+}
+
+bool EquationChecks::may_return_best() const {
+  return monitor_.report.stop_reason != StopReason::iteration_limit || has_come_close();
+}
+
+}  // namespace tenspace::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+// The checks of a method that solves a linear system, and whose residual is updated recursively.
+
+#include "solvers/best_iterate.hpp"
+#include "solvers/monitor.hpp"
+
+namespace tenspace::detail {
+
+/// Confirms a small residual by the true one, and keeps a copy of x whenever the residual has
+/// halved. While it does not halve, the run is audited each time that its length has doubled.
+class EquationChecks {
+ public:
+  EquationChecks(Method& method, Monitor& monitor, BestIterate& best, double epsilon)
+      : method_(method), monitor_(monitor), best_(best), epsilon_(epsilon) {}
+
+  Leeway leeway() const;
+  void check();
+
+  /// Replaces the reason for which an unsuccessful run has stopped by its cause, if one is found.
+  void name_the_cause(bool has_tolerance);
+
+  /// Far from the solution, the last iterate of a sound run is the best in the method's own norm.
+  bool may_return_best() const;
+
+ private:
+  bool is_stagnating() const;
+  bool has_come_close() const;
+  bool has_leapt() const;
+  bool is_lost_in_rounding() const;
+  bool is_singular(Index iterations) const;
+  Index ample_iterations() const;
+
+  Method& method_;
+  Monitor& monitor_;
+  BestIterate& best_;
+  double epsilon_;
+};
+
+}  // namespace tenspace::detail
