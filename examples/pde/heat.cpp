@@ -21,8 +21,8 @@ int main(int argc, char** argv) {
     require(heating.heat_transfer >= 0, "the heat transfer must not be negative");
     const auto x = ts::linspace<float>(0, 19, 192);
     const auto waves = ts::sin(x) * ts::sin(x(ts::whole, ts::newaxis) + x / 2);
-    const auto k =
-        input.empty() ? ts::eval(ts::where(waves > 0.3F, 0.01F, 1.0F)) : load_grey(input);
+    const auto k = input.empty() ? ts::eval(ts::astype<float>(ts::where(waves > 0.3F, 0.01, 1.0)))
+                                 : load_grey(input);
 
     const auto temperature = heat_plate(ts::eval(ts::astype<double>(k)), heating);
     results.save("temperature", temperature);

@@ -24,11 +24,12 @@ class KrylovLibrary:
 
     def matrix(self, k: Array, face_gain: int) -> Any:
         """Minus div(k grad), whose boundary values lie 1 / `face_gain` beyond the nodes."""
-        diagonal = self.xp.zeros_like(k)
+        numpy = import_module("numpy")
+        diagonal = numpy.zeros_like(k)
         bands, offsets = [], []
         for axis in range(k.ndim):
-            between = self.xp.zeros_like(k)
-            own, means, sums = (self.xp.moveaxis(a, axis, 0) for a in (k, between, diagonal))
+            between = numpy.zeros_like(k)
+            own, means, sums = (numpy.moveaxis(a, axis, 0) for a in (k, between, diagonal))
             means[:-1] = 2 * own[:-1] * own[1:] / (own[:-1] + own[1:])
             sums += means
             sums[1:] += means[:-1]
@@ -37,12 +38,11 @@ class KrylovLibrary:
             stride = math.prod(k.shape[axis + 1 :])
             bands += 2 * [-between.ravel()[:-stride]]
             offsets += [stride, -stride]
-        matrix = self.sparse.diags([diagonal.ravel(), *bands], [0, *offsets]).tocsr()
-        matrix.eliminate_zeros()
-        return matrix
+        matrix = import_module("scipy.sparse").diags([diagonal.ravel(), *bands], [0, *offsets])
+        return self.sparse.csr_matrix(matrix.tocsr())
 
     def laplacians(self, shape: tuple[int, ...], dtype: str) -> Iterator[tuple[str, Any]]:
-        yield "CSR matrix", self.matrix(self.xp.ones(shape, dtype), 1)
+        yield "CSR matrix", self.matrix(import_module("numpy").ones(shape, dtype), 1)
 
         taps = self.xp.zeros((3, 3, 3), dtype)
         taps[:, 1, 1] = taps[1, :, 1] = taps[1, 1, :] = -1
@@ -73,10 +73,15 @@ class KrylovLibrary:
                 options["maxiter"] = math.ceil(steps / RESTART)
         function = getattr(self.linalg, solver)
         tolerance = "rtol" if "rtol" in function.__code__.co_varnames else "tol"
-        x, status = function(operator, load, **options, **{tolerance: 1e-30})
-        if status <= 0:
+        # Their MINRES takes ‖b‖ into its estimate of ‖A‖, and would stop early for a large one.
+        scale = 2.0**-20 if solver == "minres" else 1
+        calls: list[Any] = []
+        if solver == "minres":
+            options["callback"] = lambda _x: calls.append(None)
+        x, status = function(operator, scale * load, **options, **{tolerance: 1e-30})
+        if len(calls) < steps if solver == "minres" else status <= 0:
             raise RuntimeError(f"{solver} stopped early")
-        return x
+        return x / scale
 
     def forms(self, case: Case) -> Iterator[Form]:
         solver, *kind = case.work.removesuffix("_step").split("_")
@@ -87,7 +92,7 @@ class KrylovLibrary:
         load = self.xp.asarray(noise(case.shape, dtype, 0)).ravel()
         systems: list[tuple[str, Any, Any]] = []
         if kind == ["jacobi"]:
-            matrix = self.matrix(self.xp.asarray(noise(case.shape, dtype, 1)), 2)
+            matrix = self.matrix(noise(case.shape, dtype, 1), 2)
             scales = 1 / matrix.diagonal()
             inverse = self.linalg.LinearOperator(matrix.shape, lambda r: scales * r, dtype=dtype)
             systems = [("CSR matrix", matrix, inverse)]

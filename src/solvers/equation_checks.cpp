@@ -5,7 +5,10 @@
 namespace tenspace::detail {
 namespace {
 
-constexpr Index first_audit = 32;
+/// The fall in the residual that is worth a new copy of x.
+constexpr double worthwhile_fall = 4;
+
+constexpr Index first_audit = 64;
 
 /// From this many iterations on, a test of symmetry costs nothing worth mentioning.
 constexpr Index many_iterations = 128;
@@ -24,7 +27,7 @@ Leeway EquationChecks::leeway() const {
   Leeway leeway = monitor_.leeway();
   const Index done = monitor_.iterations();
   leeway.iterations = std::min(leeway.iterations, next_audit(done) - done);
-  leeway.floor_of_best = std::max(leeway.floor, best_.merit() / 2);
+  leeway.floor_of_best = std::max(leeway.floor, best_.merit() / worthwhile_fall);
   return leeway;
 }
 
@@ -58,15 +61,16 @@ Index EquationChecks::ample_iterations() const {
 }
 
 void EquationChecks::check() {
-  const auto has_halved = [&] {
-    return method_.residual_norm().length < best_.merit() / 2 && method_.has_iterate_at_hand();
+  const auto has_fallen = [&] {
+    return method_.residual_norm().length < best_.merit() / worthwhile_fall &&
+           method_.has_iterate_at_hand();
   };
   const bool is_new = !monitor_.is_checked();  // a resumed run has done all this
   const Index done = monitor_.iterations();
   const bool is_audited = is_new && next_audit(done - 1) == done;
   const bool is_small = is_new && monitor_.needs_confirming(method_.residual_norm());
   const bool is_lost =
-      !is_small && ((is_audited && is_stagnating()) || (is_new && has_halved() && has_leapt())) &&
+      !is_small && ((is_audited && is_stagnating()) || (is_new && has_fallen() && has_leapt())) &&
       is_lost_in_rounding();
   const bool confirms = is_small || is_lost;
   if (confirms) method_.restart();
@@ -74,7 +78,7 @@ void EquationChecks::check() {
   monitor_.check(residual_norm, {});
   if (!monitor_.is_running()) return;
 
-  if (is_audited && (is_stagnating() || done >= many_iterations) && method_.lacks_symmetry(false))
+  if (is_audited && done >= many_iterations && method_.lacks_symmetry(false))
     return monitor_.stop(StopReason::not_self_adjoint);
   if (confirms) {
     best_.review(method_);
@@ -82,7 +86,7 @@ void EquationChecks::check() {
       return monitor_.stop(StopReason::singular);
     monitor_.confirm();
   }
-  if (has_halved() && monitor_.is_running())
+  if (has_fallen() && monitor_.is_running())
     best_.consider(method_.iterate(), residual_norm.length, monitor_.latest());
 }
 
@@ -92,8 +96,10 @@ void EquationChecks::name_the_cause(bool has_tolerance) {
   const Index done = monitor_.iterations();
   const bool has_failed =
       reason == stalled || reason == breakdown || reason == diverged || reason == not_finite;
-  const bool is_unfinished = reason == iteration_limit && monitor_.report.iterations > 0 &&
-                             (has_tolerance || is_stagnating());
+  const bool looks_wrong =
+      monitor_.latest().residual > 100 || (is_stagnating() && done >= many_iterations);
+  const bool is_unfinished =
+      reason == iteration_limit && monitor_.report.iterations > 0 && (has_tolerance || looks_wrong);
   if (!(has_failed || is_unfinished) || !(best_.merit() < HUGE_VAL)) return;
   if (has_failed) best_.review(method_);
   if (has_failed && has_come_close()) return;

@@ -8,7 +8,8 @@
 namespace tenspace::detail {
 
 /// Confirms a small residual by the true one, and keeps a copy of x whenever the residual has
-/// halved. While it does not halve, the run is audited each time that its length has doubled.
+/// fallen by some factor. While it does not, the run is audited each time that its length has
+/// doubled.
 class EquationChecks {
  public:
   EquationChecks(Method& method, Monitor& monitor, BestIterate& best, double epsilon)

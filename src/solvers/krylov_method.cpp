@@ -120,7 +120,7 @@ std::optional<StopReason> KrylovMethod::after_breakdown() const {
 }
 
 std::optional<double> KrylovMethod::merit(const ErasedElement& x) const {
-  krylov::set_residual(workspace(), *system_.A.op, x, system_.b);
+  algebra_.set_residual(workspace(), system_.A, x, system_.b);
   return workspace().norm();
 }
 
@@ -146,9 +146,9 @@ bool KrylovMethod::lacks_symmetry(bool is_thorough) const {
 bool KrylovMethod::is_singular(const ErasedElement& best, Index iterations) const {
   if (!solve_another) return false;
   const OperatorHandle& op = system_.A.op;
-  krylov::set_residual(workspace(), *op, best, system_.b);
+  const double residual = merit(best).value_or(0);
   // An x that has drifted along a null space would excuse any residual.
-  if (workspace().norm() < 0.01 * scale_ && is_rounding_error(*op, best, workspace())) return false;
+  if (residual < 0.01 * scale_ && is_rounding_error(*op, best, workspace())) return false;
   if (is_orthogonal_to_range(*op, workspace())) return true;
 
   const OperatorHandle preconditioner = system_.M ? system_.M->op : nullptr;

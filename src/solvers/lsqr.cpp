@@ -1,6 +1,7 @@
 // Paige and Saunders's LSQR: Golub-Kahan bidiagonalisation, and a QR factorisation by Givens
 // rotations. Damping stacks λ I below A, so that the method can begin again from any x. The vectors
-// u and v are stored before they are normalised.
+// u and v are stored before they are normalised, and w and x join the passes of the two products,
+// so an iteration moves 11 arrays.
 
 #include <tenspace/solvers/lsqr.hpp>
 
@@ -15,6 +16,7 @@ struct LsqrState {
   double beta;     // that of u
   double rho;      // the next diagonal entry, before its rotation
   double phi;      // the norm of the stacked residual
+  double theta;    // the factor of the last direction in the next
   double largest;  // of the columns' norms: at most ‖A‖
 };
 
@@ -22,17 +24,15 @@ struct LsqrScalars : Batch {
   LsqrState state;
   Vector<double, 2> squares;
   Vector<double, 2> factors;  // of a product, and of the vector that it is added to
-  Vector<double, 2> to_w;     // of v and w
   double step;
 };
 
-/// Sets the factors of the next u.
 struct LsqrLeftStep {
   double close;
   double rounding;
 
   TENSPACE_INLINE void operator()(LsqrScalars& s) const {
-    const auto& [alpha, beta, rho, phi, largest] = s.state;
+    const auto& [alpha, beta, rho, phi, theta, largest] = s.state;
     // Here A* r is only the rounding error of that product, which may lie in the null space of A.
     const double gain = math::absolute(rho);
     if (gain == 0 || (s.unit * phi * gain <= close && gain <= rounding * largest))
@@ -42,25 +42,27 @@ struct LsqrLeftStep {
   }
 };
 
-struct LsqrRightStep {
-  TENSPACE_INLINE void operator()(LsqrScalars& s) const {
-    const double beta = s.state.beta = math::sqrt(s.squares[0] + s.squares[1]);
-    s.factors = {{beta > 0 ? 1 / beta : 0, -beta / s.state.alpha}};
-  }
-};
-
+/// Leaves `rho` and `theta` without their factor, the next alpha.
 struct LsqrRotation {
   TENSPACE_INLINE void operator()(LsqrScalars& s) const {
-    auto& [alpha, beta, rho, phi, largest] = s.state;
+    auto& [alpha, beta, rho, phi, theta, largest] = s.state;
+    beta = math::sqrt(s.squares[0] + s.squares[1]);
+    s.factors = {{beta > 0 ? 1 / beta : 0, -beta / alpha}};
     largest = math::maximum(largest, math::hypot(alpha, beta));
-    alpha = math::sqrt(s.squares[0]);
     const double diagonal = math::hypot(rho, beta);
     const double cosine = rho / diagonal;
     const double sine = beta / diagonal;
     s.step = cosine * phi / diagonal;
-    s.to_w = {{alpha > 0 ? 1 / alpha : 0, -sine * alpha / diagonal}};
-    rho = -cosine * alpha;
+    rho = -cosine, theta = -sine / diagonal;
     phi *= sine;
+  }
+};
+
+struct LsqrResidual {
+  TENSPACE_INLINE void operator()(LsqrScalars& s) const {
+    auto& [alpha, beta, rho, phi, theta, largest] = s.state;
+    alpha = math::sqrt(s.squares[0]);
+    rho *= alpha, theta *= alpha;
     s.finish_iteration(phi * math::absolute(rho));
   }
 };
@@ -76,8 +78,9 @@ class Lsqr final : public KrylovMethod {
         adjoint_(adjoint_of(system.op)),
         ratio_(system.op->domain->weight / system.op->range->weight),
         damping_(options.damping),
-        u_(system.op->range),
-        Av_(system.op->range),
+        range_(is_square(*system.op) ? system.op->domain : system.op->range),
+        u_(range_),
+        Av_(range_),
         v_(system.op->domain),
         w_(system.op->domain),
         Au_(system.op->domain) {
@@ -93,7 +96,7 @@ class Lsqr final : public KrylovMethod {
 
   void transfer(Archive& archive) override {
     transfer_common(archive, &s_.state.alpha, &s_.state.largest + 1);
-    transfer_vector(archive, u_, system_.A.op->range);
+    transfer_vector(archive, u_, range_);
     for (ScaledVector* vector : {&v_, &w_}) transfer_vector(archive, *vector, system_.A.op->domain);
     bool is_damped = damping_ > 0;
     archive(is_damped);
@@ -103,7 +106,7 @@ class Lsqr final : public KrylovMethod {
   }
 
   std::optional<double> merit(const ErasedElement& x) const override {
-    krylov::set_residual(Av_.element, *system_.A.op, x, system_.b);
+    algebra_.set_residual(Av_.element, system_.A, x, system_.b);
     adjoint_.op->apply(Av_.element, Au_.element);
     Au_.element.lincomb(1, Au_.element, -damping_ * damping_, x);
     return Au_.element.norm();
@@ -114,6 +117,11 @@ class Lsqr final : public KrylovMethod {
   }
 
  private:
+  /// Then the vectors of both sides can share a pass.
+  static bool is_square(const OperatorNode& op) {
+    return op.domain->has_type_of(*op.range) && op.domain->equals(*op.range);
+  }
+
   double plain_damping() const { return std::sqrt(ratio_) * damping_; }
 
   double residual_unit() const override {
@@ -122,7 +130,7 @@ class Lsqr final : public KrylovMethod {
 
   double begin() override {
     const ErasedElement& x = system_.x.element;
-    krylov::set_residual(u_.element, *system_.A.op, x, system_.b);
+    algebra_.set_residual(u_.element, system_.A, x, system_.b);
     double size = u_.element.norm();
     if (damping_ > 0) {
       lower_u_.element.lincomb(-plain_damping(), x, 0, x);
@@ -132,29 +140,27 @@ class Lsqr final : public KrylovMethod {
     if (damping_ > 0) krylov::rescale(lower_u_.element, system_.residual_factor);
     const double beta = size / system_.residual_unit();
 
-    adjoint_.op->apply(u_.element, Au_.element);
     if (system_.A.factor == 0) {
-      system_.A.factor =
-          krylov::normalizer(std::max(ratio_ * krylov::plain_norm(Au_.element), plain_damping()));
+      const double gain = ratio_ * krylov::plain_norm((*adjoint_.op)(u_.element));
+      system_.A.factor = krylov::normalizer(std::max(gain, plain_damping()));
+      adjoint_.factor = ratio_ * system_.A.factor;
       s_.state.largest = 0;
     }
-    Au_.factor = adjoint_.factor = ratio_ * system_.A.factor;
     s_.factors = {{beta > 0 ? 1 / beta : 0, 0}};
     algebra_.upload(sizeof s_);
-    v_.element.lincomb(0, x, 0, x);
+    for (const ScaledVector& vector : {v_, w_}) vector.element.lincomb(0, x, 0, x);
     update_v();
     algebra_.download(sizeof s_);
     const double alpha = std::sqrt(s_.squares[0]);
-    w_.element.lincomb(alpha > 0 ? 1 / alpha : 0, v_.element, 0, x);
-    s_.state = {alpha, beta, alpha, beta, s_.state.largest};
+    s_.state = {alpha, beta, alpha, beta, 0, s_.state.largest};
     return residual_unit() * alpha * beta;
   }
 
   void update_v() {
-    std::vector<krylov::Summand> terms{{&s_.factors[0], Au_}, {&s_.factors[1], v_}};
+    std::vector<krylov::Summand> terms{{&s_.factors[1], v_}};
     if (damping_ > 0)
       terms.emplace_back(system_.A.factor * plain_damping(), &s_.factors[0], lower_u_);
-    algebra_.combine(v_, std::move(terms));
+    algebra_.add_product(v_, std::move(terms), &s_.factors[0], adjoint_, u_, Au_);
     algebra_.dot(&s_.squares[0], v_, v_);
   }
 
@@ -162,22 +168,19 @@ class Lsqr final : public KrylovMethod {
     const double epsilon = system_.b.space->epsilon();
     algebra_.then<Scalars>(LsqrLeftStep{std::sqrt(epsilon) * scale_,
                                         damping_ > 0 ? 0 : krylov::null_space_epsilons * epsilon});
-    algebra_.apply(system_.A, v_, Av_);
-    algebra_.combine(u_, {{&s_.factors[0], Av_}, {&s_.factors[1], u_}});
+    algebra_.add_product(u_, {{&s_.factors[1], u_}}, &s_.factors[0], system_.A, v_, Av_);
     algebra_.dot(&s_.squares[0], u_, u_);
+    algebra_.combine(w_, {{&s_.factors[0], v_}, {&s_.state.theta, w_}});
     if (damping_ > 0) {
       algebra_.combine(lower_u_, {{system_.A.factor * plain_damping(), &s_.factors[0], v_},
                                   {&s_.factors[1], lower_u_}});
       algebra_.dot(&s_.squares[1], lower_u_, lower_u_);
     }
-    algebra_.then<Scalars>(LsqrRightStep{});
-
-    algebra_.apply(adjoint_, u_, Au_);
-    update_v();
     algebra_.then<Scalars>(LsqrRotation{});
 
+    update_v();
     algebra_.combine(system_.x, {system_.x, {system_.step_unit(), &s_.step, w_}});
-    algebra_.combine(w_, {{&s_.to_w[0], v_}, {&s_.to_w[1], w_}});
+    algebra_.then<Scalars>(LsqrResidual{});
   }
 
   std::optional<StopReason> after_breakdown() const override { return StopReason::stalled; }
@@ -187,6 +190,7 @@ class Lsqr final : public KrylovMethod {
   krylov::ScaledOperator adjoint_;
   double ratio_;
   double damping_;
+  ErasedSpace::Handle range_;
   ScaledVector u_;
   ScaledVector Av_;
   ScaledVector v_;

@@ -20,18 +20,23 @@ class GpuPassesOnHost final : public tenspace::detail::krylov::PassEngine {
 
   bool is_gpu() const override { return true; }
 
-  void run(const char* /*label*/, const Pass& pass, const Pass::Targets& targets) const override {
-    if (!pass.is_due()) return;
+  std::optional<tenspace::detail::RawTensor> run(const char* /*label*/, const Pass& pass,
+                                                 const Pass::Targets& targets) const override {
+    if (!pass.is_due()) return {};
     constexpr int lanes = tenspace::detail::gpu::warp_size;
     std::vector<long double> sums(pass.sum_count);
     for (tenspace::Index warp = 0; warp * lanes * tenspace::detail::krylov::pass_run<T> < pass.size;
          ++warp) {
       for (int lane = 0; lane < lanes; ++lane)
         tenspace::detail::krylov::run_pass_thread<T>(pass, warp, lane,
-                                                     [&](int k, double own) { sums[k] += own; });
+                                                     [&](int first, const auto& terms) {
+                                                       for (const double term : terms.entries)
+                                                         sums[first++] += term;
+                                                     });
     }
     for (int k = 0; k < pass.sum_count; ++k)
       pass.scalars[targets.scalars[k]] = targets.factors[k] * static_cast<double>(sums[k]);
+    return {};
   }
 
   void copy(const void* from, void* to, std::size_t bytes) const override {

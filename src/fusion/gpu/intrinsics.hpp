@@ -1,7 +1,6 @@
 #pragma once
 
-// Inline PTX and optimisation barriers for the fused kernels on NVIDIA GPUs, with portable
-// fallbacks.
+// Inline PTX and optimisation barriers for the tile kernel on NVIDIA GPUs, with portable fallbacks.
 
 #include <cmath>
 #include <cstring>
@@ -208,14 +207,6 @@ TENSPACE_INLINE Real reciprocal_root(Real x) {
 #else
   return 1 / std::sqrt(x);
 #endif
-}
-
-/// The sum over a warp, all of whose threads must call this. A host's warp is one thread.
-TENSPACE_INLINE double sum_of_warp(double own) {
-#ifdef __CUDA_ARCH__
-  repeat<5>([&](int k) TENSPACE_FLAT { own += __shfl_xor_sync(~0U, own, 1 << k); });
-#endif
-  return own;
 }
 
 }  // namespace tenspace::detail::gpu

@@ -70,11 +70,10 @@ class StencilLowering {
       if (is(Storage::Kind::output, out)) parts[flow_.address_of(out).offset] = sum;
       known_[out] = std::move(sum);
     }
-    for (int part = 0; part < 2; ++part) {
-      for (const Monomial& monomial : parts[part]) {
-        if (!write_tap(monomial)) return {};
-      }
-      result_.stencil.ends[part] = tap_count_;
+    for (int list = 0; list < 2 * planes_ * planes_; ++list) {
+      if (!write_taps(centred(parts[list / 2 / planes_]), list / 2 % planes_, list % 2 == 1))
+        return {};
+      result_.stencil.starts[list + 1] = tap_count_;
     }
     write_boxes();
     return std::move(result_);
@@ -198,25 +197,61 @@ class StencilLowering {
     return true;
   }
 
-  bool write_tap(const Monomial& monomial) {
-    const auto box_of = [&](const Reading& reading) {
-      const GridBox box = reading.box.within(monomial.factor ? monomial.factor->box : grid_);
-      return box.is_empty() ? FlatStencil::no_box : place_in(boxes_, box);
-    };
-    FlatStencil::Tap tap{monomial.coefficient,
-                         {{offset_of(monomial.first, planes_), 0}},
-                         0,
-                         {{box_of(monomial.first), FlatStencil::no_box}},
-                         FlatStencil::no_factor};
-    if (monomial.second)
-      tap.offsets[1] = offset_of(*monomial.second, planes_),
-      tap.boxes[1] = box_of(*monomial.second);
-    if (tap.boxes[0] == FlatStencil::no_box && tap.boxes[1] == FlatStencil::no_box)
-      return boxes_.size() <= FlatStencil::max_boxes;
-    if (tap_count_ == FlatStencil::max_taps || boxes_.size() > FlatStencil::max_boxes) return false;
-    if (monomial.factor && !write_factor(tap, *monomial.factor)) return false;
-    result_.stencil.taps[tap_count_++] = tap;
+  /// The same sum, in which each second reading is the entry itself. A difference of two neighbours
+  /// becomes two such differences where it can, so that a constant still gives exactly 0.
+  static Polynomial centred(const Polynomial& sum) {
+    Polynomial result;
+    for (const auto& [coefficient, first, second, factor] : sum) {
+      const bool has_one_plane = second && second->plane == first.plane;
+      if (!second || (has_one_plane && second->shift == Point{})) {
+        result.push_back({coefficient, first, second, factor});
+      } else if (has_one_plane && first.shift == Point{}) {
+        result.push_back({-coefficient, *second, first, factor});
+      } else {
+        const auto centre = has_one_plane && first.box == second->box
+                                ? std::optional(Reading{first.plane, {}, first.box})
+                                : std::nullopt;
+        result.push_back({coefficient, first, centre, factor});
+        result.push_back({-coefficient, *second, centre, factor});
+      }
+    }
+    return result;
+  }
+
+  /// Writes those taps that read one part of the argument, and have a factor or have none.
+  bool write_taps(const Polynomial& sum, int source, bool has_factor) {
+    std::vector<FlatStencil::Tap> taps;
+    for (const Monomial& term : sum) {
+      if (flow_.address_of(term.first.plane).offset != source ||
+          term.factor.has_value() != has_factor)
+        continue;
+      const auto box_of = [&](const Reading& reading) {
+        const GridBox box = reading.box.within(has_factor ? term.factor->box : grid_);
+        return box.is_empty() ? FlatStencil::no_box : place_in(boxes_, box);
+      };
+      taps.push_back({term.coefficient, offset_of(term.first, planes_), 0, box_of(term.first),
+                      term.second ? box_of(*term.second) : FlatStencil::no_box, 0});
+      if (boxes_.size() > FlatStencil::max_boxes ||
+          (has_factor && !write_factor(taps.back(), *term.factor)))
+        return false;
+    }
+    // Those at the faces come last, so that most threads skip their groups.
+    std::ranges::stable_partition(taps, [&](const FlatStencil::Tap& tap) {
+      return is_wide(tap.box) || is_wide(tap.centre_box);
+    });
+    while (!has_factor && taps.size() % FlatStencil::taps_at_once != 0) {
+      taps.push_back(FlatStencil::Tap(taps.back()));
+      taps.back().coefficient = 0;
+    }
+    if (tap_count_ + taps.size() > FlatStencil::max_taps) return false;
+    for (const FlatStencil::Tap& tap : taps) result_.stencil.taps[tap_count_++] = tap;
     return true;
+  }
+
+  bool is_wide(std::uint8_t box) const {
+    return box != FlatStencil::no_box && std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+             return 2 * (boxes_[box].end[axis] - boxes_[box].begin[axis]) >= grid_.end[axis];
+           });
   }
 
   void write_boxes() {

@@ -28,7 +28,7 @@ class PassBlock {
       if (instruction.code == Code::dot) {
         const complex<double> sum = dot(instruction);
         *sums++ += sum.real();
-        if (is_complex<T> && instruction.has_imag) *sums++ += sum.imag();
+        if (is_complex<T>) *sums++ += sum.imag();
       } else if (instruction.code == Code::multiply) {
         multiply(at(instruction.operand), at(instruction.other));
       } else {

@@ -1,21 +1,20 @@
 // Launches a VectorPass. Each chunk or team leaves partial sums, which are then added in a fixed
 // order, so the result is bitwise reproducible.
 
-#include <tenspace/array/detail/reducers.hpp>
 #include <tenspace/core/backend.hpp>
-#include <tenspace/kernel/detail/gpu/team.hpp>
+#include <tenspace/kernel/detail/gpu/launch.hpp>
 
-#include "fusion/gpu/intrinsics.hpp"
 #include "kernel/tasks.hpp"
 #include "operators/krylov/pass_blocks.hpp"
 #include "operators/krylov/pass_thread.hpp"
+#include "operators/krylov/warp.hpp"
 #include "space/with_types.hpp"
 
 namespace tenspace::detail::krylov {
 namespace {
 
 constexpr int pass_warps = 8;  // in a team
-constexpr Index most_pass_teams = 8192;
+constexpr Index most_pass_teams = 4096;
 
 template <class T>
 struct PassTeams {
@@ -29,23 +28,28 @@ struct PassTeams {
     auto* const sums = static_cast<double*>(team.team_shmem().get_shmem_aligned(0, sizeof(double)));
     const int warp = team.team_rank() / gpu::warp_size;
     const int lane = team.team_rank() % gpu::warp_size;
+    const int place =
+        pass.is_backward ? team.league_size() - 1 - team.league_rank() : team.league_rank();
     if (lane == 0) {
       for (int k = 0; k < pass.sum_count; ++k) sums[k * pass_warps + warp] = 0;
     }
     TENSPACE_DO_NOT_UNROLL
     for (int round = 0; round < rounds; ++round) {
-      run_pass_thread<T>(pass, (Index{team.league_rank()} * rounds + round) * pass_warps + warp,
-                         lane, [&](int k, double own) TENSPACE_FLAT {
-                           const double total = gpu::sum_of_warp(own);
-                           if (lane == 0) sums[k * pass_warps + warp] += total;
-                         });
+      const Index own = (Index{place} * rounds + round) * pass_warps + warp;
+      run_pass_thread<T>(pass, own, lane, [&](int first, auto terms) TENSPACE_FLAT {
+        constexpr int count = member_count<decltype(terms)>;
+        repeat<count>([&](int k) TENSPACE_FLAT { terms[k] = gpu::sum_of_warp(terms[k]); });
+        if (lane == 0)
+          repeat<count>([&](int k)
+                            TENSPACE_FLAT { sums[(first + k) * pass_warps + warp] += terms[k]; });
+      });
     }
     if (pass.sum_count == 0) return;
     team.team_barrier();
     if (const int k = team.team_rank(); k < pass.sum_count) {
       double total = 0;
       repeat<pass_warps>([&](int own) TENSPACE_FLAT { total += sums[k * pass_warps + own]; });
-      partials[Index{k} * team.league_size() + team.league_rank()] = total;
+      partials[Index{k} * team.league_size() + place] = total;
     }
   }
 };
@@ -53,42 +57,15 @@ struct PassTeams {
 static_assert(sizeof(PassTeams<double>) <= gpu::closure_bytes);
 static_assert(VectorPass::max_sums <= pass_warps * gpu::warp_size);
 
-/// A team for each sum.
-struct FinishSums {
-  VectorPass::Targets targets;
-  double* scalars;
-  const double* partials;
-  int count;
-  int iteration;
-
-  template <class Team>
-  TENSPACE_INLINE void operator()(const Team& team) const {
-    if (iteration >= scalars[0]) return;
-    constexpr int batch = 8;  // loads in flight
-    const int k = team.league_rank();
-    const int stride = (count + batch - 1) / batch;
-    const double* const own = partials + Index{k} * count;
-    const double total = reduce_range(
-        Kokkos::TeamThreadRange(team, stride), detail::Sum<double>{}, [&](int first) TENSPACE_FLAT {
-          double sum = 0;
-          repeat<batch>([&](int j) TENSPACE_FLAT {
-            sum += first + j * stride < count ? own[first + j * stride] : 0;
-          });
-          return sum;
-        });
-    if (team.team_rank() == 0) scalars[targets.scalars[k]] = targets.factors[k] * total;
-  }
-};
-
 template <class T, class Exec>
 class TypedPassEngine final : public PassEngine {
  public:
   bool is_gpu() const override { return !is_host<Exec>; }
 
-  void run(const char* label, const VectorPass& pass,
-           const VectorPass::Targets& targets) const override {
+  std::optional<RawTensor> run(const char* label, const VectorPass& pass,
+                               [[maybe_unused]] const VectorPass::Targets& targets) const override {
     if constexpr (is_host<Exec>) {
-      if (!pass.is_due()) return;
+      if (!pass.is_due()) return {};
       const Index chunks = divide_up(pass.size, host::chunk_entries);
       const RawTensor memory = partial_sums(pass, chunks);
       auto* const partials = memory.entries<double>();
@@ -104,6 +81,7 @@ class TypedPassEngine final : public PassEngine {
           total += partials[chunk * pass.sum_count + k];
         pass.scalars[targets.scalars[k]] = targets.factors[k] * total;
       }
+      return {};
     } else {
       constexpr int threads = pass_warps * gpu::warp_size;
       const Index tiles = std::max<Index>(divide_up(pass.size, threads * pass_run<T>), 1);
@@ -112,11 +90,9 @@ class TypedPassEngine final : public PassEngine {
       const RawTensor memory = partial_sums(pass, teams);
       auto* const partials = memory.entries<double>();
       const int scratch = (pass.sum_count * pass_warps + 1) * int{sizeof(double)};
-      launch_teams(label, current_exec<Exec>(), teams, TeamShape<threads, 3>{threads, scratch},
+      launch_teams(label, current_exec<Exec>(), teams, TeamShape<threads, 4>{threads, scratch},
                    PassTeams<T>{pass, partials, rounds});
-      if (pass.sum_count == 0) return;
-      launch_teams(label, current_exec<Exec>(), pass.sum_count, TeamShape<512>{512, 0},
-                   FinishSums{targets, pass.scalars, partials, teams, pass.iteration});
+      return pass.sum_count > 0 ? std::optional(memory) : std::nullopt;
     }
   }
 
@@ -131,7 +107,7 @@ class TypedPassEngine final : public PassEngine {
 
  private:
   static RawTensor partial_sums(const VectorPass& pass, Index parts) {
-    RawTensor memory = allocate<Exec>({parts, pass.sum_count}, sizeof(double));
+    RawTensor memory = allocate<Exec>({pass.sum_count, parts}, sizeof(double));
     acquire<Exec>(memory, Access::write);
     return memory;
   }

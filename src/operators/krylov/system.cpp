@@ -11,8 +11,7 @@ System::System(const char* call, const OperatorHandle& op, ErasedElement rhs,
 }
 
 double System::set_residual(const ScaledVector& r) {
-  algebra.flush();
-  krylov::set_residual(r.element, *A.op, x.element, b);
+  algebra.set_residual(r.element, A, x.element, b);
   const double norm = r.element.norm();
   normalize(r, norm);
   return norm;
@@ -27,12 +26,6 @@ const ScaledVector& System::preconditioned(const ScaledVector& r, ScaledVector& 
   if (!M) return r;
   algebra.apply(*M, r, workspace);
   return workspace;
-}
-
-void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
-                  const ErasedElement& b) {
-  out.assign(b);
-  op.apply(-1, x.values, 1, out.values);
 }
 
 void rescale(const ErasedElement& x, double factor) {

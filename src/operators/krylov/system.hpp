@@ -40,10 +40,6 @@ struct System {
   double residual_factor = 1;
 };
 
-/// `out = b - A x`.
-void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
-                  const ErasedElement& b);
-
 /// `x *= factor`, for a power of two that may lie beyond the range of the entries.
 void rescale(const ErasedElement& x, double factor);
 

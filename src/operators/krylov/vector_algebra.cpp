@@ -20,6 +20,10 @@ ErasedElement from_ones(const ErasedSpace::Handle& space, const F& of) {
   return result;
 }
 
+struct NoStep {
+  TENSPACE_INLINE void operator()(Batch& /*scalars*/) const {}
+};
+
 /// Whether an inner product is a weighted sum, in which each rank has entries of its own.
 bool has_flat_dots(const ErasedSpace& space) {
   return space.has_inner_product && (!space.partition || !has_whole_part(space.partition.get()));
@@ -35,6 +39,12 @@ double plain_norm(const ErasedElement& x) { return x.norm() / norm_unit(*x.space
 
 double normalizer(double size) {
   return std::isnormal(size) ? std::ldexp(1, -std::ilogb(size)) : 1;
+}
+
+void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
+                  const ErasedElement& b) {
+  out.assign(b);
+  op.apply(-1, x.values, 1, out.values);
 }
 
 ScaledOperator::ScaledOperator(OperatorHandle given) : op(std::move(given)) {
@@ -113,24 +123,58 @@ void VectorAlgebra::combine(const ScaledVector& out, std::vector<Summand> terms)
   }
 }
 
+void VectorAlgebra::start_stencil(const ScaledOperator& op, const ScaledVector& x,
+                                  const ErasedSpace::Handle& range, double factor,
+                                  ScalarAt scalar) {
+  flush();
+  make_room(range, 1);
+  for (const RawTensor& array : op.stencil_->arrays) memory_.acquire(array, Access::read);
+  pass_.stencil = op.stencil_->stencil;
+  append(Code::stencil, x, factor, scalar);
+}
+
 void VectorAlgebra::apply(ScaledOperator& op, const ScaledVector& x, ScaledVector& out) {
-  if (op.factor != 0 && op.diagonal_) {
+  if (op.diagonal_) {
     finish_stencil_of(out);
     make_room(out.element.space, 2);
     append(Code::add, x);
     append(Code::multiply, ScaledVector(*op.diagonal_));
     store(out);
-  } else if (flush(); op.factor != 0 && op.stencil_) {
-    make_room(out.element.space, 1);
-    for (const RawTensor& array : op.stencil_->arrays) memory_.acquire(array, Access::read);
-    pass_.stencil = op.stencil_->stencil;
-    append(Code::stencil, x);
+  } else if (op.stencil_) {
+    start_stencil(op, x, out.element.space);
     store(out);
   } else {
+    flush();
     op.op->apply(x.element, out.element);
-    if (op.factor == 0) op.factor = normalizer(plain_norm(out.element) / plain_norm(x.element));
+    pass_.is_backward = true;
+  }
+  if (op.factor == 0) {
+    flush();
+    op.factor = normalizer(plain_norm(out.element) / plain_norm(x.element));
   }
   out.factor = op.factor * x.factor;
+}
+
+void VectorAlgebra::add_product(const ScaledVector& out, std::vector<Summand> terms,
+                                ScalarAt scalar, ScaledOperator& op, const ScaledVector& x,
+                                ScaledVector& workspace) {
+  if (op.stencil_) {
+    start_stencil(op, x, out.element.space, op.factor * x.factor / out.factor, scalar);
+  } else {
+    apply(op, x, workspace);
+    terms.emplace_back(scalar, workspace);
+  }
+  combine(out, std::move(terms));
+}
+
+void VectorAlgebra::set_residual(const ErasedElement& out, const ScaledOperator& op,
+                                 const ErasedElement& x, const ErasedElement& b) {
+  flush();
+  if (!op.stencil_ || !x.values.is_contiguous() || !b.values.is_contiguous())
+    return krylov::set_residual(out, *op.op, x, b);
+  start_stencil(op, ScaledVector(x), out.space, -1);
+  combine(ScaledVector(out), {ScaledVector(b)});
+  flush();
 }
 
 void VectorAlgebra::dot(ScalarAt target, const ScaledVector& a, const ScaledVector& b) {
@@ -145,14 +189,28 @@ void VectorAlgebra::dot(ScalarAt target, const ScaledVector& a, const ScaledVect
     return upload(mirror_.size() * sizeof(Complex));
   }
   pass_.weights = weights_of(space);
-  target.has_imag = target.has_imag && space->is_complex();
   append(Code::dot, a, a.factor, target);
   memory_.acquire(b.element.values, Access::read);
   pass_.instructions[pass_.count - 1].other = b.element.values.data;
-  for (int part = 0; part < (target.has_imag ? 2 : 1); ++part) {
-    targets_.scalars[pass_.sum_count] = index_of(target) + part;
+  for (int part = 0; part < (space->is_complex() ? 2 : 1); ++part) {
+    targets_.scalars[pass_.sum_count] = part == 0 || target.has_imag
+                                            ? index_of(target) + part
+                                            : index_of(&scalars<Batch>().discarded);
     targets_.factors[pass_.sum_count++] = b.factor;
   }
+  mark_block();
+}
+
+void VectorAlgebra::mark_block() {
+  if (pass_.count < 4) return;
+  const std::span dots(&pass_.instructions[pass_.count - 4], 4);
+  const auto overlaps_block = [&](int back) {
+    return pass_.count >= back && pass_.instructions[pass_.count - back].starts_block;
+  };
+  dots[0].starts_block = std::ranges::count(dots, Code::dot, &VectorPass::Instruction::code) == 4 &&
+                         std::ranges::none_of(std::array{5, 6, 7}, overlaps_block) &&
+                         dots[0].operand == dots[2].operand && dots[1].operand == dots[3].operand &&
+                         dots[0].other == dots[1].other && dots[2].other == dots[3].other;
 }
 
 const void* VectorAlgebra::weights_of(const ErasedSpace::Handle& space) {
@@ -167,14 +225,23 @@ const void* VectorAlgebra::weights_of(const ErasedSpace::Handle& space) {
   return known->values.data;
 }
 
-void VectorAlgebra::flush() {
-  if (pass_.count == 0) return;
-  pass_.size = space_->held.size();
+std::optional<RawTensor> VectorAlgebra::launch() {
   memory_.acquire(on_backend_, Access::write);
+  if (pass_.count == 0) return {};
+  pass_.size = space_->held.size();
   const VectorPass pass = pass_;
   pass_.count = pass_.sum_count = 0;
-  PassEngine::of(*space_).run(call_, pass, targets_);
-  if (pass.sum_count > 0 && space_->partition) add_up_over_ranks(pass.sum_count);
+  pass_.is_backward = !pass_.is_backward;
+  return PassEngine::of(*space_).run(call_, pass, targets_);
+}
+
+void VectorAlgebra::flush() {
+  if (pass_.count == 0) return;
+  const int sum_count = pass_.sum_count;
+  if (const auto partial_sums = launch())
+    finish(partial_sums,
+           StepTask<Batch, NoStep>{{}, on_backend_.entries<Batch>(), pass_.iteration});
+  if (sum_count > 0 && space_->partition) add_up_over_ranks(sum_count);
 }
 
 void VectorAlgebra::add_up_over_ranks(int count) {

@@ -6,8 +6,8 @@
 
 #include <tenspace/core/backend.hpp>
 
-#include "kernel/tasks.hpp"
 #include "operators/krylov/flat_stencil.hpp"
+#include "operators/krylov/scalar_steps.hpp"
 
 namespace tenspace::detail::krylov {
 
@@ -32,6 +32,10 @@ double norm_unit(const ErasedSpace& space);
 
 /// A power of two near 1 / `size`, or 1 if there is none.
 double normalizer(double size);
+
+/// `out = b - A x`.
+void set_residual(const ErasedElement& out, const OperatorNode& op, const ErasedElement& x,
+                  const ErasedElement& b);
 
 /// `factor` times a linear operator, in the form in which it joins a pass best.
 class ScaledOperator {
@@ -91,21 +95,9 @@ struct Batch {
   double floor = 0;
   double ceiling = HUGE_VAL;
   Vector<double, max_iterations> residuals{};
+  double discarded = 0;  ///< receives the imaginary parts that nothing needs
   int now = 0;
   bool has_broken_down = false;
-};
-
-template <class Scalars, class Step>
-struct StepTask {
-  Step step;
-  Scalars* scalars;
-  int iteration;
-
-  TENSPACE_INLINE void operator()(Index /*task*/) const {
-    if (iteration >= scalars->end) return;
-    scalars->now = iteration;
-    step(*scalars);
-  }
 };
 
 /// Vectors are contiguous, and share a pass if they share the handle of their space.
@@ -135,23 +127,25 @@ class VectorAlgebra {
   /// `out = A x`. It may set the factor of `out`, and write that even in an iteration that is cut.
   void apply(ScaledOperator& op, const ScaledVector& x, ScaledVector& out);
 
+  /// `out = Σ terms + scalar A x`, for a few terms and an A whose factor is set. It may overwrite
+  /// `workspace`, and `x` is neither that nor `out`.
+  void add_product(const ScaledVector& out, std::vector<Summand> terms, ScalarAt scalar,
+                   ScaledOperator& op, const ScaledVector& x, ScaledVector& workspace);
+
+  /// `out = b - A x` at once, without any factors.
+  void set_residual(const ErasedElement& out, const ScaledOperator& op, const ErasedElement& x,
+                    const ErasedElement& b);
+
   /// `*target = ⟨a, b⟩` without the weights' constant; only the real part for a real target. On a
-  /// GPU consecutive ones are fastest if they share one or two `a`, or else `b`.
+  /// GPU, four in a row are fastest in the order ⟨a, c⟩, ⟨b, c⟩, ⟨a, d⟩, ⟨b, d⟩.
   void dot(ScalarAt target, const ScaledVector& a, const ScaledVector& b);
 
   /// Calls `step(scalars)` on the backend.
   template <class Scalars, class Step>
   void then(const Step& step) {
-    flush();
-    const StepTask<Scalars, Step> task{step, on_backend_.entries<Scalars>(), pass_.iteration};
-    for_each_backend([&]<class Exec>(Backend<Exec> backend) {
-      if (backend.name() != backend_) return;
-      if constexpr (is_host<Exec>) {
-        task(0);
-      } else {
-        launch_tasks<Exec>(call_, 1, 1, task);
-      }
-    });
+    if (space_ && space_->partition) flush();
+    finish(launch(),
+           StepTask<Scalars, Step>{step, on_backend_.entries<Scalars>(), pass_.iteration});
   }
 
   /// Launches what is queued.
@@ -164,11 +158,27 @@ class VectorAlgebra {
  private:
   using Code = VectorPass::Code;
 
+  template <class Task>
+  void finish(const std::optional<RawTensor>& partial_sums, const Task& task) {
+    for_each_backend([&]<class Exec>(Backend<Exec> backend) {
+      if (backend.name() != backend_) return;
+      if constexpr (is_host<Exec>) {
+        task(0);
+      } else {
+        finish_sums<Exec>(call_, partial_sums, targets_, task);
+      }
+    });
+  }
+
+  std::optional<RawTensor> launch();
   int index_of(ScalarAt scalar) const;
   void make_room(const ErasedSpace::Handle& space, int instructions);
+  void start_stencil(const ScaledOperator& op, const ScaledVector& x,
+                     const ErasedSpace::Handle& range, double factor = 1, ScalarAt scalar = {});
   void finish_stencil_of(const ScaledVector& x);
   void append(Code code, const ScaledVector& x, double factor = 1, ScalarAt scalar = {});
   void store(const ScaledVector& out);
+  void mark_block();
   const void* weights_of(const ErasedSpace::Handle& space);
   void add_up_over_ranks(int count);
 

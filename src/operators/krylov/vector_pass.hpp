@@ -10,21 +10,23 @@
 
 namespace tenspace::detail::krylov {
 
-/// A local operator on row-major entries, each of whose taps is `coefficient f (a - b)`. A GPU
-/// reads the operands through its cache, and needs no tiles.
+/// A local operator on row-major entries. Each tap is `coefficient f (a - c)`, where a is a
+/// neighbour and c the entry itself. A GPU reads the operands through its cache, and needs no
+/// tiles.
 struct FlatStencil {
   static constexpr int max_taps = 44;
   static constexpr int max_factors = 8;
   static constexpr int max_boxes = 31;
   static constexpr std::uint8_t no_box = max_boxes;  ///< which holds no entry
-  static constexpr std::uint8_t no_factor = max_factors;
+  static constexpr int taps_at_once = 2;
 
   /// Offsets count real numbers from those of the entry. An operand is 0 outside its box.
   struct Tap {
     double coefficient;
-    Vector<int, 2> offsets;
+    int offset;
     int factor_offset;
-    Vector<std::uint8_t, 2> boxes;
+    std::uint8_t box;
+    std::uint8_t centre_box;
     std::uint8_t factor;
   };
 
@@ -34,7 +36,11 @@ struct FlatStencil {
   };
 
   Vector<Tap, max_taps> taps;
-  Vector<int, 2> ends;  ///< of the taps of the real part, and of the imaginary part
+
+  /// For each part of the result, and in that for each part of the argument, where the taps without
+  /// an f start, and then those with one. The first kind come `taps_at_once` at a time.
+  Vector<int, 9> starts;
+
   Vector<Factor, max_factors> factors;
 
   /// For each index of the last axis, of the one before, and of the others together, a bit mask of
@@ -53,8 +59,8 @@ struct VectorPass {
   enum class Code : std::uint8_t {
     add,       ///< adds `factor`, times the scalar, times `operand`
     multiply,  ///< multiplies by `operand`
-    stencil,   ///< sets it to the stencil of `operand`, which this pass must not write
-    dot,       ///< the next one or two sums are Σ w factor operand conj(other)
+    stencil,   ///< as `add`, of the stencil of `operand`. It comes first, and none may write that
+    dot,       ///< the next sum, or two if complex, is Σ w factor operand conj(other)
   };
 
   struct Instruction {
@@ -64,6 +70,7 @@ struct VectorPass {
     int scalar;
     bool has_imag;  ///< whether the scalar, or the sum, has an imaginary part
     Code code;
+    bool starts_block = false;  ///< of four dots: (a, c), (b, c), (a, d) and (b, d)
   };
 
   /// Scalar `scalars[k]` receives sum k times `factors[k]`.
@@ -75,7 +82,8 @@ struct VectorPass {
   Index size;
   const void* weights;  ///< of the entries' type, or null for 1
   double* scalars;
-  int iteration;  ///< the pass does nothing unless this is below scalar 0
+  int iteration;     ///< the pass does nothing unless this is below scalar 0
+  bool is_backward;  ///< on a GPU, so that it starts on what the last pass left in the cache
   int count;
   int sum_count;
   Vector<Instruction, max_instructions> instructions;
@@ -105,8 +113,9 @@ class PassEngine {
   /// Whether it runs behind the host, and takes a FlatStencil.
   virtual bool is_gpu() const = 0;
 
-  virtual void run(const char* label, const VectorPass& pass,
-                   const VectorPass::Targets& targets) const = 0;
+  /// A GPU leaves its sums for `finish_sums`, and returns a row for each with its teams' shares.
+  virtual std::optional<RawTensor> run(const char* label, const VectorPass& pass,
+                                       const VectorPass::Targets& targets) const = 0;
 
   /// A copy between the host's memory and the backend's, in either direction. It waits.
   virtual void copy(const void* from, void* to, std::size_t bytes) const = 0;
