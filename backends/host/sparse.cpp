@@ -18,11 +18,41 @@ T scaled_output(const SparseProduct<T>& p, Index row, Index column) {
   return p.beta == T(0) ? T(0) : p.beta * p.y(row, column);
 }
 
-/// `Width` is a constant for a vector, so that its sum stays in a register.
-template <class T, class Width>
-void gather_row(const SparseProduct<T>& p, Index row, Index first, Width width) {
+template <class T>
+bool is_of_vectors(const SparseProduct<T>& p) {
+  return p.y.columns == 1 && p.x.row_stride == 1 && p.y.row_stride == 1;
+}
+
+/// Calls `f(k)` from `k` up to `end`. Rows are short as a rule, and a vectorised loop would lose.
+template <class F>
+void each_entry(Index& k, Index end, const F& f) {
+  for (; k < end; ++k) {
+    asm("" : "+r"(k));
+    f(k);
+  }
+}
+
+template <class T>
+void store_entry(const SparseProduct<T>& p, Index row, const wide_t<T>& sum) {
+  p.y.data[row] = p.alpha * convert<T>(sum) + (p.beta == T(0) ? T(0) : p.beta * p.y.data[row]);
+}
+
+template <class T>
+[[gnu::noinline]] void gather_vector(const SparseProduct<T>& given, Index begin, Index end) {
+  const SparseProduct<T> p = given;
+  for (Index row = begin, next = p.row_starts[begin]; row < end; ++row) {
+    wide_t<T> sum = 0;
+    each_entry(next, p.row_starts[row + 1], [&](Index k) TENSPACE_FLAT {
+      sum += convert<wide_t<T>>(p.values[k] * p.x.data[p.column_indices[k]]);
+    });
+    store_entry(p, row, sum);
+  }
+}
+
+template <class T>
+void gather_row(const SparseProduct<T>& p, Index row, Index first, Index width) {
   std::array<wide_t<T>, columns_at_once> sums;
-  std::fill_n(sums.begin(), Index{width}, 0);
+  std::fill_n(sums.begin(), width, 0);
   for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
     for (Index j = 0; j < width; ++j)
       sums[j] += convert<wide_t<T>>(p.values[k] * p.x(p.column_indices[k], first + j));
@@ -38,16 +68,27 @@ void gather_rows(const SparseProduct<T>& p) {
   run_chunks<Exec>("sparse product", divide_up(p.rows, per_chunk), [&](Index chunk) {
     const SparseProduct<T> own = p;  // a local copy, which no store can alias
     const Index end = std::min((chunk + 1) * per_chunk, own.rows);
+    if (is_of_vectors(own)) return gather_vector(own, chunk * per_chunk, end);
     for (Index row = chunk * per_chunk; row < end; ++row) {
-      if (own.y.columns == 1) {
-        gather_row(own, row, 0, std::integral_constant<Index, 1>{});
-        continue;
-      }
       for (Index first = 0; first < own.y.columns; first += columns_at_once) {
         gather_row(own, row, first, std::min(columns_at_once, own.y.columns - first));
       }
     }
   });
+}
+
+template <class T>
+[[gnu::noinline]] void scatter_vector(const SparseProduct<T>& given, wide_t<T>* sums) {
+  const SparseProduct<T> p = given;
+  const bool is_conjugated = p.op == Op::conj_transpose;
+  for (Index row = 0, next = 0; row < p.rows; ++row) {
+    const T x = p.x.data[row];
+    each_entry(next, p.row_starts[row + 1], [&](Index k) TENSPACE_FLAT {
+      sums[p.column_indices[k]] +=
+          convert<wide_t<T>>((is_conjugated ? math::conj(p.values[k]) : p.values[k]) * x);
+    });
+  }
+  for (Index row = 0; row < p.y.rows; ++row) store_entry(p, row, sums[row]);
 }
 
 /// The transposed product. Threads split only the dense columns, so it needs no atomics and is
@@ -61,6 +102,7 @@ void scatter_rows(const SparseProduct<T>& p) {
     const Index width = std::min(columns_at_once, p.y.columns - first);
     wide_t<T>* const sums = totals.entries<wide_t<T>>() + first * p.y.rows;
     std::fill_n(sums, width * p.y.rows, 0);
+    if (is_of_vectors(p)) return scatter_vector(p, sums);
     for (Index row = 0; row < p.rows; ++row) {
       for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
         const T value = p.op == Op::conj_transpose ? math::conj(p.values[k]) : p.values[k];
@@ -120,10 +162,11 @@ class Substitution {
     const std::int32_t* const columns = columns_.data();
     const T* const values = values_.data();
     const T* const pivots = pivots_.size() == size_ ? pivots_.data() : nullptr;
-    for (Index step = 0, k = 0; step < size_; ++step) {
+    for (Index step = 0, next = 0; step < size_; ++step) {
       const Index row = row_at(step);
       T sum = pivots != nullptr ? math::divide(b[row], pivots[row]) : b[row];
-      for (; k < ends[step]; ++k) sum -= values[k] * x[columns[k]];
+      each_entry(next, ends[step],
+                 [&](Index k) TENSPACE_FLAT { sum -= values[k] * x[columns[k]]; });
       x[row] = sum;
     }
   }

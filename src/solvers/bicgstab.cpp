@@ -65,6 +65,8 @@ class Bicgstab final : public KrylovMethod {
     if (system_.M) Mp_ = ScaledVector(system.op->domain), Ms_ = ScaledVector(system.op->domain);
   }
 
+  bool is_judged_by_residual() const override { return true; }
+
   void transfer(Archive& archive) override {
     transfer_common(archive, &s_.rho.real(), &s_.rho.real() + 2);
     for (ScaledVector* vector : {&r_, &shadow_, &p_})

@@ -43,7 +43,7 @@ bool EquationChecks::has_come_close() const {
 bool EquationChecks::is_lost_in_rounding() const {
   const double recursive = method_.residual_norm().length;
   const double drift = method_.merit(method_.iterate()).value_or(0) - recursive;
-  return !(std::abs(drift) <= std::min(recursive, best_.merit()) / 2);
+  return !(std::abs(drift) <= recursive / 2);
 }
 
 // A step along a null space makes x so large that the recursive residual is a fiction.
@@ -51,13 +51,21 @@ bool EquationChecks::has_leapt() const {
   return best_.merit() < HUGE_VAL && !(method_.iterate().norm() <= 100 * best_.x().norm());
 }
 
+bool EquationChecks::is_residual_chance() const {
+  const ErasedElement nudged = ErasedElement::empty(best_.x().space);
+  const ResidualNorm norm = method_.residual_norm();
+  return norm.length < 0.01 * norm.scale &&
+         std::ranges::any_of(
+             std::array{3, -5, 11, -17},
+             [&](int ulps) {
+               nudged.lincomb(1 + ulps * epsilon_, method_.iterate(), 0, nudged);
+               return method_.merit(nudged) > 0.1 * norm.scale;
+             });
+}
+
 bool EquationChecks::is_singular(Index iterations) const {
   return best_.merit() < HUGE_VAL && !has_come_close() &&
          method_.is_singular(best_.x(), iterations);
-}
-
-Index EquationChecks::ample_iterations() const {
-  return std::max<Index>(1000, 4 * monitor_.iterations());
 }
 
 void EquationChecks::check() {
@@ -74,6 +82,8 @@ void EquationChecks::check() {
       is_lost_in_rounding();
   const bool confirms = is_small || is_lost;
   if (confirms) method_.restart();
+  is_last_void_ = is_small && is_stagnating() && !has_come_close() && is_residual_chance();
+  if (is_last_void_) monitor_.stop(StopReason::stalled);
   const ResidualNorm residual_norm = method_.residual_norm();
   monitor_.check(residual_norm, {});
   if (!monitor_.is_running()) return;
@@ -82,12 +92,21 @@ void EquationChecks::check() {
     return monitor_.stop(StopReason::not_self_adjoint);
   if (confirms) {
     best_.review(method_);
-    if (residual_norm.length > 10 * best_.merit() && is_singular(ample_iterations()))
+    if (residual_norm.length > 10 * best_.merit() && is_singular(search_budget(true)))
       return monitor_.stop(StopReason::singular);
     monitor_.confirm();
   }
   if (has_fallen() && monitor_.is_running())
     best_.consider(method_.iterate(), residual_norm.length, monitor_.latest());
+}
+
+// A sound run that has only reached its limit must not pay much for a search.
+Index EquationChecks::search_budget(bool has_failed) const {
+  const Index done = monitor_.iterations();
+  if (has_failed || monitor_.latest().residual > 1000) return std::max<Index>(1000, 4 * done);
+  const bool is_suspect =
+      is_stagnating() && (done >= long_stagnation || monitor_.has_levelled_off());
+  return is_suspect ? std::max(done, many_iterations) : 0;
 }
 
 void EquationChecks::name_the_cause(bool has_tolerance) {
@@ -105,16 +124,17 @@ void EquationChecks::name_the_cause(bool has_tolerance) {
   if (has_failed && has_come_close()) return;
   if (method_.lacks_symmetry(true)) {
     reason = not_self_adjoint;
-  } else if (has_failed
-                 ? is_singular(ample_iterations())
-                 : is_stagnating() && (done >= long_stagnation || monitor_.has_levelled_off()) &&
-                       is_singular(std::max(done, many_iterations))) {
+  } else if (const Index budget = search_budget(has_failed); budget > 0 && is_singular(budget)) {
     reason = singular;
   }
 }
 
 bool EquationChecks::may_return_best() const {
-  return monitor_.report.stop_reason != StopReason::iteration_limit || has_come_close();
+  const StopReason reason = monitor_.report.stop_reason;
+  if (has_come_close() || (reason != StopReason::iteration_limit && reason != StopReason::stalled))
+    return true;
+  return is_last_void_ ||
+         (method_.is_judged_by_residual() && (reason == StopReason::stalled || is_stagnating()));
 }
 
 }  // namespace tenspace::detail

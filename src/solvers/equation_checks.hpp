@@ -24,18 +24,23 @@ class EquationChecks {
   /// Far from the solution, the last iterate of a sound run is the best in the method's own norm.
   bool may_return_best() const;
 
+  /// Whether the last iterate is so large that its residual is a matter of chance.
+  bool is_last_void() const { return is_last_void_; }
+
  private:
   bool is_stagnating() const;
   bool has_come_close() const;
   bool has_leapt() const;
+  bool is_residual_chance() const;
   bool is_lost_in_rounding() const;
   bool is_singular(Index iterations) const;
-  Index ample_iterations() const;
+  Index search_budget(bool has_failed) const;
 
   Method& method_;
   Monitor& monitor_;
   BestIterate& best_;
   double epsilon_;
+  bool is_last_void_ = false;
 };
 
 }  // namespace tenspace::detail

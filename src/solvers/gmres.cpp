@@ -118,6 +118,8 @@ class Gmres final : public KrylovMethod {
   Gmres(const LinearSystem& system, const GmresOptions& options)
       : Gmres(system, std::clamp<Index>(system.x.space->shape.size(), 1, options.restart)) {}
 
+  bool is_judged_by_residual() const override { return true; }
+
   void transfer(Archive& archive) override {
     Index size = s_.size;
     archive(size);

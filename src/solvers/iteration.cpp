@@ -231,7 +231,8 @@ class SolverLoop {
     if (report.stop_reason == StopReason::callback) return {};
     if (report.iterations == 0 && x_.distance(method_.iterate()) == 0) return {};
     if (method_.solves_equation() && !equation_.may_return_best()) return {};
-    if (report.stop_reason == StopReason::not_finite) last = math::not_a_number<double>;
+    if (report.stop_reason == StopReason::not_finite || equation_.is_last_void())
+      last = math::not_a_number<double>;
     if (!best_.beats(last)) return {};
     BestIterate reviewed = best_;
     reviewed.review(method_);

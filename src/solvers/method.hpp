@@ -89,12 +89,15 @@ class Method {
   virtual bool solves_equation() const { return false; }
   virtual void restart() {}
 
-  // These four are for methods that solve a linear system.
+  // These are for methods that solve a linear system.
 
   virtual void allow(const Leeway& /*leeway*/) {}
 
   /// Whether `iterate` is that of the last `advance`, and costs nothing.
   virtual bool has_iterate_at_hand() const { return true; }
+
+  /// False if it minimises another error, while the residual may rise.
+  virtual bool is_judged_by_residual() const { return false; }
 
   /// Whether the method needs a self-adjoint system, and this one is not. Unless `is_thorough`,
   /// only if that is gross.

@@ -81,6 +81,8 @@ class Minres final : public KrylovMethod {
     for (ScaledVector* vector : kept_vectors()) *vector = ScaledVector(system.op->domain);
   }
 
+  bool is_judged_by_residual() const override { return true; }
+
   void transfer(Archive& archive) override {
     transfer_common(archive, &s_.state.beta, &s_.state.largest + 1);
     for (ScaledVector* vector : kept_vectors())

@@ -160,8 +160,8 @@ double peak_rows(const Volume& U, const std::function<void(const Field&)>& work)
          static_cast<double>(row);
 }
 
-// Fused PDHG holds the data and two copies of x and of its three duals. Fused CG holds the data, x,
-// r and two copies of p. An array that is read shifted has a patch of 3 rows at either end.
+// Fused PDHG holds the data and two copies of x and of its three duals. CG holds the data, x, the
+// best x, r, p and A p. An array that is read shifted has a patch of 3 rows at either end.
 TEST(PartitionedSolvers, StayFusedAndHoldOnlyTheirShareAndHalos) {
   constexpr Index rows = 64;
   const Volume U = ts::partitioned(ts::uniform_grid<double>({rows * ts::world().size(), 32, 32}));
@@ -172,7 +172,7 @@ TEST(PartitionedSolvers, StayFusedAndHoldOnlyTheirShareAndHalos) {
             most(9, 5));
   EXPECT_LE(
       peak_rows(U, [](const Field& x) { EXPECT_TRUE(solve_poisson(x, Pad::periodic, 3).fused); }),
-      most(5, 1));
+      most(6, 1));
 }
 
 }  // namespace

@@ -103,6 +103,13 @@ TYPED_TEST(KrylovFailure, IsNotReportedForAHardOrConsistentSystem) {
     }
   });
 
+  // In float the residual of any x is above that of 0 here, and yet CG finds the solution.
+  const auto fine = ts::uniform_grid<T, Exec>({0}, {1}, {12000});
+  const auto u = fine.zero();
+  EXPECT_NE(ts::cg(u, -ts::laplacian(fine, ts::dirichlet()), fine.one(), {6100}).stop_reason,
+            singular);
+  EXPECT_LT(ts::max(ts::abs(u - fine.coordinate(0) * (1 - fine.coordinate(0)) / 2)), 1e-4);
+
   // A cyclic shift is regular, but no short cycle of GMRES gains anything on it.
   const auto shift = ts::stencil_operator(line, {{{1}, 1.0}}, {Pad::periodic});
   const auto spike = line.zero();

@@ -73,13 +73,17 @@ bool has_null_vector(const OperatorNode& op, const OperatorNode* preconditioner,
   };
   const double epsilon = op.domain->epsilon();
   const ErasedElement e = probe(op.domain, 1);
+  // Rounding the entries of A moves an eigenvalue by up to epsilon, and as a rule by less. In
+  // single precision a fine grid alone gives eigenvalues that small, so there only the rule counts.
+  const double least_rayleigh_quotient =
+      std::min(epsilon, std::max(4 * epsilon / root_of_dimension(*op.domain), 1e-10));
   const double norm = image_of(e).norm() / e.norm();
   for (bool goes_on = std::isnormal(norm); goes_on;) {
     goes_on = reduce(e);
     const ErasedElement image = image_of(normalized(e));
     const double gain = image.norm() / e.norm() / norm;
-    // For a semidefinite A, these say that the condition number exceeds 1 / epsilon.
-    if (gain == 0 || (gain <= std::sqrt(epsilon) && gain * std::abs(cosine(e, image)) <= epsilon))
+    if (gain == 0 || (gain <= std::sqrt(epsilon) &&
+                      gain * std::abs(cosine(e, image)) <= least_rayleigh_quotient))
       return true;
     goes_on = goes_on && std::isfinite(gain);
   }

@@ -1,8 +1,8 @@
 #include "operators/krylov/pass_blocks.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include <tenspace/kernel/detail/cpu/tuning.hpp>
 #include <tenspace/math/complex.hpp>
 
 namespace tenspace::detail::krylov {
@@ -16,15 +16,18 @@ class PassBlock {
 
   static constexpr int planes = is_complex<T> ? 2 : 1;
   static constexpr int terms_at_once = 4;
+  static constexpr int most_streams = 10;  // that a core prefetches well by itself
 
  public:
-  static constexpr int most_entries = 2048 / sizeof(T);
+  static constexpr int most_bytes = 2048;
+  static constexpr int most_entries = most_bytes / sizeof(T);
 
   PassBlock(const VectorPass& pass, Index first, int size, Real* accumulator)
       : pass_(pass), first_(first), numbers_(size * planes), accumulator_(accumulator) {}
 
   void run(double* sums) {
     for (const Instruction& instruction : std::span(pass_.instructions.entries, pass_.count)) {
+      if (pass_.count > most_streams) prefetch(instruction);
       if (instruction.code == Code::dot) {
         const complex<double> sum = dot(instruction);
         *sums++ += sum.real();
@@ -46,6 +49,12 @@ class PassBlock {
   Real* at(void* vector) const { return static_cast<Real*>(vector) + first_ * planes; }
   const Real* at(const void* vector) const {
     return static_cast<const Real*>(vector) + first_ * planes;
+  }
+
+  void prefetch(const Instruction& instruction) {
+    const void* const vector =
+        instruction.code == Code::dot ? instruction.other : instruction.operand;
+    if (std::exchange(prefetched_, vector) != vector) host::prefetch_ahead<most_bytes>(at(vector));
   }
 
   /// Collects terms, so that one loop takes several.
@@ -150,6 +159,7 @@ class PassBlock {
   Real* accumulator_;
   std::array<Term, terms_at_once> terms_{};
   int term_count_ = 0;
+  const void* prefetched_ = nullptr;
 };
 
 }  // namespace
