@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -111,6 +112,12 @@ def is_krylov(case: Case) -> bool:
 def scipy_peers() -> Iterator[Peer]:
     library = KrylovLibrary("numpy", "scipy", 20)
     yield Peer("scipy", "serial", lambda case: library.forms(case) if is_krylov(case) else ())
+
+
+def krylov_in_double(case: Case) -> tuple[float, ...] | None:
+    wide = replace(case, name=case.name.replace("float", "double"))
+    forms = KrylovLibrary("numpy", "scipy", SAMPLED_STEPS).forms(wide)
+    return next((form.sample() for form in forms), None)
 
 
 def cupy_krylov_forms(case: Case) -> Iterator[Form]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from .array_peers import cupy_peers, inputs_of, jax_peers, numpy_peers, torch_peers
 from .astra_peer import astra_peers
 from .formulas import FORMULAS
-from .krylov import scipy_peers
+from .krylov import is_krylov, krylov_in_double, scipy_peers
 from .odl_peer import odl_peers
 from .peer import Peer, timed
 from .results import Case, Results
@@ -56,6 +56,8 @@ def time_peers(results: Results) -> list[str]:
 
 
 def in_double(case: Case) -> tuple[float, ...] | None:
+    if is_krylov(case) and find_spec("scipy"):
+        return krylov_in_double(case)
     if case.work not in FORMULAS or not find_spec("numpy"):
         return None
     formula = FORMULAS[case.work]
@@ -69,7 +71,8 @@ def in_double(case: Case) -> tuple[float, ...] | None:
 def check_values(results: Results) -> list[str]:
     """Returns the disagreements that are not a peer's own rounding.
 
-    Long sums in float lose their digits in some peers. Where one differs, NumPy in double decides.
+    Long sums in float lose their digits in some peers. Where one differs, the same work in double
+    decides.
     """
     errors = []
     for case in results.cases.values():

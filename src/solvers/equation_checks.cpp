@@ -82,7 +82,8 @@ void EquationChecks::check() {
       is_lost_in_rounding();
   const bool confirms = is_small || is_lost;
   if (confirms) method_.restart();
-  is_last_void_ = is_small && is_stagnating() && !has_come_close() && is_residual_chance();
+  is_last_void_ =
+      (is_lost || (is_small && is_stagnating())) && !has_come_close() && is_residual_chance();
   if (is_last_void_) monitor_.stop(StopReason::stalled);
   const ResidualNorm residual_norm = method_.residual_norm();
   monitor_.check(residual_norm, {});
