@@ -2,6 +2,15 @@
 
 #include <mutex>
 
+#include <KokkosKernels_config.h>
+#include <Kokkos_Core.hpp>
+
+// Since Volta the threads of a warp run apart. Version 3 guards its hash tables against that only
+// on a card of this name, and would lose entries on later ones.
+#if KOKKOSKERNELS_VERSION < 40000 && defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ARCH_VOLTA)
+#define KOKKOS_ARCH_VOLTA
+#endif
+
 #include <KokkosKernels_Handle.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spadd.hpp>
@@ -104,7 +113,9 @@ CsrMatrix<T, Exec> KokkosKernelsSparse<T, Exec>::multiply(const char* call, cons
                                                           const Matrix& b) {
   return computed(call, a, b,
                   [](auto& handle, const auto& first, const auto& second, auto& product) {
-                    handle.create_spgemm_handle();
+                    // The default on a GPU is a cuSPARSE routine that no longer exists.
+                    handle.create_spgemm_handle(is_host<Exec> ? KokkosSparse::SPGEMM_DEFAULT
+                                                              : KokkosSparse::SPGEMM_KK);
                     KokkosSparse::spgemm_symbolic(handle, first, false, second, false, product);
                     if (product.values.size() == 0 || product.values.size() > sparse_limit) return;
                     KokkosSparse::spgemm_numeric(handle, first, false, second, false, product);

@@ -1,3 +1,4 @@
+#include <tenspace/array/reductions/statistics.hpp>
 #include <tenspace/array/views.hpp>
 #include <tenspace/kernel/detail/each.hpp>
 #include <tenspace/linalg/sparse.hpp>

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "support.hpp"
 
 namespace tests {
@@ -62,6 +64,28 @@ TYPED_TEST(SparseAlgebra, AgreesWithDenseMatrices) {
   EXPECT_EQ(ts::matmul(row, ts::csr_from_dense(this->tensor({2, 1}, {0, 1}))).nnz(), 0);
   EXPECT_ERROR(ts::matmul(row, row), ShapeError, "matmul");
   EXPECT_ERROR(row + row.transpose(), ShapeError, "A + B", "(2, 1)");
+}
+
+// A GPU fills hash tables, whose size and place depend on the lengths of the rows.
+TYPED_TEST(SparseAlgebra, MultipliesLargeMatricesWithUnevenRows) {
+  USING_TYPES;
+  for (const auto& [n, usual] : {std::pair(30000, 5), {3000, 40}}) {
+    std::mt19937 random(1);
+    std::vector<int> rows;
+    std::vector<int> columns;
+    for (int row = 0; row < n; ++row) {
+      for (int k = row % 1000 == 7 ? n / 10 : usual; k > 0; --k) {
+        rows.push_back(row);
+        columns.push_back(static_cast<int>((row + random() % (k < 20 ? 50 : n)) % n));
+      }
+    }
+    const auto A =
+        ts::csr_from_triplets<Exec>({n, n}, rows, columns, std::vector<T>(rows.size(), 1));
+    const auto x = this->random(n, 4);
+    const auto square = ts::matmul(A, A);
+    EXPECT_TRUE(has_sorted_rows(square));
+    EXPECT_TRUE(equals(ts::matmul(square, x), values_of(ts::matmul(A, ts::matmul(A, x)))));
+  }
 }
 
 TYPED_TEST(SparseAlgebra, StartsFromHostVectors) {
