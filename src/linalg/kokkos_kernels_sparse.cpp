@@ -91,7 +91,7 @@ CsrMatrix<T, Exec> computed(const char* call, const CsrMatrix<T, Exec>& a,
       {a.shape()[0], b.shape()[1]},
       evaluated(call, astype<std::int32_t>(entries_in<Exec>(c.graph.row_map))),
       entries_in<Exec>(c.graph.entries).copy());
-  const CsrMatrix<T, Exec> copy(pattern, entries_in<Exec>(c.values).copy());
+  CsrMatrix<T, Exec> copy(pattern, entries_in<Exec>(c.values).copy());
   current_queue_state<Exec>().wait();
   return copy;
 }

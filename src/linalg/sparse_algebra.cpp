@@ -110,8 +110,8 @@ CsrMatrix<T, Exec> SparseTriangles<T, Exec>::with_whole_diagonal(const char* cal
 
 template <class T, class Exec>
 CsrMatrix<T, Exec> SparseTriangles<T, Exec>::conj_transpose(const Matrix& matrix) {
+  if (!is_complex<T>) return matrix.transpose();
   const Matrix transposed = matrix.transpose();
-  if (!is_complex<T>) return transposed;
   return transposed.with_values(
       Values(dense_copy<T, Exec>("conj_transpose", {raw_of(transposed.values()), true})));
 }

@@ -94,8 +94,8 @@ inline BoundaryCondition robin(GridValues alpha, GridValues value = 0) {
 /// The conditions at the two ends of an axis.
 struct AxisBoundaries {
   /// The same condition at both ends.
-  AxisBoundaries(const BoundaryCondition& both)
-      : lower(both), upper(both) {}  // NOLINT(google-explicit-constructor)
+  AxisBoundaries(const BoundaryCondition& both)  // NOLINT(google-explicit-constructor)
+      : lower(both), upper(both) {}
 
   /// A condition for each end.
   AxisBoundaries(BoundaryCondition first, BoundaryCondition last)

@@ -236,11 +236,11 @@ class StencilLowering {
         return false;
     }
     // Those at the faces come last, so that most threads skip their groups.
-    std::ranges::stable_partition(taps, [&](const FlatStencil::Tap& tap) {
+    std::stable_partition(taps.begin(), taps.end(), [&](const FlatStencil::Tap& tap) {
       return is_wide(tap.box) || is_wide(tap.centre_box);
     });
     while (!has_factor && taps.size() % FlatStencil::taps_at_once != 0) {
-      taps.push_back(FlatStencil::Tap(taps.back()));
+      taps.push_back(taps.back());
       taps.back().coefficient = 0;
     }
     if (tap_count_ + taps.size() > FlatStencil::max_taps) return false;

@@ -101,7 +101,8 @@ class PassThread {
   TENSPACE_INLINE void take_dots(const AddToSums& add_to_sums) {
     const Instruction* const dots = &pass_.instructions[next_];
     const auto a = tabulate<Side>([&](int k) TENSPACE_FLAT { return load(dots[k].operand); });
-    const auto b = tabulate<Side>([&](int k) TENSPACE_FLAT { return load(dots[Side * k].other); });
+    const auto b =
+        tabulate<Side>([&](Index k) TENSPACE_FLAT { return load(dots[Side * k].other); });
     Vector<Wide, Side * Side> sums{};
     const auto add_up = [&](const auto& weight_of) TENSPACE_FLAT {
       repeat<run>([&](int r) TENSPACE_FLAT {

@@ -111,7 +111,8 @@ void VectorAlgebra::combine(const ScaledVector& out, std::vector<Summand> terms)
   finish_stencil_of(out);
 
   // A long sum takes several passes, of which only the first may read the old `out`.
-  std::ranges::stable_partition(terms, [&](const Summand& term) { return term.vector == &out; });
+  std::stable_partition(terms.begin(), terms.end(),
+                        [&](const Summand& term) { return term.vector == &out; });
   for (auto next = terms.begin(); next != terms.end(); store(out)) {
     const bool continues = next != terms.begin();
     const auto count = std::min<Index>(terms.end() - next, VectorPass::max_instructions - 1);
