@@ -1,4 +1,5 @@
 #include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
 #include <tenspace/array/views.hpp>
 #include <tenspace/kernel/detail/each.hpp>
 #include <tenspace/linalg/sparse.hpp>
