@@ -17,7 +17,7 @@ constexpr std::array<KrylovCost, 5> krylov_costs{
     {{"cg", 10, 1}, {"minres", 12, 1}, {"bicgstab", 17, 2}, {"gmres", 24, 1}, {"lsqr", 11, 2}}};
 
 template <class Exec>
-constexpr int krylov_iterations = ts::detail::is_host<Exec> ? 20 : 100;
+constexpr int krylov_iterations = ts::detail::is_host<Exec> ? 20 : 300;
 
 template <class T, class Exec>
 Workload solving(std::string_view solver, const ts::Operator<T, Exec>& A, double arrays) {

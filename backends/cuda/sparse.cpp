@@ -73,8 +73,8 @@ template <class T>
 void multiply_sparse(const SparseProduct<T>& p) {
   constexpr cudaDataType type = data_type<T>();
   const auto sparse = own_handle<SparseHandle>();
-  const auto w = made(cusparseCreateConstCsr, cusparseDestroySpMat, p.rows, p.columns, p.nnz,
-                      p.row_starts, p.column_indices, p.values, CUSPARSE_INDEX_32I,
+  const auto w = made(cusparseCreateConstCsr, cusparseDestroySpMat, p.w.rows, p.columns, p.w.nnz,
+                      p.w.row_starts, p.w.columns, p.w.values, CUSPARSE_INDEX_32I,
                       CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type);
   const DenseLayout of_x = dense_layout(p.x);
   const DenseLayout of_y = dense_layout(p.y);

@@ -18,11 +18,6 @@ T scaled_output(const SparseProduct<T>& p, Index row, Index column) {
   return p.beta == T(0) ? T(0) : p.beta * p.y(row, column);
 }
 
-template <class T>
-bool is_of_vectors(const SparseProduct<T>& p) {
-  return p.y.columns == 1 && p.x.row_stride == 1 && p.y.row_stride == 1;
-}
-
 /// Calls `f(k)` from `k` up to `end`. Rows are short as a rule, and a vectorised loop would lose.
 template <class F>
 void each_entry(Index& k, Index end, const F& f) {
@@ -40,10 +35,10 @@ void store_entry(const SparseProduct<T>& p, Index row, const wide_t<T>& sum) {
 template <class T>
 [[gnu::noinline]] void gather_vector(const SparseProduct<T>& given, Index begin, Index end) {
   const SparseProduct<T> p = given;
-  for (Index row = begin, next = p.row_starts[begin]; row < end; ++row) {
+  for (Index row = begin, next = p.w.row_starts[begin]; row < end; ++row) {
     wide_t<T> sum = 0;
-    each_entry(next, p.row_starts[row + 1], [&](Index k) TENSPACE_FLAT {
-      sum += convert<wide_t<T>>(p.values[k] * p.x.data[p.column_indices[k]]);
+    each_entry(next, p.w.row_starts[row + 1], [&](Index k) TENSPACE_FLAT {
+      sum += convert<wide_t<T>>(p.w.values[k] * p.x.data[p.w.columns[k]]);
     });
     store_entry(p, row, sum);
   }
@@ -53,9 +48,9 @@ template <class T>
 void gather_row(const SparseProduct<T>& p, Index row, Index first, Index width) {
   std::array<wide_t<T>, columns_at_once> sums;
   std::fill_n(sums.begin(), width, 0);
-  for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
+  for (Index k = p.w.row_starts[row]; k < p.w.row_starts[row + 1]; ++k) {
     for (Index j = 0; j < width; ++j)
-      sums[j] += convert<wide_t<T>>(p.values[k] * p.x(p.column_indices[k], first + j));
+      sums[j] += convert<wide_t<T>>(p.w.values[k] * p.x(p.w.columns[k], first + j));
   }
   for (Index j = 0; j < width; ++j) {
     p.y(row, first + j) = p.alpha * convert<T>(sums[j]) + scaled_output(p, row, first + j);
@@ -64,11 +59,11 @@ void gather_row(const SparseProduct<T>& p, Index row, Index first, Index width) 
 
 template <class Exec, class T>
 void gather_rows(const SparseProduct<T>& p) {
-  const Index per_chunk = 1 + chunk_entries / p.y.columns / (1 + p.nnz / p.rows);
-  run_chunks<Exec>("sparse product", divide_up(p.rows, per_chunk), [&](Index chunk) {
+  const Index per_chunk = 1 + chunk_entries / p.y.columns / (1 + p.w.nnz / p.w.rows);
+  run_chunks<Exec>("sparse product", divide_up(p.w.rows, per_chunk), [&](Index chunk) {
     const SparseProduct<T> own = p;  // a local copy, which no store can alias
-    const Index end = std::min((chunk + 1) * per_chunk, own.rows);
-    if (is_of_vectors(own)) return gather_vector(own, chunk * per_chunk, end);
+    const Index end = std::min((chunk + 1) * per_chunk, own.w.rows);
+    if (own.is_of_vectors()) return gather_vector(own, chunk * per_chunk, end);
     for (Index row = chunk * per_chunk; row < end; ++row) {
       for (Index first = 0; first < own.y.columns; first += columns_at_once) {
         gather_row(own, row, first, std::min(columns_at_once, own.y.columns - first));
@@ -81,11 +76,11 @@ template <class T>
 [[gnu::noinline]] void scatter_vector(const SparseProduct<T>& given, wide_t<T>* sums) {
   const SparseProduct<T> p = given;
   const bool is_conjugated = p.op == Op::conj_transpose;
-  for (Index row = 0, next = 0; row < p.rows; ++row) {
+  for (Index row = 0, next = 0; row < p.w.rows; ++row) {
     const T x = p.x.data[row];
-    each_entry(next, p.row_starts[row + 1], [&](Index k) TENSPACE_FLAT {
-      sums[p.column_indices[k]] +=
-          convert<wide_t<T>>((is_conjugated ? math::conj(p.values[k]) : p.values[k]) * x);
+    each_entry(next, p.w.row_starts[row + 1], [&](Index k) TENSPACE_FLAT {
+      sums[p.w.columns[k]] +=
+          convert<wide_t<T>>((is_conjugated ? math::conj(p.w.values[k]) : p.w.values[k]) * x);
     });
   }
   for (Index row = 0; row < p.y.rows; ++row) store_entry(p, row, sums[row]);
@@ -102,12 +97,12 @@ void scatter_rows(const SparseProduct<T>& p) {
     const Index width = std::min(columns_at_once, p.y.columns - first);
     wide_t<T>* const sums = totals.entries<wide_t<T>>() + first * p.y.rows;
     std::fill_n(sums, width * p.y.rows, 0);
-    if (is_of_vectors(p)) return scatter_vector(p, sums);
-    for (Index row = 0; row < p.rows; ++row) {
-      for (Index k = p.row_starts[row]; k < p.row_starts[row + 1]; ++k) {
-        const T value = p.op == Op::conj_transpose ? math::conj(p.values[k]) : p.values[k];
+    if (p.is_of_vectors()) return scatter_vector(p, sums);
+    for (Index row = 0; row < p.w.rows; ++row) {
+      for (Index k = p.w.row_starts[row]; k < p.w.row_starts[row + 1]; ++k) {
+        const T value = p.op == Op::conj_transpose ? math::conj(p.w.values[k]) : p.w.values[k];
         for (Index j = 0; j < width; ++j) {
-          sums[p.column_indices[k] * width + j] += convert<wide_t<T>>(value * p.x(row, first + j));
+          sums[p.w.columns[k] * width + j] += convert<wide_t<T>>(value * p.x(row, first + j));
         }
       }
     }

@@ -121,4 +121,4 @@ def krylov_in_double(case: Case) -> tuple[float, ...] | None:
 
 
 def cupy_krylov_forms(case: Case) -> Iterator[Form]:
-    return KrylovLibrary("cupy", "cupyx.scipy", 100).forms(case)
+    return KrylovLibrary("cupy", "cupyx.scipy", 300).forms(case)

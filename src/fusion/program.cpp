@@ -181,4 +181,13 @@ double Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
   return of_wholes + of_slabs;
 }
 
+ErasedElement computed(const char* call, const ErasedSpace::Handle& space,
+                       const std::function<Field(Trace&)>& define) {
+  ErasedElement result = ErasedElement::empty(space);
+  Program(call, [&](Trace& trace) {
+    trace.output(*space, trace.zero(*space) + define(trace));
+  }).run({}, {&result.values, 1});
+  return result;
+}
+
 }  // namespace tenspace::detail::fusion

@@ -60,4 +60,8 @@ class Program {
   const Ranks* ranks_of_total_ = nullptr;
 };
 
+/// A new element of `space`, with the values of the Field `define(trace)`.
+ErasedElement computed(const char* call, const ErasedSpace::Handle& space,
+                       const std::function<Field(Trace&)>& define);
+
 }  // namespace tenspace::detail::fusion

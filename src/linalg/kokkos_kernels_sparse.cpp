@@ -21,6 +21,7 @@
 #include "core/memory_retry.hpp"
 #include "linalg/kokkos_kernels.hpp"
 #include "linalg/sparse_limit.hpp"
+#include "linalg/sparse_pattern.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -78,8 +79,11 @@ CsrMatrix<T, Exec> computed(const char* call, const CsrMatrix<T, Exec>& a,
     try {
       compute(handle, first.matrix, second.matrix, result);
       Caller<Exec>().fence();
-    } catch (const std::exception& error) {  // their arguments are sound, so it can only be this
-      throw MemoryError(message(call, ": no memory for the sparse result: ", error.what()));
+    } catch (const std::exception& error) {  // Kokkos has no type of its own for a lack of memory
+      const std::string_view text = error.what();
+      if (text.find("alloc") == std::string_view::npos)
+        throw Error(message(call, ": Kokkos Kernels failed: ", text));
+      throw MemoryError(message(call, ": no memory for the sparse result: ", text));
     }
     return result;
   });
@@ -87,7 +91,7 @@ CsrMatrix<T, Exec> computed(const char* call, const CsrMatrix<T, Exec>& a,
     throw ShapeError(
         message(call, ": ", c.values.size(), " stored entries exceed the 32-bit indices of CSR"));
 
-  const CsrPattern<Exec> pattern(
+  const auto pattern = CsrPatterns<Exec>::from_arrays(
       {a.shape()[0], b.shape()[1]},
       evaluated(call, astype<std::int32_t>(entries_in<Exec>(c.graph.row_map))),
       entries_in<Exec>(c.graph.entries).copy());

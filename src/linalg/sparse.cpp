@@ -139,7 +139,7 @@ CsrMatrix<T, Exec> CsrConversions<T, Exec>::rows(const Matrix& matrix, const Sli
                        CopyRow<T>{arrays_of<const T>(matrix), begins.data() - all.data(),
                                   which.step, starts.data(), columns.data(), values.data()});
   }
-  return {CsrPattern<Exec>({count, matrix.shape()[1]}, starts, columns), values};
+  return {CsrPatterns<Exec>::from_arrays({count, matrix.shape()[1]}, starts, columns), values};
 }
 
 template <class T, class Exec>

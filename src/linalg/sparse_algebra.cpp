@@ -23,7 +23,7 @@ CsrMatrix<T, Exec> combined(const char* call, const T& alpha, const CsrMatrix<T,
                             const T& beta, const CsrMatrix<T, Exec>& b) {
   const auto values = empty<T, Exec>(a.nnz());
   combine<T, Exec>(call, alpha, a.values(), beta, b.values(), values);
-  return {CsrPattern<Exec>(a.shape(), a.row_starts(), a.column_indices()), values};
+  return {pattern_of(a), values};
 }
 
 }  // namespace
@@ -63,12 +63,12 @@ Tensor<T, Exec> SparseAlgebra<T, Exec>::solve_triangular(const Matrix& a,
   if (b.rank() < 1 || b.rank() > 2 || b.shape()[0] != a.shape()[0])
     throw ShapeError(
         message(call, ": a matrix of shape ", a.shape(), " takes no b of shape ", b.shape()));
-  if (!options.unit_diagonal) Triangles::require_pivots(call, a.diagonal(), a.diagonal());
+  if (!options.unit_diagonal) Triangles::require_pivots(call, a.diagonal());
   if (b.size() == 0 || a.nnz() == 0) return b.copy();
 
   const Matrix own = options.op == Op::none        ? a
                      : options.op == Op::transpose ? a.transpose()
-                                                   : Triangles::conj_transpose(a);
+                                                   : Triangles::conjugated(a.transpose());
   const auto solve = VendorSparse<T, Exec>::plan_substitution(
       own, options.lower == (options.op == Op::none), options.unit_diagonal);
   const auto columns = b.transpose().copy();
@@ -100,8 +100,8 @@ void SparseTriangles<T, Exec>::require_pivots(const char* call, const Values& pi
 
 template <class T, class Exec>
 CsrMatrix<T, Exec> SparseTriangles<T, Exec>::with_whole_diagonal(const char* call,
-                                                                 const Matrix& matrix) {
-  const Values diagonal = matrix.diagonal();
+                                                                 const Matrix& matrix,
+                                                                 const Values& diagonal) {
   const bool is_whole = flatnonzero(pointwise(call, IsZeroPivot{}, diagonal, diagonal)).size() == 0;
   return SparseAlgebra<T, Exec>::add(
       call, matrix, T(1),
@@ -109,11 +109,10 @@ CsrMatrix<T, Exec> SparseTriangles<T, Exec>::with_whole_diagonal(const char* cal
 }
 
 template <class T, class Exec>
-CsrMatrix<T, Exec> SparseTriangles<T, Exec>::conj_transpose(const Matrix& matrix) {
-  if (!is_complex<T>) return matrix.transpose();
-  const Matrix transposed = matrix.transpose();
-  return transposed.with_values(
-      Values(dense_copy<T, Exec>("conj_transpose", {raw_of(transposed.values()), true})));
+CsrMatrix<T, Exec> SparseTriangles<T, Exec>::conjugated(const Matrix& matrix) {
+  if (!is_complex<T>) return matrix;
+  return {pattern_of(matrix),
+          Tensor<T, Exec>(dense_copy<T, Exec>("conj", {raw_of(matrix.values()), true}))};
 }
 
 #define TENSPACE_INSTANTIATE(T, Exec)     \

@@ -3,6 +3,8 @@
 #include <bit>
 
 #include <tenspace/array/algorithms/histogram.hpp>
+#include <tenspace/array/reductions/statistics.hpp>
+#include <tenspace/array/ufuncs/arithmetic.hpp>
 #include <tenspace/array/ufuncs/compare.hpp>
 
 #include "core/message.hpp"
@@ -37,6 +39,12 @@ struct NextRow {
   TENSPACE_INLINE Index operator()(Index position) const { return position / columns + 1; }
 };
 
+struct EndsNearLastRow {
+  TENSPACE_INLINE bool operator()(const std::int32_t* columns, Index begin, Index end) const {
+    return begin > 0 && math::absolute(columns[end - 1] - columns[begin - 1]) <= 4;
+  }
+};
+
 template <class Exec>
 void require_in_bounds(const char* call, const char* what, const Tensor<const Index, Exec>& places,
                        const Shape& shape, int axis) {
@@ -62,6 +70,17 @@ void require_one_for_each_value(const char* call, const char* what, const Shape&
     throw ShapeError(message(call, ": the ", what, " and the values must be vectors of one length",
                              ", got shapes ", given, " and ", values));
   }
+}
+
+template <class Exec>
+CsrPattern<Exec> CsrPatterns<Exec>::from_arrays(const Shape& shape, const Numbers& row_starts,
+                                                const Numbers& columns) {
+  if (shape[0] < 2) return CsrPattern<Exec>(shape, row_starts, columns, 0);
+  const auto begins = row_starts(slice({}, -1));
+  const auto ends = row_starts(slice(1, {}));
+  const Index near = count_nonzero(pointwise(
+      "CsrMatrix", EndsNearLastRow{}, Table<std::int32_t, Exec>{raw_of(columns)}, begins, ends));
+  return CsrPattern<Exec>(shape, row_starts, columns, 2 * near > shape[0] ? max(ends - begins) : 0);
 }
 
 template <class Exec>
@@ -96,7 +115,7 @@ CsrAssembly<Exec> CsrPatterns<Exec>::from_sorted(const char* call, const Shape& 
       count_into<Index>(call, shape[0] + 1, pointwise(call, NextRow{shape[1]}, distinct), 1);
   const auto row_starts = astype<std::int32_t>(cumsum(counts, 0));
   const auto columns = pointwise(call, ColumnOfPosition{shape[1]}, distinct);
-  return {CsrPattern<Exec>(shape, evaluated(call, row_starts), evaluated(call, columns)), order,
+  return {from_arrays(shape, evaluated(call, row_starts), evaluated(call, columns)), order,
           run_starts};
 }
 

@@ -25,6 +25,11 @@ struct CsrAssembly {
 template <class Exec>
 struct CsrPatterns {
   using IndexArray = Tensor<const Index, Exec>;
+  using Numbers = typename CsrPattern<Exec>::Numbers;
+
+  /// The pattern of arrays that are known to be sound. Blocks.
+  static CsrPattern<Exec> from_arrays(const Shape& shape, const Numbers& row_starts,
+                                      const Numbers& columns);
 
   static CsrAssembly<Exec> from_triplets(const char* call, const Shape& shape,
                                          const IndexArray& rows, const IndexArray& columns);

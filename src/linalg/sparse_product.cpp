@@ -1,7 +1,8 @@
 #include <tenspace/array/detail/combine.hpp>
 
 #include "linalg/product_plan.hpp"
-#include "linalg/vendor_sparse.hpp"
+#include "linalg/short_rows.hpp"
+#include "linalg/sparse_triangle.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -32,10 +33,21 @@ void multiply_first_axis(const char* call, const CsrMatrix<T, Exec>& w, Op op,
   auto input = as_dense_block(x.array);
   if (!input) input = as_dense_block(raw_of(Tensor<const T, Exec>(x.array).copy()));
   if (x.is_conjugated) input = dense_copy<T, Exec>(call, {input.value(), true});
-  VendorSparse<T, Exec>::multiply(
-      {w.shape()[0], w.shape()[1], w.nnz(), w.row_starts().data(), w.column_indices().data(),
-       Tensor<const T, Exec>(w.values()).data(), op, alpha, beta,
-       block_of<const T, Exec>(input.value()), block_of<T, Exec>(*output)});
+  const SparseProduct<T> product{arrays_of<const T>(w),
+                                 w.shape()[1],
+                                 op,
+                                 alpha,
+                                 beta,
+                                 block_of<const T, Exec>(input.value()),
+                                 block_of<T, Exec>(*output)};
+  if constexpr (!is_host<Exec>) {
+    if (product.is_of_vectors() && has_short_rows(pattern_of(w), op)) {
+      const Tensor<T, Exec> sums(y);
+      if (op != Op::none && beta != T(1)) combine<T, Exec>(call, T(0), sums, beta, sums, sums);
+      return multiply_short_rows<Exec>(call, product);
+    }
+  }
+  VendorSparse<T, Exec>::multiply(product);
 }
 
 /// Checks for aliasing, and returns whether a product is needed. If not, it scales `c` by beta.
@@ -73,10 +85,7 @@ void Products<T, Exec>::multiply(const char* call, const Dense& a, const Sparse&
   const auto& [alpha, beta, op_a, op_b] = options;
   require_product_shape(call, a.shape(), b.shape(), c.shape(), vectors, op_a, op_b);
   if (!prepare_sparse_product(call, b, a, c, options)) return;
-  Sparse w = b;
-  if (is_complex<T> && op_b == Op::conj_transpose) {
-    w = b.with_values(Dense(dense_copy<T, Exec>(call, {raw_of(b.values()), true})));
-  }
+  const Sparse w = op_b == Op::conj_transpose ? SparseTriangles<T, Exec>::conjugated(b) : b;
   MatrixFactor x = factor_of(raw_of(a), op_a, is_complex<T>);
   x.array = move_axis(x.array, -1, 0);
   multiply_first_axis(call, w, op_b == Op::none ? Op::transpose : Op::none, x,

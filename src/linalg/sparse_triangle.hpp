@@ -16,11 +16,15 @@ struct SparseTriangles {
   /// Throws LinAlgError for the first pivot that is not finite, or is 0 to within the rounding of
   /// the diagonal entry that it came from.
   static void require_pivots(const char* call, const Values& pivots, const Values& diagonal);
+  static void require_pivots(const char* call, const Values& diagonal) {
+    require_pivots(call, diagonal, diagonal);
+  }
 
-  /// A copy that stores all of its diagonal.
-  static Matrix with_whole_diagonal(const char* call, const Matrix& matrix);
+  /// A copy that stores all of its `diagonal`.
+  static Matrix with_whole_diagonal(const char* call, const Matrix& matrix, const Values& diagonal);
 
-  static Matrix conj_transpose(const Matrix& matrix);
+  /// The matrix itself if it is real.
+  static Matrix conjugated(const Matrix& matrix);
 };
 
 }  // namespace tenspace::detail

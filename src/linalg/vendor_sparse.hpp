@@ -53,17 +53,15 @@ struct DenseBlock {
 /// `y`.
 template <class T>
 struct SparseProduct {
-  Index rows;  ///< of `w` as it is stored
-  Index columns;
-  Index nnz;
-  const std::int32_t* row_starts;
-  const std::int32_t* column_indices;
-  const T* values;
+  CsrArrays<const T> w;  ///< as it is stored
+  Index columns;         ///< of that
   Op op;
   alignas(sizeof(T)) T alpha;
   alignas(sizeof(T)) T beta;
   DenseBlock<const T> x;
   DenseBlock<T> y;
+
+  bool is_of_vectors() const { return y.columns == 1 && x.row_stride == 1 && y.row_stride == 1; }
 };
 
 /// Runs on the current queue.

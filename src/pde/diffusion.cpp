@@ -67,7 +67,7 @@ class DiffusionSetup {
     const auto varies = [](const FaceValues& face) { return face.alpha.array.has_value(); };
     if (k_.array || std::ranges::any_of(faces_, varies)) {
       if (!shell_of(axes_, &Face::has_loss).empty())
-        k.losses = computed(space_, [&](Trace& trace) { return losses(trace); });
+        k.losses = fusion::computed(call_, space_, [&](Trace& trace) { return losses(trace); });
     } else {
       add_constant_losses(k);
     }
@@ -75,7 +75,7 @@ class DiffusionSetup {
     if (std::ranges::any_of(faces_, [](const FaceValues& face) {
           return face.value.array || face.value.constant != 0;
         }))
-      at_zero = computed(space_, [&](Trace& trace) { return sources(trace, k); });
+      at_zero = fusion::computed(call_, space_, [&](Trace& trace) { return sources(trace, k); });
     for (const auto& array : {k.losses, at_zero}) {
       if (array && !std::isfinite(space_->largest_modulus(array->values)))
         refuse(call_, "a boundary value is NaN or infinite");
@@ -100,15 +100,6 @@ class DiffusionSetup {
     Values value;
     Values alpha;
   };
-
-  template <class Define>
-  ErasedElement computed(const ErasedSpace::Handle& space, const Define& define) const {
-    ErasedElement result = ErasedElement::empty(space);
-    fusion::Program(call_, [&](Trace& trace) {
-      trace.output(*space, trace.zero(*space) + define(trace));
-    }).run({}, {&result.values, 1});
-    return result;
-  }
 
   /// Whether the real Field `define(trace)`, which is never negative, is 0 everywhere.
   template <class Define>
@@ -185,7 +176,7 @@ class DiffusionSetup {
     --box[axis].end;
     Stencil shift;
     shift.add(1, neighbour_in(axes_, box, axis, 1));
-    return computed(reals_, [&](Trace& trace) {
+    return fusion::computed(call_, reals_, [&](Trace& trace) {
       const Field own = field_of(trace, k_);
       const Field next = applied(shift, own);
       return 2 * (own * quotient(next, own + next));

@@ -43,7 +43,8 @@ OperatorHandle inverse_of_factors(const CsrMatrix<T, Exec>& factors, ErasedSpace
   const auto planned = std::make_shared<std::pair<std::once_flag, TensorMap>>();
   const auto conj_transpose = [factors, planned](const RawTensor& y, const RawTensor& out) {
     std::call_once(planned->first, [&] {
-      planned->second = substitutions(SparseTriangles<T, Exec>::conj_transpose(factors), false);
+      planned->second =
+          substitutions(SparseTriangles<T, Exec>::conjugated(factors.transpose()), false);
     });
     planned->second(y, out);
   };
@@ -57,7 +58,7 @@ OperatorHandle Preconditioners<T, Exec>::jacobi(const Shape& matrix,
                                                 const Tensor<const T, Exec>& diagonal) {
   const char* const call = "jacobi";
   require_square(call, matrix);
-  SparseTriangles<T, Exec>::require_pivots(call, diagonal, diagonal);
+  SparseTriangles<T, Exec>::require_pivots(call, diagonal);
   return multiplication_by(erased(TensorSpace<T, Exec>(diagonal.shape())), raw_of(diagonal))
       ->inverse();
 }
@@ -68,8 +69,7 @@ OperatorHandle Preconditioners<T, Exec>::jacobi(const OperatorHandle& op) {
   RawTensor diagonal;
   together(call, op->domain->partition.get(), [&] {
     const Tensor<T, Exec> own = Assembly<T, Exec>::diagonal_of(call, op);
-    SparseTriangles<T, Exec>::require_pivots(call, own.reshape(own.size()),
-                                             own.reshape(own.size()));
+    SparseTriangles<T, Exec>::require_pivots(call, own.reshape(own.size()));
     diagonal = raw_of(own);
   });
   return multiplication_by(op->domain, diagonal)->inverse();
@@ -81,9 +81,10 @@ OperatorHandle Preconditioners<T, Exec>::ilu0(const Matrix& matrix,
   using Triangles = SparseTriangles<T, Exec>;
   const char* const call = "ilu0";
   require_square(call, matrix.shape());
-  const Matrix factors = Triangles::with_whole_diagonal(call, matrix);
+  const auto diagonal = matrix.diagonal();
+  const Matrix factors = Triangles::with_whole_diagonal(call, matrix, diagonal);
   if (factors.nnz() > 0) VendorSparse<T, Exec>::factor_ilu0(factors);
-  Triangles::require_pivots(call, factors.diagonal(), matrix.diagonal());
+  Triangles::require_pivots(call, factors.diagonal(), diagonal);
   return inverse_of_factors(factors, space);
 }
 
@@ -94,7 +95,7 @@ OperatorHandle Preconditioners<T, Exec>::gauss_seidel(const Matrix& matrix,
   const char* const call = "symmetric_gauss_seidel";
   require_square(call, matrix.shape());
   const auto diagonal = matrix.diagonal();
-  SparseTriangles<T, Exec>::require_pivots(call, diagonal, diagonal);
+  SparseTriangles<T, Exec>::require_pivots(call, diagonal);
   const Matrix factors = matrix.with_values(matrix.values());
   launch_tasks<Exec>(call, diagonal.size(), 8,
                      ScaleLowerRow<T>{arrays_of<T>(factors), diagonal.data()});

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include <tenspace/solvers/cg.hpp>
 
 #include "operators/krylov/conjugate_gradients.hpp"
@@ -36,7 +34,7 @@ class Cg final : public KrylovMethod {
   }
 
  private:
-  double close() const { return std::sqrt(system_.b.space->epsilon()) * scale_; }
+  double close() const { return close_residual(system_.b.space->epsilon(), scale_); }
 
   double begin() override { return recurrence_.restart(); }
   void enqueue(Index /*step*/) override { recurrence_.enqueue_iteration(); }

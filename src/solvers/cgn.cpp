@@ -53,7 +53,7 @@ class Cgn final : public Method {
 
   Outcome advance(Index /*most*/) override {
     // Here A* r is only the rounding error of that product, which may lie in the null space of A.
-    if (s_norm_ <= std::sqrt(b_.space->epsilon()) * scale_ &&
+    if (s_norm_ <= close_residual(b_.space->epsilon(), scale_) &&
         s_norm_ <= krylov::null_space_epsilons * b_.space->epsilon() * op_norm_ * r_.norm())
       return StopReason::stalled;
     op_->apply(p_, Ap_);

@@ -37,7 +37,7 @@ bool EquationChecks::is_stagnating() const {
 }
 
 bool EquationChecks::has_come_close() const {
-  return best_.merit() <= std::sqrt(epsilon_) * method_.residual_norm().scale;
+  return best_.merit() <= close_residual(epsilon_, method_.residual_norm().scale);
 }
 
 bool EquationChecks::is_lost_in_rounding() const {

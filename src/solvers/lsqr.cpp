@@ -166,7 +166,7 @@ class Lsqr final : public KrylovMethod {
 
   void enqueue(Index /*step*/) override {
     const double epsilon = system_.b.space->epsilon();
-    algebra_.then<Scalars>(LsqrLeftStep{std::sqrt(epsilon) * scale_,
+    algebra_.then<Scalars>(LsqrLeftStep{close_residual(epsilon, scale_),
                                         damping_ > 0 ? 0 : krylov::null_space_epsilons * epsilon});
     algebra_.add_product(u_, {{&s_.factors[1], u_}}, &s_.factors[0], system_.A, v_, Av_);
     algebra_.dot(&s_.squares[0], u_, u_);

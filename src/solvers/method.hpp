@@ -115,4 +115,7 @@ class Method {
   virtual bool is_fused() const { return false; }
 };
 
+/// The residual norm below which that of a problem of this `scale` may be mere rounding error.
+inline double close_residual(double epsilon, double scale) { return std::sqrt(epsilon) * scale; }
+
 }  // namespace tenspace::detail

@@ -55,6 +55,27 @@ TYPED_TEST(Sparse, MultipliesFromEitherSideWithAnyOperation) {
   }
 }
 
+// On a GPU the width of the band chooses how many lanes take a row, or else the vendor's routine.
+TYPED_TEST(Sparse, MultipliesVectorsByBandsOfAnyWidth) {
+  USING_TYPES;
+  for (const Index width : {1, 2, 3, 7, 9, 17, 30, 33, 64, 65}) {
+    const auto dense =
+        ts::eval(ts::tril(ts::triu(this->random({131, 140}, 1) + T(2), -3), width - 4));
+    const auto w = ts::csr_from_dense(dense);
+    for (const ts::Op op : {ts::Op::none, ts::Op::transpose, ts::Op::conj_transpose}) {
+      const auto x = this->random(op == ts::Op::none ? 140 : 131, 3);
+      for (const T beta : {T(0), T(1), T(-2)}) {
+        const auto expected = this->random(271 - x.size(), 3);
+        const auto y = expected.copy();
+        if (beta == T(0)) y.assign(not_a_number);
+        ts::gemv(dense, x, expected, {.alpha = 2, .beta = beta, .op = op});
+        ts::gemv(w, x, y, {.alpha = 2, .beta = beta, .op = op});
+        ASSERT_TRUE(equals(y, values_of(expected))) << width;
+      }
+    }
+  }
+}
+
 TYPED_TEST(Sparse, BroadcastsAsADenseMatrixDoes) {
   const auto dense = this->random({5, 4}, 1);
   const auto w = ts::csr_from_dense(dense);

@@ -19,12 +19,15 @@ struct CsrPattern {
   using Numbers = Tensor<const std::int32_t, Exec>;
 
   // Explicit, so that no list of unchecked arrays becomes a matrix.
-  explicit CsrPattern(const Shape& of, const Numbers& starts, const Numbers& indices)
-      : shape(of), row_starts(starts), columns(indices) {}
+  explicit CsrPattern(const Shape& of, const Numbers& starts, const Numbers& indices, Index stencil)
+      : shape(of), row_starts(starts), columns(indices), stencil_size(stencil) {}
 
   Shape shape;
   Numbers row_starts;
   Numbers columns;
+
+  /// The longest row's length, if most rows end near the last column of the row before. Else 0.
+  Index stencil_size;
 };
 
 /// Explicitly instantiated.
@@ -95,7 +98,7 @@ class CsrMatrix {
   using execution_space = Exec;
 
   /// The matrix of shape (0, 0), for a member that is assigned later.
-  CsrMatrix() : pattern_({0, 0}, {}, {}) {}
+  CsrMatrix() : pattern_({0, 0}, {}, {}, 0) {}
 
   /// A matrix with no stored entries.
   explicit CsrMatrix(const Shape& shape)
@@ -173,12 +176,17 @@ class CsrMatrix {
   template <class Target>
   CsrMatrix<T, Target> to() const {
     const detail::CsrPattern<Target> pattern(shape(), row_starts().template to<Target>(),
-                                             column_indices().template to<Target>());
+                                             column_indices().template to<Target>(),
+                                             pattern_.stencil_size);
     return {pattern, values_.template to<Target>()};
   }
 
  private:
   using Conversions = detail::CsrConversions<T, Exec>;
+
+  friend const detail::CsrPattern<Exec>& pattern_of(const CsrMatrix& matrix) {
+    return matrix.pattern_;
+  }
 
   template <Expression X, Expression IndexArray>
   static auto look_up(const char* call, const X& vector, Index extent, const IndexArray& places) {

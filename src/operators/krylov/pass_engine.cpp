@@ -5,9 +5,9 @@
 #include <tenspace/kernel/detail/gpu/launch.hpp>
 
 #include "kernel/tasks.hpp"
+#include "kernel/warp.hpp"
 #include "operators/krylov/pass_blocks.hpp"
 #include "operators/krylov/pass_thread.hpp"
-#include "operators/krylov/warp.hpp"
 #include "space/with_types.hpp"
 
 namespace tenspace::detail::krylov {
@@ -38,7 +38,8 @@ struct PassTeams {
       const Index own = (Index{place} * rounds + round) * pass_warps + warp;
       run_pass_thread<T>(pass, own, lane, [&](int first, auto terms) TENSPACE_FLAT {
         constexpr int count = member_count<decltype(terms)>;
-        repeat<count>([&](int k) TENSPACE_FLAT { terms[k] = gpu::sum_of_warp(terms[k]); });
+        repeat<count>(
+            [&](int k) TENSPACE_FLAT { terms[k] = gpu::sum_of_lanes<gpu::warp_size>(terms[k]); });
         if (lane == 0)
           repeat<count>([&](int k)
                             TENSPACE_FLAT { sums[(first + k) * pass_warps + warp] += terms[k]; });

@@ -5,8 +5,8 @@
 #include <tenspace/kernel/detail/gpu/tuning.hpp>
 #include <tenspace/math/complex.hpp>
 
+#include "kernel/warp.hpp"
 #include "operators/krylov/vector_pass.hpp"
-#include "operators/krylov/warp.hpp"
 
 namespace tenspace::detail::krylov {
 

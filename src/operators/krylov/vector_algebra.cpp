@@ -12,12 +12,10 @@ namespace {
 /// The element whose real parts are `of(1)`, for a function of Fields.
 template <class F>
 ErasedElement from_ones(const ErasedSpace::Handle& space, const F& of) {
-  ErasedElement result = ErasedElement::empty(space);
-  fusion::Program("a solver", [&](fusion::Trace& trace) {
+  return fusion::computed("a solver", space, [&](fusion::Trace& trace) {
     const fusion::Field zero = trace.zero(*space);
-    trace.output(*space, of(zero + constant_like(zero, 1)));
-  }).run({}, {&result.values, 1});
-  return result;
+    return of(zero + constant_like(zero, 1));
+  });
 }
 
 struct NoStep {
