@@ -58,4 +58,12 @@ struct Partition {
   std::vector<PartitionHandle> parts{};  ///< of a product of unequal spaces
 };
 
+/// The starts of equal slabs, and the extent. The first ranks hold one row more than the last.
+inline std::vector<Index> even_starts(Index extent, Index ranks) {
+  std::vector<Index> starts{0};
+  for (Index rank = 0; rank < ranks; ++rank)
+    starts.push_back(starts.back() + extent / ranks + (rank < extent % ranks ? 1 : 0));
+  return starts;
+}
+
 }  // namespace tenspace::detail

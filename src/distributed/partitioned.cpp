@@ -20,10 +20,7 @@ PartitionHandle cut_into_slabs(const Communicator& communicator, const std::stri
   ranks.require_same(call, options.rows.empty() ? space : message(space, " with ", given));
 
   const Index size = ranks.size();
-  std::vector<Index> starts{0};
-  for (Index rank = 0; options.rows.empty() && rank < size; ++rank) {
-    starts.push_back(starts.back() + extent / size + (rank < extent % size ? 1 : 0));
-  }
+  auto starts = options.rows.empty() ? even_starts(extent, size) : std::vector<Index>{0};
   for (const Index rows : options.rows) {
     require_within(call, "a number of rows", static_cast<double>(rows), 0,
                    static_cast<double>(extent));

@@ -54,6 +54,7 @@ Program::Program(const char* call, Dataflow flow, std::vector<Step> steps)
       steps_(std::move(steps)),
       accesses_(storages_.size()) {
   find_accesses();
+  find_lenders();
 }
 
 void Program::find_accesses() {
@@ -112,6 +113,30 @@ bool Program::may_overwrite(int output, int input) const {
   return true;
 }
 
+void Program::find_lenders() {
+  lenders_.assign(storages_.size(), -1);
+  for (int own = 0; own < std::ssize(storages_); ++own) {
+    const Storage& temporary = storages_[own];
+    if (temporary.kind != Storage::Kind::temporary || accesses_[own].empty()) continue;
+    for (int other = 0; other < std::ssize(storages_) && lenders_[own] < 0; ++other) {
+      const Storage& output = storages_[other];
+      if (output.kind == Storage::Kind::output && output.engine == temporary.engine &&
+          output.shape == temporary.shape && output.planes == temporary.planes &&
+          may_overwrite(other, own) && std::ranges::find(lenders_, other) == lenders_.end())
+        lenders_[own] = other;
+    }
+  }
+}
+
+RawTensor Program::memory_for(int temporary, std::span<const RawTensor> memory) const {
+  bool is_free = lenders_[temporary] >= 0;
+  for (int other = 0; is_free && other < std::ssize(storages_); ++other) {
+    is_free = storages_[other].kind != Storage::Kind::input || accesses_[other].empty() ||
+              !shares_memory(memory[other], memory[lenders_[temporary]]);
+  }
+  return is_free ? memory[lenders_[temporary]] : new_array(storages_[temporary]);
+}
+
 bool Program::needs_own_memory(int storage, std::span<const RawTensor> memory) const {
   const RawTensor& output = memory[storage];
   if (!output.is_contiguous()) return true;
@@ -160,7 +185,7 @@ double Program::run(std::span<const RawTensor> inputs, std::span<const RawTensor
       if (accesses_[k].empty()) return;
       if (accesses_[k].back().step + 1 == step) memory[k] = {};
       if (accesses_[k].front().step == step)
-        storage.engine->acquire(memory[k] = new_array(storage), Access::write);
+        storage.engine->acquire(memory[k] = memory_for(k, memory), Access::write);
     });
     if (const auto* const kernel = std::get_if<Kernel>(&steps_[step])) {
       (kernel->grid.partition ? of_slabs : of_wholes) += launch(call_, *kernel, memory, variables);

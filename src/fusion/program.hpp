@@ -50,6 +50,8 @@ class Program {
   static Dataflow traced(const Definition& define);
   void find_accesses();
   bool may_overwrite(int output, int input) const;
+  void find_lenders();
+  RawTensor memory_for(int temporary, std::span<const RawTensor> memory) const;
   bool needs_own_memory(int storage, std::span<const RawTensor> memory) const;
 
   const char* call_;
@@ -57,6 +59,11 @@ class Program {
   std::vector<std::pair<const Engine*, RawTensor>> data_;
   std::vector<Step> steps_;
   std::vector<std::vector<StorageAccess>> accesses_;  // for each storage
+
+  // For each temporary, an output that it can live in until that is written, or -1. So scaling
+  // the result of a call takes no second array.
+  std::vector<int> lenders_;
+
   const Ranks* ranks_of_total_ = nullptr;
 };
 

@@ -18,13 +18,6 @@ constexpr double longest_side = 1 << 15;
 /// Beyond this, a detector position in float resolves fractions of a bin too coarsely.
 constexpr double most_bins = 1 << 20;
 
-/// The radius of the circle through the grid's corners.
-double radius_of(const Pixels& pixels) {
-  return std::hypot(static_cast<double>(pixels.rows) * pixels.row_spacing,
-                    static_cast<double>(pixels.columns) * pixels.column_spacing) /
-         2;
-}
-
 Scanner with_detector(Scanner scanner, const Detector& detector) {
   const Pixels& pixels = scanner.pixels;
   for (const Index extent : {pixels.rows, pixels.columns}) {
@@ -40,8 +33,8 @@ Scanner with_detector(Scanner scanner, const Detector& detector) {
   scanner.bin_width = detector.bin_width.value_or(scanner.magnification * pixel);
   require_positive(ray_geometry, "bin_width", scanner.bin_width);
 
-  const double sine = radius_of(pixels) * scanner.inverse_source_distance;  // of half the fan
-  const double shadow = scanner.magnification * radius_of(pixels) / std::sqrt(1 - sine * sine);
+  const double sine = pixels.radius() * scanner.inverse_source_distance;  // of half the fan
+  const double shadow = scanner.magnification * pixels.radius() / std::sqrt(1 - sine * sine);
   const double bins =
       detector.bins ? static_cast<double>(*detector.bins)
                     : 2 * std::ceil((shadow + std::abs(detector.shift)) / scanner.bin_width) + 1;
@@ -53,6 +46,12 @@ Scanner with_detector(Scanner scanner, const Detector& detector) {
 
 }  // namespace
 
+double Pixels::radius() const {
+  return std::hypot(static_cast<double>(rows) * row_spacing,
+                    static_cast<double>(columns) * column_spacing) /
+         2;
+}
+
 Scanner Scanner::of(const ParallelBeam& beam, const Pixels& pixels) {
   return with_detector({pixels, beam.angles}, beam.detector);
 }
@@ -60,9 +59,9 @@ Scanner Scanner::of(const ParallelBeam& beam, const Pixels& pixels) {
 Scanner Scanner::of(const FanBeam& beam, const Pixels& pixels) {
   require_positive(ray_geometry, "source_distance", beam.source_distance);
   require_within(ray_geometry, "detector_distance", beam.detector_distance, 0, HUGE_VAL);
-  if (beam.source_distance <= radius_of(pixels)) {
+  if (beam.source_distance <= pixels.radius()) {
     throw ValueError(message(ray_geometry, ": a source_distance of ", beam.source_distance,
-                             " does not clear the grid's corners, at ", radius_of(pixels)));
+                             " does not clear the grid's corners, at ", pixels.radius()));
   }
   return with_detector({pixels, beam.angles, 1 / beam.source_distance,
                         1 + beam.detector_distance / beam.source_distance},

@@ -11,16 +11,10 @@
 
 #include <tenspace/math/complex.hpp>
 
+#include "imaging/footprints.hpp"
 #include "kernel/tasks.hpp"
 
 namespace tenspace::detail {
-
-/// `x` clamped to [0, `most`], in a form that vectorises.
-template <class Real>
-TENSPACE_INLINE Real clamped(Real x, Real most) {
-  const Real positive = x > 0 ? x : 0;
-  return positive < most ? positive : most;
-}
 
 /// The line a i + b j = c, where i and j count pixels from the centre of the grid.
 template <class Real>
@@ -118,76 +112,99 @@ struct ProjectRay {
   }
 };
 
-/// Ends each view with a 0, and for the matched transpose multiplies each value by its ray's
-/// length.
+/// Gives each view its margins. For the matched transpose it multiplies each value by its ray's
+/// length, and in a fan divides it by the ray's `major`.
 template <class Real>
 struct PrepareBins {
   RayLayout<Real> layout;
   bool is_matched;
+  bool is_fan;
   const Real* sinograms;
+  Vector<Index, 3> strides;
   Real* values;
 
   TENSPACE_INLINE void operator()(Index task) const {
-    Index row = task;
-    const Index bin = take_index(row, layout.bins + 1);
-    const auto ray = layout.views[row % layout.view_count].line(static_cast<Real>(bin));
-    values[task] = bin == layout.bins
-                       ? 0
-                       : (is_matched ? layout.length(ray) : 1) * sinograms[row * layout.bins + bin];
+    Index slice = task;
+    const Index bin = take_index(slice, layout.bins + 2 * line_margin) - line_margin;
+    const Index view = take_index(slice, layout.view_count);
+    const auto ray = layout.views[view].line(static_cast<Real>(bin));
+    const Real factor = !is_matched ? 1 : layout.length(ray) / (is_fan ? ray.major() : 1);
+    values[task] =
+        bin < 0 || bin >= layout.bins
+            ? 0
+            : factor * sinograms[slice * strides[0] + view * strides[1] + bin * strides[2]];
   }
 };
 
-/// Pixel-driven back-projection: a task is `Lanes` neighbouring pixels of a row. Parallel beams
-/// need no division.
-template <class Real, bool IsMatched, bool IsFan, int Lanes>
+/// A pixel's weights in a fan, times each ray's `major`, which spares them a division.
+template <class Real>
+struct FanFootprint {
+  static constexpr bool confines_nan = true;
+  static constexpr Real height = 1;
+
+  const RayView<Real>& view;
+  Real centre;
+  Real depth;
+
+  TENSPACE_INLINE Real weight(Real first, int tap) const {
+    const auto steps = static_cast<Real>(tap);
+    const RayLine<Real> ray = view.line(first - line_margin);
+    const Real major =
+        tap == 0 ? ray.major()
+                 : RayLine<Real>{ray.a - steps * view.q[0], ray.b - steps * view.q[1], 0}.major();
+    const Real distance = (first - centre) * depth;
+    return positive_part(major - std::fabs(tap == 0 ? distance : distance + steps * depth));
+  }
+};
+
+/// Pixel-driven back-projection: a task is `Run` pixels of a row, `lanes` apart.
+template <class Real, bool IsMatched, bool IsFan, int Run>
 struct BackProjectPixels {
   RayLayout<Real> layout;
   const Real* values;  ///< from `PrepareBins`
   Real* images;
-  Index tasks_per_row = divide_up(layout.columns, Lanes);
+  int lanes;
+  Index tiles_per_row = divide_up(layout.columns, Index{lanes} * Run);
 
   TENSPACE_INLINE void operator()(Index task) const {
-    const auto column = static_cast<int>(take_index(task, tasks_per_row)) * Lanes;
-    Real* const out = images + task * layout.columns + column;
-    const Real i = static_cast<Real>(take_index(task, layout.rows)) - layout.middle(layout.rows);
-    const Real first_j = static_cast<Real>(column) - layout.middle(layout.columns);
-    const int live = Lanes == 1 ? 1 : math::minimum(Lanes, layout.columns - column);
-    const Real last_j = first_j + static_cast<Real>(live - 1);
+    const auto lane = static_cast<int>(take_index(task, lanes));
+    const Index row = take_index(task, layout.rows);
+    const auto tile = static_cast<int>(take_index(task, tiles_per_row)) * lanes * Run;
+    const Real i = static_cast<Real>(row) - layout.middle(layout.rows);
+    const auto j_of = [&](int column) TENSPACE_FLAT {
+      return static_cast<Real>(math::minimum(column, layout.columns - 1)) -
+             layout.middle(layout.columns);
+    };
+    const Real j = j_of(tile + lane);
+    const auto step = static_cast<Real>(lanes);
 
-    Vector<Real, Lanes> totals{};
-    const Real* row = values + task * layout.view_count * (layout.bins + 1);
-    for (Index index = 0; index < layout.view_count; ++index, row += layout.bins + 1) {
+    PixelRun<Real, Run> run(tile + lane, layout.columns, lanes);
+    const Index pitch = layout.bins + 2 * line_margin;
+    const Real* line = values + task * layout.view_count * pitch;
+    for (Index index = 0; index < layout.view_count; ++index, line += pitch) {
       const RayView<Real> view = layout.views[index];
-      const Real nearest = IsFan ? view.depth(i, view.q[1] > 0 ? first_j : last_j) : 1;
-      const Real reach = IsMatched ? view.reach / nearest : 1;
-      const auto count =
-          static_cast<int>(clamped(std::ceil(2 * reach), static_cast<Real>(layout.bins)));
-      for (int tap = 0; tap < count; ++tap) {
-#pragma omp simd
-        for (int lane = 0; lane < live; ++lane) {
-          totals[lane] += term(view, row, i, first_j + static_cast<Real>(lane), reach, tap);
-        }
+      const Real place = view.p[0] * i + view.p[2] + view.p[1] * j;
+      if constexpr (IsFan) {
+        const Real nearest = view.depth(i, j_of(view.q[1] > 0 ? tile : tile + lanes * Run - 1));
+        run.collect(line, layout.bins, IsMatched ? view.reach * reciprocal(nearest) : 1,
+                    [&](Real r) TENSPACE_FLAT {
+                      const Real depth = view.depth(i, j) + r * (step * view.q[1]);
+                      const Real inverse = reciprocal(depth);
+                      const Real centre = (place + r * (step * view.p[1])) * inverse + line_margin;
+                      if constexpr (IsMatched) {
+                        return FanFootprint<Real>{view, centre, depth};
+                      } else {
+                        return Tent<Real>{centre, 1, inverse * inverse};
+                      }
+                    });
+      } else {
+        run.collect(line, layout.bins, IsMatched ? view.reach : 1, [&](Real r) TENSPACE_FLAT {
+          return Tent<Real, IsMatched>{place + line_margin + r * (step * view.p[1]),
+                                       IsMatched ? view.inverse_reach : 1, 1};
+        });
       }
     }
-    for (int lane = 0; lane < live; ++lane) out[lane] = totals[lane];
-  }
-
-  /// The contribution to the pixel of one of the bins within `reach`.
-  TENSPACE_INLINE Real term(const RayView<Real>& view, const Real* row, Real i, Real j, Real reach,
-                            int tap) const {
-    const Real depth = IsFan ? view.depth(i, j) : 1;
-    const Real inverse_depth = 1 / depth;
-    const Real seen_at = (view.p[0] * i + view.p[2] + view.p[1] * j) * inverse_depth;
-    const Real first = clamped(seen_at + 1 - reach, static_cast<Real>(layout.bins));
-    const int bin = math::minimum(static_cast<int>(first) + tap, layout.bins);
-    const auto place = static_cast<Real>(bin);
-    const Real value = row[bin];
-    const Real sharpness = !IsMatched ? 1
-                           : IsFan    ? depth / view.line(place).major()
-                                      : view.inverse_reach;
-    const Real weight = (1 - std::fabs(seen_at - place) * sharpness) *
-                        (IsMatched ? 1 : inverse_depth * inverse_depth);
-    return blend(weight <= 0, Real(0), weight * value);
+    run.store(images + (task * layout.rows + row) * layout.columns + tile + lane);
   }
 };
 

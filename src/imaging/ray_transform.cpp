@@ -2,6 +2,7 @@
 #include <tenspace/imaging/ray_transform.hpp>
 
 #include "imaging/ray_kernels.hpp"
+#include "imaging/temporaries.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -41,13 +42,16 @@ RayLayout<Real> ray_layout(const Scanner& scanner, const Input<Real, Exec>& view
 template <bool IsMatched, class Real, class Exec>
 void collect_bins(const RayLayout<Real>& layout, bool is_fan, const Real* values,
                   const Tensor<Real, Exec>& images) {
-  constexpr int lanes = is_host<Exec> ? 128 : 1;
+  constexpr int run = is_host<Exec> ? 128 : 4;
+  const int lanes = is_host<Exec> ? 1 : lanes_for(divide_up(layout.columns, run));
   const auto launch = [&](const auto& kernel) {
-    launch_tasks<Exec>(rays, images.shape()[0] * layout.rows * kernel.tasks_per_row,
-                       lanes * layout.view_count, kernel);
+    launch_tasks<Exec>(rays, images.shape()[0] * layout.rows * kernel.tiles_per_row * lanes,
+                       run * layout.view_count, kernel);
   };
-  is_fan ? launch(BackProjectPixels<Real, IsMatched, true, lanes>{layout, values, images.data()})
-         : launch(BackProjectPixels<Real, IsMatched, false, lanes>{layout, values, images.data()});
+  is_fan
+      ? launch(BackProjectPixels<Real, IsMatched, true, run>{layout, values, images.data(), lanes})
+      : launch(
+            BackProjectPixels<Real, IsMatched, false, run>{layout, values, images.data(), lanes});
 }
 
 }  // namespace
@@ -66,15 +70,19 @@ template <class Real, class Exec>
 void Projector<Real, Exec>::project(const Input<Real, Exec>& images,
                                     const Tensor<Real, Exec>& sinograms) const {
   const std::vector<PadWidth> margins{{0, 0}, {0, 0}, {ray_margin, ray_margin}};
-  const auto upright = pad(images, margins);
-  const auto transposed = pad(swapaxes(images, 1, 2), margins);
   const auto layout = ray_layout(scanner(), views_);
-  const auto overwrite = [&](const Tensor<Real, Exec>& out) {
-    launch_tasks<Exec>(
-        rays, out.size(), layout.rows,
-        ProjectRay<Real, is_host<Exec>>{layout, upright.data(), transposed.data(), out.data()});
-  };
-  through_contiguous(sinograms, overwrite);
+  const Index step =
+      slices_at_once(images.size() + sinograms.size(), Index{layout.rows} * layout.columns);
+  for (Index first = 0; first < images.shape()[0]; first += step) {
+    const Slice some = slice(first, first + step);
+    const auto upright = pad(images(some), margins);
+    const auto transposed = pad(swapaxes(images(some), 1, 2), margins);
+    through_contiguous(sinograms(some), [&](const Tensor<Real, Exec>& out) {
+      launch_tasks<Exec>(
+          rays, out.size(), layout.rows,
+          ProjectRay<Real, is_host<Exec>>{layout, upright.data(), transposed.data(), out.data()});
+    });
+  }
 }
 
 template <class Real, class Exec>
@@ -83,15 +91,22 @@ void Projector<Real, Exec>::back_project(BackProjection how, const Input<Real, E
   const bool is_matched = how == BackProjection::matched;
   const bool is_fan = scanner().inverse_source_distance != 0;
   const auto layout = ray_layout(scanner(), views_);
-  const auto dense = contiguous(sinograms);
-  const auto values = empty<Real, Exec>({images.shape()[0], layout.view_count, layout.bins + 1});
-  launch_tasks<Exec>(rays, values.size(), 1,
-                     PrepareBins<Real>{layout, is_matched, dense.data(), values.data()});
-  const auto overwrite = [&](const Tensor<Real, Exec>& out) {
-    is_matched ? collect_bins<true>(layout, is_fan, values.data(), out)
-               : collect_bins<false>(layout, is_fan, values.data(), out);
-  };
-  through_contiguous(images, overwrite);
+  const Index pitch = layout.bins + 2 * line_margin;
+  const Index step =
+      is_matched ? slices_at_once(images.size() + sinograms.size(), layout.view_count * pitch)
+                 : images.shape()[0];  // FBP has its own batches
+  for (Index first = 0; first < images.shape()[0]; first += step) {
+    const auto some = sinograms(slice(first, first + step));
+    const auto values = empty<Real, Exec>(with_extent(some.shape(), 2, pitch));
+    launch_tasks<Exec>(
+        rays, values.size(), 1,
+        PrepareBins<Real>{layout, is_matched, is_fan, some.data(),
+                          tabulate<3>([&](int m) { return some.stride(m); }), values.data()});
+    through_contiguous(images(slice(first, first + step)), [&](const Tensor<Real, Exec>& out) {
+      is_matched ? collect_bins<true>(layout, is_fan, values.data(), out)
+                 : collect_bins<false>(layout, is_fan, values.data(), out);
+    });
+  }
 }
 
 #define TENSPACE_INSTANTIATE(Real, Exec) template class Projector<Real, Exec>;

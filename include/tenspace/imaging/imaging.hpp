@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tenspace/imaging/cone_geometry.hpp>
+#include <tenspace/imaging/cone_transform.hpp>
 #include <tenspace/imaging/filtered_back_projection.hpp>
 #include <tenspace/imaging/labelling.hpp>
 #include <tenspace/imaging/phantom.hpp>

@@ -42,6 +42,9 @@ std::vector<double> even_angles(Index count, double span = std::numbers::pi);
 namespace detail {
 
 struct Pixels {
+  /// That of the circle through the grid's corners.
+  double radius() const;
+
   Index rows;
   Index columns;
   double row_spacing;
