@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tenspace VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Arrays, weighted spaces, operators and solvers on CUDA, OpenMP and Serial")
 
-option(TENSPACE_BUILD_PROGRAMS "Build tenspace-denoise and tenspace-info" ${PROJECT_IS_TOP_LEVEL})
+option(TENSPACE_BUILD_PROGRAMS "Build tenspace-denoise, tenspace-reconstruct and tenspace-info" ${PROJECT_IS_TOP_LEVEL})
 option(TENSPACE_BUILD_EXAMPLES "Build the examples" OFF)
 option(TENSPACE_BUILD_TESTS "Build the tests" OFF)
 option(TENSPACE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -12,6 +12,8 @@ option(TENSPACE_SANITIZE "Use AddressSanitizer and UndefinedBehaviorSanitizer, a
 option(TENSPACE_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's own files" OFF)
 set(TENSPACE_WITH_FFTW AUTO CACHE STRING "ON, OFF or AUTO: link FFTW, which is under the GPL, for FFTs on the host")
 set(TENSPACE_WITH_LIBZIP AUTO CACHE STRING "ON, OFF or AUTO: link libzip, to read .npz archives")
+set(TENSPACE_WITH_TIFF AUTO CACHE STRING "ON, OFF or AUTO: link libtiff, for TIFF files")
+set(TENSPACE_WITH_HDF5 AUTO CACHE STRING "ON, OFF or AUTO: link HDF5, for its files")
 set(TENSPACE_WITH_HIGHWAY AUTO CACHE STRING "ON, OFF or AUTO: link Highway, for faster sorts on the host")
 set(TENSPACE_WITH_MPI AUTO CACHE STRING "ON, OFF or AUTO: build tenspace::mpi, for spaces that are spread over ranks")
 set(TENSPACE_CUDA_ARCHITECTURE "" CACHE STRING "Compute capability for TENSPACE_BUILD_KOKKOS, such as 90")

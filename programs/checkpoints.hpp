@@ -15,13 +15,14 @@ namespace programs {
 inline volatile std::sig_atomic_t got_sigterm = 0;
 
 /// `solve(iterations, state, callback)` calls the solver on `x`. The limit and the report's count
-/// of iterations include those in the checkpoint. After SIGTERM it saves, and throws.
+/// of iterations include those in the checkpoint. Within `callback_interval` iterations of a
+/// SIGTERM it saves, and throws.
 template <class Element, class Solve>
 tenspace::SolverReport solve_with_checkpoints(const Job& job, const std::filesystem::path& path,
                                               const Element& x, tenspace::Index limit,
-                                              const Solve& solve) {
+                                              const Solve& solve,
+                                              tenspace::Index callback_interval = 25) {
   using Clock = std::chrono::steady_clock;
-  constexpr tenspace::Index callback_interval = 25;
   constexpr Clock::duration least_interval = std::chrono::seconds(5);
   static_cast<void>(std::signal(SIGTERM, [](int /*signal*/) { got_sigterm = 1; }));
 

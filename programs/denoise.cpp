@@ -2,16 +2,11 @@
 
 #include <chrono>
 #include <cmath>
-#include <filesystem>
 #include <iomanip>
 #include <iostream>
 
-#include <CLI/CLI.hpp>
-
-#include <tenspace/tenspace.hpp>
-
 #include "checkpoints.hpp"
-#include "job.hpp"
+#include "command_line.hpp"
 
 namespace ts = tenspace;
 
@@ -25,9 +20,9 @@ struct Settings {
   ts::Index iterations = 100000;
   std::string checkpoint;
   std::string last_axis;
-  std::string backend{ts::Backend<Kokkos::DefaultExecutionSpace>::name()};
+  std::string dataset;
   std::string precision = "float";
-  bool is_alone = false;
+  programs::Placement placement;
 };
 
 struct Outcome {
@@ -61,19 +56,23 @@ Outcome denoise(const programs::Job& job, const ts::Element<T, Exec>& x, const S
 
 /// Denoises a volume, of which each rank holds only its slab.
 template <class T, class Exec>
-Outcome denoise_volume(const programs::Job& job, const Settings& settings, const ts::Shape& shape) {
-  if (job.is_first()) ts::check_can_save(settings.output, shape);
-  const auto x = ts::load_npy(settings.input, job.spread(ts::uniform_grid<T, Exec>(shape)));
+Outcome denoise_volume(const programs::Job& job, const Settings& settings,
+                       const ts::StoredArray& volume) {
+  const std::string dataset =
+      volume.dataset().empty() ? ts::WriterOptions().dataset : volume.dataset();
+  if (job.is_first()) ts::check_can_save(settings.output, volume.shape(), dataset);
+  const auto x = volume.read(job.spread(ts::uniform_grid<T, Exec>(volume.shape())));
   Outcome outcome = denoise(job, x, settings);
-  ts::save_npy(settings.output, x);
+  ts::save_array(settings.output, x, {dataset});
   return outcome;
 }
 
 /// Denoises an image, which every rank reads in full.
 template <class T, class Exec>
 Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
-  const auto image =
-      ts::load_image<T, Exec>(settings.input, {.has_channels = settings.last_axis == "channels"});
+  const auto has_channels =
+      settings.last_axis.empty() ? std::nullopt : std::optional(settings.last_axis == "channels");
+  const auto image = ts::load_image<T, Exec>(settings.input, {has_channels, settings.dataset});
   if (job.is_first()) ts::check_can_save(settings.output, image);
   const auto planes = image.planes();
   const auto grid = job.spread(ts::uniform_grid<T, Exec>(planes[0].shape()));
@@ -83,31 +82,38 @@ Outcome denoise_picture(const programs::Job& job, const Settings& settings) {
   for (ts::Index k = 0; k < std::ssize(planes); ++k) planes[k].assign(ts::all_gather(x.part(k)));
   if (const ts::Index clipped = job.is_first() ? ts::save_image(settings.output, image) : 0;
       clipped > 0) {
-    std::cerr << "tenspace-denoise: warning: " << clipped
-              << " values below black or above white were clipped; a .npy output keeps them\n";
+    std::cerr
+        << "tenspace-denoise: warning: " << clipped
+        << " values below black or above white were clipped; a .tif or .npy output keeps them\n";
   }
   return outcome;
 }
 
 template <class T, class Exec>
 Outcome denoise_file(const programs::Job& job, const Settings& settings) {
-  const ts::Shape shape = ts::is_npy(settings.input) ? ts::npy_shape(settings.input) : ts::Shape();
-  if (settings.last_axis.empty() && shape.rank() >= 3 && (shape[-1] == 3 || shape[-1] == 4)) {
+  if (ts::format_of(settings.input) == ts::FileFormat::png)
+    return denoise_picture<T, Exec>(job, settings);
+  const ts::StoredArray array = ts::open_array(settings.input, settings.dataset);
+  const ts::Shape& shape = array.shape();
+  const bool is_colour = settings.last_axis.empty() ? array.channel_axis().has_value()
+                                                    : settings.last_axis == "channels";
+  if (settings.last_axis.empty() && ts::format_of(settings.input) != ts::FileFormat::tiff &&
+      shape.rank() >= 3 && (shape[-1] == 3 || shape[-1] == 4)) {
     throw ts::ValueError("the shape " + to_string(shape) +
                          " may be a colour picture or a thin volume; give --last-axis channels or "
                          "--last-axis depth");
   }
   const bool is_volume =
-      shape.rank() == 3 && std::ranges::min(shape) > 1 && settings.last_axis != "channels";
-  return is_volume ? denoise_volume<T, Exec>(job, settings, shape)
+      shape.rank() == 3 && std::ranges::min(shape) > 1 && !is_colour && array.is_plain();
+  return is_volume ? denoise_volume<T, Exec>(job, settings, array)
                    : denoise_picture<T, Exec>(job, settings);
 }
 
 void print(const Outcome& outcome, const Settings& settings) {
   const ts::SolverReport& report = outcome.report;
   std::cout << "energy " << std::setprecision(7) << report.objective.value_or(0) << " in "
-            << std::setprecision(3) << outcome.time.count() << " s (" << settings.backend << ", "
-            << settings.precision << ")";
+            << std::setprecision(3) << outcome.time.count() << " s (" << settings.placement.backend
+            << ", " << settings.precision << ")";
   if (report.gap) std::cout << ", gap " << *report.gap;
   std::cout << " after " << report.iterations << " iterations\n";
 
@@ -128,38 +134,21 @@ void run(const programs::Job& job, const Settings& settings) {
   if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
   if (!(settings.tolerance >= 0 && settings.tolerance < 1))
     throw ts::ValueError("--tolerance must be at least 0, and below 1");
-  if (!settings.checkpoint.empty() &&
-      std::filesystem::weakly_canonical(std::filesystem::absolute(settings.checkpoint)) ==
-          std::filesystem::weakly_canonical(std::filesystem::absolute(settings.output))) {
-    throw ts::ValueError("--checkpoint must be another file than OUT");
-  }
+  programs::require_apart({{"OUT", settings.output}, {"--checkpoint", settings.checkpoint}});
 
   Outcome outcome;
-  ts::with_backend(settings.backend, [&]<class Exec>(ts::Backend<Exec>) {
+  ts::with_backend(settings.placement.backend, [&]<class Exec>(ts::Backend<Exec>) {
     outcome = settings.precision == "float" ? denoise_file<float, Exec>(job, settings)
                                             : denoise_file<double, Exec>(job, settings);
   });
   if (job.is_first()) print(outcome, settings);
 }
 
-std::string arguments_as_text(int argc, char** argv) {
-  std::string text = "the arguments";
-  for (const char* const argument : std::span(argv + 1, argv + argc)) (text += ' ') += argument;
-  return text;
-}
-
-void complain(const std::exception& error) {
-  std::cerr << "tenspace-denoise: " << error.what() << '\n';
-}
-
-}  // namespace
-
-int main(int argc, char** argv) try {
-  Settings settings;
-  CLI::App app("Removes noise by total variation.", "tenspace-denoise");
-  app.option_defaults()->always_capture_default();
-  app.add_option("IN", settings.input, "A PNG, or a .npy file with 1 to 3 axes")->required();
-  app.add_option("OUT", settings.output, "The result, named .png or .npy")->required();
+void add_options(CLI::App& app, Settings& settings) {
+  app.add_option("IN", settings.input,
+                 "A PNG, or 1 to 3 axes in TIFF, a folder of TIFFs, HDF5 or .npy")
+      ->required();
+  app.add_option("OUT", settings.output, "The result, named .png, .tif, .h5 or .npy")->required();
   app.add_option("--weight", settings.weight, "More gives a smoother result");
   app.add_option("--tolerance", settings.tolerance,
                  "The relative duality gap to stop at; 0 runs all iterations");
@@ -168,26 +157,19 @@ int main(int argc, char** argv) try {
   app.add_option("--checkpoint", settings.checkpoint,
                  "A file to resume from, and to save to at intervals, at the end and on SIGTERM");
   app.add_option("--last-axis", settings.last_axis,
-                 "What the last axis of a .npy file is; needed if it has 3 or 4 entries")
+                 "What the last axis is; needed if it has 3 or 4 entries, except in PNG and TIFF")
       ->check(CLI::IsMember({"channels", "depth"}));
-  app.add_option("--backend", settings.backend, "serial, openmp or cuda");
+  app.add_option("--dataset", settings.dataset, "In an HDF5 file that has several");
   app.add_option("--precision", settings.precision)->check(CLI::IsMember({"float", "double"}));
-  app.add_flag("--no-mpi", settings.is_alone,
-               "Under an MPI launcher, let each rank do its own job");
-  CLI11_PARSE(app, argc, argv);
+  settings.placement.add_options(app);
+}
 
-  const ts::Runtime runtime;  // chooses the GPU, which a CUDA-aware MPI wants done first
-  const programs::Job job(settings.is_alone);
-  try {
-    job.require_same(arguments_as_text(argc, argv));
-    job.together([&] { run(job, settings); });
-  } catch (const std::exception& error) {
-    job.together([&] {  // so that no rank ends the job before rank 0 has printed
-      if (job.is_first()) complain(error);
-    });
-    return 1;
-  }
-} catch (const std::exception& error) {
-  complain(error);
-  return 1;
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return programs::run_program(
+      argc, argv, "tenspace-denoise", "Removes noise by total variation.", settings.placement,
+      [&](CLI::App& app) { add_options(app, settings); },
+      [&](const programs::Job& job) { run(job, settings); });
 }

@@ -12,6 +12,7 @@ class Job {
     if (!is_alone && tenspace::is_mpi_job()) ranks_ = tenspace::world();
   }
 
+  int size() const { return ranks_ ? ranks_->size() : 1; }
   bool is_first() const { return !ranks_ || ranks_->rank() == 0; }
   bool is_true_anywhere(bool condition) const {
     if (!ranks_) return condition;
@@ -37,6 +38,7 @@ class Job {
 #else
   explicit Job(bool /*is_alone*/ = false) {}
 
+  static int size() { return 1; }
   static bool is_first() { return true; }
   static bool is_true_anywhere(bool condition) { return condition; }
   static void together(const std::function<void()>& work) { work(); }

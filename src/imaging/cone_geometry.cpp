@@ -3,7 +3,7 @@
 #include <tenspace/imaging/cone_geometry.hpp>
 
 #include "core/message.hpp"
-#include "imaging/point.hpp"
+#include "imaging/triple.hpp"
 
 namespace tenspace::detail {
 namespace geometry {
@@ -20,7 +20,7 @@ void require_finite(const char* what, double value) {
 }
 
 /// Turns `from` towards `to`, two unit vectors at right angles, and any other `v` with them.
-Point turned(const Point& v, const Point& from, const Point& to, double angle) {
+Triple turned(const Triple& v, const Triple& from, const Triple& to, double angle) {
   const double a = dot(v, from);
   const double b = dot(v, to);
   const double shrink = std::cos(angle) - 1;
@@ -29,14 +29,14 @@ Point turned(const Point& v, const Point& from, const Point& to, double angle) {
 }
 
 ConeView view_of(const Pose& pose, Index number, const ConeScanner& scanner) {
-  for (const Point& point : {pose.source, pose.detector, pose.row_step, pose.bin_step}) {
+  for (const Triple& point : {pose.source, pose.detector, pose.row_step, pose.bin_step}) {
     for (const double coordinate : point) require_finite("a coordinate of a pose", coordinate);
   }
   const double unit = length(pose.source);  // so that no product leaves the range of a double
-  const Point central = scaled(1 / unit, moved(pose.detector, -1, pose.source));
-  const Point across = scaled(1 / unit, pose.bin_step);
-  const Point up = scaled(1 / unit, pose.row_step);
-  const Point normal = cross(across, up);
+  const Triple central = scaled(1 / unit, moved(pose.detector, -1, pose.source));
+  const Triple across = scaled(1 / unit, pose.bin_step);
+  const Triple up = scaled(1 / unit, pose.row_step);
+  const Triple normal = cross(across, up);
   if (unit > 0 &&
       !(std::abs(dot(central, normal)) > 1e-9 * length(central) * length(across) * length(up))) {
     throw ValueError(message(call, ": in view ", number,
@@ -44,7 +44,7 @@ ConeView view_of(const Pose& pose, Index number, const ConeScanner& scanner) {
   }
 
   const double centre_depth = -dot(pose.source, normal);
-  const auto affine = [&](const Point& form) {
+  const auto affine = [&](const Triple& form) {
     ConeView::Affine f{0, 0, 0, -dot(pose.source, form) / centre_depth};
     for (int axis = 0; axis < 3; ++axis)
       f[axis] = form[axis] * scanner.voxels.spacing[axis] / centre_depth;
@@ -72,8 +72,8 @@ std::array<RowRange, 3> swept_bins(const ConeView& view, Index rows, Index bins)
     return moved(gradient_of(f), -static_cast<double>(place), gradient_of(view.depth));
   };
   for (Index bin = 0; bin < bins; ++bin) {
-    const Point first = cross(plane(view.bin, bin), plane(view.row, 0));
-    const Point last = cross(plane(view.bin, bin), plane(view.row, rows - 1));
+    const Triple first = cross(plane(view.bin, bin), plane(view.row, 0));
+    const Triple last = cross(plane(view.bin, bin), plane(view.row, rows - 1));
     double least = 0;  // that the largest component of any ray between these has
     for (int axis = 0; axis < 3; ++axis) {
       if (first[axis] * last[axis] > 0)
@@ -143,12 +143,12 @@ ConeScanner ConeScanner::of(const ConeBeam& beam, const Voxels& voxels) {
 
   const auto [lowest, highest] = std::ranges::minmax(beam.angles);
   for (const double angle : beam.angles) {
-    const Point z{1, 0, 0};
-    const Point n{0, std::cos(angle), std::sin(angle)};
-    const Point d{0, -n[2], n[1]};
-    const Point on_axis{beam.pitch * (angle - (lowest + highest) / 2) / (2 * std::numbers::pi), 0,
-                        0};
-    const auto mounted = [&](const Point& v) {
+    const Triple z{1, 0, 0};
+    const Triple n{0, std::cos(angle), std::sin(angle)};
+    const Triple d{0, -n[2], n[1]};
+    const Triple on_axis{beam.pitch * (angle - (lowest + highest) / 2) / (2 * std::numbers::pi), 0,
+                         0};
+    const auto mounted = [&](const Triple& v) {
       return turned(turned(turned(v, n, z, panel.roll), z, d, panel.tilt), n, d, panel.slant);
     };
     posed.poses.push_back(

@@ -5,8 +5,8 @@
 #include <tenspace/kernel/detail/gpu/team.hpp>
 
 #include "imaging/cone_kernels.hpp"
-#include "imaging/point.hpp"
 #include "imaging/temporaries.hpp"
+#include "imaging/triple.hpp"
 
 namespace tenspace::detail {
 namespace {
@@ -20,8 +20,8 @@ VoxelBox box_of(const ConeScanner& scanner, const RowRange& slices) {
 }
 
 /// The box's centre, counted from the grid's.
-geometry::Point centre_of(const VoxelBox& box, const Shape& grid) {
-  geometry::Point centre{};
+geometry::Triple centre_of(const VoxelBox& box, const Shape& grid) {
+  geometry::Triple centre{};
   for (int axis = 0; axis < 3; ++axis)
     centre[axis] = static_cast<double>(2 * box[axis].start + box[axis].count - grid[axis]) / 2;
   return centre;
@@ -98,7 +98,7 @@ RowRange rows_seeing(const ConeScanner& scanner, const RowRange& slices, const R
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   for (int corner = 0; corner < 8; ++corner) {
-    geometry::Point point = centre_of(box, scanner.voxels.shape);
+    geometry::Triple point = centre_of(box, scanner.voxels.shape);
     for (int axis = 0; axis < 3; ++axis)
       point[axis] += ((corner >> axis & 1) == 0 ? -1 : 1) * reach_of(box[axis]);
     for (const ConeView& view : std::span(scanner.views).subspan(views.start, views.count)) {
@@ -131,7 +131,7 @@ struct ConeSweeps<Real, Exec>::Batch {
   template <class Number>
   Sweep<Number> sweep(int axis, const VoxelBox& box) const {
     const auto axes = sweep_axes(axis);
-    const geometry::Point centre = centre_of(box, scanner.voxels.shape);
+    const geometry::Triple centre = centre_of(box, scanner.voxels.shape);
     Sweep<Number> all{{},
                       0,
                       static_cast<int>(scanner.beam.bins),

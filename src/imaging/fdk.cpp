@@ -5,8 +5,8 @@
 
 #include "core/message.hpp"
 #include "imaging/cone_sweeps.hpp"
-#include "imaging/point.hpp"
 #include "imaging/ramp_filter.hpp"
+#include "imaging/triple.hpp"
 #include "kernel/tasks.hpp"
 
 namespace tenspace::detail {
@@ -18,7 +18,7 @@ constexpr double most_wobble = 0.01;
 
 /// The frame of a view, with its origin on the axis at the height of the source.
 struct OrbitFrame {
-  explicit OrbitFrame(const Point& of)
+  explicit OrbitFrame(const Triple& of)
       : source(of),
         radius(std::hypot(of[1], of[2])),
         angle(std::atan2(of[1], -of[2])),
@@ -26,18 +26,18 @@ struct OrbitFrame {
         d{0, -n[2], n[1]} {}
 
   /// Where the ray to `x` crosses the plane through the axis: along n, and along z.
-  std::array<double, 2> crossing(const Point& x) const {
-    const Point ray = moved(x, -1, source);
+  std::array<double, 2> crossing(const Triple& x) const {
+    const Triple ray = moved(x, -1, source);
     if (!(dot(ray, d) > 0))
       refuse(fbp, "the detector must lie beyond the source, seen from it towards the axis");
     return {radius * dot(ray, n) / dot(ray, d), radius * ray[0] / dot(ray, d)};
   }
 
-  Point source;
+  Triple source;
   double radius;
   double angle;
-  Point n;
-  Point d;
+  Triple n;
+  Triple d;
 };
 
 /// The detector through the axis that covers the real one, in the mean over the views.
@@ -119,7 +119,7 @@ struct VirtualDetector {
   /// The homography from a virtual (bin, row, 1) to the real view's (bin, row, 1).
   Matrix<double, 3, 3> homography(const ConeScanner& real, Index view) const {
     const OrbitFrame& frame = frames[view];
-    const auto in_voxels = [&](Point x) {
+    const auto in_voxels = [&](Triple x) {
       for (int axis = 0; axis < 3; ++axis) x[axis] /= real.voxels.spacing[axis];
       return x;
     };

@@ -1,6 +1,7 @@
 #include "io/file.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -54,11 +55,16 @@ std::string InputFile::read_up_to(std::size_t bytes) {
 }
 
 void InputFile::require_may_unpack(std::size_t bytes) const {
+  detail::require_may_unpack(path_, size_, bytes);
+}
+
+void require_may_unpack(const std::filesystem::path& path, std::size_t size, std::size_t bytes) {
   constexpr std::size_t always_allowed = std::size_t{1} << 30;
   constexpr std::size_t most_ratio = 100;
-  if (bytes > std::max(always_allowed, most_ratio * size_)) {
-    fail(message("it unpacks to more than the limit of 1 GiB or ", most_ratio,
-                 " times its size, or it is cut short; if it is whole, unpack it first"));
+  if (bytes > std::max(always_allowed, most_ratio * size)) {
+    cannot_read(path,
+                message("it unpacks to more than the limit of 1 GiB or ", most_ratio,
+                        " times its size, or it is cut short; if it is whole, unpack it first"));
   }
 }
 
@@ -66,6 +72,20 @@ void InputFile::fail(const std::string& why) const { cannot_read(path_, why); }
 
 void cannot_read(const std::filesystem::path& path, const std::string& why) {
   throw IoError(message("cannot read '", path.string(), "': ", why));
+}
+
+std::string extension_of(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) {
+    return static_cast<char>(std::tolower(letter));
+  });
+  return extension;
+}
+
+bool names_several_files(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored) ||
+         (path.filename().string().find('*') != std::string::npos && !exists(path, ignored));
 }
 
 std::string last_error() { return std::generic_category().message(errno); }

@@ -60,6 +60,15 @@ class InputFile {
 /// Throws the IoError of a reader.
 [[noreturn]] void cannot_read(const std::filesystem::path& path, const std::string& why);
 
+/// Throws if `bytes` are more than compressed files of `size` may unpack to.
+void require_may_unpack(const std::filesystem::path& path, std::size_t size, std::size_t bytes);
+
+/// With its dot, in lower case.
+std::string extension_of(const std::filesystem::path& path);
+
+/// Whether it is a folder, or a pattern with `*` that is not itself a file.
+bool names_several_files(const std::filesystem::path& path);
+
 /// The text of `errno`.
 std::string last_error();
 

@@ -1,36 +1,19 @@
-#include <algorithm>
-#include <cctype>
-
 #include <tenspace/io/image.hpp>
 
 #include "core/message.hpp"
-#include "io/npy_header.hpp"
-#include "io/output_file.hpp"
+#include "io/formats.hpp"
 
 namespace tenspace::detail {
 
-ImageFormat format_by_contents(const std::filesystem::path& path) {
-  InputFile file(path);
-  const std::string start = file.read_up_to(4);
-  if (png_signature.starts_with(start)) return ImageFormat::png;
-  if (npy_signature.starts_with(start) || start.starts_with(zip_signature)) return ImageFormat::npy;
-  file.fail("it is neither a PNG nor a .npy file");
-}
-
-ImageFormat format_for_saving(const std::filesystem::path& path, const Shape& shape,
-                              bool has_channels) {
-  std::string extension = path.extension().string();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-  if (extension == ".npy") return ImageFormat::npy;
-  if (extension != ".png") {
-    throw IoError(message("cannot write '", path.string(), "': the name must end in .png or .npy"));
-  }
-  if (shape.rank() > 2 && !has_channels) {
+FileFormat format_for_saving(const std::filesystem::path& path, const Shape& shape,
+                             bool has_channels) {
+  const FileFormat format = format_named(path);
+  if (format == FileFormat::png && shape.rank() > 2 && !has_channels) {
     throw IoError(message("cannot write '", path.string(),
-                          "': a PNG cannot hold a volume of shape ", shape, "; use .npy"));
+                          "': a PNG cannot hold a volume of shape ", shape,
+                          "; use .tif, .h5 or .npy"));
   }
-  return ImageFormat::png;
+  return format;
 }
 
 Shape image_shape(const std::filesystem::path& path, const Shape& stored, bool has_channels) {
@@ -52,10 +35,20 @@ Shape image_shape(const std::filesystem::path& path, const Shape& stored, bool h
   return shape;
 }
 
-double white_of_npy(const std::filesystem::path& path) {
-  InputFile file = open_npy(path);
-  const EntryType type = read_npy_header(file).type;
-  return type.kind == Kind::unsigned_integer && type.bytes <= 2 ? (1 << 8 * type.bytes) - 1 : 1;
+double white_of(const ArraySource& source) {
+  return source.type.kind == Kind::unsigned_integer && source.bits <= 16 ? (1 << source.bits) - 1
+                                                                         : 1;
+}
+
+bool is_negative(const ArraySource& source) {
+  if (source.shading == Shading::plain) return false;
+  if (source.shading == Shading::coded || source.type.kind != Kind::unsigned_integer ||
+      source.bits > 16) {
+    cannot_read(source.path,
+                "its values are a palette's indices, inks, or a negative without a black level; "
+                "save it as grey or RGB");
+  }
+  return true;
 }
 
 void require_mostly_below_white(const std::filesystem::path& path, double white, Index above_black,
@@ -66,6 +59,13 @@ void require_mostly_below_white(const std::filesystem::path& path, double white,
   }
 }
 
-void require_writable(const std::filesystem::path& path) { const OutputFile never_committed(path); }
+// A trial of one entry also finds a library that is missing, and a group in the dataset's place.
+void require_writable(const std::filesystem::path& path, FileFormat format,
+                      const std::string& dataset) {
+  const OutputFile never_committed(path);
+  const ArrayLayout layout{Shape(1), entry_type<float>, {dataset}};
+  if (format == FileFormat::tiff) tiff_sink(never_committed, layout);
+  if (format == FileFormat::hdf5) hdf5_sink(never_committed, layout);
+}
 
 }  // namespace tenspace::detail

@@ -13,7 +13,7 @@ constexpr const char* needs_libzip =
 
 std::vector<std::string> array_names(const InputFile& archive) { archive.fail(needs_libzip); }
 
-InputFile open_array(const InputFile& archive, std::optional<std::string_view> /*name*/) {
+InputFile open_member(const InputFile& archive, std::optional<std::string_view> /*name*/) {
   archive.fail(needs_libzip);
 }
 

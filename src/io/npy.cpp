@@ -1,105 +1,38 @@
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <limits>
-
 #include <tenspace/io/npy.hpp>
-#include <tenspace/math/complex.hpp>
 
 #include "core/message.hpp"
 #include "core/partition.hpp"
+#include "io/decode.hpp"
 #include "io/npy_records.hpp"
 #include "io/npz.hpp"
 
 namespace tenspace::detail {
 namespace {
 
-template <class Stored>
-Stored load(const char* bytes) {
-  if constexpr (std::same_as<Stored, bool>) return *bytes != 0;
-  Stored value;
-  std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
-  return value;
-}
-
-float from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  float size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) {
-    size = fraction == 0 ? std::numeric_limits<float>::infinity()
-                         : std::numeric_limits<float>::quiet_NaN();
-  }
-  return (bits & 0x8000) != 0 ? -size : size;
-}
-
-/// Converts `value`, and says whether that worked: integral types must hold it exactly, and
-/// floating ones without overflow.
-template <class T, class Stored>
-bool convert_exactly(const Stored& value, T& entry) {
-  entry = Cast<T>{}(value);
-  if constexpr (Floating<T>) {
-    return math::isfinite(entry) || !math::isfinite(convert<wide_t<T>>(value));
-  } else if constexpr (std::integral<Stored>) {
-    return math::equal(entry, value);
-  } else {
-    // The largest value of a wide type rounds up to a power of two, which is out of its range.
-    return static_cast<double>(entry) == value && value < static_cast<double>(math::largest<T>) + 1;
-  }
-}
-
-template <class T>
-void decode(const InputFile& file, EntryType stored, std::span<const char> bytes, T* entries) {
-  const auto decode_with = [&](const auto& value_at) {
-    if constexpr (is_complex<T> || !is_complex<decltype(value_at(nullptr))>) {
-      for (std::size_t at = 0; at < bytes.size(); at += stored.bytes) {
-        if (!convert_exactly(value_at(&bytes[at]), *entries++)) {
-          file.fail(
-              message("its value ", +value_at(&bytes[at]), " does not fit ", scalar_name<T>()));
-        }
-      }
-    }
-  };
-  const bool is_entry_type =
-      with_entry_type(EntryTypes{}, stored, [&]<class Stored>(Stored /*type*/) {
-        decode_with([](const char* at) { return load<Stored>(at); });
-      });
-  if (!is_entry_type)
-    decode_with([](const char* at) { return from_half(load<std::uint16_t>(at)); });
-}
-
-void swap_bytes(EntryType type, std::span<char> bytes) {
-  const std::size_t part = type.bytes / (type.kind == Kind::complex ? 2 : 1);
-  for (std::size_t at = 0; at < bytes.size(); at += part)
-    std::ranges::reverse(bytes.subspan(at, part));
-}
-
-RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
-                       const Partition* partition) {
-  if (header.type.kind == Kind::complex && type.kind != Kind::complex) {
-    file.fail("it holds complex numbers, and real ones are needed");
-  }
-  RawTensor array = allocate<Host>(local_shape_of(partition, header.shape), type.bytes,
+/// `ranks`, if there are any, read through MPI-IO.
+RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type, const FileBox& box,
+                       const Ranks* ranks = nullptr) {
+  decode_entries(file.path(), header.type, {}, type,
+                 nullptr);  // refuses a kind before any memory is taken
+  RawTensor array = allocate<Host>(shape_of(box), type.bytes,
                                    header.is_fortran_order ? Order::fortran : Order::c);
   acquire<Host>(array, Access::write);
-  const auto shared = partition != nullptr && !file.is_member()
-                          ? partition->ranks->open(file.path(), Access::read, file.path())
+  const auto shared = ranks != nullptr && !file.is_member()
+                          ? ranks->open(file.path(), Access::read, file.path())
                           : nullptr;
-  const FileRuns runs(header.shape, header.is_fortran_order, partition);
+  const FileRuns runs(header.shape, header.is_fortran_order, box);
   constexpr Index batch = 1 << 18;
   const Index start = file.bytes_read();
   std::vector<char> bytes;
   for (Index run = 0; run < runs.count; ++run) {
-    if (file.is_member()) file.seek(start + runs.start(run) * header.type.bytes);
+    if (!shared) file.seek(start + runs.start(run) * header.type.bytes);
     for (Index done = 0; done < runs.length; done += batch) {
       bytes.resize(std::min(batch, runs.length - done) * header.type.bytes);
       shared ? shared->read(start + (runs.start(run) + done) * header.type.bytes, bytes)
              : file.read(bytes.data(), bytes.size());
       if (header.is_byte_swapped) swap_bytes(header.type, bytes);
-      with_entry_type(EntryTypes{}, type, [&]<class T>(T /*type*/) {
-        decode(file, header.type, bytes, array.entries<T>() + run * runs.length + done);
-      });
+      decode_entries(file.path(), header.type, bytes, type,
+                     array.data + (run * runs.length + done) * type.bytes);
     }
   }
   // Its checksum is compared at the end.
@@ -107,31 +40,61 @@ RawTensor read_entries(InputFile& file, const NpyHeader& header, EntryType type,
   return array;
 }
 
+RawTensor read_whole(InputFile& file, EntryType type) {
+  const NpyHeader header = checked_header(file);
+  return read_entries(file, header, type, box_of(header.shape, nullptr));
+}
+
+class NpySource final : public ArraySource {
+ public:
+  explicit NpySource(const std::filesystem::path& name) {
+    InputFile file = open_npy(path = name);
+    const NpyHeader header = checked_header(file);
+    shape = header.shape, type = header.type, bits = 8 * type.bytes;
+  }
+
+  RawTensor read(const FileBox& box, EntryType wanted) const override {
+    InputFile file = open_npy(path);
+    const NpyHeader header = checked_header(file);
+    if (header.shape != shape) file.fail("it has changed since it was opened");
+    return read_entries(file, header, wanted, box);
+  }
+};
+
 }  // namespace
+
+SourceHandle npy_source(const std::filesystem::path& path) {
+  return std::make_shared<const NpySource>(path);
+}
+
+void require_file_fits(const char* call, const std::filesystem::path& path, const Shape& stored,
+                       const Shape& shape, const Partition* partition) {
+  if (partition != nullptr) {
+    partition->require_slabs(call);
+    partition->ranks->require_same(call, message('\'', path.string(), '\''));
+  }
+  if (stored != shape)
+    throw ShapeError(
+        message(call, ": '", path.string(), "' has shape ", stored, ", and the space ", shape));
+}
 
 RawTensor read_npy(const std::filesystem::path& path, EntryType type) {
   InputFile file = open_npy(path);
-  return read_entries(file, checked_header(file), type, nullptr);
+  return read_whole(file, type);
 }
 
 RawTensor read_npz(const std::filesystem::path& path, std::string_view name, EntryType type) {
-  InputFile file = open_array(InputFile(path), name);
-  return read_entries(file, checked_header(file), type, nullptr);
+  InputFile file = open_member(InputFile(path), name);
+  return read_whole(file, type);
 }
 
 RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
                    const Partition* partition) {
-  if (partition != nullptr) {
-    partition->require_slabs("load_npy");
-    partition->ranks->require_same("load_npy", message('\'', path.string(), '\''));
-  }
   InputFile file = open_npy(path);
   const NpyHeader header = checked_header(file);
-  if (header.shape != shape) {
-    throw ShapeError(message("load_npy: '", path.string(), "' has shape ", header.shape,
-                             ", and the space ", shape));
-  }
-  return read_entries(file, header, type, partition);
+  require_file_fits("load_npy", path, header.shape, shape, partition);
+  return read_entries(file, header, type, box_of(shape, partition),
+                      partition != nullptr ? partition->ranks.get() : nullptr);
 }
 
 void write_npy(const std::filesystem::path& path, const RawTensor& held, EntryType type,

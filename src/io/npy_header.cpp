@@ -124,7 +124,8 @@ class HeaderParser {
 
 InputFile open_npy(const std::filesystem::path& path) {
   InputFile file(path);
-  if (file.read_up_to(zip_signature.size()) == zip_signature) return open_array(file, std::nullopt);
+  if (file.read_up_to(zip_signature.size()) == zip_signature)
+    return open_member(file, std::nullopt);
   file.seek(0);
   return file;
 }

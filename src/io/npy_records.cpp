@@ -24,7 +24,7 @@ void write_share(std::string_view preamble, const std::vector<NpyRecord>& record
     if (is_first || partition != nullptr) {
       const RawTensor slab = get_slab();
       acquire<Host>(slab, Access::read);
-      const FileRuns runs(shape, false, partition);
+      const FileRuns runs(shape, false, box_of(shape, partition));
       const auto bytes = static_cast<std::size_t>(runs.length * type.bytes);
       for (Index run = 0; run < runs.count; ++run)
         write(offset + runs.start(run) * type.bytes, {slab.entries<char>() + run * bytes, bytes});

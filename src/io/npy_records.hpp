@@ -5,34 +5,41 @@
 #include <functional>
 
 #include "core/partition.hpp"
+#include "io/formats.hpp"
 #include "io/npy_header.hpp"
-#include "io/output_file.hpp"
 
 namespace tenspace::detail {
 
-/// The local slab's place among the entries of a file: `count` contiguous runs of one length.
+/// A box's place among the entries of a file: `count` contiguous runs of one length.
 struct FileRuns {
-  FileRuns(const Shape& shape, bool is_fortran_order, const Partition* partition)
-      : length(shape.size()) {
-    if (partition == nullptr || length == 0) return;
-    const int axis = partition->axis_in(shape);
-    Index row = 1;
-    for (int other = 0; other < shape.rank(); ++other) {
-      if (other != axis) ((other > axis) != is_fortran_order ? row : count) *= shape[other];
+  FileRuns(const Shape& shape, bool is_fortran_order, const FileBox& box) {
+    Index stride = 1;
+    for (int k = 0; k < shape.rank(); ++k) {
+      const int axis = is_fortran_order ? k : shape.rank() - 1 - k;
+      first_ += box[axis].start * stride;
+      if (length == stride && outer_.empty()) {
+        length *= box[axis].count;
+      } else {
+        count *= box[axis].count;
+        outer_.emplace_back(box[axis].count, stride);
+      }
+      stride *= shape[axis];
     }
-    length = partition->rows * row;
-    first_ = partition->offset() * row;
-    stride_ = partition->extent * row;
+    if (length == 0) count = 0;
   }
 
-  Index start(Index run) const { return first_ + run * stride_; }
+  Index start(Index run) const {
+    Index place = first_;
+    for (const auto& [extent, stride] : outer_) place += run % extent * stride, run /= extent;
+    return place;
+  }
 
   Index count = 1;
-  Index length;
+  Index length = 1;
 
  private:
   Index first_ = 0;
-  Index stride_ = 0;
+  std::vector<std::pair<Index, Index>> outer_;  // the extents and strides of the axes beyond a run
 };
 
 /// Reads a record's header, and throws unless the file is long enough for its entries.

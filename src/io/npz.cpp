@@ -57,7 +57,7 @@ std::vector<std::string> array_names(const InputFile& archive) {
   return names_in(open_zip(archive).get());
 }
 
-InputFile open_array(const InputFile& archive, std::optional<std::string_view> name) {
+InputFile open_member(const InputFile& archive, std::optional<std::string_view> name) {
   const auto zip = open_zip(archive);
   const std::vector<std::string> names = names_in(zip.get());
   if (names.empty()) archive.fail("the archive has no array");

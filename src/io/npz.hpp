@@ -12,6 +12,6 @@ namespace tenspace::detail {
 std::vector<std::string> array_names(const InputFile& archive);
 
 /// Without a name, the archive must have only one.
-InputFile open_array(const InputFile& archive, std::optional<std::string_view> name);
+InputFile open_member(const InputFile& archive, std::optional<std::string_view> name);
 
 }  // namespace tenspace::detail

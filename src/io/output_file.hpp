@@ -20,6 +20,9 @@ class OutputFile {
   /// The path of the temporary file, until `commit`.
   const std::filesystem::path& partial() const { return partial_.path; }
 
+  /// The file that `commit` replaces.
+  const std::filesystem::path& target() const { return target_; }
+
   [[noreturn]] void fail(const std::string& why) const;
 
  private:

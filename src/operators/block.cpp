@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <tenspace/operators/algebra.hpp>
 #include <tenspace/operators/block.hpp>
 
 #include "core/message.hpp"
@@ -84,6 +85,16 @@ void require_rectangle(const std::vector<std::size_t>& row_lengths) {
     throw ShapeError(message("block_operator: needs rows of one length above 0, got the lengths (",
                              joined(row_lengths), ')'));
   }
+}
+
+OperatorHandle on_copies(const OperatorHandle& op) {
+  const Index count = op->domain->part_count;
+  if (count == 0) refuse("multiplication", "the factors' first axis is empty");
+  const OperatorHandle identity = scaling_by(op->domain->part(0), 1);
+  std::vector<Block> blocks;
+  for (Index k = 0; k < count; ++k) blocks.push_back({k, 0, identity});
+  return composition_of(op,
+                        matrix_of({identity->domain, 1, false}, {op->domain, count, true}, blocks));
 }
 
 OperatorHandle matrix_of(const BlockSide& columns, const BlockSide& rows,

@@ -73,6 +73,24 @@ std::vector<double> DftPlan::multiplicities() const {
   return counts;
 }
 
+std::vector<FourierAxis> plan_centred(const DftPlan& plan) {
+  std::vector<FourierAxis> lines;
+  for (const int axis : plan.axes) {
+    const Index n = plan.shape[axis];
+    const auto phase = [n](Index j) {  // exp(2πi j (n / 2) / n)
+      const double sign = j % 2 == 0 ? 1 : -1;
+      return sign *
+             unit_phase(-math::pi * static_cast<double>(j * (n % 2)) / static_cast<double>(n));
+    };
+    FourierAxis& line = lines.emplace_back(FourierAxis{axis, {}, {}, {}});
+    for (Index j = 0; j < n; ++j) {
+      line.before.push_back(phase(j));
+      line.after.push_back(phase(j - n / 2) / std::sqrt(static_cast<double>(n)));
+    }
+  }
+  return lines;
+}
+
 std::pair<DftPlan, std::vector<FourierAxis>> plan_fourier(const Shape& shape, const Grid& grid,
                                                           bool is_real,
                                                           const FourierOptions& options) {

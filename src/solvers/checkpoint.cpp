@@ -144,7 +144,7 @@ ErasedElement CheckpointFile::read(Index array, const ErasedSpace::Handle& space
     }
     const RawTensor slab = allocate<Host>(own.held, own.type.bytes);
     acquire<Host>(slab, Access::write);
-    const FileRuns runs(own.shape, false, own.partition.get());
+    const FileRuns runs(own.shape, false, box_of(own.shape, own.partition.get()));
     const Index bytes = runs.length * own.type.bytes;
     for (Index run = 0; run < runs.count && bytes > 0; ++run) {
       file_.seek(start + runs.start(run) * own.type.bytes);

@@ -100,7 +100,7 @@ expect_refusal 'NaN' nan.npy out.npy
 expect_refusal '1 to 3 axes' four.npy out.npy
 expect_refusal 'volume' volume.npy out.png
 expect_refusal '--last-axis' red.npy out.npy
-expect_refusal '.png or .npy' signal.npy out.tiff
+expect_refusal '.png or .npy' signal.npy out.jpg
 expect_refusal 'weight' signal.npy out.npy --weight -1
 expect_refusal 'tolerance' signal.npy out.npy --tolerance -1
 expect_refusal 'not a tenspace checkpoint' signal.npy out.npy --checkpoint letter.png

@@ -28,6 +28,19 @@ RawTensor row_major_on(const Tensor<T, Exec>& x) {
   return is_there && x.is_contiguous() ? raw_of(x) : raw_of(x.template to<Target>());
 }
 
+/// The element whose local slab `read(partition, type)` gives on the host.
+template <class Space, class Read>
+auto element_from_file(const char* call, const Space& space, const Read& read) {
+  using T = typename Space::value_type;
+  using Exec = typename Space::execution_space;
+  const Partition* const partition = structure_of(space)->partition.get();
+  Tensor<T, Exec> held;
+  together(call, partition, [&] {
+    held = Tensor<T, Exec>(row_major_on<Exec>(Tensor<T, Host>(read(partition, entry_type<T>))));
+  });
+  return typename Space::element_type(space, held);
+}
+
 }  // namespace detail
 
 /// Reads a NumPy array file, or a `.npz` archive of one array, into a row-major tensor, converting
@@ -43,16 +56,9 @@ Tensor<T, Exec> load_npy(const std::filesystem::path& path) {
 /// partitioned space it is collective, and each rank reads only its local slab.
 template <detail::AnySpace Space>
 auto load_npy(const std::filesystem::path& path, const Space& space) {
-  using T = typename Space::value_type;
-  using Exec = typename Space::execution_space;
-  const detail::Partition* const partition = structure_of(space)->partition.get();
-  Tensor<T, Exec> held;
-  detail::together("load_npy", partition, [&] {
-    const Tensor<T, Host> stored(
-        detail::read_npy(path, detail::entry_type<T>, space.shape(), partition));
-    held = Tensor<T, Exec>(detail::row_major_on<Exec>(stored));
+  return detail::element_from_file("load_npy", space, [&](const auto* partition, auto type) {
+    return detail::read_npy(path, type, space.shape(), partition);
   });
-  return typename Space::element_type(space, held);
 }
 
 /// Reads the array called `name` from a `.npz` archive, as `load_npy` reads a file.

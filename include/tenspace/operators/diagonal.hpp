@@ -11,6 +11,9 @@ namespace detail {
 OperatorHandle scaling_by(const ErasedSpace::Handle& space, complex<double> factor);
 OperatorHandle zero_between(const ErasedSpace::Handle& domain, const ErasedSpace::Handle& range);
 
+/// x ↦ op(x, ..., x), for an `op` on a power space.
+OperatorHandle on_copies(const OperatorHandle& op);
+
 /// `factors` broadcast to this rank's slab.
 OperatorHandle multiplication_by(const ErasedSpace::Handle& space, const RawTensor& factors);
 
@@ -37,11 +40,16 @@ Operator<From, Exec, To> zero_operator(const TensorSpace<From, Exec>& domain,
       detail::zero_between(detail::erased(domain), detail::erased(range)));
 }
 
-/// x ↦ factors x, entry by entry. The factors broadcast to the space's shape. A Tensor or an
-/// Element with the space's entry type is shared, not copied.
+/// x ↦ factors x, entry by entry. The factors broadcast to the space's shape. If they have one
+/// more axis in front, as the sensitivities of coils do, the range is that power of the space. A
+/// Tensor or an Element with the space's entry type is shared, not copied.
 template <class T, class Exec, Expression X>
 Operator<T, Exec> multiplication(const TensorSpace<T, Exec>& space, const X& factors) {
   const char* const call = "multiplication";
+  if (factors.shape().rank() == space.rank() + 1) {
+    const auto on_power = multiplication(power_space(space, factors.shape()[0]), factors);
+    return Operator<T, Exec>(detail::on_copies(handle_of(on_power)));
+  }
   detail::require_broadcastable(call, factors.shape(), space.shape());
   const auto own = detail::local_slab_as<T, Exec>(call, detail::partition_of(space), factors);
   return Operator<T, Exec>(detail::multiplication_by(detail::erased(space), raw_of(own)));

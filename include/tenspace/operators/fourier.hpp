@@ -3,6 +3,8 @@
 // Fourier transforms as operators. Their adjoints are taken in the spaces' weighted inner products,
 // so they are not their inverses.
 
+#include <numeric>
+
 #include <tenspace/linalg/fft.hpp>
 #include <tenspace/operators/complex_parts.hpp>
 #include <tenspace/operators/detail/factors.hpp>
@@ -66,6 +68,9 @@ struct FourierAxis {
 std::pair<DftPlan, std::vector<FourierAxis>> plan_fourier(const Shape& shape, const Grid& grid,
                                                           bool is_real,
                                                           const FourierOptions& options);
+
+/// The same for a unitary DFT whose origins are at index n / 2.
+std::vector<FourierAxis> plan_centred(const DftPlan& plan);
 
 /// `values` as a tensor that broadcasts along `axis`. For a real `T` they are real.
 template <class T, class Exec, class Value>
@@ -183,6 +188,27 @@ auto discrete_fourier_transform(const TensorSpace<T, Exec>& domain,
   structure_of(domain)->require_axes(call);
   const detail::DftPlan plan(call, domain.shape(), !is_complex<T>, options);
   return detail::dft(domain, TensorSpace<complex<real_t<T>>, Exec>(plan.spectrum_shape()), plan);
+}
+
+/// The centred, unitary DFT of MRI, `fftshift(fftn(ifftshift(x), ortho))`, along the axes: by
+/// default all but those that count a power's components. The range is the domain, as a complex
+/// space, so with constant weights the adjoint is the inverse.
+template <class T, class Exec>
+Operator<T, Exec, complex<real_t<T>>> centred_fourier_transform(
+    const TensorSpace<T, Exec>& domain, const std::optional<Axes>& axes = {}) {
+  if constexpr (is_complex<T>) {
+    const char* const call = "centred_fourier_transform";
+    detail::require_whole_spaces(call, domain);
+    std::vector<int> own(structure_of(domain)->channel(call).shape.rank());
+    std::iota(own.begin(), own.end(), -static_cast<int>(own.size()));
+    const detail::DftPlan plan(call, domain.shape(), false, {axes.value_or(Axes(own))});
+    const auto lines = detail::plan_centred(plan);
+    return detail::axis_factors(domain, lines, &detail::FourierAxis::after) *
+           detail::dft(domain, domain, plan) *
+           detail::axis_factors(domain, lines, &detail::FourierAxis::before);
+  } else {
+    return centred_fourier_transform(domain.complex_space(), axes) * complex_embedding(domain);
+  }
 }
 
 /// The continuous Fourier transform (2π)^(-d/2) ∫ f(x) exp(∓i x ξ) dx on a grid, exact for an f

@@ -22,11 +22,14 @@ class ProgressBar {
   /// Redraws the bar, at most ten times a second.
   template <class Iterate>
   void operator()(const Iterate& /*x*/, const Progress& progress) {
-    draw(progress);
+    draw(progress.iteration, progress.max_iterations, progress.residual);
   }
 
+  /// The same for any other work, of which `done` of `total` parts are done.
+  void show(Index done, Index total) { draw(done, total, {}); }
+
  private:
-  void draw(const Progress& progress);
+  void draw(Index done, Index total, std::optional<double> residual);
 
   std::string label_;
   bool is_terminal_;
