@@ -60,7 +60,7 @@ add_tests(core LAYERS linalg)
 add_tests(kernel LAYERS array OPTIMISED launchers_test.cpp lines_test.cpp)
 add_tests(array LAYERS linalg OPTIMISED functions_test.cpp fast_paths_test.cpp)
 add_tests(linalg LAYERS linalg)
-add_tests(io LAYERS io linalg)
+add_tests(io LAYERS io linalg space)
 add_tests(space LAYERS functionals)
 add_tests(fusion LAYERS solvers imaging OPTIMISED reference.cpp gpu_tiles.cpp)
 target_compile_options(tenspace-fusion-tests-optimised PRIVATE $<$<CONFIG:Release>:-O1>) # its threads are fibres, not SIMD lanes
@@ -126,6 +126,19 @@ if(NOT TENSPACE_SANITIZE) # whose runtime Python has not loaded
   target_link_libraries(tenspace-bridge PRIVATE tenspace-io)
   add_python_test(io.dlpack io/dlpack/exchange.py $<TARGET_FILE:tenspace-bridge>)
   set_tests_properties(io.dlpack PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+if(TENSPACE_HAS_TIFF AND TENSPACE_HAS_HDF5)
+  add_executable(tenspace-convert io/formats/convert.cpp)
+  compile_quickly(tenspace-convert)
+  target_link_libraries(tenspace-convert PRIVATE tenspace-io)
+  add_python_test(io.formats io/formats/exchange.py $<TARGET_FILE:tenspace-convert>)
+  set_tests_properties(io.formats PROPERTIES SKIP_RETURN_CODE 77)
+  if(TENSPACE_BUILD_PROGRAMS)
+    add_python_test(programs.reconstruct programs/reconstruct.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+      $<$<BOOL:${TENSPACE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>)
+    set_tests_properties(programs.reconstruct PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${small_machine}" PROCESSORS 3)
+  endif()
 endif()
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)

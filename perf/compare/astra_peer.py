@@ -18,7 +18,7 @@ PROJECTORS = {"parallel": ("linear", "line"), "fan": ("line_fanflat",)}
 
 
 def astra_forms(astra: Any, case: Case) -> Iterator[Form]:
-    if case.work not in ALGORITHMS:
+    if case.work not in ALGORITHMS or case.name.split("/")[2] not in PROJECTORS:
         return
     beam, side = case.name.split("/")[2], case.size
     bins = side * 3 // 2

@@ -13,6 +13,7 @@ from .array_peers import cupy_peers, inputs_of, jax_peers, numpy_peers, torch_pe
 from .astra_peer import astra_peers
 from .formulas import FORMULAS
 from .krylov import is_krylov, krylov_in_double, scipy_peers
+from .leap_peer import leap_gpu_peers, leap_host_peers
 from .odl_peer import odl_peers
 from .peer import Peer, timed
 from .results import Case, Results
@@ -20,7 +21,13 @@ from .values import agree, samples
 
 MODULES = {
     "serial": {"numpy": numpy_peers, "scipy": scipy_peers, "odl": odl_peers, "astra": astra_peers},
-    "cuda": {"cupy": cupy_peers, "torch": torch_peers, "jax": jax_peers},
+    "openmp": {"leapctype": leap_host_peers},
+    "cuda": {
+        "cupy": cupy_peers,
+        "torch": torch_peers,
+        "jax": jax_peers,
+        "leapctype": leap_gpu_peers,
+    },
 }
 
 
@@ -29,7 +36,7 @@ def installed_peers(results: Results) -> Iterator[Peer]:
     for backend in results.backends:
         for module, peers in MODULES.get(backend, {}).items():
             if find_spec(module):
-                results.context[module] = import_module(module).__version__
+                results.context[module] = getattr(import_module(module), "__version__", "unknown")
                 yield from peers()
             else:
                 print(f"{module} is not installed, so it is not timed")

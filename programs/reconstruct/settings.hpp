@@ -41,7 +41,7 @@ struct Settings {
   std::optional<ts::Index> size;
   std::optional<ts::Index> slices;
   std::string window = "ram-lak";
-  double weight = 0.1;
+  double weight = 0.5;
   ts::Index iterations = 200;
   double tolerance = 0;
   std::string checkpoint;

@@ -231,8 +231,7 @@ Centre match_opposite_rays(const Tensor<const Real, Exec>& given, const std::vec
   if (!std::isfinite(largest)) refuse(call, "an entry is NaN or infinite");
 
   const double motion = static_cast<double>(bins) / 2 * pairing.step;  // of the outermost detail
-  const double sigma = std::clamp((getenv("BLUR") ? atof(getenv("BLUR")) : 0.5) * motion, 1.0,
-                                  std::max(static_cast<double>(bins) / 50, 1.0));
+  const double sigma = std::clamp(motion, 1.0, std::max(static_cast<double>(bins) / 50, 1.0));
   const auto reach = static_cast<Index>(3 * sigma);
   std::vector<double> taps;
   for (Index k = -reach; k <= reach; ++k)

@@ -130,7 +130,7 @@ class Source final : public ArraySource {
     if (id_ < 0) {
       const auto all = datasets_in(call, file);
       cannot_read(
-          path, all.contains(dataset)
+          path, all.contains((std::filesystem::path("/") / dataset).string())
                     ? message("its link ", dataset, " leads to a file or a dataset that is missing")
                     : message("it has no dataset '", dataset, "'; it has ", listed(all)));
     }

@@ -80,8 +80,15 @@ class TiffSink final : public ArraySink {
     set(TIFFTAG_PHOTOMETRIC, samples_ >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
     const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
     if (samples_ % 2 == 0) set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
-    if (is_first_)
-      set(TIFFTAG_IMAGEDESCRIPTION, message("{\"shape\": [", joined(layout_.shape), "]}").c_str());
+    if (is_first_) set(TIFFTAG_IMAGEDESCRIPTION, description().c_str());
+  }
+
+  /// The shape, as tifffile notes it. If the other pages would fit before the second directory,
+  /// tifffile would take them to lie there, so it must not know the note then.
+  std::string description() const {
+    const Index others = layout_.shape.size() * layout_.type.bytes - unit();
+    const bool is_tiny = others > 0 && others < 1024 + unit() / 1024;
+    return message(is_tiny ? "tenspace " : "", "{\"shape\": [", joined(layout_.shape), "]}");
   }
 
   const OutputFile& file_;

@@ -29,6 +29,9 @@ TEST_F(SharedFiles, AreThoseOfOneProcessByteForByte) {
     for_each_split(5, [&](const Spread& spread) {
       ts::save_npy(shared, -noise_in(spread(space)));
       EXPECT_EQ(contents(shared), contents(own));
+      ts::save_array(shared, -noise_in(spread(space)));
+      EXPECT_EQ(contents(shared), contents(own));
+      EXPECT_EQ(all_values_of(ts::open_array(shared).read(spread(space))), values_of(-expected));
       EXPECT_EQ(ts::npy_shape(shared), space.shape());
       EXPECT_EQ(all_values_of(ts::load_npy(shared, spread(space))), values_of(-expected));
     });

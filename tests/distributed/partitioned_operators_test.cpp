@@ -98,6 +98,19 @@ TEST(PartitionedOperators, RaysGoSliceBySlice) {
       });
 }
 
+TEST(PartitionedCones, ProjectSlabsOntoSharesOfTheViews) {
+  expect_same_when_split(
+      ts::uniform_grid<double>({7, 9, 8}), [](const Volume& U, Results& results) {
+        const auto angles = ts::even_angles(41, 2 * std::numbers::pi);
+        const auto A = ts::ray_transform(U, ts::ConeBeam{angles, 20, 10, {.roll = 0.1}});
+        add_linear(A, results);
+        add_linear(ts::ray_transform(U, ts::ConeBeam{{0, 2, 4}, 20, 10, {.rows = 2}, 9}), results);
+        const Field views = noise_in(A.range());
+        ts::remove_rings(views);
+        results.add(views, ts::filtered_back_projection(A, views));
+      });
+}
+
 /// Σ_i (i + 1) x[i], into a space that every rank holds whole.
 ts::AnyOperator<double> first_moments(const Volume& U) {
   const auto levers = [](const ts::Slab& slab, Index rows) {

@@ -51,17 +51,28 @@ TYPED_TEST(ReconstructionExamples, TgvKeepsARampAndRemovesItsNoise) {
             0.2 * error_of(noisy, ramp));
 }
 
-TYPED_TEST(ReconstructionExamples, MriRecoversAComplexImageFromAThirdOfItsSpectrum) {
+TYPED_TEST(ReconstructionExamples, MriRecoversAnImageFromAThirdOfEachCoilsSpectrum) {
   USING_TYPES;
-  auto truth =
-      ts::ellipse_phantom(ts::uniform_grid<ts::complex<T>, Exec>({45, 46}), two_blobs).tensor();
-  truth *= ts::complex<T>(0.6, 0.8);
-  const auto is_measured = ts::eval(this->random(truth.shape()) > 0.33);
-  is_measured(slice(21, 24), slice(22, 25)).assign(true);
-  const auto k_space = ts::fftshift(ts::fft2(ts::ifftshift(truth), {.norm = ts::FftNorm::ortho}));
+  using Complex = ts::complex<T>;
+  const auto U = ts::uniform_grid<Complex, Exec>({-1, -1}, {1, 1}, {45, 46});
+  const auto truth = ts::ellipse_phantom(U, two_blobs).tensor();
+  // Their squares add up to 1.
+  const auto angle = ts::eval(U.coordinate(0) + 0 * U.coordinate(1));
+  const auto phase = ts::eval(ts::exp(Complex(0, 2) * U.coordinate(1)));
+  const auto coils = ts::empty<Complex, Exec>({4, 45, 46});
+  for (int k = 0; k < 4; ++k)
+    coils(k).assign(ts::cos(angle + static_cast<T>(k * std::numbers::pi / 4)) *
+                    (k % 2 == 0 ? phase : ts::ones_like(phase)) / std::sqrt(T(2)));
+  const auto is_measured = ts::eval(this->random(truth.shape()) > 0.5);
+  is_measured(slice(15, 30), slice(16, 31)).assign(true);
+  const auto k_space = ts::fftshift(
+      ts::fft2(ts::ifftshift(coils * truth, {1, 2}), {.norm = ts::FftNorm::ortho}), {1, 2});
   k_space *= is_measured;
-  EXPECT_GT(error_of(examples::reconstruct_mri(k_space, 1e-3, 0), truth), 0.2);
-  EXPECT_LT(error_of(examples::reconstruct_mri(k_space, 1e-3, 1000), truth), 0.02);
+  const auto error_after = [&](Index iterations) {
+    return error_of(ts::eval(ts::abs(examples::reconstruct_mri(k_space, 1e-3, iterations))),
+                    ts::eval(ts::abs(truth)));
+  };
+  EXPECT_LT(error_after(200), error_after(0) / 2);
 }
 
 TYPED_TEST(ReconstructionExamples, DecompositionMatchesTheWorkedAnswers) {

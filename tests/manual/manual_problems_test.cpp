@@ -193,6 +193,70 @@ TEST_F(ManualProblems, Imaging) {
   EXPECT_TRUE(all_close(values_of(same), values_of(x), 1e-6));
 }
 
+TEST_F(ManualProblems, Cones) {
+  auto U = ts::uniform_grid<float>({64, 64, 64});
+  ts::ConeBeam beam{.angles = ts::even_angles(90, 2 * std::numbers::pi),
+                    .source_distance = 200,
+                    .detector_distance = 100,
+                    .detector = {.rows = 120, .bins = 150}};
+  auto A = ts::ray_transform(U, beam);
+  auto views = A(U.one());
+  auto volume = ts::filtered_back_projection(A, views);
+  EXPECT_NEAR(ts::mean(volume.tensor()(32, slice(20, 44), slice(20, 44))), 1, 0.01);
+
+  auto H = ts::uniform_grid<float, ts::Host>(U.shape());
+  auto B = ts::ray_transform(H, beam, ts::Streamed<ts::Device>{.bytes = 1 << 30});
+  EXPECT_EQ(B.range().shape(), views.shape());
+}
+
+TEST_F(ManualProblems, FromCountsToAVolume) {
+  const WorkingFolder folder;
+  const auto angles = ts::even_angles(90);
+  const auto head = ts::shepp_logan(ts::uniform_grid<float>({48, 48}), {.samples = 3});
+  const auto sinogram = ts::ray_transform(head.space(), ts::ParallelBeam{angles, {60, 1, 2}})(head);
+  const auto counts = ts::eval(10 + 90 * ts::exp(-sinogram.tensor()(whole, ts::newaxis) / 10));
+  const auto flats = ts::full<float>({1, 60}, 100);
+  const auto darks = ts::full<float>({1, 60}, 10);
+
+  auto views = ts::attenuation(counts, flats, darks);
+  ts::remove_rings(views, {.width = 1});
+  double centre = ts::find_centre(views, angles).bin;
+  ts::Detector detector{.bins = 60, .shift = (60 - 1) / 2.0 - centre};
+  EXPECT_NEAR(detector.shift, 2, 0.25);
+
+  ts::save_array("volume.npy", ts::ones<float>({30, 4, 5}));
+  ts::StoredArray stored = ts::open_array("volume.npy");
+  ts::ArrayWriter<float> writer("twice.npy", stored.shape());
+  for (ts::Index first = 0; first < stored.shape()[0]; first += 16)
+    writer.append(2 * stored.read<float>({ts::slice(first, first + 16)}));
+  writer.commit();
+  EXPECT_EQ(ts::sum(ts::load_npy<float>("twice.npy")), 1200);
+}
+
+TEST_F(ManualProblems, MagneticResonance) {
+  using Complex = ts::complex<float>;
+  const auto U = ts::uniform_grid<Complex>({9, 14});
+  const auto sensitivities = ts::full<Complex>({4, 9, 14}, Complex(0.3, 0.4));
+  const auto mask = ts::ones<bool>({9, 14});
+  const auto truth = ts::Generator(1).normal(U);
+  const auto k_space = ts::fftshift(
+      ts::fft2(ts::ifftshift(sensitivities * truth.tensor(), {1, 2}), {.norm = ts::FftNorm::ortho}),
+      {1, 2});
+  const auto x = U.zero();
+
+  auto S = ts::multiplication(U, sensitivities);
+  auto A = ts::multiplication(S.range(), mask) * ts::centred_fourier_transform(S.range()) * S;
+  auto W = ts::orthogonal_wavelet(U, "db4");
+  auto misfit = 0.5 * ts::l2_squared(A.range()).translated(A.range().element(k_space)) * A;
+  ts::fista(x, 0.01 * ts::l1(U) * W, misfit, {.max_iterations = 100});
+
+  // A is an isometry here, so the solution shrinks the truth's coefficients.
+  const auto coefficients = W(truth).tensor();
+  EXPECT_TRUE(all_close(values_of(W(x)),
+                        values_of(coefficients * ts::maximum(1 - 0.01F / ts::abs(coefficients), 0)),
+                        1e-4));
+}
+
 TEST_F(ManualProblems, Solvers) {
   const auto U = ts::uniform_grid<float>({1, 2});
   const auto noisy = U.element({0, 1});

@@ -176,6 +176,9 @@ TYPED_TEST(EveryLinearOperator, OfTransforms) {
   const auto R = U.real_space();
   const auto plus = ts::FourierSign::plus;
   CHECK_LINEAR(ts::discrete_fourier_transform(U));
+  CHECK_LINEAR(ts::centred_fourier_transform(U));
+  CHECK_LINEAR(ts::multiplication(U, this->random({3, 1, 5})));
+  CHECK_LINEAR(ts::orthogonal_wavelet(U, "sym4"));
   CHECK_LINEAR(ts::discrete_fourier_transform(U, {.axes = 0, .sign = plus}).inverse());
   CHECK_LINEAR(ts::discrete_fourier_transform(R, {.half_complex = true}));
   CHECK_LINEAR(ts::discrete_fourier_transform(R, {.axes = {1, 0}, .half_complex = true}).inverse());

@@ -45,11 +45,11 @@ Centre match_opposite_rays(const Tensor<const Real, Exec>& views, const std::vec
                            const CentreOptions& options);
 
 template <Expression X>
-using PreparationOf = Preparation<floating_t<value_t<X>>, backend_t<X>>;
+using PreparationOf = Preparation<promote_t<value_t<X>, float>, backend_t<X>>;
 
 template <Expression Like, Expression X>
 typename PreparationOf<Like>::In as_counts(const char* call, const X& x) {
-  return local_slab_as<floating_t<value_t<Like>>, backend_t<Like>>(call, nullptr, x);
+  return local_slab_as<promote_t<value_t<Like>, float>, backend_t<Like>>(call, nullptr, x);
 }
 
 }  // namespace detail
