@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include <CLI/CLI.hpp>
+#include <fnmatch.h>
 
 #include "job.hpp"
 
@@ -25,16 +26,27 @@ struct Placement {
 /// An option's name, and its path or "".
 using NamedPath = std::pair<std::string, std::string>;
 
-/// Throws if an output would replace an input or another output.
+/// Whether `file` is or would be part of `input`: that file, or a folder's or a pattern's series.
+inline bool is_part_of(const std::string& file, const std::string& input) {
+  namespace fs = std::filesystem;
+  const fs::path own = fs::weakly_canonical(fs::absolute(file));
+  const fs::path other = fs::weakly_canonical(fs::absolute(input));
+  if (fs::is_directory(other))
+    return own.parent_path() / "" == other / "" &&
+           fnmatch("*.[tT][iI][fF]*", own.filename().c_str(), 0) == 0;
+  return own == other || (own.parent_path() == other.parent_path() &&
+                          other.filename().string().find('*') != std::string::npos &&
+                          fnmatch(other.filename().c_str(), own.filename().c_str(), 0) == 0);
+}
+
+/// Throws if an output would replace or join an input or another output.
 inline void require_apart(const std::vector<NamedPath>& outputs,
                           std::vector<NamedPath> others = {}) {
-  const auto resolved = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
   for (const NamedPath& output : outputs) {
     for (const auto& [name, path] : others) {
-      if (!path.empty() && !output.second.empty() && resolved(path) == resolved(output.second))
-        throw tenspace::ValueError(output.first + " must be another file than " + name);
+      if (!path.empty() && !output.second.empty() && is_part_of(output.second, path))
+        throw tenspace::ValueError(output.first + " must be another file than " + name +
+                                   ", and outside its series");
     }
     others.push_back(output);
   }

@@ -134,7 +134,9 @@ void run(const programs::Job& job, const Settings& settings) {
   if (settings.iterations < 0) throw ts::ValueError("--iterations must not be negative");
   if (!(settings.tolerance >= 0 && settings.tolerance < 1))
     throw ts::ValueError("--tolerance must be at least 0, and below 1");
-  programs::require_apart({{"OUT", settings.output}, {"--checkpoint", settings.checkpoint}});
+  const bool is_series = !std::filesystem::is_regular_file(settings.input);
+  programs::require_apart({{"OUT", settings.output}, {"--checkpoint", settings.checkpoint}},
+                          {{"IN", is_series ? settings.input : ""}});
 
   Outcome outcome;
   ts::with_backend(settings.placement.backend, [&]<class Exec>(ts::Backend<Exec>) {

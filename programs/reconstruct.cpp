@@ -20,7 +20,7 @@ class Reconstruction {
 
   void run(std::ostream& notes) const {
     if (settings_.method == "fbp") return geometry_.source_distance ? by_fdk() : by_fbp();
-    const auto space = grid<Exec>(volume_[0]);
+    const auto space = grid<Exec>(geometry_.covered_volume());
     if (geometry_.source_distance) {
       const auto A = geometry_.cone_transform(space);
       by_total_variation(A, cone_views(A.range()), notes);
@@ -32,11 +32,10 @@ class Reconstruction {
 
  private:
   template <class Store>
-  ts::TensorSpace<float, Store> grid(ts::Index slices) const {
-    const auto side = static_cast<double>(volume_[1]);
+  ts::TensorSpace<float, Store> grid(const ts::Shape& shape) const {
+    const auto side = static_cast<double>(shape[1]);
     return job_.spread(ts::uniform_grid<float, Store>(
-        {0, 0, 0}, {static_cast<double>(slices) * geometry_.row_height, side, side},
-        {slices, volume_[1], volume_[2]}));
+        {0, 0, 0}, {static_cast<double>(shape[0]) * geometry_.row_height, side, side}, shape));
   }
 
   double bytes_allowed() const { return std::ldexp(settings_.memory, 30); }
@@ -74,18 +73,21 @@ class Reconstruction {
     ts::ProgressBar bar("slices");
     for (ts::Index done = 0; done < volume_[0]; done += step) {
       if (job_.is_first()) bar.show(done, volume_[0]);
-      const auto A = ts::ray_transform(grid<Exec>(std::min(step, volume_[0] - done)),
-                                       geometry_.parallel_beam());
+      const auto A =
+          ts::ray_transform(grid<Exec>({std::min(step, volume_[0] - done), volume_[1], volume_[2]}),
+                            geometry_.parallel_beam());
       output_.append(ts::filtered_back_projection(A, sinograms(A.range(), done), filter()));
     }
   }
 
   /// The views and the volume stay on the host, and stream through the backend.
   void by_fdk() const {
-    const auto space = grid<ts::Host>(volume_[0]);
+    const auto space = grid<ts::Host>(volume_);
     const double arrays =
         sizeof(float) * static_cast<double>(space.size() + views_.scan.projections.shape().size());
-    const double bytes = std::min(bytes_allowed(), std::max(arrays / 5, 0x1p26));
+    constexpr bool is_on_host = std::same_as<typename Exec::memory_space, Kokkos::HostSpace>;
+    const double bytes =
+        std::min(bytes_allowed(), is_on_host ? std::max(arrays / 6, 0x1p24) : HUGE_VAL);
     const auto A =
         geometry_.cone_transform(space, ts::Streamed<Exec>{static_cast<std::size_t>(bytes)});
     ts::ProgressBar bar("reading, filtering, writing");
@@ -128,7 +130,11 @@ class Reconstruction {
       throw ts::ValueError("the line integrals are too large for floats");
     notes << "tv: " << to_string(report.stop_reason) << " after " << report.iterations
           << " iterations\n";
-    output_.append(x);
+    const auto wanted = [&](int axis) {
+      const ts::Index margin = (x.shape()[axis] - volume_[axis]) / 2;
+      return ts::slice(margin, margin + volume_[axis]);
+    };
+    output_.append(x(wanted(0), wanted(1), wanted(2)));
   }
 
   const Job& job_;
@@ -155,14 +161,14 @@ void reconstruct(const Job& job, const Settings& settings) {
                  {"--angles", file_of(settings.angles)}});
 
   std::ostream notes(job.is_first() ? std::cerr.rdbuf() : nullptr);
-  const Views views(settings);
+  Views views(settings);
   Geometry geometry(settings, views, notes);
-  Output output(job, settings, geometry);
   ts::with_backend(settings.placement.backend, [&]<class Exec>(ts::Backend<Exec>) {
-    geometry.find_centre<Exec>();
+    geometry.survey<Exec>();
+    Output output(job, settings, geometry);
     Reconstruction<Exec>(job, settings, views, geometry, output).run(notes);
+    output.commit();
   });
-  output.commit();
   if (!job.is_first()) return;
 
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
@@ -171,6 +177,8 @@ void reconstruct(const Job& job, const Settings& settings) {
             << (geometry.source_distance ? " cone" : " parallel") << " views gave "
             << geometry.volume() << " voxels" << std::setprecision(5);
   if (geometry.voxel_size) std::cout << " of " << *geometry.voxel_size << " mm";
+  if (geometry.row_height != 1)
+    std::cout << ", " << geometry.row_height << " times as high as wide";
   std::cout << ", in attenuation per " << (geometry.voxel_size ? "mm" : "voxel") << ", in "
             << std::setprecision(3) << time.count() << " s (" << settings.placement.backend
             << ")\n";

@@ -77,6 +77,44 @@ class Views {
     }
   }
 
+  /// Leaves out the flats that had no beam, as `some` rows show. Throws if none had.
+  void screen_flats(const Range& some, std::ostream& notes) {
+    const auto levels_of = [&](const std::optional<ts::StoredArray>& frames, double absent) {
+      if (!frames) return std::vector{absent};
+      const auto values = frames->shape().rank() == 2
+                              ? frames->read<double, ts::Host>({some.slice()})(ts::newaxis)
+                              : frames->read<double, ts::Host>({ts::whole, some.slice()});
+      return ts::mean(ts::where(ts::isfinite(values), values, 0), {1, 2}).to_vector();
+    };
+    if (settings_.has_line_integrals) return;
+    const auto flats = levels_of(scan.flats, settings_.air.value_or(1));
+    const double dark = std::ranges::max(levels_of(scan.darks, 0));
+    const double brightest = std::ranges::max(flats) - dark;
+    if (!(brightest > 0))
+      throw ts::ValueError("the flats of " + settings_.scan + " are no brighter than its darks");
+    const auto kept = all_but("flats", std::ssize(flats), notes,
+                              [&](ts::Index k) { return flats[k] - dark < brightest / 10; });
+    if (scan.flats && kept.size() < flats.size()) scan.flats = scan.flats->picked(kept);
+  }
+
+  /// Leaves out the views that had no beam, given the least line integral of each in some rows.
+  /// Returns the others.
+  std::vector<ts::Index> screen_views(const std::vector<float>& least, std::ostream& notes) {
+    if (settings_.has_line_integrals)
+      return all_but("views", count(), notes, [](ts::Index) { return false; });
+    // A view is dark if even its brightest ray has under a twentieth of the usual one's counts.
+    std::vector<float> sorted = least;
+    std::ranges::sort(sorted);
+    const float usual = sorted[sorted.size() / 4];
+    if (usual > 11)
+      throw ts::ValueError("most views of " + settings_.scan +
+                           " are no brighter than its darks; are they corrected already?");
+    auto kept = all_but("views", count(), notes,
+                        [&](ts::Index k) { return least[k] > std::max(usual, 0.0F) + 3; });
+    scan.projections = scan.projections.picked(kept);
+    return kept;
+  }
+
   template <class Array>
   void remove_rings(const Array& views) const {
     if (settings_.rings > 0) ts::remove_rings(views, {settings_.rings});
@@ -86,6 +124,19 @@ class Views {
   Range rows{};  ///< that are reconstructed
 
  private:
+  template <class Test>
+  static std::vector<ts::Index> all_but(const char* what, ts::Index count, std::ostream& notes,
+                                        const Test& is_dark) {
+    std::vector<ts::Index> kept;
+    std::vector<ts::Index> dark;
+    for (ts::Index k = 0; k < count; ++k) (is_dark(k) ? dark : kept).push_back(k);
+    if (!dark.empty()) {
+      notes << dark.size() << " of " << count << ' ' << what
+            << " had no beam and are left out, the first being number " << dark[0] << " from 0\n";
+    }
+    return kept;
+  }
+
   const Settings& settings_;
 };
 

@@ -29,18 +29,15 @@ struct Blend {
 
 class Circle {
  public:
-  explicit Circle(const std::vector<double>& angles) {
-    for (const double angle : angles) {
-      require_within(call, "an angle", angle, -HUGE_VAL, HUGE_VAL);
-      views_.emplace_back(std::remainder(angle, 2 * pi), static_cast<int>(views_.size()));
-    }
+  Circle(const std::vector<double>& angles, const std::vector<int>& sound) {
+    for (const int view : sound) views_.emplace_back(std::remainder(angles[view], 2 * pi), view);
     std::ranges::sort(views_);
     const auto is_repeat = [](const View& a, const View& b) {
       return std::abs(std::remainder(a.first - b.first, 2 * pi)) < 1e-4;
     };
     views_.erase(std::unique(views_.begin(), views_.end(), is_repeat), views_.end());
     if (views_.size() > 1 && is_repeat(views_.front(), views_.back())) views_.pop_back();
-    if (views_.size() < 4) refuse(call, "needs at least 4 different angles");
+    if (views_.size() < 4) refuse(call, "needs views that are not blank from at least 4 angles");
     std::vector<double> gaps(views_.size());
     for (Index k = 0; k < std::ssize(views_); ++k) gaps[k] = std::abs(turn_to(k + 1, at(k).first));
     std::ranges::sort(gaps);
@@ -82,28 +79,53 @@ class Circle {
   double step_;
 };
 
+/// The views without those that show no sample or had no beam, one of which would mislead.
+template <class Real, class Exec>
+std::vector<int> sound_views(const Tensor<const Real, Exec>& lines) {
+  const auto flat = lines.reshape({lines.shape()[0], lines.size() / lines.shape()[0]});
+  const auto means = mean(flat, 1).to_vector();
+  const auto lowest = min(flat, 1).to_vector();
+  const auto highest = max(flat, 1).to_vector();
+  const auto median_of = [](std::vector<Real> numbers) {
+    std::ranges::sort(numbers);
+    return numbers[numbers.size() / 2];
+  };
+  const Real usual_mean = median_of(means);
+  const Real usual_lowest = median_of(lowest);
+  const Real usual_highest = median_of(highest);
+  std::vector<int> sound;
+  for (int view = 0; view < std::ssize(means); ++view) {
+    const bool is_empty =
+        usual_mean > 0 && means[view] < usual_mean / 10 && highest[view] < usual_mean;
+    const bool is_flat = highest[view] - lowest[view] < (usual_highest - usual_lowest) / 20;
+    if (!is_empty && !is_flat && means[view] <= usual_highest) sound.push_back(view);
+  }
+  return sound;
+}
+
 /// Some views, and for each of their rays where the opposite one is.
 struct Pairing {
-  Pairing(const std::vector<double>& angles, Index bins, const CentreOptions& options) {
-    const Circle circle(angles);
+  Pairing(const std::vector<double>& angles, const std::vector<int>& sound, Index bins,
+          const CentreOptions& options) {
+    const Circle circle(angles, sound);
     const auto opposite = [&](double angle, Index twice_offset) {
       const double distance = options.source_to_detector.value_or(HUGE_VAL);
       return angle + pi - 2 * std::atan(static_cast<double>(twice_offset) / 2 / distance);
     };
     double least_gap = pi;
-    for (const double angle : angles)
-      least_gap = std::min(least_gap, circle.distance_to(angle + pi));
-    if (least_gap > 3.1 * circle.step())
-      refuse(call, "the angles must span half a turn; are they in the right unit?");
+    for (const int view : sound)
+      least_gap = std::min(least_gap, circle.distance_to(angles[view] + pi));
+    if (least_gap > 4.1 * circle.step())
+      refuse(call, "the views that are not blank must span half a turn");
     step = std::max(circle.step(), least_gap);
     const double reach = 1.05 * least_gap + 1e-4;
 
     std::vector<int> paired;
-    for (int view = 0; view < std::ssize(angles); ++view) {
+    for (const int view : sound) {
       if (circle.blend_at(opposite(angles[view], 0), reach).near >= 0) paired.push_back(view);
     }
-    is_whole_turn = 4 * paired.size() >= 3 * angles.size();
-    constexpr std::size_t most_views = 32;
+    is_whole_turn = 4 * paired.size() >= 3 * sound.size();
+    constexpr std::size_t most_views = 24;
     const std::size_t count = std::min(paired.size(), most_views);
     for (std::size_t k = 0; k < count; ++k) {
       const int view = paired[k * paired.size() / count];
@@ -194,7 +216,8 @@ Centre best_centre(const std::vector<double>& sums, Index bins, Index least_over
   };
   Index best = first;
   for (Index k = first; k <= last; ++k) best = mismatch(k) < mismatch(best) ? k : best;
-  if (best == first || best == last || !(mismatch(best) < 0.5))
+  constexpr double rounding = 1e-10;  // of the variance, in values of at most 1
+  if (variance < rounding || best == first || best == last || !(mismatch(best) < 0.3))
     refuse(call,
            "opposite views agree about no axis; the rows may show nothing, or the angles may be "
            "wrong");
@@ -216,19 +239,20 @@ Centre match_opposite_rays(const Tensor<const Real, Exec>& given, const std::vec
   const auto all = given.rank() == 2 ? given(whole, newaxis) : given;
   require_rank("find_centre (views, rows and bins)", 3, all.shape());
   const Index bins = all.shape()[2];
-  if (all.shape()[0] != std::ssize(angles) || all.shape()[1] == 0 || bins < 16)
+  if (all.shape()[0] != std::ssize(angles) || all.size() == 0 || bins < 16)
     throw ShapeError(message(call, ": ", angles.size(),
                              " angles need as many views of at least 16 bins, got shape ",
                              given.shape()));
   if (options.source_to_detector)
     require_positive(call, "source_to_detector", *options.source_to_detector);
-  const Pairing pairing(angles, bins, options);
-  const Index views = std::ssize(pairing.table) / (1 + 6 * bins);
-  const Index stride = divide_up(all.shape()[1], std::min<Index>(128 / views, 16));
+  for (const double angle : angles) require_within(call, "an angle", angle, -HUGE_VAL, HUGE_VAL);
+  const Index stride = divide_up(all.shape()[1], 8);
   const auto lines = contiguous(all(whole, slice((all.shape()[1] - 1) % stride / 2, {}, stride)));
   const Index rows = lines.shape()[1];
   const double largest = max(abs(lines));
   if (!std::isfinite(largest)) refuse(call, "an entry is NaN or infinite");
+  const Pairing pairing(angles, sound_views<Real, Exec>(lines), bins, options);
+  const Index views = std::ssize(pairing.table) / (1 + 6 * bins);
 
   const double motion = static_cast<double>(bins) / 2 * pairing.step;  // of the outermost detail
   const double sigma = std::clamp(motion, 1.0, std::max(static_cast<double>(bins) / 50, 1.0));

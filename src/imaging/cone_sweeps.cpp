@@ -4,7 +4,8 @@
 #include <tenspace/array/factories.hpp>
 #include <tenspace/kernel/detail/gpu/team.hpp>
 
-#include "imaging/cone_kernels.hpp"
+#include "imaging/cone_back_projection.hpp"
+#include "imaging/cone_projection.hpp"
 #include "imaging/temporaries.hpp"
 #include "imaging/triple.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Cuts a cone-beam transform into batches of views, sweeps and blocks of voxels. Each takes a
-// sixteenth of the arrays or less, so that the packed copies need little memory.
+// Cuts a cone-beam transform into batches of views, sweeps and blocks of voxels. Each is small, so
+// that the packed copies need little memory.
 
 #include <tenspace/array/tensor.hpp>
 #include <tenspace/imaging/cone_geometry.hpp>

@@ -70,7 +70,7 @@ RedundancyWeights redundancy_of(const Scanner& scanner, const Coverage& turn,
                "two gaps in the angles of this fan face each other, so some lines were never "
                "measured");
       throw ValueError(message(fbp, ": this fan needs angles that span more than ", pi + opening,
-                               ", got ", 2 * (pi - a.half_width)));
+                               " radians, got ", 2 * (pi - a.half_width)));
     }
   }
   return rule;

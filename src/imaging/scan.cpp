@@ -31,10 +31,10 @@ class ScanFile {
         found.emplace_back(name, "");
       }
     }
-    if (!dataset.empty())
-      std::erase_if(found, [&](const auto& own) {
-        return own.first != dataset && own.first != '/' + dataset;
-      });
+    const std::string wanted = (std::filesystem::path("/") / dataset).string();
+    std::erase_if(found, [&](const auto& own) {  // NeXus links the frames from there too
+      return !dataset.empty() && wanted != own.first && wanted != own.second + "/data/data";
+    });
     if (found.empty()) return {};
     if (found.size() > 1)
       cannot_read(path_, message("it has several scans; name a dataset, such as ", found[0].first,
@@ -75,8 +75,9 @@ class ScanFile {
     return unit.starts_with("rad") ? std::optional(AngleUnit::radians) : std::nullopt;
   }
 
-  /// A length without a known unit says nothing. Files give 0 or NaN for one that is unknown.
-  std::optional<double> length_of(std::initializer_list<std::string> names) const {
+  /// Files give 0 or NaN for one that is unknown.
+  std::optional<double> length_of(StoredScan& scan,
+                                  std::initializer_list<std::string> names) const {
     static const std::map<std::string, double> millimetres{
         {"m", 1e3},        {"meter", 1e3},       {"metre", 1e3},       {"cm", 10},   {"mm", 1},
         {"millimeter", 1}, {"millimetre", 1},    {"um", 1e-3},         {"µm", 1e-3}, {"μm", 1e-3},
@@ -85,10 +86,11 @@ class ScanFile {
     if (!array || array->shape().size() == 0) return {};
     std::string unit = unit_of(*array);
     if (unit.size() > 2 && unit.ends_with('s')) unit.pop_back();
-    if (!millimetres.contains(unit)) return {};
-    const double length =
-        std::abs(array->read<double, Host>().to_vector()[0]) * millimetres.at(unit);
-    return std::isnormal(length) ? std::optional(length) : std::nullopt;
+    const double number = std::abs(array->read<double, Host>().to_vector()[0]);
+    if (!std::isnormal(number)) return {};
+    if (millimetres.contains(unit)) return number * millimetres.at(unit);
+    scan.unitless.push_back(array->dataset());
+    return {};
   }
 
   StoredScan data_exchange(const std::string& group) const {
@@ -104,9 +106,9 @@ class ScanFile {
       scan.angle_unit = angle_unit_of(*theta);
     const std::string detector = "/measurement/instrument/detector/";
     scan.bin_width =
-        length_of({detector + "actual_pixel_size_x", detector + "x_actual_pixel_size"});
+        length_of(scan, {detector + "actual_pixel_size_x", detector + "x_actual_pixel_size"});
     scan.row_height =
-        length_of({detector + "actual_pixel_size_y", detector + "y_actual_pixel_size"});
+        length_of(scan, {detector + "actual_pixel_size_y", detector + "y_actual_pixel_size"});
     return scan;
   }
 
@@ -132,10 +134,10 @@ class ScanFile {
       for (const Index k : indices_of(projection)) scan.angles.push_back(all[k]);
       scan.angle_unit = angle_unit_of(*angles);
     }
-    scan.bin_width = length_of({entry + "/instrument/detector/x_pixel_size"});
-    scan.row_height = length_of({entry + "/instrument/detector/y_pixel_size"});
-    scan.source_distance = length_of({entry + "/instrument/source/distance"});
-    scan.detector_distance = length_of({entry + "/instrument/detector/distance"});
+    scan.bin_width = length_of(scan, {entry + "/instrument/detector/x_pixel_size"});
+    scan.row_height = length_of(scan, {entry + "/instrument/detector/y_pixel_size"});
+    scan.source_distance = length_of(scan, {entry + "/instrument/source/distance"});
+    scan.detector_distance = length_of(scan, {entry + "/instrument/detector/distance"});
     return scan;
   }
 

@@ -44,10 +44,13 @@ std::vector<Root> daubechies_roots(int order) {
 }
 
 std::vector<double> filter_with(int order, unsigned outside) {
-  std::vector<Root> taps{1};
-  const auto add_zero = [&](const Root& zero) {
-    taps.emplace_back();
-    for (std::size_t k = taps.size() - 1; k > 0; --k) taps[k] -= zero * taps[k - 1];
+  std::vector<Root> taps{1, 1};
+  // Each brings a zero at -1 along. All of those at once would cancel five digits.
+  const auto add_zero = [&](const Root& own) {
+    for (const Root& zero : {own, Root(-1)}) {
+      taps.emplace_back();
+      for (std::size_t k = taps.size() - 1; k > 0; --k) taps[k] -= zero * taps[k - 1];
+    }
   };
   constexpr long double off_the_axis = 1e-9;
   for (const Root& root : daubechies_roots(order)) {
@@ -59,7 +62,6 @@ std::vector<double> filter_with(int order, unsigned outside) {
     add_zero(zero);
     if (root.imag() > off_the_axis) add_zero(std::conj(zero));
   }
-  for (int k = 0; k < order; ++k) add_zero(-1);
   const long double scale =
       std::sqrt(2.0L) / std::accumulate(taps.begin(), taps.end(), Root()).real();
   std::vector<double> filter(taps.size());

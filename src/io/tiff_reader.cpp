@@ -12,7 +12,8 @@ class TiffSource final : public ArraySource {
   explicit TiffSource(const std::filesystem::path& name) {
     path = name;
     const bool is_series = names_several_files(path);
-    files_ = is_series ? tiff_series(path) : std::vector{path};
+    const FileSeries series = is_series ? tiff_series(path) : FileSeries{{path}, ""};
+    files_ = series.files, attributes["gap"] = series.gap;
     std::vector<Index> extents;
     for (const std::filesystem::path& own : files_) {
       TiffFile file(own);

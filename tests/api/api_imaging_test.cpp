@@ -79,7 +79,8 @@ TEST(ApiImaging, ArrayFiles) {
   EXPECT_EQ(scan.projections.shape(), ts::Shape(1, 2, 2));
   EXPECT_FALSE(scan.flats || scan.darks || scan.bin_width || scan.row_height ||
                scan.source_distance || scan.detector_distance);
-  EXPECT_TRUE(scan.angles.empty() && scan.angle_unit != ts::AngleUnit::degrees &&
+  EXPECT_TRUE(scan.angles.empty() && scan.unitless.empty() &&
+              scan.angle_unit != ts::AngleUnit::degrees &&
               scan.angle_unit != ts::AngleUnit::radians);
 
   // These libraries are optional, so only what fails in every build is called.

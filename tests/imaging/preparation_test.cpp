@@ -104,6 +104,12 @@ TYPED_TEST(Preparing, FindsTheCentreToAQuarterOfABin) {
         << count << " views over " << span;
   }
 
+  for (const T blank : {0, 12}) {
+    const auto views = views_of_discs<T, Exec>(ts::even_angles(360), 104.3, 80, {}, random);
+    views(blank > 0 ? 0 : -1).assign(blank + this->random(200) * (blank + T(0.1)) / 4);
+    EXPECT_NEAR(ts::find_centre(views, ts::even_angles(360)).bin, 104.3, 0.25);
+  }
+
   const auto angles = ts::even_angles(50);
   EXPECT_ERROR(ts::find_centre(ts::ones<T, Exec>({50, 40}), angles), ValueError, "no axis");
   EXPECT_ERROR(ts::find_centre(this->random({50, 40}), ts::even_angles(50, 2)), ValueError,

@@ -174,6 +174,32 @@ class Programs(unittest.TestCase):
         self.refuse("d/view* out.tif", "--flats")
         self.refuse("d/view* out.tif --flats d/flat*", "--span")
         self.check(self.volume("d/view* --flats d/flat* --darks d/dark* --angles angles.txt"))
+        self.refuse("d/view* d/view7.tif --flats d/flat* --span 180", "outside its series")
+        Path("d/view7.tif").unlink()
+        self.refuse("d/view* out.tif --flats d/flat* --span 180", "missing before view8.tif")
+
+    def test_frames_without_a_beam(self):
+        write_data_exchange(np.arange(0, 180, 1.5))
+        with h5py.File("scan.h5", "r+") as file:
+            file["exchange/data"][0:51:50] = 0
+            file["exchange/data"][70] = file["exchange/data_dark"][0] + 1
+            file["exchange/data_white"][1] = 0
+        self.check(self.volume("scan.h5"))
+        self.assertIn("3 of 120 views had no beam", self.done.stderr)
+        self.assertIn("1 of 2 flats", self.done.stderr)
+        swapped = "--flats scan.h5:/exchange/data_dark --darks scan.h5:/exchange/data_white"
+        self.refuse("scan.h5 out.tif " + swapped, "flats", "no brighter")
+        with h5py.File("scan.h5", "r+") as file:
+            file["exchange/data"][...] = 1
+        self.refuse("scan.h5 out.tif", "views", "no brighter")
+
+    def test_lengths_without_a_unit(self):
+        angles = np.arange(0, 360, 3)
+        write_nxtomo(angles, line_integrals(angles, 2, 150), (0.3, -15, 30))
+        with h5py.File("scan.nx", "r+") as file:
+            del file["entry0000/instrument/source/distance"].attrs["units"]
+        self.refuse("scan.nx out.tif", "source/distance has no unit")
+        self.check(self.volume("scan.nx --source-distance 15") * 0.1, 2e-3)
 
     def test_rings(self):
         integrals = line_integrals(np.arange(0, 180, 1.5), 2)
@@ -190,6 +216,7 @@ class Programs(unittest.TestCase):
         line += " --method tv --iterations"
         whole = self.volume(line + " 120")
         self.check(whole)
+        assert_allclose(self.volume(line + " 120 --size 20"), whole[:, 22:42, 22:42], atol=1e-6)
         self.volume(line + " 50 --checkpoint state")
         assert_allclose(self.volume(line + " 120 --checkpoint state"), whole, atol=1e-6)
         self.assertNotIn("only a start", self.done.stderr)

@@ -19,6 +19,7 @@ struct StoredScan {
   std::optional<double> row_height = {};
   std::optional<double> source_distance = {};    ///< from the sample
   std::optional<double> detector_distance = {};  ///< likewise
+  std::vector<std::string> unitless = {};  ///< the datasets of lengths that have no known unit
 };
 
 /// Opens a scan in the layout of Data Exchange or NXtomo. A `dataset` picks one of several, and any

@@ -59,7 +59,8 @@ class StoredArray {
   /// The path of an HDF5 dataset, or else "".
   const std::string& dataset() const { return source_->dataset; }
 
-  /// An HDF5 attribute that is text, or else "".
+  /// An HDF5 attribute that is text, or else "". A series of TIFFs has "gap": the first file before
+  /// which its numbers skip some.
   std::string attribute(const std::string& name) const;
 
   /// The same entries, with the first two axes exchanged.

@@ -122,9 +122,22 @@ class Tiff(InFolder):
             Path("d", other).write_text("no picture")
         self.check("d", values)
         tifffile.imwrite("d/flat_1.tif", values[0, :3])
-        self.refuse("d", "several series", "flat_", "run")
+        self.refuse("d", "several series", "d/run*_*.tif*")
         self.check("d/run*", values)
         self.refuse("d/*.tif", "differ in size", "(3, 5)", "(4, 5)")
+
+    def test_folders_of_unclear_order(self):
+        for number, (names, words) in enumerate(
+            (
+                ("a1_0 a1_1 a2_0 a2_1", "a1_*.tif"),
+                ("v_-2 v_-1 v_0", "negative"),
+                ("v1 v01", "same number"),
+            )
+        ):
+            Path(str(number)).mkdir()
+            for name in names.split():
+                tifffile.imwrite(f"{number}/{name}.tif", noise((2, 2)))
+            self.refuse(str(number), words)
 
     def test_a_file_that_is_cut_anywhere(self):
         for options in ({}, {"compression": "zlib"}, {"imagej": True, "truncate": True}):
