@@ -57,7 +57,8 @@ class Geometry {
     for (ts::Index k = 0; k < std::ssize(bands); ++k)
       views_.read<Exec>({0, views_.count()}, bands[k],
                         all(ts::whole, ts::slice(k * height, (k + 1) * height)));
-    const auto kept = views_.screen_views(ts::min(all, {1, 2}).to_vector(), notes_);
+    const auto kept = views_.screen_views(
+        ts::quantile(all.reshape({views_.count(), -1}), 0.02, 1).to_vector(), notes_);
     for (std::size_t k = 0; k < kept.size(); ++k) angles[k] = angles[kept[k]];
     angles.resize(kept.size());
     const ts::Tensor<float, Exec> sample =

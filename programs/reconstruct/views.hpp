@@ -97,12 +97,12 @@ class Views {
     if (scan.flats && kept.size() < flats.size()) scan.flats = scan.flats->picked(kept);
   }
 
-  /// Leaves out the views that had no beam, given the least line integral of each in some rows.
+  /// Leaves out the views that had no beam, given a low quantile of the line integrals of each.
   /// Returns the others.
   std::vector<ts::Index> screen_views(const std::vector<float>& least, std::ostream& notes) {
     if (settings_.has_line_integrals)
       return all_but("views", count(), notes, [](ts::Index) { return false; });
-    // A view is dark if even its brightest ray has under a twentieth of the usual one's counts.
+    // A view is dark if even its brightest rays have under a twentieth of the usual one's counts.
     std::vector<float> sorted = least;
     std::ranges::sort(sorted);
     const float usual = sorted[sorted.size() / 4];

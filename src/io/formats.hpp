@@ -14,9 +14,11 @@ namespace tenspace::detail {
 FileBox box_of(const Shape& shape, const Partition* partition);
 Shape shape_of(const FileBox& box);
 
-/// Throws unless an array of the shape `stored` can fill a space, and all ranks name one file.
-void require_file_fits(const char* call, const std::filesystem::path& path, const Shape& stored,
-                       const Shape& shape, const Partition* partition);
+// What a file must be to fill a space: the same on all ranks, and of its shape.
+void require_one_file(const char* call, const std::filesystem::path& path,
+                      const Partition* partition);
+void require_file_shape(const char* call, const std::filesystem::path& path, const Shape& stored,
+                        const Shape& shape);
 
 struct ArrayLayout {
   Shape shape;

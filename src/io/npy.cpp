@@ -67,12 +67,15 @@ SourceHandle npy_source(const std::filesystem::path& path) {
   return std::make_shared<const NpySource>(path);
 }
 
-void require_file_fits(const char* call, const std::filesystem::path& path, const Shape& stored,
-                       const Shape& shape, const Partition* partition) {
-  if (partition != nullptr) {
-    partition->require_slabs(call);
-    partition->ranks->require_same(call, message('\'', path.string(), '\''));
-  }
+void require_one_file(const char* call, const std::filesystem::path& path,
+                      const Partition* partition) {
+  if (partition == nullptr) return;
+  partition->require_slabs(call);
+  partition->ranks->require_same(call, message('\'', path.string(), '\''));
+}
+
+void require_file_shape(const char* call, const std::filesystem::path& path, const Shape& stored,
+                        const Shape& shape) {
   if (stored != shape)
     throw ShapeError(
         message(call, ": '", path.string(), "' has shape ", stored, ", and the space ", shape));
@@ -90,9 +93,10 @@ RawTensor read_npz(const std::filesystem::path& path, std::string_view name, Ent
 
 RawTensor read_npy(const std::filesystem::path& path, EntryType type, const Shape& shape,
                    const Partition* partition) {
+  require_one_file("load_npy", path, partition);
   InputFile file = open_npy(path);
   const NpyHeader header = checked_header(file);
-  require_file_fits("load_npy", path, header.shape, shape, partition);
+  require_file_shape("load_npy", path, header.shape, shape);
   return read_entries(file, header, type, box_of(shape, partition),
                       partition != nullptr ? partition->ranks.get() : nullptr);
 }

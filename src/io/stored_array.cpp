@@ -95,7 +95,8 @@ RawTensor read_region(const ArraySource& source, const std::vector<Slice>& regio
 
 RawTensor read_slab(const ArraySource& source, const Shape& shape, const Partition* partition,
                     EntryType type) {
-  require_file_fits("StoredArray::read", source.path, source.shape, shape, partition);
+  require_one_file("StoredArray::read", source.path, partition);
+  require_file_shape("StoredArray::read", source.path, source.shape, shape);
   return read_box(source, box_of(shape, partition), type);
 }
 
