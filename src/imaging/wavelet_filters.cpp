@@ -11,6 +11,8 @@
 
 #include "core/message.hpp"
 
+#ifndef __CUDA_ARCH__  // whose compiler would warn of long double
+
 namespace tenspace::detail {
 namespace {
 
@@ -83,3 +85,5 @@ std::vector<double> scaling_filter(std::string_view name) {
 }
 
 }  // namespace tenspace::detail
+
+#endif

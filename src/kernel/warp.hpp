@@ -13,7 +13,7 @@ template <int Lanes, class T>
 TENSPACE_INLINE T sum_of_lanes(T own) {
 #ifdef __CUDA_ARCH__
   if constexpr (is_complex<T>) {
-    own = {sum_of_lanes<Lanes>(own.real()), sum_of_lanes<Lanes>(own.imag())};
+    own = T(sum_of_lanes<Lanes>(own.real()), sum_of_lanes<Lanes>(own.imag()));
   } else if constexpr (Lanes > 1) {
     own = sum_of_lanes<Lanes / 2>(own);
     own += __shfl_xor_sync(~0U, own, Lanes / 2);

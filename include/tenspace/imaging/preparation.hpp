@@ -44,11 +44,12 @@ template <class Real, class Exec>
 Centre match_opposite_rays(const Tensor<const Real, Exec>& views, const std::vector<double>& angles,
                            const CentreOptions& options);
 
-template <Expression X>
+template <class X>
 using PreparationOf = Preparation<promote_t<value_t<X>, float>, backend_t<X>>;
 
-template <Expression Like, Expression X>
-typename PreparationOf<Like>::In as_counts(const char* call, const X& x) {
+/// `x` in the entry type and on the backend in which `Like` is prepared.
+template <class Like, class X>
+auto as_counts(const char* call, const X& x) {
   return local_slab_as<promote_t<value_t<Like>, float>, backend_t<Like>>(call, nullptr, x);
 }
 
