@@ -4,12 +4,11 @@ Its footprints are separable, and by default it leaves out the voxels beyond the
 only times are compared.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
 from typing import Any
-
-import numpy as np
 
 from .peer import Form, Peer
 from .results import Case
@@ -25,7 +24,7 @@ def leap_forms(gpu: int, ones: Callable[[tuple[int, ...]], Any], case: Case) -> 
     leap = import_module("leapctype").tomographicModels()
     leap.set_gpu(gpu)
     middle, degrees = (side - 1) / 2, leap.setAngleArray(side, 360)
-    pitch = side / 2 / (2 * np.pi) if beam == "helix" else 0
+    pitch = side / 2 / (2 * math.pi) if beam == "helix" else 0
     roll = 1 if beam == "rolled_cone" else 0
     leap.set_conebeam(
         *[side] * 3, 2, 2, middle, middle, degrees, 2 * side, 4 * side, 0, pitch, roll
@@ -37,7 +36,8 @@ def leap_forms(gpu: int, ones: Callable[[tuple[int, ...]], Any], case: Case) -> 
 
 def leap_host_peers() -> Iterator[Peer]:
     """It takes all the cores that it may run on."""
-    yield Peer("LEAP", "openmp", partial(leap_forms, -1, partial(np.ones, dtype=np.float32)))
+    ones = partial(import_module("numpy").ones, dtype="float32")
+    yield Peer("LEAP", "openmp", partial(leap_forms, -1, ones))
 
 
 def leap_gpu_peers() -> Iterator[Peer]:
