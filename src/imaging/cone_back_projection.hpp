@@ -20,7 +20,7 @@ struct PackRays {
 
   TENSPACE_INLINE void operator()(Index task) const {
     const auto place =
-        static_cast<int>(take_index(task, sweep.column_count() * sweep.column_pitch()));
+        static_cast<int>(take_index(task, Index{sweep.column_count()} * sweep.column_pitch()));
     const SweptView<double>& view = sweep.views[static_cast<int>(task)];
     const int bin = place / sweep.column_pitch() - line_margin;
     const int row = place % sweep.column_pitch() - line_margin;
@@ -91,11 +91,11 @@ struct UprightCollector {
     const Real depth = view.depth[0] * k + view.depth[3] + view.depth[1] * a;
     const Real bin = view.bin[0] * k + view.bin[3] + view.bin[1] * a;
     const Real row = view.value(view.row, k, a, b);
-    const Real inverse = reciprocal(depth);
-    const Real one_side =
-        IsMatched ? (bin - view.bin[1]) * reciprocal(depth - view.depth[1]) : bin * inverse - 1;
+    const Real inverse = quick_reciprocal(depth);
+    const Real one_side = IsMatched ? (bin - view.bin[1]) * quick_reciprocal(depth - view.depth[1])
+                                    : bin * inverse - 1;
     const Real other_side =
-        IsMatched ? (bin + view.bin[1]) * reciprocal(depth + view.depth[1]) : one_side + 2;
+        IsMatched ? (bin + view.bin[1]) * quick_reciprocal(depth + view.depth[1]) : one_side + 2;
     const auto bins =
         integers_between(std::fmin(one_side, other_side), std::fmax(one_side, other_side),
                          view.first_bin, view.end_bin);
@@ -113,14 +113,15 @@ struct UprightCollector {
       const Real rise = view.row[2] * stride;
       if constexpr (IsMatched) {
         const Real delta =
-            clamped((bin - place * depth) * reciprocal(view.bin[1] - place * view.depth[1]) + 1,
-                    Real(2)) -
+            clamped(
+                (bin - place * depth) * quick_reciprocal(view.bin[1] - place * view.depth[1]) + 1,
+                Real(2)) -
             1;
         const Real ray_depth = depth - delta * view.depth[1];
-        const Real gain = reciprocal(ray_depth);
+        const Real gain = quick_reciprocal(ray_depth);
         const Real reach = std::fabs(view.row[2]) * gain;
         collect(column, reach, rise * gain,
-                {(row - delta * view.row[1]) * gain, reciprocal(reach), tent(delta)});
+                {(row - delta * view.row[1]) * gain, quick_reciprocal(reach), tent(delta)});
       } else {
         collect(column, 1, rise * inverse,
                 {row * inverse, 1, tent(bin * inverse - place) * inverse * inverse});
@@ -151,11 +152,19 @@ struct PosedCollector {
   TENSPACE_INLINE Image image_of(const SweptView<Real>& view, Real r) const {
     const auto at = [&](const auto& f)
                         TENSPACE_FLAT { return view.value(f, k, a, b) + r * (stride * f[2]); };
-    const Real inverse = reciprocal(at(view.depth));
+    const Real inverse = quick_reciprocal(at(view.depth));
     const Real bin = at(view.bin) * inverse;
     const Real row = at(view.row) * inverse;
     return {at(view.depth), bin, row, view.plane(view.bin, bin), view.plane(view.row, row)};
   }
+
+  /// Of all footprints in a run.
+  struct Bounds {
+    Real across;  ///< their reach
+    Real up;
+    Real scale;  ///< that brings each determinant below 1, where a GPU clamps for free
+    Real inverse_square;
+  };
 
   /// Along a run, a footprint is largest at one of the ends.
   template <class Run>
@@ -165,55 +174,63 @@ struct PosedCollector {
     const Image last = image_of(view, static_cast<Real>(run.size() - 1));
     const auto width = [](const Vector<Real, 4>& f)
                            TENSPACE_FLAT { return std::fabs(f[1]) + std::fabs(f[2]); };
-    const Real gain = reciprocal(math::minimum(first.depth, last.depth) - width(view.depth));
+    const Real gain = quick_reciprocal(math::minimum(first.depth, last.depth) - width(view.depth));
     const Real across = gain * math::maximum(width(first.p), width(last.p));
     const Real up = gain * math::maximum(width(first.q), width(last.q));
     if (math::maximum(first.bin, last.bin) + across < static_cast<Real>(view.first_bin) ||
         math::minimum(first.bin, last.bin) - across > static_cast<Real>(view.end_bin))
       return;
-    if (2 * up <= line_margin && across <= 1)
-      return add_taps<2, false>(run, view, columns, across, up, 0, 0);
-    if (2 * math::maximum(up, across) <= line_margin)
-      return add_taps<line_margin, false>(run, view, columns, across, up, 0, 0);
+
+    const Real most = across * up * math::square(1 / gain + width(view.depth));
+    const Bounds bounds{across, up, quick_reciprocal(2 * most), 4 * most * most};
+    if (2 * math::maximum(up, across) <= line_margin) {
+      if (across <= 1 && up <= 1) return add_taps<2, 2>(run, view, columns, bounds);
+      if (across <= 1) return add_taps<2, line_margin>(run, view, columns, bounds);
+      return add_taps<line_margin, line_margin>(run, view, columns, bounds);
+    }
     TENSPACE_DO_NOT_UNROLL
     for (int bins = 0; bins < tap_count(across, sweep.bins + line_margin); bins += line_margin) {
       TENSPACE_DO_NOT_UNROLL
       for (int rows = 0; rows < tap_count(up, sweep.rows + line_margin); rows += line_margin)
-        add_taps<line_margin, true>(run, view, columns, across, up, bins, rows);
+        add_taps<line_margin, line_margin, true>(run, view, columns, bounds, bins, rows);
     }
   }
 
-  template <int Bins, bool IsWide, class Run>
+  template <int Bins, int Rows, bool IsWide = false, class Run>
   TENSPACE_INLINE void add_taps(Run& run, const SweptView<Real> view, const Real* columns,
-                                Real across, Real up, int bins_done, int rows_done) const {
+                                const Bounds bounds, int bins_done = 0, int rows_done = 0) const {
     const int pitch = sweep.column_pitch();
     const auto first_of = [](Real centre, Real reach, int last, int done) TENSPACE_FLAT {
       return IsWide ? first_tap(centre, reach, last, done) : first_tap(centre, reach, last);
     };
     run.add([=, *this, bins = sweep.bins, rows = sweep.rows](Real r, Real& total) TENSPACE_FLAT {
       const auto [depth, bin, row, p, q] = image_of(view, r);
-      const Floor first_bin = first_of(bin + line_margin, across, bins + line_margin, bins_done);
-      const Floor first_row = first_of(row + line_margin, up, rows + line_margin, rows_done);
+      const Floor first_bin =
+          first_of(bin + line_margin, bounds.across, bins + line_margin, bins_done);
+      const Floor first_row = first_of(row + line_margin, bounds.up, rows + line_margin, rows_done);
       const Real du = first_bin.value - line_margin - bin;
       const Real dv = first_row.value - line_margin - row;
 
       // The determinant, and its products with δa and δb.
-      const auto& w = view.depth;
-      const Vector<Real, 3> per_bin{{w[2] * q[1] - w[1] * q[2], -depth * q[2], depth * q[1]}};
-      const Vector<Real, 3> per_row{{p[2] * w[1] - p[1] * w[2], depth * p[2], -depth * p[1]}};
-      const Real determinant = p[1] * q[2] - p[2] * q[1];
+      const auto w = tabulate<3>([&](int m) TENSPACE_FLAT { return bounds.scale * view.depth[m]; });
+      const Real t = bounds.scale * depth;
+      const Vector<Real, 3> per_bin{{w[2] * q[1] - w[1] * q[2], -t * q[2], t * q[1]}};
+      const Vector<Real, 3> per_row{{p[2] * w[1] - p[1] * w[2], t * p[2], -t * p[1]}};
+      const Real determinant = bounds.scale * (p[1] * q[2] - p[2] * q[1]);
+      Real sum = 0;
       const int corner = first_bin.index * pitch + first_row.index;
       repeat<Bins>([&](int i) TENSPACE_FLAT {
-        repeat<line_margin>([&](int j) TENSPACE_FLAT {
+        repeat<Rows>([&](int j) TENSPACE_FLAT {
           const auto size = [&](int m) TENSPACE_FLAT {
             const Real top = (m == 0 ? determinant + dv * per_row[0] : dv * per_row[m]) +
                              (du + static_cast<Real>(i)) * per_bin[m];
             return std::fabs(j == 0 ? top : top + static_cast<Real>(j) * per_row[m]);
           };
-          total += positive_part(size(0) - size(1)) * positive_part(size(0) - size(2)) *
-                   (columns + (i * pitch + j))[corner];
+          sum += saturated(size(0) - size(1)) * saturated(size(0) - size(2)) *
+                 (columns + (i * pitch + j))[corner];
         });
       });
+      total += bounds.inverse_square * sum;
     });
   }
 };

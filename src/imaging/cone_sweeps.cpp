@@ -16,7 +16,7 @@ constexpr const char* cone = "ray_transform";
 
 using VoxelBox = std::array<RowRange, 3>;
 
-VoxelBox box_of(const ConeScanner& scanner, const RowRange& slices) {
+VoxelBox slab_box(const ConeScanner& scanner, const RowRange& slices) {
   return {slices, {0, scanner.voxels.shape[1]}, {0, scanner.voxels.shape[2]}};
 }
 
@@ -42,7 +42,7 @@ RowRange cropped(const RowRange& all, double low, double high) {
 
 /// Those of the `slices` that any of the `views` sees. On a helix they are few.
 RowRange slices_seen(const ConeScanner& scanner, const RowRange& slices, const RowRange& views) {
-  const VoxelBox box = box_of(scanner, slices);
+  const VoxelBox box = slab_box(scanner, slices);
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
   for (const ConeView& view : std::span(scanner.views).subspan(views.start, views.count)) {
@@ -95,7 +95,7 @@ void add_to(const Tensor<Real, Exec>& total, const Tensor<Real, Exec>& part) {
 }  // namespace
 
 RowRange rows_seeing(const ConeScanner& scanner, const RowRange& slices, const RowRange& views) {
-  const VoxelBox box = box_of(scanner, slices);
+  const VoxelBox box = slab_box(scanner, slices);
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   for (int corner = 0; corner < 8; ++corner) {
@@ -190,7 +190,7 @@ template <class F>
 void ConeSweeps<Real, Exec>::each_block(const Batch& batch, int axis, const Array& slab,
                                         const F& f) const {
   const auto [k, a, b] = sweep_axes(axis);
-  VoxelBox box = box_of(scanner_, batch.slices);
+  VoxelBox box = slab_box(scanner_, batch.slices);
   const RowRange all = box[k];
   const Index slice_size =
       (box[a].count + 2 * Index{ray_margin}) * (box[b].count + 2 * Index{ray_margin});
@@ -234,7 +234,7 @@ void ConeSweeps<Real, Exec>::back_project(const Array& data, const Array& slab) 
       if (!batch.has_rays_along(axis)) continue;
       const bool is_upright = scanner_.is_upright && axis != 0;
       launch_cone<Exec>(
-          PackRays<Real>{batch.template sweep<double>(axis, box_of(scanner_, batch.slices)),
+          PackRays<Real>{batch.template sweep<double>(axis, slab_box(scanner_, batch.slices)),
                          values.data(), tabulate<3>([&](int m) { return values.stride(m); }),
                          is_upright, columns.data()},
           8);

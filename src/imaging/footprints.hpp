@@ -32,18 +32,24 @@ TENSPACE_INLINE Real clamped(Real x, Real most) {
 #endif
 }
 
+/// `positive_part` of an x that is at most 1.
+template <class Real>
+TENSPACE_INLINE Real saturated(Real x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) return __saturatef(x);  // part of the instruction before
+#endif
+  return positive_part(x);
+}
+
 /// max(0, 1 - |x|).
 template <class Real>
 TENSPACE_INLINE Real tent(Real x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == 4) return __saturatef(1 - std::fabs(x));  // one instruction
-#endif
-  return positive_part(1 - std::fabs(x));
+  return saturated(1 - std::fabs(x));
 }
 
 /// 1 / x within 2 ulp, for an x of moderate size. A GPU's exact division of floats would branch.
 template <class Real>
-TENSPACE_INLINE Real reciprocal(Real x) {
+TENSPACE_INLINE Real quick_reciprocal(Real x) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(Real) == 4) return __fdividef(1, x);
 #endif

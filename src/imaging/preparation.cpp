@@ -83,7 +83,7 @@ struct FindStripe {
     const auto own_reach =
         static_cast<int>(math::minimum<Index>(reach, math::minimum(bin, bins - 1 - bin)));
     const Real* const own = mean + pixel;
-    const auto slope_towards = [&](int side) {
+    const auto slope_towards = [&](Index side) {
       return median_of(own_reach - 1, [&](int k) {
         return (own[side * (k + 2)] - own[side * (k + 1)]) * static_cast<Real>(side);
       });

@@ -186,10 +186,10 @@ struct BackProjectPixels {
       const Real place = view.p[0] * i + view.p[2] + view.p[1] * j;
       if constexpr (IsFan) {
         const Real nearest = view.depth(i, j_of(view.q[1] > 0 ? tile : tile + lanes * Run - 1));
-        run.collect(line, layout.bins, IsMatched ? view.reach * reciprocal(nearest) : 1,
+        run.collect(line, layout.bins, IsMatched ? view.reach * quick_reciprocal(nearest) : 1,
                     [&](Real r) TENSPACE_FLAT {
                       const Real depth = view.depth(i, j) + r * (step * view.q[1]);
-                      const Real inverse = reciprocal(depth);
+                      const Real inverse = quick_reciprocal(depth);
                       const Real centre = (place + r * (step * view.p[1])) * inverse + line_margin;
                       if constexpr (IsMatched) {
                         return FanFootprint<Real>{view, centre, depth};

@@ -23,10 +23,8 @@ class ScanFile {
     for (const std::string& name : names_) {
       if (name.ends_with(image_keys)) {
         const std::string entry = name.substr(0, name.size() - image_keys.size());
-        found.emplace_back(
-            entry + (has(entry + "/instrument/detector/data") ? "/instrument/detector/data"
-                                                              : "/data/data"),
-            entry);
+        const std::string usual = entry + "/instrument/detector/data";
+        found.emplace_back(has(usual) ? usual : entry + "/data/data", entry);
       } else if (name.starts_with("/exchange") && name.substr(name.find('/', 1) + 1) == "data") {
         found.emplace_back(name, "");
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -79,7 +80,7 @@ inline Id native_type(EntryType type) {
   }
   if (type.kind == Kind::boolean) {
     Id truth(H5Tenum_create(H5T_NATIVE_INT8));
-    for (const std::int8_t value : {0, 1})
+    for (const std::int8_t value : std::array<std::int8_t, 2>{0, 1})
       H5Tenum_insert(truth, value == 0 ? "FALSE" : "TRUE", &value);
     return truth;
   }

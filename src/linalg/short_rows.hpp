@@ -68,7 +68,8 @@ struct ShortRows {
     const T* next_values = p.w.values + first;
     TENSPACE_DO_NOT_UNROLL
     for (auto left = static_cast<int>(p.w.row_starts[row + 1] - first); left > 0;
-         left -= run * Lanes, next_columns += run * Lanes, next_values += run * Lanes) {
+         left -= run * Lanes, next_columns += Index{run} * Lanes,
+              next_values += Index{run} * Lanes) {
       const auto columns = tabulate<run>(
           [&](Index k) TENSPACE_FLAT { return k * Lanes < left ? next_columns[k * Lanes] : 0; });
       const auto values = tabulate<run>(

@@ -9,12 +9,12 @@ TYPED_SUITE(Cones, RealTypes);
 
 constexpr double whole_turn = 2 * std::numbers::pi;
 
-using Place = std::array<double, 3>;
+using Position = std::array<double, 3>;
 
 struct Ellipsoid {
   double value;
-  Place centre;
-  Place half_axes;
+  Position centre;
+  Position half_axes;
 };
 
 const std::array<Ellipsoid, 3> ellipsoids{{{1, {0, 0.05, 0}, {0.7, 0.8, 0.6}},
@@ -49,7 +49,7 @@ ts::Element<T, Exec> drawn_ellipsoids(const ts::Shape& shape) {
       .element(ts::tensor<T, Exec>(shape, values));
 }
 
-double integral_between(const Place& source, const Place& pixel) {
+double integral_between(const Position& source, const Position& pixel) {
   double total = 0;
   for (const auto& [value, centre, half_axes] : ellipsoids) {
     double a = 0;
@@ -72,7 +72,7 @@ ts::Element<T, Exec> exact_views(const ts::ConeTransform<T, Exec>& A) {
   std::vector<T> values;
   for (const ts::Pose& pose : poses) {
     for (Index pixel = 0; pixel < rows * bins; ++pixel) {
-      Place at = pose.detector;
+      Position at = pose.detector;
       for (int m = 0; m < 3; ++m)
         at[m] += offset_of(pixel / bins, rows) * pose.row_step[m] +
                  offset_of(pixel % bins, bins) * pose.bin_step[m];
@@ -99,7 +99,8 @@ std::vector<ts::ConeTransform<T, Exec>> cone_scans(const ts::TensorSpace<T, Exec
   ts::PosedConeBeam around{{}, pixels, pixels + 2};
   for (const auto& [rise, turn] :
        {std::pair(0.0, 0.3), {0.7, 2.0}, {-1.0, 4.0}, {whole_turn / 4, 1.0}}) {
-    const Place d{std::sin(rise), std::cos(rise) * std::cos(turn), std::cos(rise) * std::sin(turn)};
+    const Position d{std::sin(rise), std::cos(rise) * std::cos(turn),
+                     std::cos(rise) * std::sin(turn)};
     around.poses.push_back(
         {{-5 * d[0], -5 * d[1], -5 * d[2]},
          d,
@@ -124,7 +125,7 @@ TYPED_TEST(Cones, PlaceTheirDetectorAsDocumented) {
     const ts::Pose pose =
         ts::ray_transform(U, ts::ConeBeam{{whole_turn / 4, 0}, 10, 5, panel, 8}).beam().poses[0];
     Exacts numbers;
-    for (const Place& place : {pose.source, pose.detector, pose.row_step, pose.bin_step})
+    for (const Position& place : {pose.source, pose.detector, pose.row_step, pose.bin_step})
       numbers.insert(numbers.end(), place.begin(), place.end());
     return numbers;
   };
