@@ -9,7 +9,7 @@
 
 namespace programs {
 
-/// Numbers between white space or commas, or any array file.
+/// Numbers between white space, commas, semicolons or quotes, or any array file.
 inline std::vector<double> listed_angles(const std::string& name) {
   const auto extension = std::filesystem::path(name).extension();
   if (extension == ".npy" || name.find(":/") != std::string::npos)
@@ -22,7 +22,7 @@ inline std::vector<double> listed_angles(const std::string& name) {
   for (ts::Index number = 1; std::getline(file, line); ++number) {
     if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
     line.erase(std::min(line.find('#'), line.size()));
-    std::ranges::replace(line, ',', ' ');
+    for (const char separator : {',', ';', '"'}) std::ranges::replace(line, separator, ' ');
     std::istringstream words(line);
     for (std::string word; words >> word;) {
       if (!CLI::detail::lexical_cast(word, angles.emplace_back()))

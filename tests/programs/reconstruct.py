@@ -168,7 +168,7 @@ class Programs(unittest.TestCase):
         for name, part in zip(("view", "flat", "dark"), frames(line_integrals(angles, 2))):
             for number, frame in enumerate(part):
                 tifffile.imwrite(f"d/{name}{number}.tif", frame)
-        text = "# degrees\r\n" + "\r\n".join(map(str, angles))
+        text = "# degrees\r\n" + "\r\n".join(f'"{angle}"' for angle in angles)
         Path("angles.txt").write_text(text, encoding="utf-8-sig")
         self.refuse("d out.tif", "several series")
         self.refuse("d/view* out.tif", "--flats")
