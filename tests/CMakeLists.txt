@@ -110,7 +110,8 @@ endif()
 # Each of these needs a process of its own.
 add_executable(tenspace-lifetime core/lifetime.cpp)
 target_link_libraries(tenspace-lifetime PRIVATE tenspace-io tenspace-linalg tenspace-space tenspace-test-headers GTest::gtest_main)
-set(lifetimes TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos ExportedEntriesOutliveTheRuntime)
+set(lifetimes TensorsOutliveTheRuntimeButCannotBeUsed AHostProgramKeepsItsKokkos ExportedEntriesOutliveTheRuntime
+  AForkedChildComputesOnTheHost)
 if(NOT TENSPACE_SANITIZE) # whose allocator ends the program instead
   list(APPEND lifetimes AFullHostGivesMemoryErrors)
 endif()

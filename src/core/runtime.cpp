@@ -4,6 +4,11 @@
 #include <thread>
 #include <vector>
 
+#include <pthread.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 #include <tenspace/core/backend.hpp>
 #include <tenspace/core/runtime.hpp>
 
@@ -17,9 +22,21 @@ namespace tenspace {
 namespace {
 
 std::atomic<bool> has_stopped = false;
+bool is_forked_child = false;
 
 // Where the host program starts Kokkos, it is taken to do so on the main thread.
 std::thread::id starting_thread = std::this_thread::get_id();
+
+// A forked child has none of OpenMP's threads, and would wait for them for ever. It has no CUDA
+// context either. So it computes on the calling thread alone, and leaves Kokkos as it is.
+void continue_in_forked_child() {
+  starting_thread = {};
+  is_forked_child = true;
+  TENSPACE_IF_CUDA(detail::has_sticky_error = true;)
+#ifdef _OPENMP
+  omp_set_num_threads(1);
+#endif
+}
 
 void require_device(int device) {
   using Default = Backend<Kokkos::DefaultExecutionSpace>;
@@ -88,11 +105,12 @@ void Runtime::start(int& argc, char** argv, const RuntimeOptions& options) {
   argc = static_cast<int>(end - argv);
 
   starting_thread = std::this_thread::get_id();
+  pthread_atfork(nullptr, nullptr, continue_in_forked_child);
   owns_kokkos_ = true;
 }
 
 Runtime::~Runtime() {
-  if (!owns_kokkos_) return;
+  if (!owns_kokkos_ || is_forked_child) return;
   detail::finish_open_queues();  // which detects a sticky CUDA error
   if (Kokkos::is_initialized() && !detail::has_sticky_error) Kokkos::finalize();
   has_stopped = true;

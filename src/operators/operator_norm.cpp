@@ -2,6 +2,8 @@
 
 #include <tenspace/operators/operator_norm.hpp>
 
+#include "core/supervisor.hpp"
+
 namespace tenspace::detail {
 
 double stacked_operator_norm(const std::vector<OperatorHandle>& column,
@@ -28,6 +30,7 @@ double stacked_operator_norm(const std::vector<OperatorHandle>& column,
   // value takes this many iterations to dominate.
   const double min_iterations = 2 * std::log2(static_cast<double>(domain->shape.size()));
   for (Index iteration = 0; iteration < options.max_applications / 2 && x_norm > 0; ++iteration) {
+    throw_if_interrupted(call);
     double Ax_norm = 0;
     for (std::size_t k = 0; k < column.size(); ++k) {
       column[k]->apply(1 / x_norm, x.values, 0, Ax[k].values);

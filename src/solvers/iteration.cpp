@@ -3,6 +3,7 @@
 #include <tenspace/core/layout.hpp>
 
 #include "core/message.hpp"
+#include "core/supervisor.hpp"
 #include "solvers/best_iterate.hpp"
 #include "solvers/equation_checks.hpp"
 #include "solvers/suboptimality.hpp"
@@ -130,17 +131,28 @@ class SolverLoop {
 
       if (monitor_.is_scheduled() || monitor_.is_at_limit()) check();
       if (monitor_.is_at_limit()) monitor_.stop(StopReason::iteration_limit);
-      if (is_callback_due(std::get<Index>(outcome)) && !notify()) {
+      const Index taken = std::get<Index>(outcome);
+      if ((is_callback_due(taken) && !notify()) || stops_for_supervisor(taken)) {
         monitor_.stop(StopReason::callback);
         if (!monitor_.is_checked()) check();
       }
     }
   }
 
+  /// A run that keeps its state goes on to the next iterate from which it can resume.
+  bool stops_for_supervisor(Index taken) {
+    Supervisor* const supervisor = Supervisor::current();
+    if (supervisor == nullptr) return false;
+    is_interrupted_ =
+        supervisor->wants_stop({{monitor_.report.iterations, monitor_.progress().residual}});
+    if (is_interrupted_ && kept_ == nullptr) throw_if_interrupted(solver_);
+    return is_interrupted_ && taken == 1 && method_.has_iterate_at_hand();
+  }
+
   /// How many iterations may be taken at once. One that may be followed by a convergence check is
   /// taken alone, since the check compares consecutive iterates.
   Index max_batch() const {
-    Index most = monitor_.unchecked_ahead();
+    Index most = is_interrupted_ ? 1 : monitor_.unchecked_ahead();
     if (callback_.call && (callback_.interval != when_convenient || callback_.may_stop)) {
       const Index interval =
           callback_.interval != when_convenient ? callback_.interval : method_.check_interval();
@@ -258,6 +270,7 @@ class SolverLoop {
   const Partition* ranks_;
   SolverState* kept_;
   bool has_tolerance_;
+  bool is_interrupted_ = false;
   const ErasedCallback& callback_;
   Monitor monitor_;
   BestIterate best_;

@@ -3,6 +3,7 @@
 #include <tenspace/core/layout.hpp>
 #include <tenspace/operators/algebra.hpp>
 
+#include "core/supervisor.hpp"
 #include "operators/krylov/diagnosis.hpp"
 
 namespace tenspace::detail {
@@ -78,7 +79,9 @@ void KrylovMethod::restart() {
 int KrylovMethod::batch_length() const {
   if (!algebra_.runs_ahead()) return 1;
   const double needed = rate_ > 0 ? std::log(residual_ / leeway_.floor_of_best) / rate_ : HUGE_VAL;
-  const auto most = std::min<Index>({leeway_.iterations, Batch::max_iterations, 2 * taken_ + 1});
+  auto most = std::min<Index>({leeway_.iterations, Batch::max_iterations, 2 * taken_ + 1});
+  if (Supervisor::current() != nullptr && most * iteration_time_ > Supervisor::period)
+    most = std::max<Index>(static_cast<Index>(Supervisor::period / iteration_time_), 1);
   return static_cast<int>(std::fmin(std::fmax(std::ceil(needed), 1), static_cast<double>(most)));
 }
 
@@ -89,6 +92,7 @@ void KrylovMethod::run_batch() {
            .unit = residual_unit(),
            .floor = leeway_.floor_of_best,
            .ceiling = leeway_.ceiling};
+  const auto start = std::chrono::steady_clock::now();
   algebra_.upload(shared_bytes_);
   for (int k = 0; k < length; ++k) {
     algebra_.set_iteration(k);
@@ -96,6 +100,7 @@ void KrylovMethod::run_batch() {
   }
   algebra_.set_iteration(-1);
   algebra_.download(shared_bytes_);
+  iteration_time_ = (std::chrono::steady_clock::now() - start) / length;
   taken_ = static_cast<int>(batch.end);
   reported_ = 0;
   steps_ += taken_;

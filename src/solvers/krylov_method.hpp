@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 // The base of the Krylov methods. Each writes one iteration on a VectorAlgebra. On a GPU a batch of
 // them is enqueued at once, and the loop is then told their residuals one by one.
 
@@ -88,6 +90,7 @@ class KrylovMethod : public Method {
   int taken_ = 0;     // the iterations of the last batch
   int reported_ = 0;  // of those
   double rate_ = 0;   // of that batch: the logarithm of the residual's fall in an iteration
+  std::chrono::duration<double> iteration_time_{};  // in that batch
   mutable std::optional<double> asymmetry_;
 };
 

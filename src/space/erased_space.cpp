@@ -7,8 +7,17 @@
 #include <tenspace/space/inner.hpp>
 #include <tenspace/space/norm.hpp>
 
+#include "core/message.hpp"
+
 namespace tenspace::detail {
 namespace {
+
+// C++ catches this when it compiles, but other languages choose their types at run time.
+[[noreturn]] void refuse_type(const char* call, EntryType type, std::string_view backend,
+                              const ErasedSpace& given) {
+  throw SpaceError(message(call, ": expected a space of ", to_string(type), " on ", backend,
+                           ", got the ", given.describe(), " on ", given.backend));
+}
 
 template <class T, class Exec>
 class TypedSpace final : public ErasedSpace {
@@ -31,13 +40,16 @@ class TypedSpace final : public ErasedSpace {
   }
 
   void require_equal(const char* call, const ErasedSpace& other) const override {
+    if (!has_type_of(other)) refuse_type(call, type, backend, other);
     require_same_space(call, space, typed<T, Exec>(other));
   }
   void require_inner_product(const char* call) const override {
     structure().require_inner_product(call);
   }
   void require_product(const char* call) const override { structure().require_product(call); }
-  bool equals(const ErasedSpace& other) const override { return space == typed<T, Exec>(other); }
+  bool equals(const ErasedSpace& other) const override {
+    return has_type_of(other) && space == typed<T, Exec>(other);
+  }
   std::string describe() const override { return to_string(space); }
 
   Handle part(Index index) const override {
@@ -127,6 +139,8 @@ ErasedSpace::Handle erased(const TensorSpace<T, Exec>& space) {
 
 template <class T, class Exec>
 const TensorSpace<T, Exec>& typed(const ErasedSpace& space) {
+  if (typeid(space) != typeid(TypedSpace<T, Exec>))
+    refuse_type("combining spaces", entry_type<T>, Backend<Exec>::name(), space);
   return static_cast<const TypedSpace<T, Exec>&>(space).space;
 }
 

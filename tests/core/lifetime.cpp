@@ -5,6 +5,7 @@
 #include <dlpack/dlpack.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <tenspace/tenspace.hpp>
@@ -48,6 +49,22 @@ TEST(Lifetime, AHostProgramKeepsItsKokkos) {
   EXPECT_EQ(ts::sum(x), 100000);
   Kokkos::finalize();
   EXPECT_THROW(x.to_vector(), ts::Error);
+}
+
+TEST(Lifetime, AForkedChildComputesOnTheHost) {
+  std::optional<ts::Runtime> runtime(std::in_place);
+  const auto x = ts::ones<double, ts::Host>(1 << 20);
+  ASSERT_EQ(ts::sum(x), 1 << 20);  // which starts the threads
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    const bool is_right = ts::sum(ts::eval(2 * x)) == 1 << 21;
+    runtime.reset();
+    _exit(is_right ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 TEST(Lifetime, ExportedEntriesOutliveTheRuntime) {

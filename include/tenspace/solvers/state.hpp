@@ -64,6 +64,10 @@ class SolverState {
 
  private:
   friend std::unique_ptr<detail::Snapshot>& saved_in(SolverState& state) { return state.saved_; }
+  friend void start_from_duals(SolverState& state,
+                               const std::vector<detail::ErasedElement>& duals) {
+    state.start_from_erased(duals);
+  }
 
   detail::ErasedElement erased_dual(const detail::ErasedSpace::Handle& range, Index term) const;
   void start_from_erased(const std::vector<detail::ErasedElement>& duals);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/supervisor.hpp"
+
 namespace tenspace::detail::krylov {
 namespace {
 
@@ -103,6 +105,7 @@ ErasedElement solve_positive_definite(const char* call, const OperatorHandle& op
   system.algebra.upload(sizeof s);
   system.algebra.set_iteration(0);
   for (Index left = 100 + 10 * b.space->shape.size(); residual > tolerance; --left) {
+    throw_if_interrupted(call);
     method.enqueue_iteration();
     system.algebra.download(sizeof s);
     if (left == 0 || s.has_broken_down || s.curvature < 0) {
