@@ -45,6 +45,9 @@ foreach(level O3 Og O0)
   target_link_libraries(tenspace-overheads-${level} PRIVATE tenspace::tenspace)
 endforeach()
 
+add_executable(tenspace-twin EXCLUDE_FROM_ALL python/twin.cpp)
+target_link_libraries(tenspace-twin PRIVATE tenspace-solvers)
+
 # The README's example, for timing the compiler.
 file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
 string(REGEX MATCH "```cpp\n([^`]*)```" unused "${readme}")

@@ -2,7 +2,6 @@ find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 
 option(TENSPACE_TEST_EVERY_PAIR "Test each entry type on each host backend, not on one of them in turn" OFF)
-set(TENSPACE_PYTHON python3 CACHE STRING "A Python with NumPy 2.3 or later, for the tests")
 
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF) # or programs and their precompiled header would differ in flags
 
@@ -140,6 +139,18 @@ if(TENSPACE_HAS_TIFF AND TENSPACE_HAS_HDF5)
       $<$<BOOL:${TENSPACE_HAS_MPI}>:${MPIEXEC_EXECUTABLE}>)
     set_tests_properties(programs.reconstruct PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${small_machine}" PROCESSORS 3)
   endif()
+endif()
+
+if(TENSPACE_BUILD_PYTHON)
+  add_custom_target(tenspace-python-tests DEPENDS tenspace-python)
+  add_test(NAME python COMMAND ${TENSPACE_PYTHON} -B -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+  if(TENSPACE_SANITIZE) # Python has not loaded its runtime, and never frees some of its own memory
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan
+      OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND environment "LD_PRELOAD=set:${asan}:libstdc++.so.6" ASAN_OPTIONS=set:detect_leaks=0)
+  endif()
+  set_tests_properties(python PROPERTIES ENVIRONMENT_MODIFICATION "${environment}" COST 1)
 endif()
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)

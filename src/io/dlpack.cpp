@@ -11,12 +11,6 @@
 namespace tenspace::detail {
 namespace {
 
-DLDataType dlpack_type(EntryType type) {
-  constexpr std::uint8_t bool_code = 6;  // which older headers do not name
-  constexpr std::array<std::uint8_t, 5> by_kind{bool_code, kDLUInt, kDLInt, kDLFloat, kDLComplex};
-  return {by_kind[static_cast<int>(type.kind)], static_cast<std::uint8_t>(8 * type.bytes), 1};
-}
-
 template <class Exec>
 DLDevice dlpack_device() {
   return {is_host<Exec> ? kDLCPU : kDLCUDA, Backend<Exec>::device()};
@@ -80,8 +74,14 @@ void require_reachable(const DLDevice& device) {
   }
 }
 
-/// A conservative self-overlap test: whether a stride lies within the span of the smaller ones.
-/// Broadcasts do not count, since each write checks for them.
+}  // namespace
+
+DLDataType dlpack_type(EntryType type) {
+  constexpr std::uint8_t bool_code = 6;  // which older headers do not name
+  constexpr std::array<std::uint8_t, 5> by_kind{bool_code, kDLUInt, kDLInt, kDLFloat, kDLComplex};
+  return {by_kind[static_cast<int>(type.kind)], static_cast<std::uint8_t>(8 * type.bytes), 1};
+}
+
 bool may_overlap_itself(const RawTensor& array) {
   std::multimap<Index, Index> extents_by_stride;
   for (int axis = 0; axis < array.shape.rank(); ++axis) {
@@ -94,8 +94,6 @@ bool may_overlap_itself(const RawTensor& array) {
   }
   return false;
 }
-
-}  // namespace
 
 template <class Managed, class Exec>
 Managed* export_dlpack(const RawTensor& array, EntryType type, Access access,

@@ -1,0 +1,82 @@
+// The functions that make nonlinear operators of each entry, or of each point's vector.
+
+#include <tenspace/operators/complex_parts.hpp>
+#include <tenspace/operators/entrywise.hpp>
+#include <tenspace/operators/pointwise.hpp>
+
+#include "binding.hpp"
+
+namespace tenspace::python {
+namespace {
+
+using Maker = Operator (*)(const Space&);
+
+template <const auto& Analytic>
+Operator operator_of_function(const Space& X) {
+  return dispatch(X, [](const auto& U) { return entrywise_operator(U, Analytic); });
+}
+
+Operator operator_named(const Space& X, const std::string& name) {
+#define TENSPACE_NAMED(f) {#f, operator_of_function<ts::f>}
+  static const std::map<std::string, Maker> makers{
+      TENSPACE_NAMED(square), TENSPACE_NAMED(reciprocal), TENSPACE_NAMED(sqrt),
+      TENSPACE_NAMED(exp),    TENSPACE_NAMED(exp2),       TENSPACE_NAMED(expm1),
+      TENSPACE_NAMED(log),    TENSPACE_NAMED(log2),       TENSPACE_NAMED(log10),
+      TENSPACE_NAMED(log1p),  TENSPACE_NAMED(sin),        TENSPACE_NAMED(cos),
+      TENSPACE_NAMED(tan),    TENSPACE_NAMED(sinh),       TENSPACE_NAMED(cosh),
+      TENSPACE_NAMED(tanh),   TENSPACE_NAMED(arcsin),     TENSPACE_NAMED(arccos),
+      TENSPACE_NAMED(arctan), TENSPACE_NAMED(arcsinh),    TENSPACE_NAMED(arccosh),
+      TENSPACE_NAMED(arctanh)};
+#undef TENSPACE_NAMED
+  if (const auto found = makers.find(name); found != makers.end())
+    return {found->second(X).node, name};
+  std::vector<std::string> names;
+  for (const auto& known : makers) names.push_back(known.first);
+  throw ValueError(message("entrywise_operator: '", name, "' is none of ", detail::joined(names),
+                           "; give a function and its derivative instead"));
+}
+
+}  // namespace
+
+void bind_entrywise(nb::module_& m) {
+  using Map = Callback<Operand(Element)>;
+  def(
+      m, "entrywise_operator",
+      [](const Space& X, const std::string& name) { return operator_named(X, name); }, "space"_a,
+      "function"_a,
+      "x -> function(x), for NumPy's name of an analytic function, such as 'exp' or 'arctan'.");
+  def(
+      m, "entrywise_operator",
+      [](const Space& X, const Map& function, const Map& derivative) {
+        detail::OperatorFunctions functions{map_by(function, X, X)};
+        functions.derivative = [derivative](const ErasedElement& x) {
+          const ErasedElement factors = ErasedElement::empty(x.space);
+          store_result(factors, derivative, lent(x));
+          return detail::multiplication_by(x.space, factors.values);
+        };
+        return Operator{detail::operator_from(X.handle, X.handle, functions)};
+      },
+      "space"_a, "function"_a, "derivative"_a,
+      "x -> function(x), for functions of whole arrays that act entry by entry, such as "
+      "`np.cbrt`.");
+  def(
+      m, "power_operator",
+      [](const Space& X, double exponent) {
+        return dispatch(X, [&](const auto& U) { return power_operator(U, exponent); });
+      },
+      "space"_a, "exponent"_a, "x -> x ** exponent.");
+  def(
+      m, "modulus",
+      [](const Space& X) { return dispatch(X, [](const auto& U) { return modulus(U); }); },
+      "space"_a, "x -> abs(x). At 0 its derivative is taken as 0.");
+  def(
+      m, "pointwise_norm",
+      [](const Space& X, std::optional<double> exponent, const Numbers& weights) {
+        return dispatch(
+            X, [&](const auto& V) { return pointwise_norm(V, {exponent, listed(weights)}); });
+      },
+      "space"_a, nb::kw_only(), "exponent"_a = nb::none(), "weights"_a = nb::none(),
+      "v -> the weighted norm of its components at each point.");
+}
+
+}  // namespace tenspace::python
