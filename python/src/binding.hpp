@@ -18,6 +18,7 @@
 #include <tenspace/array/boundary.hpp>
 #include <tenspace/operators/user_operator.hpp>
 
+#include "claims.hpp"
 #include "operand.hpp"
 
 namespace tenspace::python {
@@ -26,6 +27,7 @@ using namespace nb::literals;
 using Path = std::filesystem::path;
 
 // In the order in which their classes are needed.
+void bind_claims(nb::module_& m);
 void bind_arrays(nb::module_& m);
 void bind_spaces(nb::module_& m);
 void bind_elements(nb::module_& m);
@@ -41,17 +43,23 @@ void bind_solvers(nb::module_& m);
 void bind_files(nb::module_& m);
 void bind_imaging(nb::module_& m);
 
-template <class F, class Result, class... Arguments>
-auto as_call(const char* name, const F& f, Result (F::* /*signature*/)(Arguments...) const) {
-  return [name, f](Arguments... arguments) -> Result {
+template <class Scope, class F, class Result, class... Arguments, class... Extra>
+void def_call(Scope& scope, const char* name, const F& f,
+              Result (F::* /*signature*/)(Arguments...) const, const Extra&... extra) {
+  const auto call = [name, f](Arguments... arguments) -> Result {
     return Call(name).run([&] { return f(std::forward<Arguments>(arguments)...); });
   };
+  if constexpr (std::derived_from<Result, Operator> || std::same_as<Result, Functional>) {
+    scope.def(name, call, extra..., nb::call_policy<PassClaims<Result>>());
+  } else {
+    scope.def(name, call, extra...);
+  }
 }
 
 /// Binds a lambda as a function or a method that runs in a Call, and so without the GIL.
 template <class Scope, class F, class... Extra>
 void def(Scope& scope, const char* name, const F& f, const Extra&... extra) {
-  scope.def(name, as_call(name, f, &F::operator()), extra...);
+  def_call(scope, name, f, &F::operator(), extra...);
 }
 
 /// Binds a method that a function of one of the package's Python modules implements.

@@ -54,7 +54,9 @@ void bind_entrywise(nb::module_& m) {
           store_result(factors, derivative, lent(x));
           return detail::multiplication_by(x.space, factors.values);
         };
-        return Operator{detail::operator_from(X.handle, X.handle, functions)};
+        return Operator{detail::operator_from(X.handle, X.handle, functions),
+                        Call::name(),
+                        {function, derivative}};
       },
       "space"_a, "function"_a, "derivative"_a,
       "x -> function(x), for functions of whole arrays that act entry by entry, such as "

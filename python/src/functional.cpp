@@ -163,7 +163,8 @@ Functional custom_on(const Space& X, const Value& value,
 void bind_functional(nb::module_& m) {
   FunctionalClass functional(
       m, "Functional",
-      "A real-valued function on a space, with its proximal, gradient and conjugate.");
+      "A real-valued function on a space, with its proximal, gradient and conjugate.",
+      nb::dynamic_attr());
   def_immutable(functional);
   bind_evaluation(functional);
   bind_calculus(functional);
@@ -181,7 +182,9 @@ void bind_functional(nb::module_& m) {
          const std::optional<Callback<Operand(Element)>>& partials,
          const std::optional<Callback<Operand(double, Element)>>& prox,
          const Value& conjugate_value, std::optional<double> lipschitz, double convexity) {
-        return custom_on(X, value, partials, prox, conjugate_value, lipschitz, convexity);
+        Functional f = custom_on(X, value, partials, prox, conjugate_value, lipschitz, convexity);
+        f.unclaimed = given_among(value, partials, prox, conjugate_value);
+        return f;
       },
       "space"_a, nb::kw_only(), "value"_a = nb::none(), "partial_derivatives"_a = nb::none(),
       "prox"_a = nb::none(), "conjugate_value"_a = nb::none(), "lipschitz"_a = nb::none(),

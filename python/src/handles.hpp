@@ -85,6 +85,7 @@ inline Element lent(const ErasedElement& x) { return {{x.space}, x.values, false
 struct Operator {
   detail::OperatorHandle node;
   std::string formula = Call::name();
+  std::vector<Function> unclaimed = {};  ///< see claims.hpp
 
   Space domain() const { return {node->domain}; }
   Space range() const { return {node->range}; }
@@ -93,6 +94,7 @@ struct Operator {
 struct Functional {
   detail::FunctionalHandle node;
   std::string formula = Call::name();
+  std::vector<Function> unclaimed = {};  ///< see claims.hpp
 
   Space space() const { return {node->space}; }
 };

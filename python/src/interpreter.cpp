@@ -45,7 +45,7 @@ void take_gil() {
   or_sleep_for_ever([] { PyEval_RestoreThread(std::exchange(released_state, nullptr)); });
 }
 
-/// The garbage collector cannot see these references. Left alone, they would keep a script's
+/// The garbage collector sees only some of these references. The others would keep a script's
 /// globals from being finalized, and its files from being flushed.
 void release_callables() {
   while (!held_callables().empty()) {

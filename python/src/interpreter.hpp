@@ -98,7 +98,10 @@ class Function {
     return called_with(nb::make_tuple<nb::rv_policy::copy>(arguments...));
   }
 
-  bool operator==(const Function& other) const { return *callable_ == *other.callable_; }
+  /// Null once Python is exiting.
+  PyObject* object() const { return *callable_; }
+
+  bool operator==(const Function& other) const { return object() == other.object(); }
 
  private:
   nb::object called_with(const nb::tuple& arguments) const;

@@ -85,8 +85,8 @@ NB_MODULE(_core, m) {  // NOLINT: the macro's own code
   using namespace tenspace::python;
   nanobind::set_leak_warnings(false);  // objects may live until exit
   for (const auto bind :
-       {bind_errors, bind_runtime, bind_arrays, bind_spaces, bind_elements, bind_sparse,
-        bind_operator, bind_operators, bind_transforms, bind_entrywise, bind_pde, bind_functional,
-        bind_functionals, bind_solvers, bind_files, bind_imaging})
+       {bind_errors, bind_runtime, bind_claims, bind_arrays, bind_spaces, bind_elements,
+        bind_sparse, bind_operator, bind_operators, bind_transforms, bind_entrywise, bind_pde,
+        bind_functional, bind_functionals, bind_solvers, bind_files, bind_imaging})
     bind(m);
 }

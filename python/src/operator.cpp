@@ -34,10 +34,6 @@ Operator shifted(const Operator& A, const Operand& shift, double sign) {
       formula_of('(', A.formula, sign > 0 ? " + v)" : " - v)")};
 }
 
-Operator adjoint_of(const Operator& A) {
-  return {detail::adjoint_of(A.node), formula_of(A.formula, ".H")};
-}
-
 /// Returns `f(A)` for the typed operator. Its two spaces have one precision and one device.
 template <class F>
 CheckResult with_typed(const Operator& A, const F& f) {
@@ -57,7 +53,9 @@ void bind_members(OperatorClass& op) {
       .def_prop_ro(
           "is_affine", [](const Operator& A) { return A.node->is_affine(); },
           "Whether it is known to be linear up to a constant.")
-      .def_prop_ro("H", adjoint_of, "`adjoint()`.")
+      .def_prop_ro(
+          "H", [](nb::handle A) { return nb::typed<nb::object, Operator>(A.attr("adjoint")()); },
+          "`adjoint()`.")
       .def("__repr__", [](const Operator& A) {
         const char* const kind = A.node->is_linear()   ? "linear"
                                  : A.node->is_affine() ? "affine"
@@ -73,7 +71,10 @@ void bind_members(OperatorClass& op) {
       "x"_a, "out"_a = nb::none(), nb::kw_only(), "alpha"_a = 1, "beta"_a = 0,
       "alpha A(x) + beta out, in `out` or in a new element. `out` may overlap x.");
   def(
-      op, "adjoint", [](const Operator& A) { return adjoint_of(A); },
+      op, "adjoint",
+      [](const Operator& A) {
+        return Operator{detail::adjoint_of(A.node), formula_of(A.formula, ".H")};
+      },
       "The adjoint in the weighted inner products of the two spaces.");
   def(
       op, "conj_transpose",
@@ -211,7 +212,8 @@ void bind_checks(nb::module_& m) {
 void bind_operator(nb::module_& m) {
   OperatorClass op(
       m, "Operator",
-      "A map between two spaces, linear or not. `A @ B` composes, and `A.H` is the adjoint.");
+      "A map between two spaces, linear or not. `A @ B` composes, and `A.H` is the adjoint.",
+      nb::dynamic_attr());
   def_immutable(op);
   bind_members(op);
   bind_algebra(op);

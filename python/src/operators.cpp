@@ -303,7 +303,8 @@ void bind_users_operators(nb::module_& m) {
         detail::OperatorFunctions functions{.forward = map_by(forward, domain, range),
                                             .is_linear = true};
         if (conj_transpose) functions.conj_transpose = map_by(*conj_transpose, range, domain);
-        return Operator{detail::operator_from(domain.handle, range.handle, functions)};
+        return Operator{detail::operator_from(domain.handle, range.handle, functions), Call::name(),
+                        given_among(std::optional(forward), conj_transpose)};
       },
       "domain"_a, "range"_a, "forward"_a, "conj_transpose"_a = nb::none(),
       "A linear operator from functions that return M x and the unweighted M^H y.\n\n"
@@ -321,10 +322,12 @@ void bind_users_operators(nb::module_& m) {
             const nb::object result = function(point);
             if (!nb::isinstance<Operator>(result))
               refuse_type("your derivative must return an Operator");
+            withdraw_claims(result);
             return nb::cast<const Operator&>(result).node;
           };
         }
-        return Operator{detail::operator_from(domain.handle, range.handle, functions)};
+        return Operator{detail::operator_from(domain.handle, range.handle, functions), Call::name(),
+                        given_among(std::optional(forward), derivative)};
       },
       "domain"_a, "range"_a, "forward"_a, "derivative"_a = nb::none(),
       "An operator from a function that returns A(x), and one that returns its derivative as a "

@@ -41,6 +41,9 @@ def release_cached_memory() -> None:
     Returns freed memory to the system, so that other libraries can have it.
     """
 
+class _Claim:
+    pass
+
 class Array:
     """
     Entries without a space. `np.from_dlpack(a)`, `torch.from_dlpack(a)` and `cupy.from_dlpack(a)` share them.

@@ -82,6 +82,37 @@ def test_a_function_is_dropped_with_its_operator():
     assert is_alive() is None
 
 
+class Model:
+    def __init__(self):
+        X = ts.TensorSpace(1)
+        self.A = ts.linear_operator(X, X, self.double, self.double)
+        self.f = ts.custom_functional(X, value=self.value) @ ts.block_row([self.A]).H.H @ ts.block_column([self.A.H])
+
+    def double(self, x):
+        return 2 * x
+
+    def value(self, x):
+        return float(x)
+
+
+def test_a_cycle_through_a_function_is_collected_once_nothing_uses_it():
+    model = Model()
+    is_alive, f = weakref.ref(model), 3 * model.f
+    del model
+    gc.collect()
+    assert f([1]) == 12
+    del f
+    gc.collect()
+    assert is_alive() is None
+
+
+def test_a_derivative_keeps_its_functions():
+    X = ts.TensorSpace(1)
+    D = ts.nonlinear_operator(X, X, abs, lambda x: Model().A).derivative([1])
+    gc.collect()
+    assert float(D.H([1])) == 2
+
+
 def test_import_needs_no_other_package():
     code = (
         "import sys, tenspace; print({'numpy', 'scipy', 'odl', 'torch', 'tqdm'} & set(sys.modules))"
