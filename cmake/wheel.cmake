@@ -1,10 +1,5 @@
 # The build that pip starts. Its settings come from the environment; docs/python.md lists them.
 
-set(TENSPACE_BUILD_PYTHON ON)
-set(TENSPACE_BUILD_KOKKOS ON)
-set(TENSPACE_BUILD_PROGRAMS OFF)
-set(TENSPACE_WITH_MPI OFF)
-
 # The licence in the metadata has already been taken from this variable, so it alone decides.
 if(NOT "$ENV{TENSPACE_WITH_FFTW}" MATCHES "^(ON|OFF|)$" OR NOT TENSPACE_WITH_FFTW STREQUAL AUTO)
   message(FATAL_ERROR "For pip, set TENSPACE_WITH_FFTW in the environment, to ON or OFF.")

@@ -16,17 +16,14 @@ Operator operator_of_function(const Space& X) {
   return dispatch(X, [](const auto& U) { return entrywise_operator(U, Analytic); });
 }
 
+// Only the usual ones, since nvcc takes 20 seconds for the kernels of each.
 Operator operator_named(const Space& X, const std::string& name) {
 #define TENSPACE_NAMED(f) {#f, operator_of_function<ts::f>}
   static const std::map<std::string, Maker> makers{
       TENSPACE_NAMED(square), TENSPACE_NAMED(reciprocal), TENSPACE_NAMED(sqrt),
-      TENSPACE_NAMED(exp),    TENSPACE_NAMED(exp2),       TENSPACE_NAMED(expm1),
-      TENSPACE_NAMED(log),    TENSPACE_NAMED(log2),       TENSPACE_NAMED(log10),
+      TENSPACE_NAMED(exp),    TENSPACE_NAMED(expm1),      TENSPACE_NAMED(log),
       TENSPACE_NAMED(log1p),  TENSPACE_NAMED(sin),        TENSPACE_NAMED(cos),
-      TENSPACE_NAMED(tan),    TENSPACE_NAMED(sinh),       TENSPACE_NAMED(cosh),
-      TENSPACE_NAMED(tanh),   TENSPACE_NAMED(arcsin),     TENSPACE_NAMED(arccos),
-      TENSPACE_NAMED(arctan), TENSPACE_NAMED(arcsinh),    TENSPACE_NAMED(arccosh),
-      TENSPACE_NAMED(arctanh)};
+      TENSPACE_NAMED(tanh)};
 #undef TENSPACE_NAMED
   if (const auto found = makers.find(name); found != makers.end())
     return {found->second(X).node, name};
@@ -44,7 +41,8 @@ void bind_entrywise(nb::module_& m) {
       m, "entrywise_operator",
       [](const Space& X, const std::string& name) { return operator_named(X, name); }, "space"_a,
       "function"_a,
-      "x -> function(x), for NumPy's name of an analytic function, such as 'exp' or 'arctan'.");
+      "x -> function(x), for 'square', 'reciprocal', 'sqrt', 'exp', 'expm1', 'log', 'log1p', "
+      "'sin', 'cos' or 'tanh'.");
   def(
       m, "entrywise_operator",
       [](const Space& X, const Map& function, const Map& derivative) {

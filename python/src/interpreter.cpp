@@ -1,6 +1,7 @@
 #include "interpreter.hpp"
 
 #include <atomic>
+#include <iostream>
 #include <set>
 #include <thread>
 #include <utility>
@@ -8,6 +9,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <tenspace/core/detail/kokkos.hpp>
 #include <tenspace/core/runtime.hpp>
 
 #include "core/immortal.hpp"
@@ -17,7 +19,6 @@ namespace tenspace::python {
 namespace {
 
 thread_local PyThreadState* released_state = nullptr;  // null while this thread holds the GIL
-std::atomic<int> open_calls = 0;
 std::atomic<int> threads_at_work = 0;
 
 Runtime* runtime = nullptr;
@@ -54,9 +55,11 @@ void release_callables() {
   }
 }
 
+/// A daemon thread works until it next asks for the GIL, and then sleeps.
 void stop_runtime() {
   while (threads_at_work > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  if (open_calls == 0) delete runtime;  // else a daemon thread sleeps in the middle of a call
+  delete runtime;
+  if (Kokkos::is_initialized()) std::cerr.rdbuf(nullptr);  // in a forked child, it would complain
 }
 
 }  // namespace
@@ -69,15 +72,9 @@ WithGil::~WithGil() {
   if (was_released_) release_gil();
 }
 
-Call::Call(const char* name) : name_(name) {
-  ++open_calls;
-  release_gil();
-}
+Call::Call(const char* name) : name_(name) { release_gil(); }
 
-Call::~Call() {
-  take_gil();
-  --open_calls;
-}
+Call::~Call() { take_gil(); }
 
 Call& Call::current() { return static_cast<Call&>(*Supervisor::current()); }
 

@@ -149,10 +149,7 @@ def test_the_fourier_transform_keeps_a_gaussian(device):
     assert_close(F.inverse()(F(x)), x)
 
 
-ANALYTIC = (
-    "square reciprocal sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh"
-    " arcsin arccos arctan arcsinh arccosh arctanh"
-)
+ANALYTIC = "square reciprocal sqrt exp expm1 log log1p sin cos tanh"
 NONLINEAR = {
     "power": (lambda X: ts.power_operator(X, 1.5), lambda a: a**1.5),
     "modulus": (ts.modulus, abs),
@@ -176,7 +173,7 @@ NONLINEAR = {
 def test_nonlinear_operators_have_their_values_and_derivatives(name, dtype, device):
     make, formula = NONLINEAR[name]
     X = weighted_grid(SHAPE, dtype, device)
-    a = (0.5 + (name == "arccosh") + 0.2 * np.sin(random(SHAPE, dtype).real)).astype(dtype)
+    a = (0.5 + 0.2 * np.sin(random(SHAPE, dtype).real)).astype(dtype)
     A = make(X)
     assert not A.is_linear
     assert_close(A(X.element(a)), formula(a))
@@ -229,7 +226,7 @@ def overwrite(x):
     ("error", "words", "call"),
     [
         (ValueError, "'symmetric'", lambda: ts.gradient(X, pad="mirror")),
-        (ValueError, "arctan", lambda: ts.entrywise_operator(X, "atan")),
+        (ValueError, "its derivative", lambda: ts.entrywise_operator(X, "atan")),
         (ts.SpaceError, "float", lambda: ts.identity(X) @ ts.identity(SINGLE)),
         (ts.SpaceError, "float", lambda: ts.identity(X) + ts.identity(SINGLE)),
         (ts.SpaceError, "float", lambda: ts.gradient(X, ts.power_space(SINGLE, 2))),

@@ -86,7 +86,11 @@ class Model:
     def __init__(self):
         X = ts.TensorSpace(1)
         self.A = ts.linear_operator(X, X, self.double, self.double)
-        self.f = ts.custom_functional(X, value=self.value) @ ts.block_row([self.A]).H.H @ ts.block_column([self.A.H])
+        self.f = (
+            ts.custom_functional(X, value=self.value)
+            @ ts.block_row([self.A]).H.H
+            @ ts.block_column([self.A.H])
+        )
 
     def double(self, x):
         return 2 * x
