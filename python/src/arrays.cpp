@@ -6,16 +6,13 @@
 #include "dlpack.hpp"
 
 namespace tenspace::python {
-namespace {
 
-std::complex<double> only_entry(const Array& x) {
-  return with_types(x.type, x.device, [&]<class T, class Exec>(T, Backend<Exec>) {
-    const auto value = detail::convert<complex<double>>(Tensor<T, Exec>(x.values).item());
+std::complex<double> Array::item() const {
+  return with_types(type, device, [&]<class T, class Exec>(T, Backend<Exec>) {
+    const auto value = detail::convert<complex<double>>(Tensor<T, Exec>(values).item());
     return std::complex<double>(value.real(), value.imag());
   });
 }
-
-}  // namespace
 
 Array Array::copied_to(Device target) const {
   const char* const call = Call::name();
@@ -87,10 +84,19 @@ void bind_arrays(nb::module_& m) {
         return a.device == device ? a : a.copied_to(device);
       },
       "device"_a, "The entries on a device: shared if they are there, and else copied.");
-  def(array, "__complex__", [](const Array& a) { return only_entry(a); });
+  array.def(
+      "__eq__",
+      [](const Array& /*a*/, nb::handle other) {
+        if (Operand::of(other))
+          refuse_type("== does not compare entries; use dist, or convert with from_dlpack");
+        return false;
+      },
+      "other"_a.none());
+  def(array, "__bool__", [](const Array& a) { return a.item() != 0.0; });
+  def(array, "__complex__", [](const Array& a) { return a.item(); });
   def(array, "__float__", [](const Array& a) {
     if (a.type.kind == Kind::complex) refuse_type("the entry is complex");
-    return only_entry(a).real();
+    return a.item().real();
   });
   def(array, "__str__", [](const Array& a) {
     return with_device(a.device, [&]<class Exec>(Backend<Exec>) {

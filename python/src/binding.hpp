@@ -43,13 +43,40 @@ void bind_solvers(nb::module_& m);
 void bind_files(nb::module_& m);
 void bind_imaging(nb::module_& m);
 
+template <class T>
+concept IsFormula = std::derived_from<T, Operator> || std::same_as<T, Functional>;
+
+template <class T>
+int depth_of([[maybe_unused]] const T& argument) {
+  if constexpr (IsFormula<T>) {
+    return argument.depth;
+  } else {
+    return 0;
+  }
+}
+
+/// Throws Python's RecursionError before a formula is deep enough to overflow the stack.
+inline int depth_above(std::initializer_list<int> depths) {
+  constexpr int deepest = 2000;
+  if (std::max(depths) < deepest) return std::max(depths) + 1;
+  PyErr_Format(PyExc_RecursionError, "a formula may nest %d deep; add its terms in pairs", deepest);
+  throw nb::python_error();
+}
+
 template <class Scope, class F, class Result, class... Arguments, class... Extra>
 void def_call(Scope& scope, const char* name, const F& f,
               Result (F::* /*signature*/)(Arguments...) const, const Extra&... extra) {
   const auto call = [name, f](Arguments... arguments) -> Result {
-    return Call(name).run([&] { return f(std::forward<Arguments>(arguments)...); });
+    if constexpr (IsFormula<Result>) {
+      const int depth = depth_above({0, depth_of(arguments)...});
+      Result result = Call(name).run([&] { return f(std::forward<Arguments>(arguments)...); });
+      result.depth = depth;
+      return result;
+    } else {
+      return Call(name).run([&] { return f(std::forward<Arguments>(arguments)...); });
+    }
   };
-  if constexpr (std::derived_from<Result, Operator> || std::same_as<Result, Functional>) {
+  if constexpr (IsFormula<Result>) {
     scope.def(name, call, extra..., nb::call_policy<PassClaims<Result>>());
   } else {
     scope.def(name, call, extra...);
@@ -95,14 +122,8 @@ std::vector<T> listed(const std::optional<OneOrMany<T>>& given) {
   return given ? listed(*given) : std::vector<T>();
 }
 
-template <class T>
-std::vector<T> listed(const std::optional<std::vector<T>>& given) {
-  return given.value_or(std::vector<T>());
-}
-
 using Extents = OneOrMany<Index>;
 using AxisList = std::optional<OneOrMany<int>>;
-using Numbers = std::optional<std::vector<double>>;
 
 inline Shape shape_of(const Extents& extents) { return Shape(listed(extents)); }
 
@@ -116,6 +137,20 @@ inline nb::typed<nb::tuple, int, nb::ellipsis> tuple_of(const Shape& shape) {
 
 /// Numbers that often come as an array, which type checkers do not take for a sequence.
 struct NumberList : std::vector<double> {};
+
+using Numbers = std::optional<NumberList>;
+
+inline std::vector<double> listed(const Numbers& given) { return given.value_or(NumberList()); }
+
+inline std::vector<double> listed(const std::variant<NumberList, double>& given) {
+  if (given.index() == 0) return std::get<0>(given);
+  return {std::get<1>(given)};
+}
+
+/// A result whose type depends on a dtype or a rank, so that the stubs call it Any.
+struct Dynamic : std::variant<double, std::complex<double>, Element> {
+  using variant::variant;
+};
 
 /// The path of a file to read.
 struct InputPath {
@@ -234,6 +269,16 @@ struct type_caster<tenspace::python::NumberList> {
 
   bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*kept*/) noexcept {
     return try_cast<std::vector<double>>(source, value);
+  }
+};
+
+template <>
+struct type_caster<tenspace::python::Dynamic> {
+  NB_TYPE_CASTER(tenspace::python::Dynamic, const_name("typing.Any"))
+
+  static handle from_cpp(const Value::variant& result, rv_policy /*policy*/,
+                         cleanup_list* kept) noexcept {
+    return make_caster<Value::variant>::from_cpp(result, rv_policy::copy, kept);
   }
 };
 

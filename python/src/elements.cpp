@@ -13,8 +13,9 @@ namespace {
 using ElementClass = nb::class_<Element, Array>;
 using Scalar = std::complex<double>;
 
-/// A float for real entries.
-using Number = std::variant<double, Scalar>;
+Dynamic number_of(EntryType type, Scalar value) {
+  return type.kind == Kind::complex ? Dynamic(value) : Dynamic(value.real());
+}
 
 Element view_of(const Element& x, const Subscripts& subscripts) {
   return dispatch(x.space, [&]<class T, class Exec>(const TensorSpace<T, Exec>& U) {
@@ -32,6 +33,11 @@ Element complex_part_of(const Element& x, int part) {
   if (x.type.kind == Kind::real) return part == 0 ? x : lent(ErasedElement::zero(x.space.handle));
   return {dispatch(x.space, [](const auto& U) { return U.real_space(); }),
           detail::complex_part(x.values, part), x.is_writable};
+}
+
+void write(const Element& view, const Operand& values) {
+  view.require_writable();
+  values.without_space().write_to(view, Use::argument);
 }
 
 /// `out = formula(x, y)`, where `y` is a number, an element, or an array that broadcasts.
@@ -52,26 +58,6 @@ Element evaluated(const Formula& formula, const Element& x, const Operand& y, co
   return out;
 }
 
-/// Binds `x @ y` and `x @= y` for one operator @.
-template <class Formula>
-void def_arithmetic(ElementClass& element, const char* name, const char* in_place,
-                    const Formula& formula) {
-  def(
-      element, name,
-      [=](const Element& x, const Operand& y) {
-        return evaluated(formula, x, y, Element::empty(x.space));
-      },
-      nb::is_operator());
-  if (in_place == nullptr) return;
-  element.def(
-      in_place,
-      [=](Element& x, const Operand& y) -> Element& {
-        Call(in_place).run([&] { evaluated(formula, x, y, x); });
-        return x;
-      },
-      nb::is_operator(), nb::rv_policy::none);
-}
-
 template <class Formula>
 struct Reflected {
   template <class X, class Y>
@@ -80,6 +66,34 @@ struct Reflected {
   }
 };
 
+/// Binds an operator, its in-place form and its reflected one.
+template <class Formula, class Reflection = Reflected<Formula>>
+void def_arithmetic(ElementClass& element, const std::array<const char*, 3>& names) {
+  def(
+      element, names[0],
+      [](const Element& x, const Operand& y) {
+        return evaluated(Formula(), x, y, Element::empty(x.space));
+      },
+      nb::is_operator());
+  element.def(
+      names[1],
+      [name = names[1]](Element& x, const Operand& y) -> Element& {
+        Call(name).run([&] { evaluated(Formula(), x, y, x); });
+        return x;
+      },
+      nb::is_operator(), nb::rv_policy::none);
+  if constexpr (!std::is_void_v<Reflection>) {
+    def(
+        element, names[2],
+        [](const Element& x, const Operand& y) {
+          // Or else `tensor += x` would rebind the name, and leave the tensor as it was.
+          if (y.is_foreign()) refuse_type("put the element first, or convert it with from_dlpack");
+          return evaluated(Reflection(), x, y, Element::empty(x.space));
+        },
+        nb::is_operator());
+  }
+}
+
 struct Power {
   template <class X, class Y>
   auto operator()(const X& x, const Y& y) const {
@@ -87,11 +101,11 @@ struct Power {
   }
 };
 
-Number inner_of(const Element& x, const Operand& y) {
+Dynamic inner_of(const Element& x, const Operand& y) {
   return dispatch(x, [&]<class T, class Exec>(const ts::Element<T, Exec>& typed) {
     const ts::Element<T, Exec> other(typed.space(), Tensor<T, Exec>(y.in(x.space).values));
     const auto product = detail::convert<complex<double>>(detail::element_inner(typed, other));
-    return is_complex<T> ? Number(Scalar(product.real(), product.imag())) : Number(product.real());
+    return number_of(x.type, {product.real(), product.imag()});
   });
 }
 
@@ -108,11 +122,17 @@ Element lincomb_of(Scalar a, const Element& x, Scalar b, const Operand& y,
 
 void bind_views(ElementClass& element) {
   element.def_ro("space", &Element::space, nb::rv_policy::copy, "The space that it belongs to.")
-      .def_prop_ro(
+      .def_prop_rw(
           "real", [](const Element& x) { return complex_part_of(x, 0); },
+          [](const Element& x, const Operand& values) {
+            Call("real").run([&] { write(complex_part_of(x, 0), values); });
+          },
           "A view of the real parts.")
-      .def_prop_ro(
+      .def_prop_rw(
           "imag", [](const Element& x) { return complex_part_of(x, 1); },
+          [](const Element& x, const Operand& values) {
+            Call("imag").run([&] { write(complex_part_of(x, 1), values); });
+          },
           "A view of the imaginary parts.")
       .def("__len__",
            [](const Element& x) {
@@ -131,12 +151,19 @@ void bind_views(ElementClass& element) {
       "index"_a, "A view of one component, in a product.");
   def(
       element, "__getitem__",
-      [](const Element& x, const Subscripts& subscripts) { return view_of(x, subscripts); },
-      "A view, in the space that has the weights and nodes of those entries.");
+      [](const Element& x, const Subscripts& subscripts) {
+        const Element view = view_of(x, subscripts);
+        const auto is_index = [](const detail::Subscript& own) {
+          return std::holds_alternative<Index>(own);
+        };
+        const bool is_entry =
+            view.values.shape.rank() == 0 && std::ranges::all_of(subscripts.list, is_index);
+        return is_entry ? number_of(x.type, view.item()) : Dynamic(view);
+      },
+      "A number, or else a view in the space that has the weights and nodes of those entries.");
   def(element, "__setitem__",
       [](const Element& x, const Subscripts& subscripts, const Operand& values) {
-        x.require_writable();
-        values.write_to(view_of(x, subscripts), Use::argument);
+        write(view_of(x, subscripts), values);
       });
   def(
       element, "assign",
@@ -161,16 +188,17 @@ void bind_views(ElementClass& element) {
 }
 
 void bind_arithmetic(ElementClass& element) {
-  element.attr("__array_priority__") = 1000;  // so that `array + x` is an element
-  def_arithmetic(element, "__add__", "__iadd__", std::plus());
-  def_arithmetic(element, "__radd__", nullptr, std::plus());
-  def_arithmetic(element, "__sub__", "__isub__", std::minus());
-  def_arithmetic(element, "__rsub__", nullptr, Reflected<std::minus<>>());
-  def_arithmetic(element, "__mul__", "__imul__", std::multiplies());
-  def_arithmetic(element, "__rmul__", nullptr, std::multiplies());
-  def_arithmetic(element, "__truediv__", "__itruediv__", std::divides());
-  def_arithmetic(element, "__rtruediv__", nullptr, Reflected<std::divides<>>());
-  def_arithmetic(element, "__pow__", "__ipow__", Power());
+  def_in_python(
+      element, "__array_ufunc__", "tenspace._arrays", "apply_ufunc",
+      "def __array_ufunc__(self, ufunc: typing.Any, method: str, *inputs: typing.Any, **options: "
+      "typing.Any) -> typing.Any",
+      "NumPy's functions give its own arrays, but arithmetic with its scalars gives an element.");
+  def_arithmetic<std::plus<>, std::plus<>>(element, {"__add__", "__iadd__", "__radd__"});
+  def_arithmetic<std::minus<>>(element, {"__sub__", "__isub__", "__rsub__"});
+  def_arithmetic<std::multiplies<>, std::multiplies<>>(element,
+                                                       {"__mul__", "__imul__", "__rmul__"});
+  def_arithmetic<std::divides<>>(element, {"__truediv__", "__itruediv__", "__rtruediv__"});
+  def_arithmetic<Power, void>(element, {"__pow__", "__ipow__"});
   def(element, "__pos__", [](const Element& x) { return copy_of(x); });
   def(element, "__neg__", [](const Element& x) {
     Element result = Element::empty(x.space);

@@ -4,6 +4,7 @@
 // calls a generic lambda with the typed object, and wraps what it returns.
 
 #include <any>
+#include <complex>
 
 #include <tenspace/functionals/functional.hpp>
 #include <tenspace/linalg/sparse.hpp>
@@ -62,6 +63,9 @@ struct Array {
   /// A copy in another floating type.
   Array converted_to(EntryType target) const;
 
+  /// Throws ShapeError unless it has one entry.
+  std::complex<double> item() const;
+
   /// Throws ValueError if it is read-only.
   void require_writable() const;
 };
@@ -86,6 +90,7 @@ struct Operator {
   detail::OperatorHandle node;
   std::string formula = Call::name();
   std::vector<Function> unclaimed = {};  ///< see claims.hpp
+  int depth = 0;                         ///< of the formula
 
   Space domain() const { return {node->domain}; }
   Space range() const { return {node->range}; }
@@ -95,6 +100,7 @@ struct Functional {
   detail::FunctionalHandle node;
   std::string formula = Call::name();
   std::vector<Function> unclaimed = {};  ///< see claims.hpp
+  int depth = 0;                         ///< of the formula
 
   Space space() const { return {node->space}; }
 };

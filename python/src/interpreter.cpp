@@ -55,9 +55,13 @@ void release_callables() {
   }
 }
 
-/// A daemon thread works until it next asks for the GIL, and then sleeps.
-void stop_runtime() {
+/// Other threads work until they next ask for the GIL, and then hold none of the library's locks.
+void wait_for_other_threads() {
   while (threads_at_work > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void stop_runtime() {
+  wait_for_other_threads();
   delete runtime;
   if (Kokkos::is_initialized()) std::cerr.rdbuf(nullptr);  // in a forked child, it would complain
 }
@@ -116,6 +120,15 @@ Function::Function(nb::handle callable)
   held_callables().insert(callable_.get());
 }
 
+bool Function::defers(const nb::python_error& error) {
+  if (!error.matches(PyExc_KeyboardInterrupt) || detail::Supervisor::current() == nullptr)
+    return false;
+  Call& call = Call::current();
+  if (!call.finishes_iterations || call.is_interrupted()) return false;
+  call.interrupt(std::current_exception());
+  return true;
+}
+
 nb::object Function::called_with(const nb::tuple& arguments) const {
   if (*callable_ == nullptr)
     throw Error(detail::message(Call::name(), ": Python is exiting, and its functions are gone"));
@@ -134,7 +147,11 @@ void start_runtime() {
   runtime = new Runtime();
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(release_callables));
   Py_AtExit(stop_runtime);
-  pthread_atfork(nullptr, nullptr, [] { threads_at_work = released_state != nullptr ? 1 : 0; });
+  pthread_atfork(
+      [] {
+        if (PyGILState_Check() != 0) wait_for_other_threads();
+      },
+      nullptr, nullptr);
 }
 
 }  // namespace tenspace::python

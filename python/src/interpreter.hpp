@@ -60,6 +60,7 @@ class Call final : public detail::Supervisor {
     std::rethrow_exception(interruption_);
   }
 
+  bool is_interrupted() const { return interruption_ != nullptr; }
   void interrupt(const std::exception_ptr& cause) { interruption_ = cause; }
 
   bool wants_stop(const std::optional<Position>& position) override;
@@ -71,6 +72,9 @@ class Call final : public detail::Supervisor {
   }
 
   std::function<void(const Position&)> show_progress;
+
+  /// For a solver that keeps its state, which an error in the middle of an iteration would lose.
+  bool finishes_iterations = false;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -92,9 +96,20 @@ class Function {
   Function() = default;
   explicit Function(nb::handle callable);
 
-  /// Needs the GIL.
+  /// Needs the GIL. If the first Ctrl-C lands here in a Call that finishes its iterations, that is
+  /// told of it, and the function is called again.
   template <class... Arguments>
   nb::object operator()(const Arguments&... arguments) const {
+    try {
+      return once(arguments...);
+    } catch (const nb::python_error& error) {
+      if (!defers(error)) throw;
+    }
+    return once(arguments...);
+  }
+
+  template <class... Arguments>
+  nb::object once(const Arguments&... arguments) const {
     return called_with(nb::make_tuple<nb::rv_policy::copy>(arguments...));
   }
 
@@ -104,6 +119,7 @@ class Function {
   bool operator==(const Function& other) const { return object() == other.object(); }
 
  private:
+  static bool defers(const nb::python_error& error);
   nb::object called_with(const nb::tuple& arguments) const;
 
   std::shared_ptr<PyObject*> callable_;

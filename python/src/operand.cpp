@@ -47,7 +47,8 @@ std::optional<Operand> Operand::of(nb::handle object) {
   } else if (std::complex<double> number; is_number(object) && nb::try_cast(object, number)) {
     operand.number_ = number;
   } else if (!nb::try_cast(object, operand.array_, false) && !nb::hasattr(object, "__dlpack__") &&
-             !nb::hasattr(object, "__array__") && !PyRange_Check(object.ptr())) {
+             !nb::hasattr(object, "__array__") && !PyRange_Check(object.ptr()) &&
+             !nb::hasattr(object, "shape")) {
     return {};
   }
   return operand;
@@ -94,6 +95,11 @@ Array Operand::as(EntryType type, Device device, Use use) const {
 
 Element Operand::in(const Space& space, Use use) const {
   if (element_ == nullptr) return moved_into(space, use);
+  require_device(*element_, space.device(), false);
+  if (element_->type != space->type) {
+    throw SpaceError(message(Call::name(), ": expected an element of ", name_of(space->type),
+                             ", got one of ", name_of(element_->type), "; convert it with astype"));
+  }
   if (element_->space.handle != space.handle)
     space->require_equal(Call::name(), *element_->space.handle);
   if (use == Use::output) element_->require_writable();

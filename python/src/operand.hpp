@@ -47,6 +47,15 @@ class Operand {
   /// Null, unless it is an Element.
   const Element* element() const { return element_; }
 
+  /// Whether another library's array owns its entries.
+  bool is_foreign() const { return array_ == nullptr && !number_ && !is_list_; }
+
+  Operand without_space() const {
+    Operand plain = *this;
+    plain.element_ = nullptr;
+    return plain;
+  }
+
   /// Nothing, unless its entries can be shared.
   std::optional<Array> shared() const;
 

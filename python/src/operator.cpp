@@ -29,6 +29,7 @@ Operator multiple_of(const Operator& A, std::complex<double> factor) {
 }
 
 Operator shifted(const Operator& A, const Operand& shift, double sign) {
+  if (shift.number() == 0.0) return A;  // with which Python's `sum` starts
   return {
       detail::composition_of(detail::translation_by(shift.in(A.range(), Use::data), sign), A.node),
       formula_of('(', A.formula, sign > 0 ? " + v)" : " - v)")};
@@ -104,6 +105,14 @@ void bind_members(OperatorClass& op) {
 
 void bind_algebra(OperatorClass& op) {
   const nb::is_operator binary;
+  def(
+      op, "__mul__",
+      [](const Operator& A, const std::variant<std::complex<double>, Operator>& factor) {
+        if (factor.index() == 1) refuse_type("compose with @, or multiply with entrywise_product");
+        if (!A.node->is_linear()) refuse_type("write c * A, or A @ scaling(A.domain, c)");
+        return multiple_of(A, std::get<0>(factor));
+      },
+      binary);
   def(
       op, "__matmul__",
       [](const Operator& A, const Operator& B) {

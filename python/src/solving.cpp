@@ -25,7 +25,7 @@ detail::ErasedCallback callback_of(const Function& callback, Index interval) {
   const auto call = [callback](const ErasedElement& x, const Progress& progress) {
     const WithGil gil;
     try {
-      const nb::object result = callback(lent(x), progress);
+      const nb::object result = callback.once(lent(x), progress);
       return result.is_none() || static_cast<bool>(nb::bool_(result));
     } catch (const nb::python_error&) {
       Call::current().interrupt(std::current_exception());
@@ -137,8 +137,12 @@ void bind_state(nb::module_& m) {
       "path"_a, "Writes a checkpoint, which replaces an existing file only once it is complete.");
   def(
       state, "load",
-      [](State& s, const InputPath& path, const Element& x) {
-        x.require_writable();
+      [](State& s, const InputPath& path, const Operand& unknown) {
+        const Array own = unknown.as_it_is();
+        const Element x = unknown.in(unknown.element() != nullptr
+                                         ? unknown.element()->space
+                                         : plain_space(own.values.shape, own.type, own.device),
+                                     Use::output);
         s.use([&](SolverState& own) {
           dispatch(x, [&](const auto& typed) { own.load(path, typed); });
         });
@@ -161,6 +165,7 @@ SolverReport observed(Run run, State* state, const Observer& callback, Index int
     if (state == nullptr) return solve(run);
     return state->use([&](SolverState& own) {
       run.state = &own;
+      Call::current().finishes_iterations = true;
       return solve(run);
     });
   };

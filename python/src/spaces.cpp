@@ -9,6 +9,7 @@ namespace tenspace::python {
 namespace {
 
 using SpaceClass = nb::class_<Space>;
+using Corner = std::variant<NumberList, double>;
 using Ends = std::variant<bool, std::pair<bool, bool>>;
 
 std::optional<detail::Grid> grid_of(const Space& space) {
@@ -275,7 +276,7 @@ void bind_constructors(nb::module_& m) {
       "The grid of unit cells from the origin: the pixels of an image.");
   def(
       m, "uniform_grid",
-      [](const OneOrMany<double>& lower, const OneOrMany<double>& upper, const Extents& shape,
+      [](const Corner& lower, const Corner& upper, const Extents& shape,
          const std::variant<bool, std::vector<Ends>>& on_boundary, const TypeName& type,
          const DeviceName& place) {
         const auto* const each = std::get_if<1>(&on_boundary);

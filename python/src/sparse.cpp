@@ -62,15 +62,16 @@ void bind_entries(MatrixClass& matrix) {
       .def_prop_ro(
           "row_starts",
           [](const CsrMatrix& a) {
-            return dispatch(a, [](const auto& A) { return A.row_starts(); });
+            return dispatch(a, [](const auto& A) { return A.row_starts(); }).copied_to(a.device);
           },
-          "Where each row starts in `values`, and their number.")
+          "A copy of where each row starts in `values`, and of their number.")
       .def_prop_ro(
           "column_indices",
           [](const CsrMatrix& a) {
-            return dispatch(a, [](const auto& A) { return A.column_indices(); });
+            return dispatch(a, [](const auto& A) { return A.column_indices(); })
+                .copied_to(a.device);
           },
-          "The column of each stored entry.")
+          "A copy of the column of each stored entry.")
       .def("__repr__", [](const CsrMatrix& a) {
         return dispatch(a, [&](const auto& A) {
           return message("<CsrMatrix of ", name_of(a.type), " on ", name_of(a.device), ", shape ",

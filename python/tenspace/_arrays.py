@@ -1,11 +1,11 @@
 """What is left to the library that owns an array. None is imported before it is needed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from types import EllipsisType, ModuleType
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-from ._core import Array, DeviceError
+from ._core import Array, DeviceError, Element
 
 
 class SupportsDLPack(Protocol):
@@ -21,6 +21,12 @@ Subscript: TypeAlias = SupportsIndex | slice | EllipsisType
 Subscripts: TypeAlias = Subscript | tuple[Subscript, ...]
 
 KINDS = ("bool", "int", "float", "complex")
+REFLECTED = {
+    "add": "__radd__",
+    "subtract": "__rsub__",
+    "multiply": "__rmul__",
+    "divide": "__rtruediv__",
+}
 
 
 def namespace_for(device: str) -> ModuleType:
@@ -38,12 +44,28 @@ def as_numpy(array: Array, dtype: Any = None, copy: bool | None = None) -> Any:
     return numpy.array(numpy.from_dlpack(array), dtype=dtype, copy=copy)
 
 
+def apply_ufunc(x: Element, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+    numpy = namespace_for("cpu")
+    reflected = REFLECTED.get(ufunc.__name__)
+    if reflected and method == "__call__" and not options and numpy.isscalar(inputs[0]):
+        return getattr(x, reflected)(inputs[0])
+
+    def plain(values: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple(as_numpy(own) if isinstance(own, Array) else own for own in values)
+
+    if "out" in options:
+        options["out"] = plain(options["out"])
+    return getattr(ufunc, method)(*plain(inputs), **options)
+
+
 def kind_of(dtype: str) -> int:
     return next((k for k, kind in enumerate(KINDS) if kind in dtype), len(KINDS))
 
 
 def converted(values: Any, dtype: str, call: str) -> Any:
     """A copy that DLPack can share, on the same device. An empty `dtype` keeps the type."""
+    if hasattr(values, "tocsr") or hasattr(values, "matvec"):
+        raise TypeError(f"{call}: wrap a {type(values).__name__} with from_scipy or csr_from_scipy")
     is_torch = hasattr(values, "requires_grad")
     if is_torch and values.requires_grad:
         raise ValueError(

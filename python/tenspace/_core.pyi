@@ -83,6 +83,10 @@ class Array:
     def to(self, device: object) -> Array:
         """The entries on a device: shared if they are there, and else copied."""
 
+    def __eq__(self, other: object | None) -> bool: ...
+
+    def __bool__(self) -> bool: ...
+
     def __complex__(self) -> complex: ...
 
     def __float__(self) -> float: ...
@@ -263,7 +267,7 @@ def uniform_grid(shape: Sequence[int] | int, *, dtype: object = 'float64', devic
     """The grid of unit cells from the origin: the pixels of an image."""
 
 @overload
-def uniform_grid(lower: Sequence[float] | float, upper: Sequence[float] | float, shape: Sequence[int] | int, *, nodes_on_boundary: bool | Sequence[bool | tuple[bool, bool]] = False, dtype: object = 'float64', device: object = 'cpu') -> TensorSpace:
+def uniform_grid(lower: Sequence[float] | tenspace._arrays.SupportsArray | float, upper: Sequence[float] | tenspace._arrays.SupportsArray | float, shape: Sequence[int] | int, *, nodes_on_boundary: bool | Sequence[bool | tuple[bool, bool]] = False, dtype: object = 'float64', device: object = 'cpu') -> TensorSpace:
     """
     Functions on the box between two corners. Each weight is its cell's volume, so sums are integrals.
     """
@@ -292,9 +296,15 @@ class Element(Array):
     def real(self) -> Element:
         """A view of the real parts."""
 
+    @real.setter
+    def real(self, arg: tenspace._arrays.ArrayLike, /) -> None: ...
+
     @property
     def imag(self) -> Element:
         """A view of the imaginary parts."""
+
+    @imag.setter
+    def imag(self, arg: tenspace._arrays.ArrayLike, /) -> None: ...
 
     def __len__(self) -> int: ...
 
@@ -303,8 +313,10 @@ class Element(Array):
     def part(self, index: int) -> Element:
         """A view of one component, in a product."""
 
-    def __getitem__(self, arg: tenspace._arrays.Subscripts, /) -> Element:
-        """A view, in the space that has the weights and nodes of those entries."""
+    def __getitem__(self, arg: tenspace._arrays.Subscripts, /) -> Any:
+        """
+        A number, or else a view in the space that has the weights and nodes of those entries.
+        """
 
     def __setitem__(self, arg0: tenspace._arrays.Subscripts, arg1: tenspace._arrays.ArrayLike, /) -> None: ...
 
@@ -323,7 +335,10 @@ class Element(Array):
     def astype(self, dtype: object) -> Element:
         """A copy in another floating type."""
 
-    __array_priority__: int = 1000
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        """
+        NumPy's functions give its own arrays, but arithmetic with its scalars gives an element.
+        """
 
     def __add__(self, arg: tenspace._arrays.ArrayLike, /) -> Element: ...
 
@@ -368,7 +383,7 @@ class Element(Array):
     def dist(self, y: tenspace._arrays.ArrayLike) -> float:
         """The norm of the difference, without a temporary."""
 
-    def inner(self, y: tenspace._arrays.ArrayLike) -> float | complex:
+    def inner(self, y: tenspace._arrays.ArrayLike) -> Any:
         """The weighted inner product, in which y is conjugated."""
 
 def norm(x: Element) -> float:
@@ -377,7 +392,7 @@ def norm(x: Element) -> float:
 def dist(x: Element, y: tenspace._arrays.ArrayLike) -> float:
     """The norm of the difference, without a temporary."""
 
-def inner(x: Element, y: tenspace._arrays.ArrayLike) -> float | complex:
+def inner(x: Element, y: tenspace._arrays.ArrayLike) -> Any:
     """The weighted inner product, in which y is conjugated."""
 
 def lincomb(a: complex, x: Element, b: complex, y: tenspace._arrays.ArrayLike, out: tenspace._arrays.ArrayLike | None = None) -> Element:
@@ -412,11 +427,11 @@ class CsrMatrix:
 
     @property
     def row_starts(self) -> Array:
-        """Where each row starts in `values`, and their number."""
+        """A copy of where each row starts in `values`, and of their number."""
 
     @property
     def column_indices(self) -> Array:
-        """The column of each stored entry."""
+        """A copy of the column of each stored entry."""
 
     def __repr__(self) -> str: ...
 
@@ -541,6 +556,8 @@ class Operator:
     def known_norm(self) -> float | None:
         """The operator norm if it has a closed form, and else None."""
 
+    def __mul__(self, arg: complex | Operator, /) -> Operator: ...
+
     @overload
     def __matmul__(self, arg: Operator, /) -> Operator:
         """The composition."""
@@ -624,18 +641,18 @@ def operator_norm(op: Operator, *, max_applications: int = 100, tolerance: float
     The operator norm: exact where it has a closed form, and else an estimate from below.
     """
 
-def partial_derivative(space: TensorSpace, axis: int, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | None = None) -> Operator:
+def partial_derivative(space: TensorSpace, axis: int, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """The finite difference along an axis."""
 
-def gradient(space: TensorSpace, range: TensorSpace | None = None, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | None = None) -> Operator:
+def gradient(space: TensorSpace, range: TensorSpace | None = None, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """The finite differences along every axis, into a power space."""
 
-def divergence(space: TensorSpace, range: TensorSpace | None = None, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | None = None) -> Operator:
+def divergence(space: TensorSpace, range: TensorSpace | None = None, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """
     The sum of the differences of a vector field. For minus the adjoint of a gradient, take its `H`.
     """
 
-def symmetrized_gradient(space: TensorSpace, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | None = None) -> Operator:
+def symmetrized_gradient(space: TensorSpace, *, method: Literal['forward', 'backward', 'central', 'staggered'] = 'forward', pad: Literal['constant', 'edge', 'symmetric', 'reflect', 'periodic', 'order0', 'order1', 'order2', 'order0_adjoint', 'order1_adjoint', 'order2_adjoint', 'symmetric_adjoint'] = 'constant', pad_value: float = 0, channel_weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """
     The strain of a vector field: the diagonal, and then the entries above it.
     """
@@ -681,10 +698,10 @@ def imag_part(space: TensorSpace) -> Operator:
 def complex_embedding(space: TensorSpace) -> Operator:
     """x -> x + 0i."""
 
-def pointwise_inner(field: Element, *, weights: Sequence[float] | None = None) -> Operator:
+def pointwise_inner(field: Element, *, weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """v -> the weighted sum of v_j conj(field_j) at each point."""
 
-def pointwise_sum(space: TensorSpace, *, weights: Sequence[float] | None = None) -> Operator:
+def pointwise_sum(space: TensorSpace, *, weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """v -> the weighted sum of its components at each point."""
 
 def block_operator(rows: Sequence[Sequence[Operator | None]], *, domain: TensorSpace | None = None, range: TensorSpace | None = None) -> Operator:
@@ -769,7 +786,7 @@ def fourier_transform(domain: TensorSpace, *, axes: Sequence[int] | int | None =
 @overload
 def entrywise_operator(space: TensorSpace, function: str) -> Operator:
     """
-    x -> function(x), for NumPy's name of an analytic function, such as 'exp' or 'arctan'.
+    x -> function(x), for 'square', 'reciprocal', 'sqrt', 'exp', 'expm1', 'log', 'log1p', 'sin', 'cos' or 'tanh'.
     """
 
 @overload
@@ -784,7 +801,7 @@ def power_operator(space: TensorSpace, exponent: float) -> Operator:
 def modulus(space: TensorSpace) -> Operator:
     """x -> abs(x). At 0 its derivative is taken as 0."""
 
-def pointwise_norm(space: TensorSpace, *, exponent: float | None = None, weights: Sequence[float] | None = None) -> Operator:
+def pointwise_norm(space: TensorSpace, *, exponent: float | None = None, weights: Sequence[float] | tenspace._arrays.SupportsArray | None = None) -> Operator:
     """v -> the weighted norm of its components at each point."""
 
 class BoundaryCondition:
@@ -1123,7 +1140,7 @@ class SolverState:
         Writes a checkpoint, which replaces an existing file only once it is complete.
         """
 
-    def load(self, path: str | os.PathLike, x: Element) -> None:
+    def load(self, path: str | os.PathLike, x: tenspace._arrays.ArrayLike) -> None:
         """
         Reads a checkpoint of any device, and sets x as the solver had left it.
         """

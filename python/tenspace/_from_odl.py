@@ -42,7 +42,7 @@ def operator_between(op: Any, domain: TensorSpace, range: TensorSpace) -> Operat
 
 def functional_from_odl(f: Any) -> Functional:
     space = space_from_odl(f.domain)
-    parts: dict[str, Any] = {"value": lambda x: f(odl_element(x, f.domain))}
+    parts: dict[str, Any] = {"value": lambda x: complex(f(odl_element(x, f.domain))).real}
     if (proximal := if_implemented(f, "proximal")) is not None:
         parts["prox"] = lambda step, x: called(proximal(step))(x)
     if (gradient := if_implemented(f, "gradient")) is not None:

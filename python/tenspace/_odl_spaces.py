@@ -2,7 +2,7 @@
 
 from functools import reduce
 from importlib import import_module
-from math import ceil, isclose, log10, prod
+from math import ceil, inf, isclose, log10, prod
 from typing import Any
 
 from . import _core
@@ -34,8 +34,12 @@ def cell_fractions(grid: TensorSpace, impl: str) -> Any:
 
 def space_from_odl(space: Any) -> TensorSpace:
     odl = import_module("odl")
+    if not hasattr(space, "weighting"):
+        raise TypeError(f"from_odl: {space} is not a space of arrays")
     weight = weight_in(space)
     is_constant = not getattr(weight, "shape", ())
+    if space.exponent == inf and not (is_constant and weight == 1):
+        raise ValueError("from_odl: ODL weights a maximum norm, and tenspace does not")
     if isinstance(space, odl.ProductSpace):
         own = _core.product_space([space_from_odl(part) for part in space])
     elif isinstance(space, odl.DiscretizedSpace) and space.is_uniform:
@@ -49,10 +53,12 @@ def space_from_odl(space: Any) -> TensorSpace:
             dtype=space.dtype_identifier,
             device=space.device,
         )
+        volume = prod(space.cell_sides)
+        extremes = (weight,) if is_constant else (float(weight.min()), float(weight.max()))
         # Both halve the cells of nodes on the boundary, but ODL not where the weight is exactly 1.
-        if space.is_uniformly_weighted and own.weight is None:
+        if space.exponent != inf and space.is_uniformly_weighted and own.weight is None:
             weight, is_constant = weight / cell_fractions(own, space.impl), False
-        elif is_constant and isclose(weight, prod(space.cell_sides), rel_tol=1e-12):
+        elif space.exponent == inf or all(isclose(w, volume, rel_tol=1e-12) for w in extremes):
             return own.with_exponent(space.exponent)
     else:
         own = TensorSpace(space.shape, dtype=space.dtype_identifier, device=space.device)
@@ -73,8 +79,9 @@ def space_to_odl(space: TensorSpace, impl: str | None = None) -> Any:
         raise _core.DeviceError("to_odl: a space on the GPU needs impl='pytorch'")
     if space.has_custom_metric:
         raise ValueError("to_odl: a space with your own metric has no counterpart")
+    is_weighted = space.exponent != inf  # ODL would weight a maximum norm too
     if space.is_product:
-        weights = space.part_weights
+        weights = space.part_weights if is_weighted else [1.0]
         return odl.ProductSpace(
             *(space_to_odl(part, impl) for part in space.parts),
             weighting=weights[0] if len(set(weights)) == 1 else weights,
@@ -84,14 +91,14 @@ def space_to_odl(space: TensorSpace, impl: str | None = None) -> Any:
     _, index = space.empty().__dlpack_device__()
     device = "cpu" if space.device == "cpu" else f"cuda:{index}"
     options = {"dtype": space.dtype, "impl": impl, "device": device, "exponent": space.exponent}
-    weight = space.weight or shared_with(impl, space.weights())
+    weight = (space.weight or shared_with(impl, space.weights())) if is_weighted else 1.0
     if not space.is_grid:
         return odl.tensor_space(space.shape, weighting=weight, **options)
 
     box = rounded(space.lower, space), rounded(space.upper, space), space.shape
     options["nodes_on_bdry"] = space.nodes_on_boundary
     usual = odl.uniform_discr(*box, **options)
-    if space_from_odl(usual) == space:
+    if not is_weighted or space_from_odl(usual) == space:
         return usual
     if any(any(ends) for ends in space.nodes_on_boundary):
         weight = weight / cell_fractions(space, impl)

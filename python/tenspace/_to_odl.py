@@ -17,7 +17,7 @@ def counterpart(space: TensorSpace, given: Any, impl: str | None) -> Any:
     if given is None:
         return space_to_odl(space, impl)
     if space_from_odl(given) != space:
-        raise _core.SpaceError(f"to_odl: {given} is not the {space}")
+        raise _core.SpaceError(f"to_odl: got ODL's {space_from_odl(given)} for the {space}")
     return given
 
 

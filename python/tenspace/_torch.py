@@ -20,8 +20,9 @@ Tensor = Any
 
 
 def batch_shape(x: Tensor, space: TensorSpace) -> tuple[int, ...]:
-    if x.dtype != getattr(torch, space.dtype):
-        raise TypeError(f"expected a tensor of {space.dtype}, got one of {x.dtype}")
+    if not torch.is_tensor(x) or x.dtype != getattr(torch, space.dtype):
+        given = x.dtype if torch.is_tensor(x) else type(x).__name__
+        raise TypeError(f"expected a tensor of {space.dtype}, got {given}")
     axes = x.ndim - space.ndim
     if axes < 0 or tuple(x.shape[axes:]) != space.shape:
         raise _core.ShapeError(
@@ -36,7 +37,8 @@ def items_of(x: Tensor, space: TensorSpace) -> list[Element]:
     """Shares a batch in one exchange, since each costs a synchronisation on a GPU."""
     count = prod(batch_shape(x, space))
     flat = x.detach().resolve_conj().resolve_neg().reshape(count, *space.shape)
-    return list(_core.power_space(space, count).element(flat, copy=False))
+    items = _core.power_space(space, count).element(flat, copy=False)
+    return [items.part(k) for k in range(count)]
 
 
 def for_each(
@@ -44,7 +46,8 @@ def for_each(
 ) -> Tensor:
     """Calls `work(*items, out)` for each item of the batch."""
     first, space = inputs[0]
-    out = first.new_empty((*batch_shape(first, space), *to.shape), dtype=getattr(torch, to.dtype))
+    shape = (*batch_shape(first, space), *to.shape)
+    out = first.new_empty(shape, dtype=getattr(torch, to.dtype))
     for arguments in zip(*(items_of(*given) for given in (*inputs, (out, to))), strict=True):
         work(*arguments)
     _core.synchronize()  # for PyTorch's stream, whichever that is
@@ -59,7 +62,6 @@ class Batched(Function):
         x, context.own = inputs
         if not getattr(context.own, "is_linear", False):
             context.save_for_backward(x)
-            context.save_for_forward(x)
 
     @classmethod
     def vmap(cls, info: Any, axes: tuple[int, None], x: Tensor, own: Any) -> tuple[Tensor, int]:
@@ -80,22 +82,46 @@ class Linear(Batched):
         return Linear.apply(step, context.own)
 
 
+class FirstDerivative(Function):
+    """Runs `work(*tensors)`. Without this, PyTorch would take its derivative for 0."""
+
+    @staticmethod
+    def forward(work: Callable[..., Tensor], *tensors: Tensor) -> Tensor:
+        return work(*tensors)
+
+    @staticmethod
+    def setup_context(context: Any, inputs: Any, output: Tensor) -> None:
+        pass
+
+    @staticmethod
+    def backward(context: Any, _: Tensor) -> None:
+        raise NotImplementedError("only a linear operator has second derivatives")
+
+    @classmethod
+    def vmap(cls, info: Any, axes: Any, work: Any, *tensors: Tensor) -> tuple[Tensor, int]:
+        batches = (
+            x.expand(info.batch_size, *x.shape) if axis is None else x.movedim(axis, 0)
+            for x, axis in zip(tensors, axes[1:], strict=True)
+        )
+        return cls.apply(work, *batches), 0
+
+
 class Nonlinear(Batched):
     @staticmethod
     def forward(x: Tensor, op: Operator) -> Tensor:
         return for_each(op, op.range, (x, op.domain))
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(context: Any, y: Tensor) -> tuple[Tensor, None]:
         op: Operator = context.own
 
         def pull_back(x: Element, given: Element, out: Element) -> None:
             op.derivative(x).conj_transpose()(given, out)
 
-        return for_each(
-            pull_back, op.domain, (*context.saved_tensors, op.domain), (y, op.range)
-        ), None
+        def work(points: Tensor, vectors: Tensor) -> Tensor:
+            return for_each(pull_back, op.domain, (points, op.domain), (vectors, op.range))
+
+        return FirstDerivative.apply(work, *context.saved_tensors, y), None
 
 
 class Value(Batched):
@@ -105,13 +131,14 @@ class Value(Batched):
         return x.real.new_tensor(values).reshape(batch_shape(x, f.space))
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(context: Any, y: Tensor) -> tuple[Tensor, None]:
         f: Functional = context.own
         weigh = gram(f.space)
-        partials = for_each(
-            lambda x, out: weigh(f.gradient(x), out), f.space, (*context.saved_tensors, f.space)
-        )
+
+        def work(points: Tensor) -> Tensor:
+            return for_each(lambda x, out: weigh(f.gradient(x), out), f.space, (points, f.space))
+
+        partials = FirstDerivative.apply(work, *context.saved_tensors)
         return partials * y.reshape(y.shape + (1,) * f.space.ndim), None
 
 

@@ -17,6 +17,11 @@ bool proximals_compose(const FunctionalNode& first, const FunctionalNode& second
           (first.form() == Form::entrywise && second.form() == Form::box));
 }
 
+Form form_of_sum(Form a, Form b) {
+  if (a == Form::general || b == Form::general) return Form::general;
+  return a == b ? a : Form::entrywise;
+}
+
 /// f + g, ordered so that their proximal operators compose, if they do.
 class FunctionalSum final : public FunctionalNode {
  public:
@@ -71,10 +76,7 @@ class FunctionalSum final : public FunctionalNode {
     return has_prox() && has_value() && f_->form() == Form::quadratic && f_->strong_convexity() > 0;
   }
 
-  Form form() const override {
-    if (f_->form() == Form::general || g_->form() == Form::general) return Form::general;
-    return f_->form() == g_->form() ? f_->form() : Form::entrywise;
-  }
+  Form form() const override { return form_; }
 
   double strong_convexity() const override {
     return f_->strong_convexity() + g_->strong_convexity();
@@ -89,6 +91,7 @@ class FunctionalSum final : public FunctionalNode {
  private:
   Handle f_;
   Handle g_;
+  Form form_ = form_of_sum(f_->form(), g_->form());
 };
 
 }  // namespace

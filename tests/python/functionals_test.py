@@ -123,6 +123,12 @@ def test_constants_and_steps_for_parts():
     assert "(3 * l2_squared)" in repr(f)
 
 
+def test_a_long_sum_of_squares_has_its_proximal():
+    X = ts.TensorSpace(1)
+    f = sum(ts.l2_squared(X).translated([k]) for k in range(100))
+    assert_close(f.prox(1, [0]), [2 * 4950 / 201])
+
+
 def test_functions_make_a_functional(device):
     X = weighted_grid((6,), device=device)
     f = ts.custom_functional(

@@ -61,6 +61,16 @@ def test_odls_spaces_come_back_equal(space):
     assert ts.from_odl(space).one().norm() == pytest.approx(space.one().norm())
 
 
+def test_our_spaces_come_back_equal():
+    grid = ts.uniform_grid(0, 4, 5, nodes_on_boundary=True)
+    for X in [grid, ts.uniform_grid(0, 1, 5).with_exponent(np.inf)]:
+        assert ts.from_odl(X.to_odl()) == X
+        assert X.one().to_odl().norm() == pytest.approx(X.one().norm())
+    with pytest.raises(ValueError, match="maximum"):
+        ts.from_odl(odl.rn(3, weighting=2.0, exponent=np.inf))
+    assert ts.from_odl(odl.functionals.L2NormSquared(odl.cn(1)))([2j]) == 4
+
+
 def test_elements_share_their_entries(place):
     impl, device = place
     x = ts.uniform_grid(3, device=device).one()

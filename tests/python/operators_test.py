@@ -187,6 +187,13 @@ def test_outputs_and_coefficients():
     assert_close(out, (2j + 3) * np.array([1, 2, 3j]))
 
 
+def test_sums_stay_linear_and_are_refused_before_the_stack_overflows():
+    one = ts.identity(ts.TensorSpace(1))
+    assert float(sum([one * 2] * 1900).H([1])) == 3800
+    with pytest.raises(RecursionError):
+        sum([one] * 20000)
+
+
 def test_norms_and_inverses():
     X = ts.TensorSpace(48)
     A = ts.matrix_operator(M, X, ts.TensorSpace(5))

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import threading
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -45,6 +46,17 @@ def test_ctrl_c_keeps_the_state(name, device):
     interrupt(lambda: solve(x, *problem, max_iterations=FOR_EVER, state=state))
     solve(x, *problem, max_iterations=3, state=state)
     solve(expected, *problem, max_iterations=state.iterations, state=ts.SolverState())
+    assert_close(x, expected)
+
+
+def test_ctrl_c_in_a_function_keeps_the_state():
+    x, f, g, G = denoising()
+    slow = ts.custom_functional(f.space, prox=lambda *given: time.sleep(0.02) or f.prox(*given))
+    state, expected = ts.SolverState(), x.copy()
+    steps = {"tau": 0.3, "sigma": 0.3, "primal_convexity": 0}
+    interrupt(lambda: ts.pdhg(x, slow, g, G, max_iterations=FOR_EVER, state=state, **steps))
+    assert state.iterations > 0
+    ts.pdhg(expected, f, g, G, max_iterations=state.iterations, **steps)
     assert_close(x, expected)
 
 
@@ -183,6 +195,29 @@ FORK = """
 
 def test_a_forked_child_computes_on_the_cpu():
     assert run_script(FORK, "cpu") == "1024\n0 1024\n"
+
+
+def test_a_fork_waits_for_a_thread_that_holds_a_lock():
+    code = """
+        import os, signal, threading, warnings
+        import tenspace as ts
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        F = ts.discrete_fourier_transform(ts.TensorSpace((200, 200)))
+        x = F.domain.one()
+
+        def transform():
+            while True:
+                F(x)
+
+        threading.Thread(target=transform, daemon=True).start()
+        for _ in range(8):
+            if os.fork() == 0:
+                signal.alarm(20)
+                os._exit(0 if F(x)[0, 0] == 40000 else 1)
+            print(os.wait()[1], end="", flush=True)
+    """
+    assert run_script(code) == "0" * 8
 
 
 @needs_gpu

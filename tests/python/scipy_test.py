@@ -48,6 +48,8 @@ def test_what_has_no_matrix_is_refused():
         ts.modulus(X).to_scipy()
     with pytest.raises(TypeError, match="complex_space"):
         ts.discrete_fourier_transform(X).to_scipy()
+    with pytest.raises(TypeError, match="from_scipy"):
+        ts.cg(X.zero(), sparse.eye_array(4), X.one())
     with pytest.raises(ts.ShapeError):
         ts.from_scipy(linalg.aslinearoperator(np.eye(3)), X)
 

@@ -101,11 +101,25 @@ def test_views_share_entries_and_keep_their_weights(device):
     a[0] = 7
     a[..., -1] += 1
     assert_close(x, a)
-    assert float(x[2, 3]) == a[2, 3]
+    x[0, 1], x[2, 3] = x[2, 3], x[0, 1]
+    assert (x[2, 3], x[0, 1]) == (7, a[2, 3])
+    x[1:] = x[:-1]
+    assert (x[3, 3], float(x[3, 3, ...])) == (7, 7)
     with pytest.raises(IndexError):
         x[4]
     with pytest.raises(TypeError):
         x[True]
+
+
+def test_numpy_treats_an_element_as_an_array():
+    x = ts.TensorSpace(2, dtype=complex).element([1, 2j])
+    a = same = np.ones(2, complex)
+    a += x
+    assert_close(same, [2, 1 + 2j])
+    assert_close(np.ones((1, 2)) @ x, [1 + 2j])
+    np.negative(x, out=x)
+    x.real += 3
+    assert np.sum(x) == 5 - 2j
 
 
 def test_products_take_and_give_parts(device):
@@ -157,6 +171,8 @@ X = ts.uniform_grid((2, 3))
         (ts.SpaceError, "weight 2", lambda: X.one() + X.with_weight(2).one()),
         (ts.SpaceError, "float", lambda: X.one() + X.astype("float32").one()),
         (ts.SpaceError, "complex", lambda: ts.product_space([X, X.complex_space()])),
+        (TypeError, "dist", lambda: X.one() == X.one()),
+        (ts.ShapeError, "one entry|1 entry", lambda: bool(X.one())),
         (ValueError, "positive", lambda: X.with_weight(0)),
     ],
 )

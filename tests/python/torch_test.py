@@ -66,6 +66,17 @@ def test_vmap_gives_the_matrix(device):
     assert_close(jacobian.numpy(force=True), np.eye(4, k=1) + np.eye(4, k=-1) - 2 * np.eye(4))
 
 
+def test_nonlinear_modules_have_first_derivatives_alone(device):
+    X = ts.TensorSpace(3, device=device).with_weight(2)
+    x = torch.arange(3.0, dtype=torch.float64, device=device)
+    f, A = ts.l2_squared(X).to_torch(), ts.entrywise_operator(X, "square").to_torch()
+    assert torch.equal(torch.func.grad(f)(x), 4 * x)
+    assert torch.equal(torch.func.jacrev(A)(x), torch.diag(2 * x))
+    for function in [f, lambda v: A(v).sum()]:
+        with pytest.raises(NotImplementedError, match="second"):
+            torch.autograd.functional.hessian(function, x)
+
+
 def test_tensors_are_shared(device):
     t = torch.ones(3, device=device)
     x = ts.TensorSpace(3, dtype=t.dtype, device=t.device).element(t)
@@ -96,6 +107,9 @@ def test_bad_tensors_are_named():
         module(torch.zeros(3))
     with pytest.raises(ts.ShapeError):
         module(torch.zeros(3, 2, dtype=torch.float64))
+    total = torch.zeros(3, dtype=torch.float64)
+    with pytest.raises(TypeError, match="from_dlpack"):
+        total += X.one()
     with pytest.raises(ValueError, match="detach"):
         X.element(tensor(3, "float64", "cpu"))
 
