@@ -276,6 +276,7 @@ template <>
 struct type_caster<tenspace::python::Dynamic> {
   NB_TYPE_CASTER(tenspace::python::Dynamic, const_name("typing.Any"))
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): the variant always has a value
   static handle from_cpp(const Value::variant& result, rv_policy /*policy*/,
                          cleanup_list* kept) noexcept {
     return make_caster<Value::variant>::from_cpp(result, rv_policy::copy, kept);
