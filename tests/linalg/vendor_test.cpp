@@ -26,12 +26,8 @@ TYPED_TEST(Vendors, RefusalsBecomeErrors) {
                  DeviceError, "cuBLAS", "gemm");
     EXPECT_ERROR((detail::VendorLapack<T, Exec>::factor_qr({data, -2, -2, 1}, {data, 2, 1, 1})),
                  DeviceError, "cuSOLVER", "geqrf");
-    EXPECT_ERROR((detail::VendorSparse<T, Exec>::multiply({-2,
+    EXPECT_ERROR((detail::VendorSparse<T, Exec>::multiply({{-2, 1, nullptr, nullptr, data},
                                                            2,
-                                                           1,
-                                                           nullptr,
-                                                           nullptr,
-                                                           data,
                                                            ts::Op::none,
                                                            1,
                                                            0,
