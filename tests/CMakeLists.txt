@@ -62,7 +62,8 @@ add_tests(linalg LAYERS linalg)
 add_tests(io LAYERS io linalg space)
 add_tests(space LAYERS functionals)
 add_tests(fusion LAYERS solvers imaging OPTIMISED reference.cpp gpu_tiles.cpp)
-target_compile_options(tenspace-fusion-tests-optimised PRIVATE $<$<CONFIG:Release>:-O1>) # its threads are fibres, not SIMD lanes
+# Its threads are fibres, not SIMD lanes. With the sanitizers, g++ takes over half an hour to optimise it.
+target_compile_options(tenspace-fusion-tests-optimised PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${TENSPACE_SANITIZE}>,-O0,-O1>>)
 set_tests_properties(fusion PROPERTIES COST 1) # the longest start first
 add_tests(operators LAYERS solvers imaging)
 add_tests(imaging LAYERS imaging io)

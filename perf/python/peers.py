@@ -11,10 +11,9 @@ from typing import Any
 from models import VIEWS, Look, Model, Solve, Steps, np
 
 
-def odl_pieces(odl: Any, model: Model, balance: float, device: str) -> tuple[Any, Any, Any, Any]:
-    place = {} if device == "cpu" else {"impl": "pytorch", "device": "cuda:0"}
+def odl_pieces(odl: Any, model: Model, balance: float) -> tuple[Any, Any, Any, Any]:
     half = model.side / 2
-    U = odl.uniform_discr([-half] * 2, [half] * 2, (model.side,) * 2, dtype="float32", **place)
+    U = odl.uniform_discr([-half] * 2, [half] * 2, (model.side,) * 2, dtype="float32")
     F = odl.functionals
     G = odl.Gradient(U, pad_mode="symmetric")
     variation = model.weight * F.GroupL1Norm(G.range)
@@ -49,7 +48,8 @@ def odl_pieces(odl: Any, model: Model, balance: float, device: str) -> tuple[Any
 
 
 def by_odl(model: Model, steps: Steps | None, device: str) -> Solve | None:
-    if not find_spec("odl") or (model.name == "CT" and (device != "cpu" or not find_spec("astra"))):
+    # On a GPU, ODL 1.0 fails to estimate the norm of its own gradient.
+    if not find_spec("odl") or device != "cpu" or (model.name == "CT" and not find_spec("astra")):
         return None
     odl = import_module("odl")
 
@@ -57,7 +57,7 @@ def by_odl(model: Model, steps: Steps | None, device: str) -> Solve | None:
         return (x[0] if model.name == "TGV" else x).data
 
     def solve(iterations: int, look: Look) -> Any:
-        x, f, g, L = odl_pieces(odl, model, steps.balance if steps else 1, device)
+        x, f, g, L = odl_pieces(odl, model, steps.balance if steps else 1)
         callback = (lambda iterate: look(image_of(iterate))) if look else None
         # ODL 1.0 fails on its own default steps, which are NumPy's floats.
         tau, sigma = (steps.tau, steps.sigma) if steps else map(float, odl.solvers.pdhg_stepsize(L))

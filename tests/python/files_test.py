@@ -35,9 +35,8 @@ def test_npz(tmp_path):
 def test_tiff_is_written_and_read_in_slabs(tmp_path):
     tifffile = pytest.importorskip("tifffile")
     a = np.arange(120, dtype="uint16").reshape(4, 5, 6)
-    with skip_without(
-        "libtiff", lambda: ts.ArrayWriter(tmp_path / "a.tif", a.shape, "uint16")
-    ) as writer:
+    skip_without("libtiff", lambda: ts.save_array(tmp_path / "a.tif", a[0]))
+    with ts.ArrayWriter(tmp_path / "a.tif", a.shape, "uint16") as writer:
         writer.append(a[:1])
         writer.append(a[1:])
     assert (tifffile.imread(tmp_path / "a.tif") == a).all()
