@@ -85,6 +85,8 @@ Call& Call::current() { return static_cast<Call&>(*Supervisor::current()); }
 const char* Call::name() { return Supervisor::current() != nullptr ? current().name_ : "tenspace"; }
 
 bool Call::wants_stop(const std::optional<Position>& position) {
+  has_iterated_ = has_iterated_ || position.has_value();
+  if (finishes_iterations && has_iterated_ && !position) return false;  // an inner loop's question
   if (interruption_) return true;
   if (position && wait_for_device_ && position->iteration >= next_wait_)
     keep_pace(position->iteration);

@@ -86,6 +86,7 @@ class Call final : public detail::Supervisor {
   std::function<void()> wait_for_device_;
   Clock::time_point last_look_{};
   Clock::time_point last_wait_{};
+  bool has_iterated_ = false;
   Index waited_at_ = 0;
   Index next_wait_ = 1;
 };

@@ -28,7 +28,7 @@ class Supervisor {
   /// The innermost one of this thread, or null.
   static Supervisor* current();
 
-  /// Loops ask this after each step, so it must be cheap. Once true, it stays so.
+  /// Loops ask this after each step, so it must be cheap.
   virtual bool wants_stop(const std::optional<Position>& position) = 0;
 
  private:

@@ -60,6 +60,14 @@ def test_ctrl_c_in_a_function_keeps_the_state():
     assert_close(x, expected)
 
 
+def test_ctrl_c_in_an_inner_solve_keeps_the_state():
+    x, _, g, G = denoising((100, 100))
+    f, state = ts.quadratic_form(G.H @ G).tilted(x.space.normal(0)), ts.SolverState()
+    ts.pdhg(x, f, g, G, tau=9, max_iterations=1, state=state)
+    interrupt(lambda: ts.pdhg(x, f, g, G, tau=9, max_iterations=FOR_EVER, state=state))
+    assert state.iterations > 1
+
+
 def test_ctrl_c_stops_a_power_iteration(device):
     X = ts.uniform_grid((700, 700), device=device)
     A = ts.gradient(X) @ ts.laplacian(X)
