@@ -37,13 +37,11 @@ Device device_with(int dlpack_type) {
   return Device::cuda;
 }
 
-template <class... T>
-std::optional<EntryType> type_among(detail::TypeList<T...> /*list*/, DLDataType given) {
-  for (const EntryType type : {entry_type<T>...}) {
+std::optional<EntryType> type_with(DLDataType given) {
+  return find_type([given](EntryType type) {
     const DLDataType own = detail::dlpack_type(type);
-    if (own.code == given.code && own.bits == given.bits && own.lanes == given.lanes) return type;
-  }
-  return {};
+    return own.code == given.code && own.bits == given.bits && own.lanes == given.lanes;
+  });
 }
 
 template <class Managed>
@@ -51,7 +49,7 @@ std::optional<Array> consumed(nb::handle capsule, Device device) {
   auto* const given =
       static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), capsule_name<Managed>));
   if (given == nullptr) throw nb::python_error();
-  const auto type = type_among(detail::EntryTypes(), given->dl_tensor.dtype);
+  const auto type = type_with(given->dl_tensor.dtype);
   const auto address = reinterpret_cast<std::uintptr_t>(given->dl_tensor.data);
   if (!type || (address + given->dl_tensor.byte_offset) % type->bytes != 0) return {};
 

@@ -67,8 +67,9 @@ Array Operand::converted(const std::string& type) const {
 }
 
 std::optional<Array> Operand::shared() const {
-  if (is_list_ || number_) return {};
-  return array_ != nullptr ? *array_ : imported(object_);
+  if (array_ != nullptr) return *array_;
+  if (is_foreign() && !import_) import_ = imported(object_);
+  return import_;
 }
 
 Array Operand::as_it_is() const {
@@ -91,6 +92,12 @@ Array Operand::as(EntryType type, Device device, Use use) const {
     require_device(*given, device, use == Use::data || is_list_ || number_);
   }
   return given->device == device ? *given : given->copied_to(device);
+}
+
+Space Operand::own_space() const {
+  if (element_ != nullptr) return element_->space;
+  const Array own = as_it_is();
+  return plain_space(own.values.shape, own.type, own.device);
 }
 
 Element Operand::in(const Space& space, Use use) const {

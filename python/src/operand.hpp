@@ -64,6 +64,9 @@ class Operand {
 
   Array as(EntryType type, Device device, Use use) const;
 
+  /// An Element's space, or else the unweighted one of its shape, type and device.
+  Space own_space() const;
+
   /// An Element must be of that space.
   Element in(const Space& space, Use use = Use::argument) const;
 
@@ -105,6 +108,7 @@ class Operand {
   const Element* element_ = nullptr;
   std::optional<std::complex<double>> number_;
   bool is_list_ = false;
+  mutable std::optional<Array> import_;  // kept, since an exchange orders streams on a GPU
 };
 
 /// `out`, which must be a writable element of `space`, or else a new element.

@@ -46,13 +46,11 @@ detail::LinearSystem system_of(const Run& run, const LinearMap& A, const Operand
     domain = op->domain();
     range = op->range();
   } else {
-    const Array x = run.x.as_it_is();
     const Shape shape = b.as_it_is().values.shape;
-    domain = run.x.element() != nullptr ? run.x.element()->space
-                                        : plain_space(x.values.shape, x.type, x.device);
+    domain = run.x.own_space();
     range = b.element() != nullptr   ? b.element()->space
             : shape == domain->shape ? domain
-                                     : plain_space(shape, x.type, x.device);
+                                     : plain_space(shape, domain->type, domain.device());
   }
   return {run.unknown_in(domain), operator_between(A, domain, range).node, b.in(range),
           M ? operator_between(*M, domain, domain).node : nullptr};

@@ -36,22 +36,25 @@ detail::ErasedCallback callback_of(const Function& callback, Index interval) {
 }
 
 SolverReport with_progress_bar(Index total, const std::function<SolverReport()>& solve) {
-  const WithGil gil;
-  const nb::object bar = from_module("_progress", "Bar")(Call::name(), total);
-  const auto show = [function = Function(bar.attr("show"))](const Call::Position& position) {
-    const WithGil again;
-    function(position.iteration, position.residual);
+  const auto [update, close] = [total] {
+    const WithGil gil;
+    const nb::object bar = from_module("_progress", "Bar")(Call::name(), total);
+    return std::pair(Function(bar.attr("show")), Function(bar.attr("close")));
+  }();
+  Call& call = Call::current();
+  call.show_progress = [show = update](const Call::Position& position) {
+    const WithGil gil;
+    show(position.iteration, position.residual);
   };
   try {
-    Call call(Call::name());
-    call.show_progress = show;
-    SolverReport report = call.run(solve);
-    show({report.iterations, report.residual});
-    const WithGil again;
-    bar.attr("close")();
+    SolverReport report = solve();
+    call.show_progress({report.iterations, report.residual});
+    const WithGil gil;
+    close();
     return report;
   } catch (...) {
-    bar.attr("close")();
+    const WithGil gil;
+    close();
     throw;
   }
 }
@@ -138,11 +141,7 @@ void bind_state(nb::module_& m) {
   def(
       state, "load",
       [](State& s, const InputPath& path, const Operand& unknown) {
-        const Array own = unknown.as_it_is();
-        const Element x = unknown.in(unknown.element() != nullptr
-                                         ? unknown.element()->space
-                                         : plain_space(own.values.shape, own.type, own.device),
-                                     Use::output);
+        const Element x = unknown.in(unknown.own_space(), Use::output);
         s.use([&](SolverState& own) {
           dispatch(x, [&](const auto& typed) { own.load(path, typed); });
         });

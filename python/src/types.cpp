@@ -3,18 +3,6 @@
 #include <tenspace/core/queue.hpp>
 
 namespace tenspace::python {
-namespace {
-
-template <class... T>
-std::optional<EntryType> type_named(detail::TypeList<T...> /*list*/, const std::string& name) {
-  for (const EntryType type : {entry_type<T>...}) {
-    if (name_of(type) == name) return type;
-  }
-  return {};
-}
-
-}  // namespace
-
 const char* name_of(Device device) { return device == Device::cpu ? "cpu" : "cuda"; }
 
 std::string name_of(EntryType type) {
@@ -40,7 +28,8 @@ void synchronize(Device device) {
 TypeName::operator EntryType() const {
   if (name == "float") return entry_type<double>;
   if (name == "complex") return entry_type<complex<double>>;
-  if (const auto type = type_named(detail::EntryTypes(), name)) return *type;
+  if (const auto found = find_type([&](EntryType type) { return name_of(type) == name; }))
+    return *found;
   refuse_type("there is no dtype '" + name + "'; try float32, float64, complex64 or complex128");
 }
 

@@ -2,6 +2,8 @@
 
 // Entry types and devices, which Python chooses at run time.
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include <tenspace/array/transfer/copy.hpp>
@@ -28,6 +30,16 @@ const char* name_of(Device device);
 
 /// NumPy's name, such as "float32".
 std::string name_of(EntryType type);
+
+/// The first of all entry types that `fits`.
+template <class Fits>
+std::optional<EntryType> find_type(const Fits& fits) {
+  constexpr auto types = []<class... T>(detail::TypeList<T...>) {
+    return std::array{entry_type<T>...};
+  }(detail::EntryTypes());
+  const auto found = std::ranges::find_if(types, fits);
+  return found != types.end() ? std::optional(*found) : std::nullopt;
+}
 
 /// Throws Python's TypeError, naming the call.
 [[noreturn]] void refuse_type(const std::string& reason);
