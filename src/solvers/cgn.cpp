@@ -18,6 +18,7 @@ class Cgn final : public Method {
         b_(system.b),
         adjoint_(adjoint_of(op_)),
         Ap_(ErasedElement::empty(b_.space)),
+        normal_residual_(ErasedElement::empty(op_->domain)),
         next_direction_("cgn", [&](fusion::Trace& trace) {
           const Field x = trace.input(*op_->domain);
           const Field p = trace.input(*op_->domain);
@@ -75,7 +76,8 @@ class Cgn final : public Method {
   ResidualNorm residual_norm() const override { return {s_norm_, scale_}; }
   std::optional<double> merit(const ErasedElement& x) const override {
     krylov::set_residual(Ap_, *op_, x, b_);  // which is free between iterations
-    return (*adjoint_)(Ap_).norm();
+    adjoint_->apply(Ap_, normal_residual_);
+    return normal_residual_.norm();
   }
   bool checks_always() const override { return true; }
   bool solves_equation() const override { return true; }
@@ -89,6 +91,7 @@ class Cgn final : public Method {
   ErasedElement s_;  // A* r
   ErasedElement p_;
   ErasedElement Ap_;
+  ErasedElement normal_residual_;  // of the point whose merit is asked for
   double scale_ = 0;
   double s_norm_ = 0;
   double op_norm_ = 0;  // a lower bound on ‖A‖

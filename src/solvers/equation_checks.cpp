@@ -31,19 +31,16 @@ Leeway EquationChecks::leeway() const {
   return leeway;
 }
 
+bool EquationChecks::is_best_old() const {
+  return best_.merit() < HUGE_VAL && best_.check().iteration < monitor_.iterations() / 2;
+}
+
 bool EquationChecks::is_stagnating() const {
-  const Index done = monitor_.iterations();
-  return done >= first_audit && best_.merit() < HUGE_VAL && best_.check().iteration < done / 2;
+  return monitor_.iterations() >= first_audit && is_best_old();
 }
 
 bool EquationChecks::has_come_close() const {
   return best_.merit() <= close_residual(epsilon_, method_.residual_norm().scale);
-}
-
-bool EquationChecks::is_lost_in_rounding() const {
-  const double recursive = method_.residual_norm().length;
-  const double drift = method_.merit(method_.iterate()).value_or(0) - recursive;
-  return !(std::abs(drift) <= recursive / 2);
 }
 
 // A step along a null space makes x so large that the recursive residual is a fiction.
@@ -54,13 +51,11 @@ bool EquationChecks::has_leapt() const {
 bool EquationChecks::is_residual_chance() const {
   const ErasedElement nudged = ErasedElement::empty(best_.x().space);
   const ResidualNorm norm = method_.residual_norm();
-  return norm.length < 0.01 * norm.scale &&
-         std::ranges::any_of(
-             std::array{3, -5, 11, -17},
-             [&](int ulps) {
-               nudged.lincomb(1 + ulps * epsilon_, method_.iterate(), 0, nudged);
-               return method_.merit(nudged) > 0.1 * norm.scale;
-             });
+  const double bound = std::max(0.1 * norm.scale, worthwhile_fall * norm.length);
+  return std::ranges::any_of(std::array{3, -5, 11, -17}, [&](int ulps) {
+    nudged.lincomb(1 + ulps * epsilon_, method_.iterate(), 0, nudged);
+    return method_.merit(nudged) > bound;
+  });
 }
 
 bool EquationChecks::is_singular(Index iterations) const {
@@ -77,13 +72,17 @@ void EquationChecks::check() {
   const Index done = monitor_.iterations();
   const bool is_audited = is_new && next_audit(done - 1) == done;
   const bool is_small = is_new && monitor_.needs_confirming(method_.residual_norm());
-  const bool is_lost =
-      !is_small && ((is_audited && is_stagnating()) || (is_new && has_fallen() && has_leapt())) &&
-      is_lost_in_rounding();
+  // Early and regular falls are trusted, since they are many. A fiction would oust the best
+  // iterate.
+  const bool is_doubtful = is_new && !is_small && has_fallen() && (is_best_old() || has_leapt());
+  const bool is_measured = is_doubtful || (!is_small && is_audited && is_stagnating());
+  const double recursive = method_.residual_norm().length;
+  const double actual = is_measured ? method_.merit(method_.iterate()).value_or(0) : recursive;
+  const bool is_lost = is_measured && !(std::abs(actual - recursive) <= recursive / 2);
   const bool confirms = is_small || is_lost;
   if (confirms) method_.restart();
-  is_last_void_ =
-      (is_lost || (is_small && is_stagnating())) && !has_come_close() && is_residual_chance();
+  const bool is_suspect = is_lost || ((is_small || is_doubtful) && is_stagnating());
+  is_last_void_ = is_suspect && !has_come_close() && is_residual_chance();
   if (is_last_void_) monitor_.stop(StopReason::stalled);
   const ResidualNorm residual_norm = method_.residual_norm();
   monitor_.check(residual_norm, {});
@@ -97,7 +96,8 @@ void EquationChecks::check() {
       return monitor_.stop(StopReason::singular);
     monitor_.confirm();
   }
-  if (has_fallen() && monitor_.is_running())
+  const bool is_real = confirms || actual < best_.merit() / worthwhile_fall;
+  if (has_fallen() && is_real && monitor_.is_running())
     best_.consider(method_.iterate(), residual_norm.length, monitor_.latest());
 }
 

@@ -28,11 +28,11 @@ class EquationChecks {
   bool is_last_void() const { return is_last_void_; }
 
  private:
+  bool is_best_old() const;
   bool is_stagnating() const;
   bool has_come_close() const;
   bool has_leapt() const;
   bool is_residual_chance() const;
-  bool is_lost_in_rounding() const;
   bool is_singular(Index iterations) const;
   Index search_budget(bool has_failed) const;
 

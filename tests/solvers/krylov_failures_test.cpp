@@ -77,6 +77,22 @@ TYPED_TEST(KrylovFailure, NamesASingularSystemWithoutASolution) {
         X.element({1, 0, 0}), false);
 }
 
+// Rounding leads a few of these to a huge x, whose recursive residual goes on falling.
+TYPED_TEST(KrylovFailure, NeverReturnsWorseThanTheStartOfASingularSystem) {
+  USING_TYPES;
+  for (const ts::Shape& shape : {ts::Shape(3), ts::Shape(7), ts::Shape(2, 2)}) {
+    const auto U = ts::uniform_grid<T, Exec>(shape);
+    for (int draw = 0; draw < 30; ++draw) {
+      const auto A = -ts::diffusion(U, this->random_weight_tensor(shape), ts::neumann());
+      const auto b = this->random_in(U);
+      b -= ts::mean(b.tensor()) + 0.1;
+      const auto x = U.zero();
+      EXPECT_EQ(ts::minres(x, A, b).stop_reason, singular) << shape << draw;
+      EXPECT_LE(ts::dist(A(x), b), ts::norm(b)) << shape << draw;
+    }
+  }
+}
+
 TYPED_TEST(KrylovFailure, IsNotReportedForAHardOrConsistentSystem) {
   USING_TYPES;
   const auto U = ts::uniform_grid<T, Exec>({24, 30});
