@@ -85,8 +85,6 @@ Call& Call::current() { return static_cast<Call&>(*Supervisor::current()); }
 const char* Call::name() { return Supervisor::current() != nullptr ? current().name_ : "tenspace"; }
 
 bool Call::wants_stop(const std::optional<Position>& position) {
-  has_iterated_ = has_iterated_ || position.has_value();
-  if (finishes_iterations && has_iterated_ && !position) return false;  // an inner loop's question
   if (interruption_) return true;
   if (position && wait_for_device_ && position->iteration >= next_wait_)
     keep_pace(position->iteration);
@@ -126,7 +124,7 @@ bool Function::defers(const nb::python_error& error) {
   if (!error.matches(PyExc_KeyboardInterrupt) || detail::Supervisor::current() == nullptr)
     return false;
   Call& call = Call::current();
-  if (!call.finishes_iterations || call.is_interrupted()) return false;
+  if (!call.is_state_at_stake || call.is_interrupted()) return false;
   call.interrupt(std::current_exception());
   return true;
 }

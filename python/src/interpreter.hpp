@@ -73,9 +73,6 @@ class Call final : public detail::Supervisor {
 
   std::function<void(const Position&)> show_progress;
 
-  /// For a solver that keeps its state, which an error in the middle of an iteration would lose.
-  bool finishes_iterations = false;
-
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -86,7 +83,6 @@ class Call final : public detail::Supervisor {
   std::function<void()> wait_for_device_;
   Clock::time_point last_look_{};
   Clock::time_point last_wait_{};
-  bool has_iterated_ = false;
   Index waited_at_ = 0;
   Index next_wait_ = 1;
 };
@@ -97,7 +93,7 @@ class Function {
   Function() = default;
   explicit Function(nb::handle callable);
 
-  /// Needs the GIL. If the first Ctrl-C lands here in a Call that finishes its iterations, that is
+  /// Needs the GIL. If the first Ctrl-C lands here while a state is at stake, the Call is
   /// told of it, and the function is called again.
   template <class... Arguments>
   nb::object operator()(const Arguments&... arguments) const {

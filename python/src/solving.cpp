@@ -164,7 +164,6 @@ SolverReport observed(Run run, State* state, const Observer& callback, Index int
     if (state == nullptr) return solve(run);
     return state->use([&](SolverState& own) {
       run.state = &own;
-      Call::current().finishes_iterations = true;
       return solve(run);
     });
   };

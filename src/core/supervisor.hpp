@@ -31,11 +31,15 @@ class Supervisor {
   /// Loops ask this after each step, so it must be cheap.
   virtual bool wants_stop(const std::optional<Position>& position) = 0;
 
+  /// Set once a solver iterates on a state that it is to keep. An exception would lose that, so
+  /// inner loops then finish.
+  bool is_state_at_stake = false;
+
  private:
   Supervisor* outer_;
 };
 
-/// Throws Error if this thread's supervisor wants to stop.
+/// Throws Error if this thread's supervisor wants to stop, unless a state is at stake.
 void throw_if_interrupted(const char* call);
 
 }  // namespace tenspace::detail

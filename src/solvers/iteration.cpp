@@ -33,7 +33,10 @@ class SolverLoop {
   SolverReport run() {
     require_writable(solver_, x_.values);
     kept_ == nullptr || kept_->is_empty() ? start({}) : resume(*saved_in(*kept_));
-    if (kept_ != nullptr) kept_->reset();  // so an exception leaves no partial state
+    if (kept_ != nullptr) {
+      kept_->reset();  // so an exception leaves no partial state
+      if (supervisor_ != nullptr) supervisor_->is_state_at_stake = true;
+    }
     try {
       iterate_until_stopped();
       const ErasedElement& result = conclude();
@@ -141,10 +144,10 @@ class SolverLoop {
 
   /// A run that keeps its state goes on to the next iterate from which it can resume.
   bool stops_for_supervisor(Index taken) {
-    Supervisor* const supervisor = Supervisor::current();
-    if (supervisor == nullptr) return false;
+    if (supervisor_ == nullptr || (kept_ == nullptr && supervisor_->is_state_at_stake))
+      return false;
     is_interrupted_ =
-        supervisor->wants_stop({{monitor_.report.iterations, monitor_.progress().residual}});
+        supervisor_->wants_stop({{monitor_.report.iterations, monitor_.progress().residual}});
     if (is_interrupted_ && kept_ == nullptr) throw_if_interrupted(solver_);
     return is_interrupted_ && taken == 1 && method_.has_iterate_at_hand();
   }
@@ -269,6 +272,7 @@ class SolverLoop {
   const ErasedElement& x_;
   const Partition* ranks_;
   SolverState* kept_;
+  Supervisor* supervisor_ = Supervisor::current();
   bool has_tolerance_;
   bool is_interrupted_ = false;
   const ErasedCallback& callback_;

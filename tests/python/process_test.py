@@ -16,11 +16,18 @@ from support import assert_close, denoising, needs_gpu, run_script
 FOR_EVER = 10**9
 
 
-def interrupt(solve):
+def seconds_of(work):
+    start = time.perf_counter()
+    work()
+    ts.synchronize()
+    return time.perf_counter() - start
+
+
+def interrupt(solve, after=0.3):
     """Sends Ctrl-C from another thread, which needs the GIL to do so."""
-    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
-    timer.start()
+    timer = threading.Timer(after, os.kill, (os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
+        timer.start()
         solve()
     timer.join()
 
@@ -28,10 +35,10 @@ def interrupt(solve):
 def test_ctrl_c_keeps_the_last_iterate(device):
     x, f, g, G = denoising((700, 700), device=device)
     start = f(x)
+    getting_there = seconds_of(lambda: ts.pdhg(x.copy(), f, g, G, max_iterations=20))
+    rarely = {"callback": print, "callback_every": FOR_EVER}
     interrupt(
-        lambda: ts.pdhg(
-            x, f, g, G, max_iterations=FOR_EVER, callback=print, callback_every=FOR_EVER
-        )
+        lambda: ts.pdhg(x, f, g, G, max_iterations=FOR_EVER, **rarely), 0.3 + 2 * getting_there
     )
     assert f(x) + g(G(x)) < 0.8 * start
 
@@ -63,9 +70,13 @@ def test_ctrl_c_in_a_function_keeps_the_state():
 def test_ctrl_c_in_an_inner_solve_keeps_the_state():
     x, _, g, G = denoising((100, 100))
     f, state = ts.quadratic_form(G.H @ G).tilted(x.space.normal(0)), ts.SolverState()
-    ts.pdhg(x, f, g, G, tau=9, max_iterations=1, state=state)
-    interrupt(lambda: ts.pdhg(x, f, g, G, tau=9, max_iterations=FOR_EVER, state=state))
-    assert state.iterations > 1
+    first = seconds_of(lambda: ts.pdhg(x, f, g, G, tau=9, max_iterations=1, state=state))
+    for share in (0.1, 0.3, 0.6, 3):  # in the set-up, the first iteration and a later one
+        before = state.iterations
+        interrupt(
+            lambda: ts.pdhg(x, f, g, G, tau=9, max_iterations=FOR_EVER, state=state), share * first
+        )
+        assert state.iterations >= before > 0
 
 
 def test_ctrl_c_stops_a_power_iteration(device):
