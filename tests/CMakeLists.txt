@@ -62,8 +62,9 @@ add_tests(linalg LAYERS linalg)
 add_tests(io LAYERS io linalg space)
 add_tests(space LAYERS functionals)
 add_tests(fusion LAYERS solvers imaging OPTIMISED reference.cpp gpu_tiles.cpp)
-# Its threads are fibres, not SIMD lanes. With the sanitizers, g++ takes over half an hour to optimise it.
-target_compile_options(tenspace-fusion-tests-optimised PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${TENSPACE_SANITIZE}>,-O0,-O1>>)
+# Its threads are fibres, not SIMD lanes. The sanitizers' checks make its inlined code very slow to compile.
+target_compile_options(tenspace-fusion-tests-optimised PRIVATE
+  "$<$<CONFIG:Release>:$<IF:$<BOOL:${TENSPACE_SANITIZE}>,-O0;-fno-sanitize-address-use-after-scope,-O1>>")
 set_tests_properties(fusion PROPERTIES COST 1) # the longest start first
 add_tests(operators LAYERS solvers imaging)
 add_tests(imaging LAYERS imaging io)
@@ -149,7 +150,8 @@ if(TENSPACE_BUILD_PYTHON)
   if(TENSPACE_SANITIZE) # Python has not loaded its runtime, and never frees some of its own memory
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan
       OUTPUT_STRIP_TRAILING_WHITESPACE)
-    list(APPEND environment "LD_PRELOAD=set:${asan}:libstdc++.so.6" ASAN_OPTIONS=set:detect_leaks=0)
+    list(APPEND environment "LD_PRELOAD=set:${asan}:libstdc++.so.6"
+      ASAN_OPTIONS=set:detect_leaks=0:allocator_may_return_null=1)
   endif()
   set_tests_properties(python PROPERTIES ENVIRONMENT_MODIFICATION "${environment}" COST 1)
 endif()

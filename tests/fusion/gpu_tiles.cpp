@@ -1,7 +1,9 @@
 #include "fusion/gpu_tiles.hpp"
 
+#include <array>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include <ucontext.h>
@@ -19,13 +21,11 @@ using tenspace::Index;
 class Team {
  public:
   void run(int threads, const std::function<void(int)>& work) {
-    constexpr std::size_t stack_bytes = 1 << 17;  // AddressSanitizer pads each variable
-    stacks_.resize(fusion::gpu_max_threads * stack_bytes);
     contexts_.resize(threads);
     work_ = &work;
     for (int k = 0; k < threads; ++k) {
       getcontext(&contexts_[k]);
-      contexts_[k].uc_stack = {stacks_.data() + k * stack_bytes, 0, stack_bytes};
+      contexts_[k].uc_stack = {(*stacks_)[k].data(), 0, sizeof(Stack)};
       contexts_[k].uc_link = k + 1 < threads ? &contexts_[k + 1] : &caller_;
       makecontext(&contexts_[k], [] { own().start_next(); }, 0);
     }
@@ -46,7 +46,11 @@ class Team {
  private:
   void start_next() { (*work_)(started_++); }
 
-  std::vector<char> stacks_;
+  // AddressSanitizer pads each variable. Only the pages that are touched take memory.
+  using Stack = std::array<char, 1 << 20>;
+  using Stacks = std::array<Stack, fusion::gpu_max_threads>;
+
+  std::unique_ptr<Stacks> stacks_ = std::make_unique_for_overwrite<Stacks>();
   std::vector<ucontext_t> contexts_;
   ucontext_t caller_{};
   const std::function<void(int)>* work_ = nullptr;
