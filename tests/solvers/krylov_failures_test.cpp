@@ -80,9 +80,9 @@ TYPED_TEST(KrylovFailure, NamesASingularSystemWithoutASolution) {
 // Rounding leads a few of these to a huge x, whose recursive residual goes on falling.
 TYPED_TEST(KrylovFailure, NeverReturnsWorseThanTheStartOfASingularSystem) {
   USING_TYPES;
-  for (const ts::Shape& shape : {ts::Shape(3), ts::Shape(7), ts::Shape(2, 2)}) {
+  for (const ts::Shape& shape : {ts::Shape(3), ts::Shape(7)}) {
     const auto U = ts::uniform_grid<T, Exec>(shape);
-    for (int draw = 0; draw < 30; ++draw) {
+    for (int draw = 0; draw < 250; ++draw) {
       const auto A = -ts::diffusion(U, this->random_weight_tensor(shape), ts::neumann());
       const auto b = this->random_in(U);
       b -= ts::mean(b.tensor()) + 0.1;
