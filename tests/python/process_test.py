@@ -15,6 +15,8 @@ from support import assert_close, denoising, needs_gpu, run_script
 
 FOR_EVER = 10**9
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+
 
 def seconds_of(work):
     start = time.perf_counter()
