@@ -72,8 +72,7 @@ void EquationChecks::check() {
   const Index done = monitor_.iterations();
   const bool is_audited = is_new && next_audit(done - 1) == done;
   const bool is_small = is_new && monitor_.needs_confirming(method_.residual_norm());
-  // Early and regular falls are trusted, since they are many. A fiction would oust the best
-  // iterate.
+  // A fictitious fall would oust the best iterate. Only late or leaping ones are worth a product.
   const bool is_doubtful = is_new && !is_small && has_fallen() && (is_best_old() || has_leapt());
   const bool is_measured = is_doubtful || (!is_small && is_audited && is_stagnating());
   const double recursive = method_.residual_norm().length;

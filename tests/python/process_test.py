@@ -79,6 +79,7 @@ def test_ctrl_c_in_an_inner_solve_keeps_the_state():
             lambda: ts.pdhg(x, f, g, G, tau=9, max_iterations=FOR_EVER, state=state), share * first
         )
         assert state.iterations >= before > 0
+    assert state.iterations > 1
 
 
 def test_ctrl_c_stops_a_power_iteration(device):
