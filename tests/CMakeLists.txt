@@ -64,7 +64,7 @@ add_tests(space LAYERS functionals)
 add_tests(fusion LAYERS solvers imaging OPTIMISED reference.cpp gpu_tiles.cpp)
 # Its threads are fibres, not SIMD lanes. The sanitizers' checks make its inlined code very slow to compile.
 target_compile_options(tenspace-fusion-tests-optimised PRIVATE
-  "$<$<CONFIG:Release>:$<IF:$<BOOL:${TENSPACE_SANITIZE}>,-O0;-fno-sanitize-address-use-after-scope,-O1>>")
+  "$<$<CONFIG:Release>:$<IF:$<BOOL:${TENSPACE_SANITIZE}>,-O0,-O1>>")
 set_tests_properties(fusion PROPERTIES COST 1) # the longest start first
 add_tests(operators LAYERS solvers imaging)
 add_tests(imaging LAYERS imaging io)

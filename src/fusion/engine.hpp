@@ -11,6 +11,9 @@
 
 namespace tenspace::detail::fusion {
 
+/// Up to this many entries, a kernel on a GPU is bound by launch latency.
+inline constexpr Index launch_bound_entries = 1 << 19;
+
 /// The target's parameters for tile size selection.
 struct Tuning {
   bool is_gpu;

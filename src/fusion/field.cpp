@@ -112,8 +112,24 @@ std::vector<Sum> planes_of(const Fields& leaves) {
   return all;
 }
 
+/// As many as a solver's step can unroll in one kernel. More pay for launches of their own.
+constexpr Index channels_per_kernel = 3;
+
+/// Whether `space` is a few channels with unequal weights, or a few copies of such a space, as the
+/// range of its gradient is.
+bool has_few_weighted_channels(const ErasedSpace& space, Index copies = 1) {
+  if (space.part_count == 0 || std::max(space.part_count, copies) > max_inputs) return false;
+  for (Index k = 1; k < space.part_count; ++k) {
+    if (space.component_weight(k) == space.component_weight(0)) continue;
+    return space.part_count <= channels_per_kernel ||
+           space.shape.size() / space.part_count > launch_bound_entries;
+  }
+  return has_few_weighted_channels(*space.part(0), copies * space.part_count);
+}
+
 Field weighed(Weigh how, const ErasedSpace& space, const Field& x) {
-  if (space.is_ragged) {
+  // A part's weight becomes a coefficient of its taps, which saves a load and often a stage.
+  if (space.is_ragged || has_few_weighted_channels(space)) {
     return x.with_parts([&](Index k) {
       const ErasedSpace::Handle part = space.part(k);
       const double share = space.component_weight(k) * part->weight / space.weight;

@@ -25,7 +25,7 @@ class Scheduler {
     std::size_t calls = 0;
     for (const Group& group : groups()) {
       while (calls < group.level.calls) steps_.emplace_back(flow_.calls[calls++]);
-      if (!emit_if_fits(group.roots, efficiency_to_always_fuse)) emit_greedily(group.roots);
+      if (!emit_if_fits(group.roots, efficiency_to_always_fuse)) emit_by_components(group.roots);
     }
     while (calls < flow_.calls.size()) steps_.emplace_back(flow_.calls[calls++]);
     return std::move(steps_);
@@ -51,6 +51,7 @@ class Scheduler {
   struct Node {
     Stage stage;
     Level level;
+    int parent;  ///< in a union-find forest of the graph's connected components
   };
 
   /// A fusion group: stages that may share a kernel, and whose results go to memory or to a total.
@@ -66,12 +67,26 @@ class Scheduler {
     const int index = static_cast<int>(nodes_.size());
     Level level;
     stage.each_read([&](const Read& read) { level = std::max(level, level_of(read.plane)); });
+    int parent = index;
+    stage.each_read([&](const Read& read) {
+      if (const auto writer = pending_writer(read.plane)) {
+        const auto [first, second] = std::minmax({parent, component_of(*writer)});
+        if (second != index) nodes_[second].parent = first;
+        parent = first;
+      }
+    });
     writers_of_array_.resize(flow_.arrays.size());
     for (const auto& [plane, gain] : stage.outputs) {
       writers_[plane] = index;
       writers_of_array_[plane.array].push_back(index);
     }
-    nodes_.push_back({std::move(stage), level});
+    nodes_.push_back({std::move(stage), level, parent});
+    return index;
+  }
+
+  /// The first stage that is connected to this one.
+  int component_of(int index) const {
+    while (nodes_[index].parent != index) index = nodes_[index].parent;
     return index;
   }
 
@@ -95,10 +110,11 @@ class Scheduler {
   std::vector<Group> groups() const {
     std::vector<Group> all;
     for (int index = 0; index < std::ssize(nodes_); ++index) {
-      const auto& [stage, level] = nodes_[index];
+      const Stage& stage = nodes_[index].stage;
+      const Level level = nodes_[index].level;
       if (stage.leaf != Leaf::dot && !has_unstored(stage)) continue;
       const auto is_its_group = [&](const Group& group) {
-        return group.level == nodes_[index].level && group.grid == nodes_[index].stage.grid;
+        return group.level == level && group.grid == stage.grid;
       };
       const auto found = std::ranges::find_if(all, is_its_group);
       (found != all.end() ? *found : all.emplace_back(Group{level, stage.grid, {}}))
@@ -166,28 +182,45 @@ class Scheduler {
     return kernel.has_value();
   }
 
-  /// Greedy fusion: adds each root to the current kernel, unless the cost model prefers a new one.
-  void emit_greedily(const Roots& roots) {
+  /// Keeps the roots of a connected component together, since only they share intermediate values.
+  void emit_by_components(const Roots& roots) {
+    std::map<int, Roots> components;
+    for (const int root : roots) components[component_of(root)].push_back(root);
+    std::vector<Roots> wholes;
+    for (const auto& [first, own] : components) {
+      if (own.size() == 1 || kernel_for(own, efficiency_to_always_fuse)) {
+        wholes.push_back(own);
+      } else {
+        std::vector<Roots> singles;
+        for (const int root : own) singles.push_back({root});
+        emit_greedily(singles);
+      }
+    }
+    emit_greedily(wholes);
+  }
+
+  /// Greedy fusion: adds each unit to the current kernel, unless the cost model prefers a new one.
+  void emit_greedily(const std::vector<Roots>& units) {
     Roots pending;
     std::optional<Kernel> kernel;
-    for (const int root : roots) {
-      pending.push_back(root);
+    for (const Roots& unit : units) {
+      pending.insert(pending.end(), unit.begin(), unit.end());
       auto larger = kernel_for(pending, efficiency_to_spill);
       if (kernel) {
         const std::set<Plane> stored_before = stored_;
         note_stores(*kernel);
-        auto alone = kernel_for({root}, efficiency_to_spill);
+        auto alone = kernel_for(unit, efficiency_to_spill);
         if (larger && (!alone || larger->time <= kernel->time + alone->time)) {
           stored_ = stored_before;
         } else {
           emit(std::move(*kernel));
           larger = std::move(alone);
-          pending = {root};
+          pending = unit;
         }
       }
       kernel = std::move(larger);
       if (kernel) continue;
-      emit_alone(root);
+      for (const int root : unit) emit_alone(root);
       pending.clear();
     }
     if (kernel) emit(std::move(*kernel));

@@ -5,10 +5,10 @@
 namespace tenspace::detail {
 namespace {
 
-/// Up to this many entries, an iteration on a GPU is bound by launch latency. A graph holds an even
-/// number of iterations, so that the double buffers end where they began, and repays its recording
-/// in long runs only.
-constexpr Index launch_bound_entries = 1 << 19;
+using fusion::launch_bound_entries;
+
+/// A graph holds an even number of iterations, so that the double buffers end where they began, and
+/// repays its recording in long runs only.
 constexpr Index iterations_per_graph = 16;
 constexpr Index iterations_worth_a_graph = 256;
 

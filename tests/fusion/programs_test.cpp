@@ -22,12 +22,17 @@ void with_each_kernel(const F& f) {
 }
 
 template <class Op>
-int kernels_of(const Op& op) {
+ts::detail::fusion::Program program_of(const Op& op) {
   const ts::detail::OperatorNode& node = *handle_of(op);
   const auto define = [&](auto& trace) {
     trace.output(*node.range, node.forward(trace.input(*node.domain)));
   };
-  return ts::detail::fusion::Program("test", define).kernel_count();
+  return {"test", define};
+}
+
+template <class Op>
+int kernels_of(const Op& op) {
+  return program_of(op).kernel_count();
 }
 
 template <class Problem>
@@ -57,6 +62,40 @@ TYPED_TEST(Programs, LocalOperatorsTakeOnePass) {
     EXPECT_EQ(kernels_of(R), 0);
     EXPECT_EQ(kernels_of(G * R.adjoint() * R * ts::laplacian(U)), 2);
   });
+}
+
+TYPED_TEST(Programs, WeightsOfAFewComponentsCostNothing) {
+  USING_TYPES;
+  for (const ts::Shape& shape : {ts::Shape(300, 200), ts::Shape(100, 90, 80)}) {
+    const auto E = ts::symmetrized_gradient(ts::gradient(ts::uniform_grid<T>(shape)).range());
+    with_each_kernel<Exec>([&] {
+      EXPECT_EQ(program_of(E.adjoint()).estimated_time(),
+                program_of(E.conj_transpose()).estimated_time());
+    });
+  }
+}
+
+TYPED_TEST(Programs, WeightedChannelsCostNoMoreTogetherThanApart) {
+  USING_TYPES;
+  const auto time_of_step = [](const Space& space) {
+    const auto gradient = ts::gradient(space, {.pad = Pad::symmetric});
+    const auto G = handle_of(gradient);
+    const auto ball = handle_of(ts::group_l1(gradient.range()).conjugate());
+    const auto step = [&](auto& trace) {
+      const auto x = trace.input(*G->domain);
+      const auto y = trace.input(*G->range);
+      const auto next = held(x - G->adjoint(y));
+      trace.output(*G->domain, next);
+      trace.output(*G->range, ball->prox(1, y + G->forward(next)));
+    };
+    return ts::detail::fusion::Program("test", step).estimated_time();
+  };
+  for (const ts::Shape& shape : {ts::Shape(2048, 2048), ts::Shape(160, 160, 160)}) {
+    const auto U = ts::uniform_grid<T>(shape);
+    const auto channels = ts::power_space(U, 5).with_weights(ts::tensor<T>({5}, {1, 2, 3, 4, 5}));
+    with_each_kernel<Exec>(
+        [&] { EXPECT_LE(time_of_step(channels), 5 * time_of_step(U) * (1 + 1e-12)) << shape; });
+  }
 }
 
 TYPED_TEST(Programs, IterationsHaveTheSameBitsInBlocksAndAlone) {
