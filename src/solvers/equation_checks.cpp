@@ -48,6 +48,13 @@ bool EquationChecks::has_leapt() const {
   return best_.merit() < HUGE_VAL && !(method_.iterate().norm() <= 100 * best_.x().norm());
 }
 
+// On a matrix that is singular but for rounding, the residual of CG soars and sinks by turns, and
+// the recursive one is a fiction after the first peak.
+bool EquationChecks::has_blown_up() const {
+  return monitor_.has_grown_by(1000) &&
+         method_.merit(method_.iterate()) > method_.residual_norm().scale;
+}
+
 bool EquationChecks::is_residual_chance() const {
   const ErasedElement nudged = ErasedElement::empty(best_.x().space);
   const ResidualNorm norm = method_.residual_norm();
@@ -103,7 +110,7 @@ void EquationChecks::check() {
 // A sound run that has only reached its limit must not pay much for a search.
 Index EquationChecks::search_budget(bool has_failed) const {
   const Index done = monitor_.iterations();
-  if (has_failed || monitor_.latest().residual > 1000) return std::max<Index>(1000, 4 * done);
+  if (has_failed || has_blown_up()) return std::max<Index>(1000, 4 * done);
   const bool is_suspect =
       is_stagnating() && (done >= long_stagnation || monitor_.has_levelled_off());
   return is_suspect ? std::max(done, many_iterations) : 0;
@@ -115,8 +122,8 @@ void EquationChecks::name_the_cause(bool has_tolerance) {
   const Index done = monitor_.iterations();
   const bool has_failed =
       reason == stalled || reason == breakdown || reason == diverged || reason == not_finite;
-  const bool looks_wrong =
-      monitor_.latest().residual > 100 || (is_stagnating() && done >= many_iterations);
+  const bool looks_wrong = has_blown_up() || monitor_.latest().residual > 100 ||
+                           (is_stagnating() && done >= many_iterations);
   const bool is_unfinished =
       reason == iteration_limit && monitor_.report.iterations > 0 && (has_tolerance || looks_wrong);
   if (!(has_failed || is_unfinished) || !(best_.merit() < HUGE_VAL)) return;

@@ -62,10 +62,13 @@ bool Monitor::has_levelled_off() const {
   return earlier != nullptr && std::abs(latest().residual / earlier->residual - 1) < 0.01;
 }
 
-double Monitor::divergence_threshold() const {
-  const ResidualNorm& first = run_.first;
-  return divergence_factor * std::max(first.length, method_.solves_equation() ? first.scale : 0);
+bool Monitor::has_grown_by(double factor) const { return run_.longest > factor * initial_length(); }
+
+double Monitor::initial_length() const {
+  return std::max(run_.first.length, method_.solves_equation() ? run_.first.scale : 0);
 }
+
+double Monitor::divergence_threshold() const { return divergence_factor * initial_length(); }
 
 void Monitor::check(const ResidualNorm& residual_norm, const Optimality& optimality) {
   record(residual_norm, optimality);

@@ -44,6 +44,9 @@ class Monitor {
   /// Whether the residual is within a hundredth of the least that the first half of the run saw.
   bool has_levelled_off() const;
 
+  /// Whether the residual has ever exceeded the initial one by this factor.
+  bool has_grown_by(double factor) const;
+
   void check(const ResidualNorm& residual_norm, const Optimality& optimality);
 
   /// A resumed run that had converged at a scheduled check ends there again, if it still passes.
@@ -93,6 +96,7 @@ class Monitor {
   Index next_check(Index done) const;
   void record(const ResidualNorm& residual_norm, const Optimality& optimality);
   std::optional<StopReason> stopping_test(const Optimality& optimality) const;
+  double initial_length() const;
   double divergence_threshold() const;
   bool has_settled() const;
   bool has_vanished() const;

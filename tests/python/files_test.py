@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tenspace as ts
-from support import assert_close, host, random
+from support import assert_close, host, random, skip_without
 
 
 def test_npy_is_numpys(dtype, device, tmp_path):
@@ -15,15 +15,6 @@ def test_npy_is_numpys(dtype, device, tmp_path):
     loaded = ts.load_array(tmp_path / "theirs.npy", device=device)
     assert (loaded.dtype, loaded.device) == (dtype, device)
     assert (host(loaded) == a).all()
-
-
-def skip_without(library, call):
-    try:
-        return call()
-    except OSError as error:
-        if library in str(error):
-            pytest.skip(f"needs a build with {library}")
-        raise
 
 
 def test_npz(tmp_path):

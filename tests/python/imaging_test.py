@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tenspace as ts
-from support import assert_close, host, random
+from support import assert_close, host, random, skip_without
 
 TURN = np.linspace(0, 2 * np.pi, 90, endpoint=False)
 
@@ -49,7 +49,7 @@ def test_a_scan_is_prepared(tmp_path):
         file["exchange/data_white"] = np.full((2, 1, 91), 50100, "uint16")
         file["exchange/data_dark"] = np.full((2, 1, 91), 100, "uint16")
         file["exchange/theta"] = np.degrees(TURN)
-    scan = ts.open_scan(tmp_path / "scan.h5")
+    scan = skip_without("HDF5", lambda: ts.open_scan(tmp_path / "scan.h5"))
     views = ts.attenuation(scan.projections.read(), scan.flats.read(), scan.darks.read())
     np.testing.assert_allclose(host(views)[:, 0], sinogram, atol=1e-4)
     assert ts.find_centre(views, np.radians(scan.angles)).bin == pytest.approx(42, abs=0.25)

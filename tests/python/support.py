@@ -13,6 +13,15 @@ ROOT = Path(__file__).parents[2]
 needs_gpu = pytest.mark.skipif("cuda" not in ts.devices(), reason="needs a build with CUDA")
 
 
+def skip_without(library, call):
+    try:
+        return call()
+    except OSError as error:
+        if library in str(error):
+            pytest.skip(f"needs a build with {library}")
+        raise
+
+
 def random(shape, dtype="float64", seed=0):
     values = np.random.default_rng(seed).standard_normal((2, *np.atleast_1d(shape)))
     return (values[0] + 1j * values[1] if "complex" in dtype else values[0]).astype(dtype)

@@ -134,5 +134,24 @@ TYPED_TEST(KrylovFailure, IsNotReportedForAHardOrConsistentSystem) {
   EXPECT_EQ(ts::bicgstab(line.zero(), shift, spike).stop_reason, breakdown);
 }
 
+TYPED_SUITE(KrylovSurge, WideTypes);
+
+// The rows of the assembled matrix sum to 0 only within rounding, so CG does not diverge: its
+// residual soars and sinks, and the limit may fall anywhere on that wave.
+TYPED_TEST(KrylovSurge, EndsNoWorseThanTheStartWhereverTheLimitFalls) {
+  USING_TYPES;
+  const auto U = ts::uniform_grid<T, Exec>({8, 9, 10});
+  for (Index limit = 160; limit < 500; limit += 20) {
+    const auto A = -ts::diffusion(U, this->random_weight_tensor(U.shape()), ts::neumann());
+    const auto matrix = ts::matrix_operator(ts::csr_from_operator(A), U, U);
+    const auto b = this->random_in(U);
+    b -= ts::mean(b.tensor()) + 0.01;
+    for (const double tolerance : {0.0, 1e-5}) {
+      const auto report = ts::cg(U.zero(), matrix, b, {limit, tolerance});
+      EXPECT_LE(report.residual, 1) << limit << ' ' << report.stop_reason;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tests
