@@ -50,9 +50,10 @@ bool EquationChecks::has_leapt() const {
 
 // On a matrix that is singular but for rounding, the residual of CG soars and sinks by turns, and
 // the recursive one is a fiction after the first peak.
+bool EquationChecks::has_surged() const { return monitor_.has_grown_by(1000); }
+
 bool EquationChecks::has_blown_up() const {
-  return monitor_.has_grown_by(1000) &&
-         method_.merit(method_.iterate()) > method_.residual_norm().scale;
+  return has_surged() && method_.merit(method_.iterate()) > method_.residual_norm().scale;
 }
 
 bool EquationChecks::is_residual_chance() const {
@@ -79,8 +80,9 @@ void EquationChecks::check() {
   const Index done = monitor_.iterations();
   const bool is_audited = is_new && next_audit(done - 1) == done;
   const bool is_small = is_new && monitor_.needs_confirming(method_.residual_norm());
-  // A fictitious fall would oust the best iterate. Only late or leaping ones are worth a product.
-  const bool is_doubtful = is_new && !is_small && has_fallen() && (is_best_old() || has_leapt());
+  // A fictitious fall would oust the best iterate. Early and regular ones are not worth a product.
+  const bool is_doubtful =
+      is_new && !is_small && has_fallen() && (is_best_old() || has_surged() || has_leapt());
   const bool is_measured = is_doubtful || (!is_small && is_audited && is_stagnating());
   const double recursive = method_.residual_norm().length;
   const double actual = is_measured ? method_.merit(method_.iterate()).value_or(0) : recursive;

@@ -32,6 +32,7 @@ class EquationChecks {
   bool is_stagnating() const;
   bool has_come_close() const;
   bool has_leapt() const;
+  bool has_surged() const;
   bool has_blown_up() const;
   bool is_residual_chance() const;
   bool is_singular(Index iterations) const;

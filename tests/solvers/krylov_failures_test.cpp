@@ -140,17 +140,20 @@ TYPED_SUITE(KrylovSurge, WideTypes);
 // residual soars and sinks, and the limit may fall anywhere on that wave.
 TYPED_TEST(KrylovSurge, EndsNoWorseThanTheStartWhereverTheLimitFalls) {
   USING_TYPES;
-  const auto U = ts::uniform_grid<T, Exec>({8, 9, 10});
-  for (Index limit = 160; limit < 500; limit += 20) {
-    const auto A = -ts::diffusion(U, this->random_weight_tensor(U.shape()), ts::neumann());
+  const auto check = [&](const ts::Shape& shape, double offset, Index limit, double tolerance) {
+    const auto U = ts::uniform_grid<T, Exec>(shape);
+    const auto A = -ts::diffusion(U, this->random_weight_tensor(shape), ts::neumann());
     const auto matrix = ts::matrix_operator(ts::csr_from_operator(A), U, U);
     const auto b = this->random_in(U);
-    b -= ts::mean(b.tensor()) + 0.01;
-    for (const double tolerance : {0.0, 1e-5}) {
-      const auto report = ts::cg(U.zero(), matrix, b, {limit, tolerance});
-      EXPECT_LE(report.residual, 1) << limit << ' ' << report.stop_reason;
-    }
+    b -= ts::mean(b.tensor()) + offset;
+    const auto report = ts::cg(U.zero(), matrix, b, {limit, tolerance});
+    EXPECT_LE(report.residual, 1) << shape << ' ' << limit << ' ' << report.stop_reason;
+  };
+  for (Index limit = 160; limit < 500; limit += 20) {
+    for (const double tolerance : {0.0, 1e-5}) check({8, 9, 10}, 0.01, limit, tolerance);
   }
+  // In a few of these, fictitious falls follow a real one.
+  for (int draw = 0; draw < 150; ++draw) check({4, 5}, 0.1, 300, 1e-5);
 }
 
 }  // namespace
